@@ -1,0 +1,146 @@
+package query
+
+import (
+	"math"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Decode fills input, a pointer to one of the SDK's input structs, from params.
+//
+// A mistyped value is an *Error, and an unknown parameter an Unmodelled one; both name the parameter. A list sent empty
+// (`X=`) becomes an empty slice that is not nil, and gaps in a list's numbering are closed. Whether required members
+// are there, and whether an enum's value is one of its own, are the caller's to check.
+func Decode(params url.Values, input any) error { return plainDialect.decodeParams(params, input) }
+
+// DecodeEC2 is Decode for EC2's dialect, in which lists are `X.1` rather than `X.member.1`.
+func DecodeEC2(params url.Values, input any) error { return ec2Dialect.decodeParams(params, input) }
+
+// DecodeEC2Node fills the struct that input points to from the members of n, and passes over those it has no field for.
+func DecodeEC2Node(n *Node, input any) error {
+	return decoder{dialect: ec2Dialect, lenient: true}.structure(n, reflect.ValueOf(input).Elem())
+}
+
+func (d *dialect) decodeParams(params url.Values, input any) error {
+	root, err := d.tree(params)
+	if err != nil {
+		return err
+	}
+	return decoder{dialect: d}.structure(root, reflect.ValueOf(input).Elem())
+}
+
+type decoder struct {
+	*dialect
+	lenient bool
+}
+
+func (d decoder) value(n *Node, v reflect.Value, item string) error {
+	switch t := v.Type(); {
+	case t == nodeType:
+		v.Set(reflect.ValueOf(n))
+		return nil
+	case t.Kind() == reflect.Pointer:
+		v.Set(reflect.New(t.Elem()))
+		return d.value(n, v.Elem(), item)
+	case t.Kind() == reflect.Slice:
+		return d.list(n, v, item)
+	case t.Kind() == reflect.Struct && t != timeType:
+		return d.structure(n, v)
+	case len(n.Children) > 0:
+		return d.invalid("The parameter %s takes a single value, so %s is not valid.", n.Path, n.Children[0].firstKey())
+	}
+	return d.scalar(n, v)
+}
+
+func (d decoder) structure(n *Node, v reflect.Value) error {
+	if n.Value != "" {
+		return d.mistyped(n, "a structure, sent as "+n.Path+".Member")
+	}
+	members := d.inputMembers(v.Type())
+	for _, child := range n.Children {
+		m, ok := members[child.Name]
+		if !ok {
+			if d.lenient {
+				continue
+			}
+			return Unmodelled("the parameter %s", child.firstKey())
+		}
+		if err := d.value(child, v.FieldByIndex(m.index), m.item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d decoder) list(n *Node, v reflect.Value, item string) error {
+	items, prefix := n.Children, n.Path
+	if !d.ec2 {
+		prefix += "." + item
+	}
+	if n.Value != "" {
+		return d.mistyped(n, "a list, sent as "+prefix+".1")
+	}
+	misplaced := func(c *Node) error {
+		return d.invalid("The parameter %s is a list, sent as %s.1, so %s is not valid.", n.Path, prefix, c.firstKey())
+	}
+	if !d.ec2 {
+		for _, c := range n.Children {
+			if c.Name != item || c.Value != "" {
+				return misplaced(c)
+			}
+			items = c.Children
+		}
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	for i, c := range items {
+		if listIndex(c.Name) == 0 {
+			return misplaced(c)
+		}
+		if err := d.value(c, v.Index(i), item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d decoder) scalar(n *Node, v reflect.Value) error {
+	switch v.Kind() {
+	case reflect.String:
+		// A copy, or a stored name would keep its whole request alive.
+		v.SetString(strings.Clone(n.Value))
+	case reflect.Bool:
+		isTrue := strings.EqualFold(n.Value, "true")
+		if !isTrue && !strings.EqualFold(n.Value, "false") {
+			return d.mistyped(n, "true or false")
+		}
+		v.SetBool(isTrue)
+	case reflect.Int, reflect.Int32:
+		i, err := strconv.ParseInt(n.Value, 10, 32)
+		if err != nil {
+			return d.mistyped(n, "an integer that fits in 32 bits")
+		}
+		v.SetInt(i)
+	case reflect.Float64:
+		f, err := strconv.ParseFloat(n.Value, 64)
+		if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
+			return d.mistyped(n, "a finite number")
+		}
+		v.SetFloat(f)
+	case reflect.Struct:
+		t, err := time.Parse(time.RFC3339, n.Value)
+		if t = t.UTC(); err != nil || t.Year() < 0 || t.Year() > 9999 {
+			return d.mistyped(n, "a time with a zone, such as 2026-01-02T15:04:05Z")
+		}
+		v.Set(reflect.ValueOf(t))
+	default:
+		return Unmodelled("the parameter %s", n.Path)
+	}
+	return nil
+}
+
+func (d decoder) mistyped(n *Node, want string) error {
+	return d.invalid("The value %s for %s is not valid: it must be %s.", Quote(n.Value), n.Path, want)
+}

@@ -1,0 +1,152 @@
+package query
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	autoScalingNamespace = "http://autoscaling.amazonaws.com/doc/2011-01-01/"
+	ec2Namespace         = "http://ec2.amazonaws.com/doc/2016-11-15/"
+)
+
+// XML is content that is already encoded. A field of this type is written as it is.
+type XML string
+
+// AppendResult appends the whole response to an Auto Scaling action. output points to one of the SDK's output structs.
+//
+// Nil pointers, nil slices and empty enums are left out; an empty slice that is not nil is an empty element. Times are
+// cut to the millisecond. Once buf is large enough, nothing is allocated.
+func AppendResult(buf []byte, action, requestID string, output any) []byte {
+	return AppendResultIn(buf, autoScalingNamespace, action, requestID, output)
+}
+
+// AppendResultIn is AppendResult for another service's XML namespace.
+func AppendResultIn(buf []byte, namespace, action, requestID string, output any) []byte {
+	buf = appendAll(buf, "<", action, `Response xmlns="`, namespace, `"><`, action, "Result>")
+	buf = plainDialect.appendMembers(buf, output)
+	buf = appendAll(buf, "</", action, "Result><ResponseMetadata>")
+	buf = AppendElement(buf, "RequestId", requestID)
+	return appendAll(buf, "</ResponseMetadata></", action, "Response>")
+}
+
+// AppendEC2Result is AppendResult for EC2's dialect, in which names begin in lower case and list elements are items.
+// Empty strings and zero times are left out too.
+func AppendEC2Result(buf []byte, action, requestID string, output any) []byte {
+	buf = appendAll(buf, "<", action, `Response xmlns="`, ec2Namespace, `">`)
+	buf = AppendElement(buf, "requestId", requestID)
+	buf = ec2Dialect.appendMembers(buf, output)
+	return appendAll(buf, "</", action, "Response>")
+}
+
+func (d *dialect) appendMembers(buf []byte, output any) []byte {
+	v := reflect.Indirect(reflect.ValueOf(output))
+	if !v.IsValid() {
+		return buf
+	}
+	cached, ok := d.encoders.Load(v.Type())
+	if !ok {
+		cached = d.structEncoder(v.Type())
+		d.encoders.Store(v.Type(), cached)
+	}
+	return cached.(encoder)(buf, v)
+}
+
+// encoder appends the content of an element. It is built once for a type, so that a reply looks nothing up.
+type encoder func(buf []byte, v reflect.Value) []byte
+
+// contentEncoder returns nil for a kind that no known output has, such as one that a newer SDK might bring.
+func (d *dialect) contentEncoder(t reflect.Type, item string) encoder {
+	switch t {
+	case timeType:
+		return appendTime
+	case xmlType:
+		return func(buf []byte, v reflect.Value) []byte { return append(buf, v.String()...) }
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return func(buf []byte, v reflect.Value) []byte { return appendText(buf, v.String()) }
+	case reflect.Bool:
+		return func(buf []byte, v reflect.Value) []byte { return strconv.AppendBool(buf, v.Bool()) }
+	case reflect.Int, reflect.Int32, reflect.Int64:
+		return func(buf []byte, v reflect.Value) []byte { return strconv.AppendInt(buf, v.Int(), 10) }
+	case reflect.Float64:
+		return func(buf []byte, v reflect.Value) []byte { return strconv.AppendFloat(buf, v.Float(), 'g', -1, 64) }
+	case reflect.Struct:
+		return d.structEncoder(t)
+	case reflect.Slice:
+		return d.listEncoder(t, item)
+	default:
+		return nil
+	}
+}
+
+func appendTime(buf []byte, v reflect.Value) []byte {
+	t, _ := reflect.TypeAssert[time.Time](v)
+	return t.UTC().Truncate(time.Millisecond).AppendFormat(buf, time.RFC3339Nano)
+}
+
+func (d *dialect) listEncoder(t reflect.Type, item string) encoder {
+	content := d.contentEncoder(t.Elem(), item)
+	if content == nil {
+		return nil
+	}
+	start, end := "<"+item+">", "</"+item+">"
+	return func(buf []byte, v reflect.Value) []byte {
+		for i := range v.Len() {
+			buf = append(content(append(buf, start...), v.Index(i)), end...)
+		}
+		return buf
+	}
+}
+
+// element is the plan for one field of a struct.
+type element struct {
+	index      []int
+	start, end string
+	pointer    bool
+	omitZero   bool
+	content    encoder
+}
+
+func (d *dialect) element(m member) element {
+	name, t := m.name, m.typ
+	if d.ec2 {
+		name = strings.ToLower(name[:1]) + name[1:]
+	}
+	e := element{index: m.index, start: "<" + name + ">", end: "</" + name + ">"}
+	if e.pointer = t.Kind() == reflect.Pointer; e.pointer {
+		t = t.Elem()
+	} else {
+		e.omitZero = t.Kind() == reflect.String || t.Kind() == reflect.Slice || t == timeType
+	}
+	e.content = d.contentEncoder(t, m.item)
+	return e
+}
+
+func (d *dialect) structEncoder(t reflect.Type) encoder {
+	var elements []element
+	for _, m := range d.members(t) {
+		if e := d.element(m); e.content != nil {
+			elements = append(elements, e)
+		}
+	}
+	return func(buf []byte, v reflect.Value) []byte {
+		for i := range elements {
+			e := &elements[i]
+			field := v.FieldByIndex(e.index)
+			if e.pointer {
+				if field.IsNil() {
+					continue
+				}
+				field = field.Elem()
+			} else if e.omitZero && field.IsZero() {
+				continue
+			}
+			buf = append(e.content(append(buf, e.start...), field), e.end...)
+		}
+		return buf
+	}
+}

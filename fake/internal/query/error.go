@@ -1,0 +1,53 @@
+package query
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+)
+
+// Error is a refusal as it appears on the wire.
+type Error struct {
+	Status        int
+	Code, Message string
+	Unmodelled    bool // the fake's own limit, not a refusal that AWS would give
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.Message }
+
+// Errorf returns an Error with a formatted message.
+func Errorf(status int, code, format string, args ...any) *Error {
+	return &Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Unmodelled refuses something that the fake does not model. No SDK retries it.
+// The message completes the sentence "asgkit does not model ".
+func Unmodelled(format string, args ...any) *Error {
+	e := Errorf(http.StatusBadRequest, "UnsupportedOperation", "asgkit does not model %s", fmt.Sprintf(format, args...))
+	e.Unmodelled = true
+	return e
+}
+
+// Quote quotes a caller's text for a message, cut short so that a huge input is not echoed back.
+func Quote(s string) string {
+	const most = 200
+	if len(s) > most {
+		return strconv.Quote(s[:most]) + "..."
+	}
+	return strconv.Quote(s)
+}
+
+// AppendError appends e in the Query protocol's envelope (WIRE-20).
+func AppendError(buf []byte, e *Error, requestID string) []byte {
+	fault := "Sender"
+	if e.Status >= http.StatusInternalServerError {
+		fault = "Receiver"
+	}
+	buf = append(buf, `<ErrorResponse xmlns="`+autoScalingNamespace+`"><Error>`...)
+	buf = AppendElement(buf, "Type", fault)
+	buf = AppendElement(buf, "Code", e.Code)
+	buf = AppendElement(buf, "Message", e.Message)
+	buf = append(buf, "</Error>"...)
+	buf = AppendElement(buf, "RequestId", requestID)
+	return append(buf, "</ErrorResponse>"...)
+}

@@ -1,0 +1,200 @@
+package query
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits on the shape of a request. The deepest key in the Auto Scaling API has 12 parts.
+const (
+	maxParams    = 20_000
+	maxKeyLength = 512
+	maxKeyDepth  = 16
+	maxListIndex = 10_000
+)
+
+// Parse reads a form-encoded request. Its error is an *Error, and comes with the request's Action and Version, if it
+// has them, so that the caller can answer in the right service's envelope.
+func Parse(body []byte) (url.Values, error) {
+	params := url.Values{}
+	count := 0
+	for pair := range strings.SplitSeq(string(body), "&") {
+		if pair == "" {
+			continue
+		}
+		if count++; count > maxParams {
+			return routing(body), malformed("A request may have at most %d parameters.", maxParams)
+		}
+		key, value, err := parsePair(pair)
+		if err != nil {
+			return routing(body), err
+		}
+		params[key] = append(params[key], value)
+	}
+	return params, nil
+}
+
+func parsePair(pair string) (key, value string, err error) {
+	rawKey, rawValue, _ := strings.Cut(pair, "=")
+	if key, err = url.QueryUnescape(rawKey); err != nil {
+		return "", "", malformed("The parameter name %s is not form-encoded: %v.", Quote(rawKey), err)
+	}
+	if value, err = url.QueryUnescape(rawValue); err != nil {
+		return "", "", malformed("The value of %s is not form-encoded: %v.", Quote(key), err)
+	}
+	return key, value, checkKey(key)
+}
+
+// routing salvages Action and Version from a body that cannot be parsed.
+func routing(body []byte) url.Values {
+	params := url.Values{}
+	for pair := range strings.SplitSeq(string(body), "&") {
+		if key, value, _ := strings.Cut(pair, "="); (key == "Action" || key == "Version") && !params.Has(key) {
+			params.Set(key, value)
+		}
+	}
+	return params
+}
+
+func checkKey(key string) error {
+	if len(key) > maxKeyLength {
+		return malformed("The parameter name %s is longer than %d bytes.", Quote(key), maxKeyLength)
+	}
+	if strings.Count(key, ".") >= maxKeyDepth {
+		return malformed("The parameter %s is nested more than %d deep.", Quote(key), maxKeyDepth)
+	}
+	for part := range strings.SplitSeq(key, ".") {
+		if part != "" && strings.Trim(part, "0123456789") == "" && listIndex(part) == 0 {
+			return malformed("The list index in %s must be from 1 to %d.", Quote(key), maxListIndex)
+		}
+	}
+	return nil
+}
+
+// listIndex returns the index that part spells, or 0 if it is not one.
+func listIndex(part string) int {
+	if part == "" || part[0] < '1' || part[0] > '9' {
+		return 0
+	}
+	if n, err := strconv.Atoi(part); err == nil && n <= maxListIndex {
+		return n
+	}
+	return 0
+}
+
+func malformed(format string, args ...any) *Error {
+	return Errorf(http.StatusBadRequest, "MalformedQueryString", format, args...)
+}
+
+// Node is one level of a request's dotted keys. A field of type *Node takes its parameters as they were sent.
+type Node struct {
+	Name     string // the last part of Path
+	Path     string
+	Value    string
+	HasValue bool
+	Children []*Node // list items in order of index; members in order of name
+}
+
+// Child returns the member with that name. It returns nil if there is none, or if n is nil.
+func (n *Node) Child(name string) *Node {
+	if n == nil {
+		return nil
+	}
+	for _, c := range n.Children {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+// IsList reports whether n's children are numbered.
+func (n *Node) IsList() bool { return len(n.Children) > 0 && listIndex(n.Children[0].Name) > 0 }
+
+// firstKey returns a whole parameter name at or below n, for a message.
+func (n *Node) firstKey() string {
+	for !n.HasValue && len(n.Children) > 0 {
+		n = n.Children[0]
+	}
+	return n.Path
+}
+
+// tree arranges params by their dotted keys. Going in sorted order makes errors the same on every run, and keeps the
+// keys with one prefix together, since a dot sorts before every letter and digit.
+func (d *dialect) tree(params url.Values) (*Node, error) {
+	keys := make([]string, 0, len(params))
+	for key := range params {
+		if !isCommon(key) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	root := &Node{}
+	for _, key := range keys {
+		if err := d.checkParam(key, params[key]); err != nil {
+			return nil, err
+		}
+		leaf := root.descend(key)
+		leaf.Value, leaf.HasValue = params[key][0], true
+	}
+	root.orderLists()
+	return root, nil
+}
+
+// isCommon reports whether key is one that any action takes: its name, its version or part of its signature.
+func isCommon(key string) bool {
+	switch key {
+	case "Action", "Version", "AWSAccessKeyId", "Expires", "SecurityToken", "Signature", "SignatureMethod",
+		"SignatureVersion", "Timestamp":
+		return true
+	}
+	return strings.HasPrefix(key, "X-Amz-")
+}
+
+func (d *dialect) checkParam(key string, values []string) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	for part := range strings.SplitSeq(key, ".") {
+		if part == "" || strings.ContainsFunc(part, notAlphanumeric) {
+			return malformed("%s is not a valid parameter name.", Quote(key))
+		}
+	}
+	if len(values) != 1 {
+		return d.invalid("The parameter %s must be given once, not %d times.", key, len(values))
+	}
+	if !isXMLText(values[0]) {
+		return d.invalid("The value %s for %s has a character that XML cannot carry.", Quote(values[0]), key)
+	}
+	return nil
+}
+
+func notAlphanumeric(r rune) bool {
+	return (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
+}
+
+// descend returns the node for key, which sorts after every key added so far.
+func (n *Node) descend(key string) *Node {
+	end := -1
+	for part := range strings.SplitSeq(key, ".") {
+		end += len(part) + 1
+		if len(n.Children) == 0 || n.Children[len(n.Children)-1].Name != part {
+			n.Children = append(n.Children, &Node{Name: part, Path: key[:end]})
+		}
+		n = n.Children[len(n.Children)-1]
+	}
+	return n
+}
+
+// orderLists puts item 2 before item 10.
+func (n *Node) orderLists() {
+	if n.IsList() {
+		slices.SortStableFunc(n.Children, func(a, b *Node) int { return len(a.Name) - len(b.Name) })
+	}
+	for _, c := range n.Children {
+		c.orderLists()
+	}
+}

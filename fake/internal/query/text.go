@@ -1,0 +1,69 @@
+package query
+
+import "unicode/utf8"
+
+// AppendElement appends <name>text</name>, with the text escaped.
+func AppendElement(buf []byte, name, text string) []byte {
+	buf = appendText(appendAll(buf, "<", name, ">"), text)
+	return appendAll(buf, "</", name, ">")
+}
+
+func appendAll(buf []byte, parts ...string) []byte {
+	for _, part := range parts {
+		buf = append(buf, part...)
+	}
+	return buf
+}
+
+// plainByte marks the bytes that stand for themselves in XML text.
+var plainByte = func() (plain [256]bool) {
+	for c := byte(' '); c < utf8.RuneSelf; c++ {
+		plain[c] = c != '<' && c != '>' && c != '&'
+	}
+	plain['\t'], plain['\n'] = true, true
+	return plain
+}()
+
+// appendText escapes s. Requests cannot bring in a character that XML forbids, but seeded and loaded groups can: it
+// becomes U+FFFD, so that the reply still parses.
+func appendText(buf []byte, s string) []byte {
+	for {
+		n := 0
+		for n < len(s) && plainByte[s[n]] {
+			n++
+		}
+		buf, s = append(buf, s[:n]...), s[n:]
+		if s == "" {
+			return buf
+		}
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case r == '<':
+			buf = append(buf, "&lt;"...)
+		case r == '>':
+			buf = append(buf, "&gt;"...)
+		case r == '&':
+			buf = append(buf, "&amp;"...)
+		case r == '\r': // a parser turns a bare one into a line feed
+			buf = append(buf, "&#xD;"...)
+		case isXMLChar(r):
+			buf = utf8.AppendRune(buf, r)
+		default:
+			buf = utf8.AppendRune(buf, utf8.RuneError)
+		}
+		s = s[size:]
+	}
+}
+
+func isXMLChar(r rune) bool {
+	return r == '\t' || r == '\n' || r == '\r' || r >= ' ' && r != 0xFFFE && r != 0xFFFF
+}
+
+func isXMLText(s string) bool {
+	for _, r := range s {
+		if !isXMLChar(r) {
+			return false
+		}
+	}
+	return utf8.ValidString(s)
+}
