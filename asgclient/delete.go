@@ -1,0 +1,71 @@
+package asgclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+// DeleteOptions configures [Client.Delete]. The zero value deletes only an empty group.
+type DeleteOptions struct {
+	// Force ends the group's instances too, even protected ones, and deletes its warm pool.
+	Force bool
+
+	_ struct{}
+}
+
+// Delete begins to delete a group. The instances are still there when it returns: see [Client.WaitDeleted]. A group that
+// does not exist counts as done. Without force, instances give [ErrConflict] and an open activity [ErrBusy].
+func (c *Client) Delete(ctx context.Context, group string, opts DeleteOptions) error {
+	input := &autoscaling.DeleteAutoScalingGroupInput{AutoScalingGroupName: &group, ForceDelete: aws.Bool(opts.Force)}
+	err := c.write(ctx, group, func(w writer) error {
+		_, err := w.send(ctx, request{
+			operation: "DeleteAutoScalingGroup",
+			predict: func(size capacity.SizeRange) (capacity.SizeRange, error) {
+				zero := capacity.Size{}.Range()
+				if opts.Force {
+					return zero, nil // DEL-05
+				}
+				return size.Union(zero), nil // nobody has recorded what a plain delete does to the size
+			},
+			call: func(ctx context.Context, option func(*autoscaling.Options)) error {
+				_, err := c.api.DeleteAutoScalingGroup(ctx, input, option)
+				return err
+			},
+			acknowledged: func(g *cache) { g.known.Deleting = true },
+		})
+		return err
+	})
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return failed(err, "delete %q", group)
+}
+
+// WaitDeleted waits until a group has gone, which AWS allows only once its instances have. A new group of the same name
+// is not mistaken for it. If the group is not being deleted, it fails with [ErrConflict].
+func (c *Client) WaitDeleted(ctx context.Context, group string, opts WaitOptions) error {
+	began := time.Now()
+	var doomed View
+	c.locked(func() { doomed = c.cacheOf(group).known })
+	err := c.poll(ctx, group, opts, func(v View, exists, accepted bool) (bool, error) {
+		replaced := doomed.Deleting && (!v.Deleting || doomed.ARN != "" && v.ARN != doomed.ARN)
+		switch {
+		case !exists || replaced:
+			return accepted, nil
+		case v.Deleting:
+			doomed = v
+		case accepted && c.window.passed(began, v.ReadAt):
+			return true, fmt.Errorf("%w: it is not being deleted", ErrConflict)
+		}
+		opts.report(Progress{View: v})
+		return false, nil
+	})
+	return failed(err, "wait for deletion of %q", group)
+}

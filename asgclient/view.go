@@ -1,0 +1,149 @@
+package asgclient
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+// View is what a [Client] knew of a group at one moment. It never changes, and none of its methods does I/O.
+type View struct {
+	Name string
+	// ARN tells a group from an earlier one of the same name.
+	ARN string
+	// Size holds the group's min, desired capacity and max, in units. Size.Removable says how many units may be
+	// terminated with decrement: ask before draining a node.
+	Size capacity.SizeRange
+	// Deleting is true once the group's deletion has begun.
+	Deleting bool
+	// ReadAt is when the read that listed the instances and tags began.
+	ReadAt time.Time
+
+	created   time.Time
+	instances []Instance // sorted by ID; shared between views, so never written
+	tags      map[string]string
+}
+
+// Instance is a member of a group.
+type Instance struct {
+	ID string
+	// State is the lifecycle state. An instance that this client terminated is terminating from the acknowledgement
+	// on, whatever a stale read says.
+	State capacity.State
+	// Weight is the instance's size in units: 1 in a group without weights. It is 0 if the group counts vCPUs or memory
+	// and AWS did not give the figure.
+	Weight     int
+	Type, Zone string
+	Healthy    bool
+	// Protected means protected from scale-in, which does not stop a terminate.
+	Protected bool
+
+	_ struct{}
+}
+
+// Instances returns the group's instances, sorted by ID. They include those on standby and those that are leaving, but
+// not the warm pool.
+func (v View) Instances() []Instance {
+	return slices.Clone(v.instances)
+}
+
+// Instance returns the instance with the given ID, and whether the group lists it.
+func (v View) Instance(id string) (Instance, bool) {
+	i, ok := slices.BinarySearchFunc(v.instances, id, func(in Instance, id string) int {
+		return strings.Compare(in.ID, id)
+	})
+	if !ok {
+		return Instance{}, false
+	}
+	return v.instances[i], true
+}
+
+// Capacity returns the units that count toward desired capacity: those in service and those pending.
+func (v View) Capacity() int {
+	return v.units(capacity.State.IsCapacity)
+}
+
+// InService returns the units in service.
+func (v View) InService() int {
+	return v.units(func(s capacity.State) bool { return s == capacity.InService })
+}
+
+// Tags returns the group's tags.
+func (v View) Tags() map[string]string {
+	return maps.Clone(v.tags)
+}
+
+// String sums the view up for a log, such as "workers 0/3/10, 2 in service, 3 listed".
+func (v View) String() string {
+	s := fmt.Sprintf("%s %v, %d in service, %d listed", v.Name, v.Size, v.InService(), len(v.instances))
+	if v.Deleting {
+		s += ", deleting"
+	}
+	return s
+}
+
+func (v View) units(counts func(capacity.State) bool) int {
+	total := 0
+	for _, in := range v.instances {
+		if counts(in.State) {
+			total += in.Weight
+		}
+	}
+	return total
+}
+
+func unknownView(name string) View {
+	return View{Name: name, Size: capacity.AnySize()}
+}
+
+// viewOf translates one group of a reply.
+func viewOf(g *types.AutoScalingGroup) (View, error) {
+	name := aws.ToString(g.AutoScalingGroupName)
+	if name == "" || g.MinSize == nil || g.DesiredCapacity == nil || g.MaxSize == nil {
+		return View{}, fmt.Errorf("the reply lists group %q without its name or size", name)
+	}
+	v := View{
+		Name:      name,
+		ARN:       aws.ToString(g.AutoScalingGroupARN),
+		Size:      capacity.Size{Min: int(*g.MinSize), Desired: int(*g.DesiredCapacity), Max: int(*g.MaxSize)}.Range(),
+		Deleting:  aws.ToString(g.Status) != "",
+		created:   aws.ToTime(g.CreatedTime),
+		instances: make([]Instance, len(g.Instances)),
+		tags:      make(map[string]string, len(g.Tags)),
+	}
+	for _, tag := range g.Tags {
+		v.tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+	}
+	for i, in := range g.Instances {
+		v.instances[i] = Instance{
+			ID:        aws.ToString(in.InstanceId),
+			State:     capacity.State(in.LifecycleState),
+			Weight:    weightOf(in.WeightedCapacity, aws.ToString(g.DesiredCapacityType)),
+			Type:      aws.ToString(in.InstanceType),
+			Zone:      aws.ToString(in.AvailabilityZone),
+			Healthy:   strings.EqualFold(aws.ToString(in.HealthStatus), "Healthy"),
+			Protected: aws.ToBool(in.ProtectedFromScaleIn),
+		}
+	}
+	slices.SortFunc(v.instances, func(a, b Instance) int { return strings.Compare(a.ID, b.ID) })
+	return v, nil
+}
+
+func weightOf(stated *string, capacityType string) int {
+	if stated == nil && (capacityType == "" || capacityType == "units") {
+		return 1
+	}
+	weight, err := strconv.Atoi(aws.ToString(stated))
+	if err != nil {
+		return 0
+	}
+	return max(weight, 0)
+}
