@@ -3,6 +3,8 @@ package capacity
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // The kinds of [Refusal], for errors.Is.
@@ -67,4 +69,20 @@ func (r *Refusal) about(instanceID string) *Refusal {
 func (r *Refusal) named(name string) *Refusal {
 	r.Name = name
 	return r
+}
+
+func anyOf[T ~string](values []T) string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = string(v)
+	}
+	return strings.Join(names, " or ")
+}
+
+// checkOneOf refuses a value that is not among the allowed ones. The empty value stands for a default, and passes.
+func checkOneOf[T ~string](what string, value T, allowed ...T) error {
+	if value != "" && !slices.Contains(allowed, value) {
+		return invalid("%s must be %s, not %q", what, anyOf(allowed), value)
+	}
+	return nil
 }

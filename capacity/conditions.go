@@ -1,0 +1,146 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// DefaultQuota is the most instances that may be alive at once, unless [Conditions] says otherwise.
+const DefaultQuota = 200_000
+
+// Conditions are what EC2 can supply. The zero value is everything, up to [DefaultQuota].
+type Conditions struct {
+	// Quota is the most instances that may be alive at once. Zero means [DefaultQuota].
+	Quota int
+	// InUse is how many are alive. The group counts its own as they come and go; set it to count others' too.
+	InUse int
+	// Failures are tried in order at each launch, and the first that bites stops it.
+	Failures []LaunchFailure
+	// DrainInterval is the least time between two terminations of a scale-in or a deletion. AWS publishes no rate.
+	DrainInterval time.Duration
+}
+
+// LaunchFailure makes launches fail. The zero value fails every one, for lack of capacity.
+type LaunchFailure struct {
+	// Kind is empty for [NoCapacity].
+	Kind FailureKind
+	// Message, if set, is the reason to give, in place of the kind's.
+	Message string
+
+	// Zone, InstanceType and SpotOnly narrow the launches that match.
+	Zone, InstanceType string
+	SpotOnly           bool
+
+	// Skip lets so many matching launches through first. Times is how many then fail; zero means all.
+	Skip, Times int
+	// Matched counts the launches that have matched. The group keeps it.
+	Matched int
+}
+
+// FailureKind is why a launch fails. More kinds may be added.
+type FailureKind string
+
+// The kinds of launch failure.
+const (
+	NoCapacity      FailureKind = "no-capacity"
+	QuotaReached    FailureKind = "quota-reached"
+	SpotPriceTooLow FailureKind = "spot-price-too-low"
+)
+
+// Validate returns an error if the kind is unknown or a count is negative.
+func (f LaunchFailure) Validate() error {
+	if f.Skip < 0 || f.Times < 0 || f.Matched < 0 {
+		return invalid("a launch failure has a negative count: skip %d, times %d, matched %d", f.Skip, f.Times, f.Matched)
+	}
+	return checkOneOf("the kind of a launch failure", f.Kind, NoCapacity, QuotaReached, SpotPriceTooLow)
+}
+
+// Conditions returns the conditions that the group is under, with their counts up to date.
+func (g Group) Conditions() Conditions {
+	return g.conditions.clone()
+}
+
+// Under returns the group under other conditions. It learns that launches work again only when it next tries one.
+func (g Group) Under(c Conditions) (Group, error) {
+	if err := c.validate(); err != nil {
+		return g, err
+	}
+	eased := !slices.EqualFunc(c.Failures, g.conditions.Failures, sameFailure) || c.DrainInterval != g.conditions.DrainInterval
+	g.conditions = c.clone()
+	if !eased || !g.exists {
+		return g, nil
+	}
+	d := g.draft()
+	d.drainFree = min(d.drainFree, d.after(c.DrainInterval))
+	d.wake()
+	return d.Group, nil
+}
+
+// sameFailure passes over the count, which other groups may have added to.
+func sameFailure(a, b LaunchFailure) bool {
+	a.Matched = b.Matched
+	return a == b
+}
+
+func (c Conditions) validate() error {
+	if c.Quota < 0 || c.InUse < 0 || c.DrainInterval < 0 {
+		return invalid("a condition is negative: quota %d, in use %d, drain interval %v", c.Quota, c.InUse, c.DrainInterval)
+	}
+	for _, f := range c.Failures {
+		if err := f.Validate(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c Conditions) clone() Conditions {
+	c.Failures, c.InUse = slices.Clone(c.Failures), max(c.InUse, 0)
+	return c
+}
+
+// obstacle returns what would stop a launch, or nil.
+func (c *Conditions) obstacle(at place) *LaunchFailure {
+	var found *LaunchFailure
+	if i := slices.IndexFunc(c.Failures, func(f LaunchFailure) bool { return f.matches(at) && f.bites() }); i >= 0 {
+		found = &c.Failures[i]
+	} else if c.InUse >= cmp.Or(c.Quota, DefaultQuota) {
+		found = &LaunchFailure{Kind: QuotaReached}
+	} else {
+		return nil
+	}
+	return &LaunchFailure{
+		Kind: cmp.Or(found.Kind, NoCapacity), Message: found.Message,
+		Zone: at.zone, InstanceType: at.instanceType, SpotOnly: at.spot,
+	}
+}
+
+// attempt is obstacle for a launch that is really tried, and so counts.
+func (d *draft) attempt(at place) *LaunchFailure {
+	failure := d.conditions.obstacle(at)
+	d.conditions.Failures = slices.Clone(d.conditions.Failures)
+	for i, f := range d.conditions.Failures {
+		d.conditions.Failures[i].Matched += count(f.matches(at))
+	}
+	return failure
+}
+
+func (f LaunchFailure) matches(at place) bool {
+	return (f.Zone == "" || f.Zone == at.zone) && (f.InstanceType == "" || f.InstanceType == at.instanceType) &&
+		(at.spot || !f.SpotOnly)
+}
+
+func (f LaunchFailure) bites() bool {
+	return f.Matched >= f.Skip && (f.Times == 0 || f.Matched-f.Skip < f.Times)
+}
+
+// takeDrainSlot reports whether the drain limit lets an instance go now. If not, it sets a time to ask again.
+func (d *draft) takeDrainSlot() bool {
+	if d.now < d.drainFree {
+		d.timers[timerDrain] = d.drainFree
+		return false
+	}
+	d.drainFree = d.after(d.conditions.DrainInterval)
+	return true
+}

@@ -1,0 +1,42 @@
+package capacity
+
+import "time"
+
+// cooldown is what holds back the next scaling request: the cooldown after an activity (POL-05), and the warm-up after
+// a step policy (POL-04).
+type cooldown struct {
+	// until is the end of the cooldown that activity began.
+	until    instant
+	activity int
+	// override is the cooldown of the simple policy that last changed desired.
+	override *time.Duration
+
+	// stepping is set from a step policy's scale-out until its instances have warmed up, which takes stepWarmup.
+	stepping   bool
+	stepWarmup time.Duration
+}
+
+func (d *draft) startCooldown(activityID int) {
+	d.cooldown.activity = activityID
+	d.cooldown.until = d.after(valueOr(d.cooldown.override, d.settings.Cooldown))
+}
+
+// coolingDown returns the activity that is open, or whose cooldown is running.
+func (g *Group) coolingDown() (activityID int, cooling bool) {
+	if id, open := g.anOpenActivity(); open {
+		return id, true
+	}
+	return g.cooldown.activity, g.now < g.cooldown.until
+}
+
+// warmingUnits returns the units that a step policy has asked for and that are not yet ready.
+func (g *Group) warmingUnits() int {
+	if !g.cooldown.stepping {
+		return 0
+	}
+	coming := g.size.Desired
+	if g.isSuspended(ProcessLaunch) {
+		coming = min(coming, g.tally.capacity)
+	}
+	return max(coming-g.tally.serving, 0)
+}

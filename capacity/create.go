@@ -1,0 +1,111 @@
+package capacity
+
+import (
+	"slices"
+	"time"
+)
+
+// Options describes a new group. The zero value is an empty group of size 0/0/0 in one zone.
+type Options struct {
+	Size     Size
+	Settings Settings
+	Hooks    []Hook
+	// WarmPool is nil for a group without one.
+	WarmPool *WarmPool
+	// Suspended are the processes that start out suspended. A zero At means the moment of creation.
+	Suspended []Suspension
+
+	// Instances are members from the start, in any state, as when a listing is replayed. Each needs an ID and a Zone.
+	// Those caught between two states carry on from there.
+	Instances []Instance
+	// Settled starts the group with its desired capacity already in service and its warm pool full.
+	Settled bool
+
+	// Timing is nil for [DefaultTiming].
+	Timing     *Timing
+	Assume     Assumptions
+	Conditions Conditions
+	// Seed decides instance ids, and the choices that AWS makes at random or in an unknown way.
+	Seed uint64
+}
+
+// New is CreateAutoScalingGroup at the given time. Unless opts.Settled is set it launches nothing: instances follow
+// as the group advances.
+func New(now time.Time, opts Options) (Group, []Event, error) {
+	timing := valueOr(opts.Timing, DefaultTiming())
+	for _, err := range []error{opts.Size.Validate(), timing.Validate(), opts.Conditions.validate()} {
+		if err != nil {
+			return Group{}, nil, err
+		}
+	}
+	g := Group{
+		exists:     true,
+		world:      &world{epoch: now, timing: timing, assume: opts.Assume, seed: mix(opts.Seed)},
+		settings:   &Settings{},
+		conditions: opts.Conditions.clone(),
+	}
+	for t := range g.timers {
+		g.timers[t] = never
+	}
+	d := g.draft()
+	if err := d.create(opts); err != nil {
+		return Group{}, nil, err
+	}
+	return d.Group, d.events, nil
+}
+
+func (d *draft) create(opts Options) error {
+	if err := d.configure(opts.Settings); err != nil {
+		return err
+	}
+	d.reindex(nil)
+	d.resize(opts.Size, ReasonCreate, "")
+	if opts.WarmPool != nil {
+		if err := (PutWarmPool{WarmPool: *opts.WarmPool}).apply(d); err != nil {
+			return err
+		}
+	}
+	if err := d.adopt(opts.Instances); err != nil {
+		return err
+	}
+	if opts.Settled {
+		d.fill()
+	}
+	for _, hook := range opts.Hooks {
+		if err := (PutHook{Hook: hook}).apply(d); err != nil {
+			return err
+		}
+	}
+	if err := d.suspend(opts.Suspended); err != nil {
+		return err
+	}
+	if d.hasWork() {
+		d.timers[timerPass] = d.after(d.world.timing.FirstLaunch)
+	}
+	d.wake()
+	return nil
+}
+
+// fill brings the group to rest at once and forgets how it got there.
+func (d *draft) fill() {
+	real, settings := d.world, d.settings
+	instantWorld, warmedUp := *real, *settings
+	instantWorld.timing = Timing{}
+	warmedUp.Warmup = nil
+	d.world, d.settings = &instantWorld, &warmedUp
+	d.wake()
+	d.runUntil(d.now)
+	d.world, d.settings = real, settings
+
+	d.cooldown = cooldown{}
+	d.events = slices.DeleteFunc(d.events, func(e Event) bool {
+		changed, ok := e.(InstanceChanged)
+		return !ok || changed.Instance.Machine == MachinePending
+	})
+	for i, e := range d.events {
+		if changed, _ := e.(InstanceChanged); changed.From == Pending || changed.From == WarmedPending {
+			changed.From = Gone
+			d.events[i] = changed
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package capacity
+
+import "slices"
+
+// DeletionProtection says which deletions a group refuses. The values are the API's; empty means none.
+type DeletionProtection string
+
+// The levels of deletion protection.
+const (
+	PreventNoDeletion    DeletionProtection = "none"
+	PreventForceDeletion DeletionProtection = "prevent-force-deletion"
+	PreventAllDeletion   DeletionProtection = "prevent-all-deletion"
+)
+
+func (p DeletionProtection) validate() error {
+	return checkOneOf("deletion protection", p, PreventNoDeletion, PreventForceDeletion, PreventAllDeletion)
+}
+
+// Delete is DeleteAutoScalingGroup. The group outlasts the command: it ends its instances as it advances, and is gone
+// a little after the last of them. Without Force, only an empty group with no open activity is accepted.
+type Delete struct {
+	Force bool
+}
+
+func (c Delete) apply(d *draft) error {
+	if err := c.check(d); err != nil || d.deleting {
+		return err
+	}
+	d.deleting = true
+	d.resize(Size{}, ReasonDelete, "")
+	d.setSchedules(nil)
+	d.stopBackingOff()
+	if d.refresh.active() {
+		d.endRefresh(RefreshCancelled)
+	}
+	if d.pool != nil {
+		d.closePool()
+	}
+	// A wait that has begun is cut short, but terminations from here on run their hooks in full (DEL-10).
+	for _, ref := range slices.Collect(d.index.tokens.All()) {
+		d.answer(d.member(ref.instanceID), ref.token, Continue, false)
+	}
+	d.reindex(nil)
+	d.finishDeletion()
+	return nil
+}
+
+func (c Delete) check(d *draft) error {
+	protection := d.settings.DeletionProtection
+	switch id, open := d.anOpenActivity(); {
+	case protection == PreventAllDeletion, protection == PreventForceDeletion && c.Force:
+		return refuse(ErrConflict, "DEL-12", "deletion protection is %s", protection).named(string(protection))
+	case c.Force && d.settings.RetainAbandoned:
+		return refuse(ErrConflict, "DEL-13", "a group that retains abandoned instances cannot be force deleted")
+	case c.Force:
+		return nil
+	case open:
+		return blockedBy(id, "DEL-03", "activity %d is in progress", id)
+	case d.tally.warm > 0:
+		return refuse(ErrConflict, "DEL-02", "the warm pool still has instances")
+	case d.tally.listed > 0:
+		return refuse(ErrConflict, "DEL-01", "the group still has instances")
+	}
+	return nil
+}
+
+// drain ends the instances of a group that is being deleted. Neither protection nor suspension stops it (DEL-11).
+func (d *draft) drain() {
+	cause := d.scalingCause(ReasonScaleIn)
+	d.work(queueCondemned, func(m *member) bool {
+		if !d.takeDrainSlot() {
+			return false
+		}
+		cause.noteSelected(m.ID)
+		d.end(m, cause)
+		return true
+	})
+	cause.To = d.tally.capacity
+}
+
+func (d *draft) finishDeletion() {
+	if d.deleting && d.tally.listed+d.tally.warm == 0 && d.timers[timerGone] == never {
+		d.timers[timerGone] = d.after(d.world.timing.Delete)
+	}
+}
+
+func (d *draft) checkNotDeleting() error {
+	if d.deleting {
+		return refuse(ErrDeleting, "DEL-07", "the group is being deleted")
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package capacity
+
+// Disturb is something that befalls a member's machine in EC2, behind the group's back. Desired never changes.
+type Disturb struct {
+	InstanceID string
+	Kind       Disturbance
+}
+
+// Disturbance is the kind of a [Disturb].
+type Disturbance string
+
+// The disturbances.
+const (
+	// DisturbTerminate and DisturbStop end the machine. The group notices after [Timing.Notice], and replaces it.
+	DisturbTerminate Disturbance = "terminate"
+	DisturbStop      Disturbance = "stop"
+	// DisturbImpair makes status checks fail, which the group tolerates for [Timing.Impaired].
+	DisturbImpair Disturbance = "impair"
+	// DisturbRecover makes status checks pass again. A mark that they have earned stays.
+	DisturbRecover Disturbance = "recover"
+	// DisturbSpotWarning is a rebalance recommendation, which matters only with [Settings.CapacityRebalance].
+	DisturbSpotWarning Disturbance = "spot-warning"
+	// DisturbSpotInterruption is an interruption notice: EC2 takes the machine after [Timing.SpotNotice], whatever the
+	// protection, hooks and suspensions.
+	DisturbSpotInterruption Disturbance = "spot-interruption"
+)
+
+func (c Disturb) apply(d *draft) error {
+	m, err := d.namedOne(c.InstanceID, "")
+	if err != nil {
+		return err
+	}
+	if !m.Spot && (c.Kind == DisturbSpotWarning || c.Kind == DisturbSpotInterruption) {
+		return refuse(ErrConflict, "", "instance %s is not a Spot instance", m.ID).about(m.ID)
+	}
+	switch c.Kind {
+	case DisturbTerminate:
+		d.loseMachine(m, MachineTerminated, ReasonMachineLost)
+	case DisturbStop:
+		d.loseMachine(m, MachineStopped, ReasonMachineLost)
+	case DisturbImpair, DisturbRecover:
+		d.change(m, nil, func(m *member) { d.setImpaired(m, c.Kind == DisturbImpair) })
+	case DisturbSpotWarning:
+		d.change(m, nil, func(m *member) { m.atRisk = true })
+	case DisturbSpotInterruption:
+		d.change(m, nil, func(m *member) { m.reclaimAt = min(m.reclaimAt, d.after(d.world.timing.SpotNotice)) })
+	default:
+		return invalid("a disturbance must be %s, not %q", anyOf([]Disturbance{
+			DisturbTerminate, DisturbStop, DisturbImpair, DisturbRecover, DisturbSpotWarning, DisturbSpotInterruption,
+		}), c.Kind)
+	}
+	return nil
+}
+
+func (d *draft) loseMachine(m *member, state Machine, reason Reason) {
+	d.change(m, d.cause(reason), func(m *member) {
+		if state == MachineTerminated {
+			m.reclaimAt = never
+		}
+		if !m.Machine.alive() || m.Machine == state {
+			return
+		}
+		if !m.lost {
+			m.noticeAt = d.after(d.world.timing.Notice)
+		}
+		m.Machine, m.lost = state, true
+	})
+}
+
+func (d *draft) setImpaired(m *member, impaired bool) {
+	if m.lost || m.impaired == impaired {
+		return
+	}
+	m.impaired, m.noticeAt = impaired, never
+	if impaired {
+		m.noticeAt = d.after(d.world.timing.Impaired)
+	}
+}

@@ -1,0 +1,99 @@
+package capacity
+
+import "time"
+
+// Event is something that happened to a group: a [Resized], [InstanceChanged], [ActivityChanged], [HookCalled],
+// [HookEnded], [RefreshChanged] or [Deleted]. More kinds may be added, so a type switch should pass over those that it
+// doesn't know. What events point to is shared, and must not be written to.
+type Event interface {
+	// When returns the time of the event.
+	When() time.Time
+	event()
+}
+
+// Resized is a change of min, desired or max.
+type Resized struct {
+	At       time.Time
+	From, To Size
+	Reason   Reason
+	// Actor sent the command; see [By]. It is empty if nobody was named or the group acted by itself.
+	Actor string
+	// Name is the policy or schedule, if that is the reason.
+	Name string
+}
+
+// InstanceChanged is a change of an instance's lifecycle state, machine, health or protection.
+type InstanceChanged struct {
+	At time.Time
+	// Instance is as it is after the change. Its State is [Gone] if it has left the group.
+	Instance Instance
+	// From is the lifecycle state before the change: [Gone] for a newcomer.
+	From  State
+	Cause *Cause
+}
+
+// ActivityChanged is the start of an activity, or a change of its status.
+type ActivityChanged struct {
+	At       time.Time
+	Activity Activity
+}
+
+// HookCalled is the start of an instance's wait on a hook: what AWS would send as a lifecycle notification.
+type HookCalled struct {
+	At     time.Time
+	Action LifecycleAction
+}
+
+// HookEnded is the end of an instance's wait on a hook.
+type HookEnded struct {
+	At     time.Time
+	Action LifecycleAction
+	// Result is empty if the wait was overtaken: by the instance's termination, or by another hook being abandoned.
+	Result Result
+	// TimedOut is set if nobody answered, and the hook's default result applied.
+	TimedOut bool
+}
+
+// RefreshChanged is a change in the status or progress of an instance refresh.
+type RefreshChanged struct {
+	At      time.Time
+	Refresh Refresh
+}
+
+// Deleted is the last event of a group.
+type Deleted struct {
+	At time.Time
+}
+
+// When implements [Event].
+func (e Resized) When() time.Time { return e.At }
+
+// When implements [Event].
+func (e InstanceChanged) When() time.Time { return e.At }
+
+// When implements [Event].
+func (e ActivityChanged) When() time.Time { return e.At }
+
+// When implements [Event].
+func (e HookCalled) When() time.Time { return e.At }
+
+// When implements [Event].
+func (e HookEnded) When() time.Time { return e.At }
+
+// When implements [Event].
+func (e RefreshChanged) When() time.Time { return e.At }
+
+// When implements [Event].
+func (e Deleted) When() time.Time { return e.At }
+
+func (Resized) event()         {}
+func (InstanceChanged) event() {}
+func (ActivityChanged) event() {}
+func (HookCalled) event()      {}
+func (HookEnded) event()       {}
+func (RefreshChanged) event()  {}
+func (Deleted) event()         {}
+
+func (d *draft) emit(e Event) {
+	d.events = append(d.events, e)
+}

@@ -1,0 +1,102 @@
+package capacity
+
+import (
+	"fmt"
+	"time"
+)
+
+// Instance is a member of a group or of its warm pool.
+type Instance struct {
+	ID string
+	// Serial numbers the group's instances from 1, in order of joining.
+	Serial int
+	// State is the group's view of the instance, and Machine is EC2's. An instance that waits on a termination hook is
+	// still running; one that EC2 has terminated stays InService until the group notices.
+	State   State
+	Machine Machine
+
+	Zone, Type string
+	// Weight is the units that the instance provides: 1 in an unweighted group.
+	Weight   int
+	Source   Source
+	Launched time.Time
+	Spot     bool
+
+	// Protected is scale-in protection. It takes effect once the instance is InService.
+	Protected bool
+	Unhealthy bool
+}
+
+// Machine is an instance's state in EC2. The values are those of EC2's InstanceStateName.
+type Machine string
+
+// The states of a machine.
+const (
+	MachinePending      Machine = "pending"
+	MachineRunning      Machine = "running"
+	MachineStopped      Machine = "stopped"
+	MachineShuttingDown Machine = "shutting-down"
+	MachineTerminated   Machine = "terminated"
+)
+
+func (m Machine) alive() bool {
+	return m != "" && m != MachineShuttingDown && m != MachineTerminated
+}
+
+// member is an instance with what the group remembers of it. Once in the index it is never written to.
+type member struct {
+	Instance
+
+	// activity is the open activity, if any, and phase how far it has got.
+	activity *Activity
+	actions  []action
+	// stepAt ends the phase, warmAt the warm-up, noticeAt the time for which a fault in EC2 goes unseen, and reclaimAt
+	// the Spot interruption notice.
+	stepAt, warmAt, noticeAt, reclaimAt instant
+	inServiceAt                         instant
+	// ailment is why the instance is unhealthy, and outgoing why its replacement has been ordered ahead of its end.
+	ailment, outgoing Reason
+	phase             phase
+
+	// lost and impaired are what has befallen the machine; atRisk is a rebalance recommendation.
+	lost, impaired, atRisk bool
+	// stale marks an instance that the current refresh has yet to replace.
+	stale bool
+	// decremented tells a repeated decrement (TERM-06) from a late one (TERM-07).
+	decremented bool
+
+	// The index works these out.
+	queue queue
+	due   instant
+}
+
+// enrol makes m a new member from the given description.
+func (d *draft) enrol(m *member, i Instance) {
+	d.instancesMade++
+	i.Serial = d.instancesMade
+	if i.ID == "" {
+		i.ID = fmt.Sprintf("i-0%016x", d.draw(saltInstance, i.Serial))
+	}
+	if i.Launched.IsZero() {
+		i.Launched = d.time()
+	}
+	i.Weight = d.launchSpec().weigh(&i)
+	*m = member{Instance: i, stepAt: never, warmAt: never, noticeAt: never, reclaimAt: never, inServiceAt: d.now}
+}
+
+// serving reports whether the instance is in service and has warmed up.
+func (m *member) serving() bool {
+	return m.State == InService && m.warmAt == never
+}
+
+// shielded reports whether scale-in protection is in effect.
+func (m *member) shielded() bool {
+	return m.Protected && m.State == InService
+}
+
+// setMachine records what the group does to the machine, unless EC2 has ended it already.
+func (m *member) setMachine(state Machine) {
+	if !m.lost || !state.alive() && m.Machine.alive() {
+		m.Machine = state
+	}
+}

@@ -1,0 +1,186 @@
+package capacity
+
+import "slices"
+
+const mostMoved, mostProtected = 20, 50
+
+// Attach is AttachInstances. It always raises desired.
+type Attach struct {
+	// Instances each need an ID and a Zone. Their Type, Spot and Launched are kept too. If a Machine is given, it must
+	// be running.
+	Instances []Instance
+}
+
+func (c Attach) apply(d *draft) error {
+	if err := checkBatch(len(c.Instances), mostMoved); err != nil {
+		return err
+	}
+	if err := d.checkMayJoin(); err != nil {
+		return err
+	}
+	var joining []Instance
+	units := 0
+	for _, i := range c.Instances {
+		if err := d.checkAttachable(i); err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(joining, func(other Instance) bool { return other.ID == i.ID }) {
+			i = Instance{ID: i.ID, Zone: i.Zone, Type: i.Type, Spot: i.Spot, Launched: i.Launched}
+			joining = append(joining, i)
+			units += d.launchSpec().weigh(&i)
+		}
+	}
+	if _, err := d.size.raise(units, "MOVE-02"); err != nil {
+		return err
+	}
+	cause := d.shiftWith(units)
+	for _, i := range joining {
+		i.Machine, i.Protected = MachineRunning, d.settings.ProtectNew
+		d.change(nil, cause, func(m *member) {
+			d.enrol(m, i)
+			d.depart(m, ActivityAttach, cause)
+		})
+	}
+	return nil
+}
+
+func (d *draft) checkAttachable(i Instance) error {
+	switch {
+	case i.ID == "":
+		return invalid("an instance to attach has no id")
+	case d.member(i.ID) != nil:
+		return refuse(ErrConflict, "MOVE-05", "instance %s is in the group already", i.ID).about(i.ID)
+	case i.Machine != "" && i.Machine != MachineRunning:
+		return refuse(ErrConflict, "MOVE-06", "instance %s is %s, not running", i.ID, i.Machine).about(i.ID)
+	case !d.usesZone(i.Zone):
+		return refuse(ErrConflict, "MOVE-04", "instance %s is in zone %q, which the group lacks", i.ID, i.Zone).
+			about(i.ID).named(i.Zone)
+	}
+	return nil
+}
+
+// checkMayJoin refuses a request that would add capacity to a group that takes none.
+func (d *draft) checkMayJoin() error {
+	if err := d.checkNotDeleting(); err != nil {
+		return err
+	}
+	if d.isSuspended(ProcessLaunch) {
+		return refuse(ErrConflict, "PROC-05", "the Launch process is suspended")
+	}
+	return nil
+}
+
+// Detach is DetachInstances. The instances keep running. Without Decrement they are replaced.
+type Detach struct {
+	InstanceIDs []string
+	Decrement   bool
+}
+
+func (c Detach) apply(d *draft) error {
+	members, err := d.namedIn(c.InstanceIDs, mostMoved, "MOVE-10", InService, Standby)
+	if err != nil {
+		return err
+	}
+	return d.moveOut(members, ActivityDetach, c.Decrement, "MOVE-08")
+}
+
+// EnterStandby is the operation of that name. Without Decrement the instances are replaced.
+type EnterStandby struct {
+	InstanceIDs []string
+	Decrement   bool
+}
+
+func (c EnterStandby) apply(d *draft) error {
+	members, err := d.namedIn(c.InstanceIDs, mostMoved, "MOVE-13", InService)
+	if err != nil {
+		return err
+	}
+	return d.moveOut(members, ActivityEnterStandby, c.Decrement, "MOVE-09")
+}
+
+func (d *draft) moveOut(members []*member, kind ActivityKind, decrement bool, minRule string) error {
+	if decrement {
+		if err := d.checkNotDeleting(); err != nil {
+			return err
+		}
+		if _, err := d.size.lower(unitsOf(members), minRule); err != nil {
+			return err
+		}
+	}
+	for _, m := range members {
+		d.send(m, kind, d.shiftOut(m, decrement))
+	}
+	return nil
+}
+
+// ExitStandby is the operation of that name. It always raises desired, even if entering did not lower it.
+type ExitStandby struct {
+	InstanceIDs []string
+}
+
+func (c ExitStandby) apply(d *draft) error {
+	members, err := d.namedIn(c.InstanceIDs, mostMoved, "MOVE-15", Standby)
+	if err != nil {
+		return err
+	}
+	if err := d.checkMayJoin(); err != nil {
+		return err
+	}
+	if _, err := d.size.raise(unitsOf(members), "MOVE-16"); err != nil {
+		return err
+	}
+	for _, m := range members {
+		d.send(m, ActivityExitStandby, d.shiftWith(m.Weight))
+	}
+	return nil
+}
+
+// SetProtection is SetInstanceProtection: protection from scale-in.
+type SetProtection struct {
+	InstanceIDs []string
+	Protected   bool
+}
+
+func (c SetProtection) apply(d *draft) error {
+	members, err := d.namedIn(c.InstanceIDs, mostProtected, "MOVE-21", InService, EnteringStandby, Standby)
+	if err != nil {
+		return err
+	}
+	cause := d.cause(ReasonRequest)
+	for _, m := range members {
+		d.change(m, cause, func(m *member) {
+			m.Protected = c.Protected
+			if m.Protected && d.protectionStops(m.outgoing) {
+				m.outgoing = ""
+			}
+		})
+	}
+	return nil
+}
+
+// protectionStops reports whether scale-in protection keeps an instance from being replaced for the given reason.
+func (g *Group) protectionStops(reason Reason) bool {
+	return reason == ReasonRebalance || reason == ReasonLifetime ||
+		reason == ReasonRefresh && g.refresh.plan.Protected != HandleReplace
+}
+
+// namedIn is named for a request that takes only instances in the given states.
+func (d *draft) namedIn(ids []string, most int, stateRule string, states ...State) ([]*member, error) {
+	members, err := d.named(ids, most, "MOVE-11")
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range members {
+		if !slices.Contains(states, m.State) {
+			return nil, refuse(ErrConflict, stateRule, "instance %s is %s, not %s", m.ID, m.State, anyOf(states)).about(m.ID)
+		}
+	}
+	return members, nil
+}
+
+func unitsOf(members []*member) (units int) {
+	for _, m := range members {
+		units += m.Weight
+	}
+	return units
+}

@@ -1,0 +1,33 @@
+package capacity
+
+// Salts keep apart the streams that one seed yields, so that, say, the order of ids says nothing of who goes first.
+const (
+	saltInstance uint64 = iota + 1
+	saltVictim
+	saltZone
+	saltToken
+)
+
+// draw returns the nth number of a stream. Different n give different numbers.
+func (g *Group) draw(salt uint64, n int) uint64 {
+	return draw(g.world.seed, salt, n)
+}
+
+func draw(seed, salt uint64, n int) uint64 {
+	return mix(seed + salt<<56 + uint64(n))
+}
+
+// mix is the SplitMix64 step, a bijection that scatters its input.
+func mix(x uint64) uint64 {
+	x += 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+func percentDown(n, percent int) int { return int(int64(n) * int64(percent) / 100) }
+
+func percentUp(n, percent int) int { return int((int64(n)*int64(percent) + 99) / 100) }
+
+// tenth is AWS's recurring allowance of "10%, and at least one".
+func tenth(n int) int { return max(n/10, 1) }

@@ -1,0 +1,144 @@
+package capacity
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+)
+
+const mostSteps = 20
+
+// ScalingPolicy is a simple scaling policy or, if it has Steps, a step scaling policy.
+type ScalingPolicy struct {
+	Name       string
+	Adjustment Adjustment
+	// Amount is what a simple policy adjusts by.
+	Amount int
+	Steps  []Step
+	// MinMagnitude is the least by which a percentage moves desired.
+	MinMagnitude int
+	// Cooldown, for a simple policy, stands in for the group's.
+	Cooldown *time.Duration
+	// Warmup, for a step policy, stands in for the group's warm-up, or failing that its cooldown.
+	Warmup *time.Duration
+}
+
+// Adjustment says how a [ScalingPolicy] reads its amount. The values are the API's.
+type Adjustment string
+
+// The adjustments.
+const (
+	AdjustBy        Adjustment = "ChangeInCapacity"
+	AdjustTo        Adjustment = "ExactCapacity"
+	AdjustByPercent Adjustment = "PercentChangeInCapacity"
+)
+
+// Step is the amount that a step policy adjusts by when the metric is from Lower to Upper above the threshold.
+// An open end is an infinity.
+type Step struct {
+	Lower, Upper float64
+	Amount       int
+}
+
+// Validate returns nil if AWS accepts the policy.
+func (p ScalingPolicy) Validate() error {
+	switch {
+	case p.Adjustment == "":
+		return invalid("policy %s needs an adjustment type", p.Name)
+	case p.MinMagnitude < 0 || valueOr(p.Cooldown, 0) < 0 || valueOr(p.Warmup, 0) < 0:
+		return invalid("policy %s has a negative magnitude, cooldown or warm-up", p.Name)
+	case p.MinMagnitude > 0 && p.Adjustment != AdjustByPercent:
+		return refuse(ErrInvalid, "POL-10", "a minimum magnitude needs a percentage adjustment")
+	case len(p.Steps) > mostSteps:
+		return refuse(ErrLimit, "POL-03", "a policy can have at most %d steps", mostSteps)
+	}
+	steps := slices.SortedFunc(slices.Values(p.Steps), func(a, b Step) int { return cmp.Compare(a.Lower, b.Lower) })
+	for i, step := range steps {
+		if ordered := step.Lower < step.Upper; !ordered || i > 0 && steps[i-1].Upper != step.Lower {
+			return invalid("the steps of policy %s must each have a lower bound below the upper, with no gap or overlap", p.Name)
+		}
+	}
+	for _, step := range append(steps, Step{Amount: p.Amount}) {
+		if step.Amount < -largest || step.Amount > largest || step.Amount < 0 && p.Adjustment == AdjustTo {
+			return invalid("policy %s cannot adjust capacity with %s %d", p.Name, p.Adjustment, step.Amount)
+		}
+	}
+	return checkOneOf("the adjustment type", p.Adjustment, AdjustBy, AdjustTo, AdjustByPercent)
+}
+
+// ExecutePolicy is the operation of that name. The result is held within the bounds, not refused.
+type ExecutePolicy struct {
+	Policy ScalingPolicy
+	// Breach is the metric's value less the threshold, and chooses the step.
+	Breach float64
+	// HonorCooldown has a simple policy refused with [ErrBusy] during an activity and the cooldown after it.
+	HonorCooldown bool
+}
+
+func (c ExecutePolicy) apply(d *draft) error {
+	if err := cmp.Or(d.checkNotDeleting(), c.Policy.Validate()); err != nil {
+		return err
+	}
+	if len(c.Policy.Steps) > 0 {
+		return c.applyStep(d)
+	}
+	if id, cooling := d.coolingDown(); cooling && c.HonorCooldown {
+		return blockedBy(id, "POL-08", "activity %d, or its cooldown, is in progress", id)
+	}
+	if d.scaleTo(c.Policy.adjust(d.size.Desired, c.Policy.Amount), c.Policy.Name) {
+		d.cooldown.override = clonePointer(c.Policy.Cooldown)
+	}
+	return nil
+}
+
+func (c ExecutePolicy) applyStep(d *draft) error {
+	at := slices.IndexFunc(c.Policy.Steps, func(s Step) bool { return s.holds(c.Breach) })
+	if at < 0 {
+		// On the threshold itself, the step that ends there serves if none starts there.
+		at = slices.IndexFunc(c.Policy.Steps, func(s Step) bool { return c.Breach == 0 && s.Upper == 0 })
+	}
+	if at < 0 {
+		return refuse(ErrInvalid, "POL-07", "no step of policy %s covers a metric %g from the threshold", c.Policy.Name, c.Breach)
+	}
+	// What is still warming up is part of the answer to this breach already, and must not be scaled in (POL-04).
+	warming, before := d.warmingUnits(), d.size.Desired
+	target := c.Policy.adjust(before-warming, c.Policy.Steps[at].Amount)
+	if warming > 0 {
+		target = max(target, before)
+	}
+	if d.scaleTo(target, c.Policy.Name) {
+		d.cooldown.override, d.cooldown.stepping = nil, d.size.Desired > before
+		d.cooldown.stepWarmup = valueOr(cmp.Or(c.Policy.Warmup, d.settings.Warmup), d.settings.Cooldown)
+	}
+	return nil
+}
+
+// holds reports whether the step covers breach. The bound nearer to the threshold is included (POL-03).
+func (s Step) holds(breach float64) bool {
+	if breach >= 0 {
+		return s.Lower <= breach && breach < s.Upper
+	}
+	return s.Lower < breach && breach <= s.Upper
+}
+
+func (p *ScalingPolicy) adjust(current, amount int) int {
+	switch {
+	case p.Adjustment == AdjustTo:
+		return amount
+	case p.Adjustment == AdjustBy || amount == 0:
+		return current + amount
+	}
+	// A percentage rounds toward zero, but not to it (POL-02).
+	magnitude := max(percentDown(current, int(math.Abs(float64(amount)))), min(current, 1), p.MinMagnitude)
+	return current + magnitude*cmp.Compare(amount, 0)
+}
+
+// scaleTo moves desired as near to target as the bounds allow, and reports whether it moved.
+func (d *draft) scaleTo(target int, policy string) bool {
+	next := d.size
+	next.Desired = next.Clamp(target)
+	moved := next != d.size
+	d.resize(next, ReasonPolicy, policy)
+	return moved
+}

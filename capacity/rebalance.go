@@ -1,0 +1,82 @@
+package capacity
+
+import "slices"
+
+// rebalance is AZRebalance: it launches in the emptiest zone, and makes an instance of the fullest one outgoing.
+// It waits for the group to be at its desired capacity, and leaves alone a zone where launches fail.
+func (d *draft) rebalance() {
+	if !d.mayBeUnbalanced() || d.refresh.active() || !d.mayLaunch() {
+		return
+	}
+	l := d.newLauncher()
+	var cause *Cause
+	for d.gap() <= 0 && -d.gap() < d.heaviest() {
+		victim := d.victimAmong(false, true)
+		if victim == nil || victim.State != InService {
+			return
+		}
+		zone, open := l.emptiestOpen(victim.Spot)
+		room := d.tally.outgoing == 0 || d.canSurge(victim, d.surgeCeiling())
+		if !open || !room || d.usesZone(victim.Zone) && !d.isUneven(d.tally.zone(victim.Zone).units, zone.units) {
+			return
+		}
+		if cause == nil {
+			cause, d.rebalanced = d.cause(ReasonRebalance), nil
+			cause.Zones = d.zoneCounts()
+		}
+		if !l.launchIn(zone.name, victim.Spot, ActivityLaunch, cause) {
+			return
+		}
+		d.change(victim, nil, func(m *member) { m.outgoing = ReasonRebalance })
+		cause.To = d.tally.capacity
+		if !slices.ContainsFunc(d.rebalanced, func(z ZoneCount) bool { return z.Zone == zone.name }) {
+			d.rebalanced = append(d.rebalanced, ZoneCount{Zone: zone.name, Instances: zone.instances})
+		}
+	}
+}
+
+// isUneven reports whether moving one instance would bring two zones closer. The threshold is assumed (PICK-09).
+func (g *Group) isUneven(fuller, emptier int) bool {
+	return fuller-emptier >= 2*g.heaviest()
+}
+
+func (g *Group) mayBeUnbalanced() bool {
+	if g.deleting || g.isSuspended(ProcessAZRebalance, ProcessLaunch) {
+		return false
+	}
+	most, least := 0, largest
+	for _, zone := range g.tally.zones {
+		if zone.units > 0 && !g.usesZone(zone.name) {
+			return true
+		}
+		most = max(most, zone.units)
+	}
+	for _, name := range g.settings.Zones {
+		least = min(least, g.tally.zone(name).units)
+	}
+	return g.isUneven(most, least)
+}
+
+// emptiestOpen returns the emptiest zone in which a launch would work.
+func (l *launcher) emptiestOpen(spot bool) (zoneTally, bool) {
+	for _, zone := range l.emptiestFirst(func(z zoneTally) int { return z.units }) {
+		for _, t := range l.types {
+			if l.conditions.obstacle(place{zone.name, t.Name, spot}) == nil {
+				return zone, true
+			}
+		}
+	}
+	return zoneTally{}, false
+}
+
+func (g *Group) zoneCounts() (counts []ZoneCount) {
+	for _, name := range g.settings.Zones {
+		counts = append(counts, ZoneCount{Zone: name, Instances: g.tally.zone(name).instances})
+	}
+	for _, zone := range g.tally.zones {
+		if zone.instances > 0 && !g.usesZone(zone.name) {
+			counts = append(counts, ZoneCount{Zone: zone.name, Instances: zone.instances})
+		}
+	}
+	return counts
+}

@@ -1,0 +1,215 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// StartRefresh is StartInstanceRefresh: a rolling replacement of the group's instances, and then of its warm pool's.
+type StartRefresh struct {
+	// Launch, if not nil, is the desired configuration. The group launches from it during the refresh, and adopts it on
+	// success.
+	Launch *LaunchSpec
+	// MinHealthy and MaxHealthy are percentages of desired capacity. They default to the maintenance policy, or to 90
+	// and 100. When both can't be kept, a refresh launches first if it has a maximum, and terminates first if not.
+	MinHealthy, MaxHealthy *int
+	// Warmup defaults to the group's warm-up, or to its grace period.
+	Warmup *time.Duration
+	// SkipMatching leaves alone the instances that match the configuration.
+	SkipMatching bool
+	// Checkpoints are rising percentages. At each one below 100 the refresh waits for CheckpointDelay, and it ends with
+	// the last.
+	Checkpoints     []int
+	CheckpointDelay time.Duration
+	// BakeTime is a last wait, during which the refresh can still be rolled back.
+	BakeTime time.Duration
+	// Protected and Standby say what to do about such instances. Empty means [HandleWait].
+	Protected, Standby Handling
+	// AutoRollback rolls the refresh back if it fails.
+	AutoRollback bool
+}
+
+// Handling is what a refresh does about an instance that is protected or in standby.
+type Handling string
+
+// The ways to handle an instance.
+const (
+	// HandleWait waits an hour for the instance to become available, and then fails the refresh.
+	HandleWait    Handling = "wait"
+	HandleIgnore  Handling = "ignore"
+	HandleReplace Handling = "replace"
+)
+
+// Refresh is the status of an instance refresh.
+type Refresh struct {
+	// ID numbers the group's refreshes from 1.
+	ID     int
+	Status RefreshStatus
+	// Start is zero until the refresh has left Pending, and End until it is over.
+	Start, End time.Time
+	// MinHealthy and Warmup are the values in effect.
+	MinHealthy int
+	Warmup     time.Duration
+	// Percent is how much is done; a rollback takes it back down. Remaining is the instances still to replace.
+	Percent, Remaining int
+	// Waiting says what holds the refresh up or, if it failed, held it up. InstanceID is an example, where there is one.
+	Waiting    RefreshWait
+	InstanceID string
+	// Rollback is nil unless a rollback has begun.
+	Rollback *Rollback
+}
+
+// Rollback records the state of a [Refresh] when its rollback began.
+type Rollback struct {
+	Start              time.Time
+	Percent, Remaining int
+	// Automatic is set if a failure, not a request, began it.
+	Automatic bool
+}
+
+// RefreshStatus is the status of a [Refresh]. The values are the API's.
+type RefreshStatus string
+
+// The statuses of a refresh.
+const (
+	RefreshPending        RefreshStatus = "Pending"
+	RefreshInProgress     RefreshStatus = "InProgress"
+	RefreshBaking         RefreshStatus = "Baking"
+	RefreshSuccessful     RefreshStatus = "Successful"
+	RefreshFailed         RefreshStatus = "Failed"
+	RefreshCancelling     RefreshStatus = "Cancelling"
+	RefreshCancelled      RefreshStatus = "Cancelled"
+	RefreshRollingBack    RefreshStatus = "RollbackInProgress"
+	RefreshRolledBack     RefreshStatus = "RollbackSuccessful"
+	RefreshRollbackFailed RefreshStatus = "RollbackFailed"
+)
+
+// RefreshWait is what a [Refresh] waits for. More may be added.
+type RefreshWait string
+
+// What a refresh can wait for.
+const (
+	WaitForWarmup     RefreshWait = "warm-up"
+	WaitForLaunch     RefreshWait = "launch"
+	WaitForCheckpoint RefreshWait = "checkpoint"
+	WaitForProtected  RefreshWait = "protected"
+	WaitForStandby    RefreshWait = "standby"
+	WaitForResume     RefreshWait = "suspended"
+)
+
+// Refresh returns the group's latest instance refresh, if it has had one.
+func (g Group) Refresh() (Refresh, bool) {
+	refresh := g.refresh.Refresh
+	refresh.Rollback = clonePointer(refresh.Rollback)
+	return refresh, refresh.ID > 0
+}
+
+func (c StartRefresh) apply(d *draft) error {
+	if err := cmp.Or(d.checkNotDeleting(), c.validate(d)); err != nil {
+		return err
+	}
+	if d.refresh.active() {
+		return refuse(ErrBusy, "REFR-01", "a refresh is in progress already")
+	}
+	if c.Launch != nil {
+		c.Launch = &Settings{Launch: *c.Launch}.clone().Launch
+	}
+	healthy := c.healthyRange(d.settings)
+	d.refresh = refreshRun{
+		Refresh: Refresh{
+			ID: d.refresh.ID + 1, Status: RefreshPending, MinHealthy: healthy.Min,
+			Warmup: valueOr(cmp.Or(c.Warmup, d.settings.Warmup), d.settings.GracePeriod),
+		},
+		plan: refreshPlan{
+			Launch: c.Launch, Checkpoints: slices.Clone(c.Checkpoints), CheckpointDelay: c.CheckpointDelay,
+			BakeTime: c.BakeTime, Protected: c.Protected, Standby: c.Standby,
+			SkipMatching: c.SkipMatching, AutoRollback: c.AutoRollback,
+		},
+		maxHealthy:  healthy.Max,
+		launchFirst: c.MaxHealthy != nil || d.settings.Maintenance != nil,
+	}
+	d.timers[timerRefresh] = d.after(d.world.timing.RefreshStart)
+	d.timers[timerRefreshLimit] = d.after(longestRefresh)
+	d.reportRefresh()
+	return nil
+}
+
+func (c StartRefresh) healthyRange(s *Settings) HealthyRange {
+	healthy := valueOr(s.Maintenance, HealthyRange{Min: 90, Max: 100})
+	healthy.Min = valueOr(c.MinHealthy, healthy.Min)
+	healthy.Max = valueOr(c.MaxHealthy, min(healthy.Max, max(healthy.Min, 0)+100))
+	return healthy
+}
+
+func (c StartRefresh) validate(d *draft) error {
+	switch {
+	case c.MaxHealthy != nil && c.MinHealthy == nil:
+		return refuse(ErrInvalid, "REFR-08", "a maximum healthy percentage needs a minimum")
+	case c.AutoRollback && c.Launch == nil:
+		return refuse(ErrInvalid, "REFR-55", "automatic rollback needs a desired configuration")
+	case c.AutoRollback && d.settings.Launch.Floating:
+		return errFloating()
+	case min(valueOr(c.Warmup, 0), c.CheckpointDelay, c.BakeTime) < 0:
+		return invalid("a refresh's warm-up, checkpoint delay and bake time cannot be negative")
+	}
+	for i, percent := range c.Checkpoints {
+		switch {
+		case percent < 1 || percent > 100:
+			return invalid("a checkpoint must be from 1 to 100 percent, not %d", percent)
+		case i > 0 && percent <= c.Checkpoints[i-1]:
+			return refuse(ErrInvalid, "REFR-10", "checkpoints must rise: %v", c.Checkpoints)
+		}
+	}
+	err := cmp.Or(
+		c.healthyRange(d.settings).validate(),
+		checkOneOf("the handling of protected instances", c.Protected, HandleWait, HandleIgnore, HandleReplace),
+		checkOneOf("the handling of standby instances", c.Standby, HandleWait, HandleIgnore, HandleReplace),
+	)
+	if err != nil || c.Launch == nil {
+		return err
+	}
+	if d.pool != nil {
+		err = c.Launch.suitsPool()
+	}
+	return cmp.Or(c.Launch.validate(), err)
+}
+
+// CancelRefresh is CancelInstanceRefresh. It undoes nothing, and replacements that have been ordered go through.
+type CancelRefresh struct {
+	// AtOnce ends the refresh without waiting for open activities.
+	AtOnce bool
+}
+
+func (c CancelRefresh) apply(d *draft) error {
+	if !d.refresh.active() {
+		return refuse(ErrNotFound, "REFR-06", "no refresh is in progress")
+	}
+	if d.refresh.Status != RefreshCancelling || c.AtOnce && !d.refresh.atOnce {
+		d.refresh.atOnce = c.AtOnce
+		d.setRefreshStatus(RefreshCancelling, nil)
+		d.refresh.paused, d.timers[timerRefresh] = true, d.after(d.world.timing.RefreshCancel)
+		d.reportRefresh()
+	}
+	return nil
+}
+
+// RollbackRefresh is RollbackInstanceRefresh: it replaces the instances that don't match the group's own configuration.
+type RollbackRefresh struct{}
+
+func (RollbackRefresh) apply(d *draft) error {
+	switch status := d.refresh.Status; {
+	case d.refresh.active() && d.settings.Launch.Floating:
+		return errFloating()
+	case status != RefreshInProgress && status != RefreshBaking:
+		return refuse(ErrNotFound, "REFR-12", "no refresh is in progress or baking")
+	case d.refresh.plan.Launch == nil:
+		return refuse(ErrConflict, "REFR-13", "a refresh without a desired configuration cannot be rolled back")
+	}
+	d.rollBack(false)
+	return nil
+}
+
+func errFloating() error {
+	return refuse(ErrConflict, "REFR-13", "a group on $Latest or $Default cannot be rolled back").named("version")
+}

@@ -1,0 +1,254 @@
+package capacity
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	longestRefresh = 14 * 24 * time.Hour
+	longestStall   = time.Hour
+)
+
+// refreshRun is the latest refresh, with what the group needs to carry it out.
+type refreshRun struct {
+	Refresh
+	plan        refreshPlan
+	maxHealthy  int
+	launchFirst bool
+
+	// total is how many instances there were to replace, and checkpoint the index of the one to reach next.
+	total, checkpoint int
+	// paused is set while timerRefresh runs for a checkpoint or a cancellation.
+	paused bool
+	atOnce bool
+}
+
+// refreshPlan is what a refresh needs of its [StartRefresh].
+type refreshPlan struct {
+	Launch                     *LaunchSpec
+	Checkpoints                []int
+	CheckpointDelay, BakeTime  time.Duration
+	Protected, Standby         Handling
+	SkipMatching, AutoRollback bool
+}
+
+func (r *refreshRun) active() bool { return r.ID > 0 && r.End.IsZero() }
+
+func (r *refreshRun) replacing() bool {
+	return r.Status == RefreshInProgress || r.Status == RefreshRollingBack
+}
+
+// nextStop returns the percentage at which the refresh next pauses or ends.
+func (r *refreshRun) nextStop() int {
+	if r.Status == RefreshInProgress && r.checkpoint < len(r.plan.Checkpoints) {
+		return r.plan.Checkpoints[r.checkpoint]
+	}
+	return 100
+}
+
+// refreshWaitOver ends whichever wait the refresh is in.
+func (d *draft) refreshWaitOver() {
+	r := &d.refresh
+	r.paused = false
+	switch r.Status {
+	case RefreshPending:
+		r.Start = d.time()
+		d.beginReplacing(RefreshInProgress, r.plan.SkipMatching)
+	case RefreshBaking:
+		d.endRefresh(RefreshSuccessful)
+	case RefreshInProgress:
+		if r.checkpoint++; r.checkpoint == len(r.plan.Checkpoints) {
+			d.completeRefresh()
+		}
+	}
+}
+
+func (d *draft) beginReplacing(status RefreshStatus, skipMatching bool) {
+	var types []InstanceType
+	d.setRefreshStatus(status, func(m *member) {
+		if types == nil {
+			types = d.launchSpec().types()
+		}
+		matches := slices.ContainsFunc(types, func(t InstanceType) bool { return t.Name == m.Type && t.Source == m.Source })
+		m.stale = !skipMatching || !matches
+		if !m.stale && m.outgoing == ReasonRefresh {
+			m.outgoing = ""
+		}
+	})
+	d.refresh.total, d.refresh.Remaining = d.tally.stale, d.tally.stale
+	d.reportRefresh()
+}
+
+// setRefreshStatus changes the status, on which it depends what the group launches and which instances are stale.
+func (d *draft) setRefreshStatus(status RefreshStatus, edit func(*member)) {
+	r := &d.refresh
+	r.Status, r.paused = status, false
+	if status != RefreshFailed && status != RefreshRollbackFailed {
+		r.Waiting, r.InstanceID = "", ""
+	}
+	d.timers[timerRefresh], d.timers[timerRefreshStall] = never, never
+	d.reindex(edit)
+}
+
+// staysStale reports whether the refresh still has to deal with an instance that it marked.
+func (g *Group) staysStale(m *member) bool {
+	standby := m.State == Standby || m.State == EnteringStandby
+	ignored := standby && g.refresh.plan.Standby == HandleIgnore || m.shielded() && g.refresh.plan.Protected == HandleIgnore
+	return g.refresh.replacing() && !ignored && m.State != Gone && m.State != Detaching && !m.State.IsTerminating()
+}
+
+func (g *Group) staleQueue(m *member) queue {
+	switch {
+	case m.activity != nil:
+		return queueNone
+	case m.State == Standby && g.refresh.plan.Standby != HandleReplace,
+		m.shielded() && g.refresh.plan.Protected != HandleReplace:
+		return queueStaleHeld
+	case m.State == InService:
+		return queueStale
+	}
+	return queueStaleIdle
+}
+
+func (g *Group) refreshLimits() limits {
+	return g.limitsOf(HealthyRange{Min: g.refresh.MinHealthy, Max: g.refresh.maxHealthy}, g.refresh.launchFirst)
+}
+
+func (g *Group) refreshPaused() bool {
+	return g.refresh.replacing() && g.isSuspended(ProcessInstanceRefresh, ProcessLaunch, ProcessTerminate)
+}
+
+// reachedStop reports whether the refresh has begun as many replacements as its next checkpoint allows.
+func (g *Group) reachedStop() bool {
+	begun := g.refresh.total - (g.tally.stale - g.tally.staleOutgoing)
+	return begun >= percentUp(g.refresh.total, g.refresh.nextStop())
+}
+
+// replaceStale begins the replacements that the limits and the next checkpoint allow.
+func (d *draft) replaceStale() {
+	if !d.refresh.replacing() || d.refresh.paused || d.refreshPaused() {
+		return
+	}
+	l := d.refreshLimits()
+	d.work(queueStale, func(m *member) bool { return !d.reachedStop() && d.replace(m, ReasonRefresh, l) })
+	if d.first(queueStale) == nil {
+		d.work(queueStaleIdle, func(m *member) bool { return !d.reachedStop() && d.replace(m, ReasonRefresh, noLimits) })
+	}
+}
+
+// reviewRefresh works out how far the refresh has got, and moves it on.
+func (d *draft) reviewRefresh() {
+	r := &d.refresh
+	if r.Status == RefreshCancelling && !r.paused && (r.atOnce || d.tally.open == 0) {
+		d.endRefresh(RefreshCancelled)
+	}
+	if !r.replacing() || r.paused {
+		return
+	}
+	before := r.Refresh
+	unready := max(d.size.Desired-d.tally.serving, 0)
+	d.measureRefresh((unready + d.heaviest() - 1) / d.heaviest())
+	r.Waiting, r.InstanceID = d.refreshObstacle()
+
+	switch reached := d.reachedStop() && d.tally.staleOutgoing == 0 && unready == 0; {
+	case r.Waiting == WaitForResume:
+	case r.total == 0, reached && r.nextStop() == 100:
+		d.completeRefresh()
+		return
+	case reached:
+		r.Waiting, r.InstanceID, r.paused = WaitForCheckpoint, "", true
+		d.timers[timerRefresh] = d.after(r.plan.CheckpointDelay)
+	}
+	stalled := r.Waiting == WaitForLaunch || r.Waiting == WaitForProtected || r.Waiting == WaitForStandby
+	if !stalled || r.Remaining < before.Remaining {
+		d.timers[timerRefreshStall] = never
+	}
+	if stalled {
+		d.timers[timerRefreshStall] = min(d.timers[timerRefreshStall], d.after(longestStall))
+	}
+	if r.Refresh != before {
+		d.reportRefresh()
+	}
+}
+
+// measureRefresh counts a replacement as done once the old instance is leaving and a new one serves.
+func (d *draft) measureRefresh(unready int) {
+	r := &d.refresh
+	r.Remaining = min(r.Remaining, d.tally.stale+unready)
+	switch {
+	case r.Rollback != nil:
+		r.Percent = r.Rollback.Percent * r.Remaining / max(r.total, 1)
+	case r.total == 0:
+		r.Percent = 100
+	default:
+		r.Percent = 100 * (r.total - r.Remaining) / r.total
+	}
+}
+
+func (g *Group) refreshObstacle() (RefreshWait, string) {
+	held := g.first(queueStaleHeld)
+	switch {
+	case g.refreshPaused():
+		return WaitForResume, ""
+	case g.backoff.failures > 0 && g.gap() > 0, g.backoff.abandons > 0:
+		return WaitForLaunch, ""
+	case held == nil || g.first(queueStale) != nil || g.tally.serving < g.tally.capacity:
+		return WaitForWarmup, ""
+	case held.State == Standby:
+		return WaitForStandby, held.ID
+	}
+	return WaitForProtected, held.ID
+}
+
+// completeRefresh follows the last replacement.
+func (d *draft) completeRefresh() {
+	switch r := &d.refresh; {
+	case r.Status == RefreshRollingBack:
+		d.endRefresh(RefreshRolledBack)
+	case r.plan.BakeTime > 0:
+		d.setRefreshStatus(RefreshBaking, nil)
+		d.timers[timerRefresh] = d.after(r.plan.BakeTime)
+		d.reportRefresh()
+	default:
+		d.endRefresh(RefreshSuccessful)
+	}
+}
+
+func (d *draft) failRefresh() {
+	switch r := &d.refresh; {
+	case r.Status == RefreshRollingBack:
+		d.endRefresh(RefreshRollbackFailed)
+	case r.Status == RefreshCancelling:
+		d.endRefresh(RefreshCancelled)
+	case r.plan.AutoRollback && r.Status != RefreshPending:
+		d.rollBack(true)
+	default:
+		d.endRefresh(RefreshFailed)
+	}
+}
+
+func (d *draft) rollBack(automatic bool) {
+	r := &d.refresh
+	r.Rollback = &Rollback{Start: d.time(), Percent: r.Percent, Remaining: r.Remaining, Automatic: automatic}
+	d.timers[timerRefreshLimit] = d.after(longestRefresh)
+	d.backoff = backoff{}
+	d.stopBackingOff()
+	d.beginReplacing(RefreshRollingBack, true)
+}
+
+func (d *draft) endRefresh(status RefreshStatus) {
+	if launch := d.refresh.plan.Launch; launch != nil && status == RefreshSuccessful {
+		d.settings = d.settings.clone()
+		d.settings.Launch = *launch
+	}
+	d.refresh.End, d.timers[timerRefreshLimit] = d.time(), never
+	d.setRefreshStatus(status, nil)
+	d.reportRefresh()
+	// What the refresh held back, such as a rebalance, gets its turn.
+	d.changes++
+}
+
+func (d *draft) reportRefresh() {
+	d.emit(RefreshChanged{At: d.time(), Refresh: d.refresh.Refresh})
+}

@@ -1,0 +1,150 @@
+package capacity
+
+import "time"
+
+const minLifetime = 24 * time.Hour
+
+// limits bound a run of replacements, in units.
+type limits struct {
+	// floor is the least that must keep serving, and ceiling the most that the group may hold.
+	floor, ceiling int
+	// launchFirst says which to break when both can't be kept: the ceiling, or else the floor (REFR-03).
+	launchFirst bool
+}
+
+var noLimits = limits{}
+
+// debt is a launch that makes up for an instance being replaced.
+type debt struct {
+	reason Reason
+	units  int
+}
+
+func (g *Group) limitsOf(r HealthyRange, launchFirst bool) limits {
+	return limits{percentUp(g.size.Desired, r.Min), percentDown(g.size.Desired, r.Max), launchFirst}
+}
+
+// maintenanceLimits returns the limits of the maintenance policy, or fallback if there is none.
+func (g *Group) maintenanceLimits(fallback limits) limits {
+	if g.settings.Maintenance == nil {
+		return fallback
+	}
+	return g.limitsOf(*g.settings.Maintenance, true)
+}
+
+func (g *Group) aTenthAtATime() limits {
+	return limits{floor: g.size.Desired - tenth(g.size.Desired), ceiling: g.size.Desired}
+}
+
+// replace ends m now, or orders its replacement first, as the limits allow. It returns false if m has to wait its turn.
+func (d *draft) replace(m *member, reason Reason, l limits) bool {
+	idle := d.tally.outgoing == 0 && d.tally.serving == d.tally.capacity && d.gap() <= 0
+	switch {
+	case d.canSpare(m, l.floor), idle && !l.launchFirst && !d.canSurge(m, l.ceiling):
+		d.replaceNow(m, reason)
+	case idle, d.canSurge(m, l.ceiling):
+		d.replaceLater(m, reason)
+	default:
+		return false
+	}
+	return true
+}
+
+func (g *Group) canSpare(m *member, floor int) bool {
+	return !m.serving() || g.tally.serving-m.Weight >= floor
+}
+
+func (g *Group) canSurge(m *member, ceiling int) bool {
+	return g.size.Desired+g.tally.outgoing+m.Weight <= ceiling
+}
+
+func (d *draft) replaceNow(m *member, reason Reason) {
+	d.owe(m, reason)
+	d.end(m, d.cause(reason))
+}
+
+// replaceLater makes m outgoing: it keeps serving, but leaves a gap for the group to fill.
+func (d *draft) replaceLater(m *member, reason Reason) {
+	d.owe(m, reason)
+	d.change(m, nil, func(m *member) { m.outgoing = reason })
+}
+
+func (d *draft) owe(m *member, reason Reason) {
+	if !m.State.IsCapacity() || m.outgoing != "" {
+		return
+	}
+	if last := len(d.owed) - 1; last >= 0 && d.owed[last].reason == reason {
+		d.owed[last].units += m.Weight
+	} else {
+		d.owed = append(d.owed, debt{reason, m.Weight})
+	}
+}
+
+// releaseOutgoing ends the outgoing instances that the group can now do without.
+func (d *draft) releaseOutgoing() {
+	if d.isSuspended(ProcessTerminate) {
+		return
+	}
+	var rebalanced *Cause
+	d.work(queueOutgoing, func(m *member) bool {
+		switch {
+		case !d.canSpare(m, d.floorFor(m.outgoing)), m.outgoing == ReasonRefresh && d.refreshPaused():
+			return false
+		case m.outgoing != ReasonRebalance:
+			d.end(m, d.cause(m.outgoing))
+			return true
+		case rebalanced == nil:
+			rebalanced = d.cause(ReasonRebalance)
+			rebalanced.Zones = d.rebalanced
+		}
+		rebalanced.noteSelected(m.ID)
+		d.end(m, rebalanced)
+		rebalanced.To = d.tally.capacity
+		return true
+	})
+}
+
+func (g *Group) floorFor(reason Reason) int {
+	switch {
+	case reason == ReasonRefresh && g.refresh.replacing():
+		return g.refreshLimits().floor
+	case reason == ReasonRebalance, reason == ReasonSpotWarning:
+		return g.size.Desired
+	}
+	return g.maintenanceLimits(limits{floor: g.size.Desired}).floor
+}
+
+// replaceAtRisk is capacity rebalancing: it launches first, and may pass max (SPOT-02).
+func (d *draft) replaceAtRisk() {
+	if d.isSuspended(ProcessLaunch) {
+		return
+	}
+	d.work(queueAtRisk, func(m *member) bool {
+		fits := d.tally.outgoing == 0 || d.canSurge(m, d.surgeCeiling())
+		if fits {
+			d.replaceLater(m, ReasonSpotWarning)
+		}
+		return fits
+	})
+}
+
+// surgeCeiling is how far past max rebalancing may go (PICK-08).
+func (g *Group) surgeCeiling() int {
+	return g.size.Max + tenth(g.size.Max)
+}
+
+func (d *draft) replaceExpired() {
+	if d.isSuspended(ProcessLaunch, ProcessTerminate) {
+		return
+	}
+	l := d.maintenanceLimits(d.aTenthAtATime())
+	d.work(queueExpired, func(m *member) bool { return d.replace(m, ReasonLifetime, l) })
+}
+
+// expiry returns when m outlives the maximum lifetime.
+func (g *Group) expiry(m *member) instant {
+	if g.settings.MaxLifetime == 0 {
+		return never
+	}
+	return g.instantOf(m.Launched.Add(g.settings.MaxLifetime))
+}

@@ -1,0 +1,103 @@
+package capacity
+
+import "slices"
+
+// SetDesired is SetDesiredCapacity. Lowering desired lets the group choose which instances to end.
+type SetDesired struct {
+	Desired int
+	// HonorCooldown has the request refused with [ErrBusy] during an activity and the cooldown after it.
+	HonorCooldown bool
+}
+
+func (c SetDesired) apply(d *draft) error {
+	if err := d.checkNotDeleting(); err != nil {
+		return err
+	}
+	next, err := d.size.SetDesired(c.Desired)
+	if err != nil {
+		return err
+	}
+	if id, cooling := d.coolingDown(); cooling && c.HonorCooldown {
+		return blockedBy(id, "SET-06", "activity %d, or its cooldown, is in progress", id)
+	}
+	d.resize(next, ReasonSetDesired, "")
+	return nil
+}
+
+// Update is UpdateAutoScalingGroup.
+type Update struct {
+	Size SizeUpdate
+	// Settings, if not nil, replace the group's. Start from [Group.Settings]. Running instances stay as they are, but
+	// for their weights.
+	Settings *Settings
+}
+
+func (c Update) apply(d *draft) error {
+	if err := d.checkNotDeleting(); err != nil {
+		return err
+	}
+	next, err := d.size.Update(c.Size)
+	if err != nil {
+		return err
+	}
+	if c.Settings != nil {
+		before := d.settings
+		if err := d.configure(*c.Settings); err != nil {
+			return err
+		}
+		if !d.settings.indexesLike(before) {
+			d.reindex(nil)
+			d.stopBackingOff()
+		}
+	}
+	d.resize(next, ReasonUpdate, "")
+	return nil
+}
+
+// resize stores a size that has been checked.
+func (d *draft) resize(next Size, reason Reason, name string) {
+	if next == d.size {
+		return
+	}
+	event := Resized{At: d.time(), From: d.size, To: next, Reason: reason, Actor: d.actor, Name: name}
+	d.emit(event)
+	d.notePoolChange(func() { d.size = next })
+	if event.From.Desired == next.Desired {
+		return
+	}
+	latest := d.resizes[max(len(d.resizes)+1-mostResizes, 0):]
+	d.resizes = append(slices.Clip(latest), event)
+	d.surplusNoted = false
+	if reason != ReasonPolicy {
+		d.cooldown.override, d.cooldown.stepping = nil, false
+	}
+}
+
+// shiftDesired moves desired for a request that names or launches instances, and returns the cause to give their
+// activities. The caller has checked the whole request against the bounds.
+func (d *draft) shiftDesired(units int) *Cause {
+	next := d.size
+	next.Desired += units
+	cause := d.cause(ReasonRequest)
+	cause.From, cause.To = d.size.Desired, next.Desired
+	d.resize(next, ReasonRequest, "")
+	return cause
+}
+
+// shiftWith is shiftDesired for an instance that itself makes up the difference, so that the change is no reason for a
+// later launch or termination.
+func (d *draft) shiftWith(units int) *Cause {
+	pending := d.resizes
+	defer func() { d.resizes = pending }()
+	return d.shiftDesired(units)
+}
+
+// shiftOut moves desired for a member that a request takes out. If the member was not capacity to begin with, the
+// decrement falls on another instance (MOVE-18).
+func (d *draft) shiftOut(m *member, decrement bool) *Cause {
+	units := -m.Weight * count(decrement)
+	if m.State.IsCapacity() && m.outgoing == "" {
+		return d.shiftWith(units)
+	}
+	return d.shiftDesired(units)
+}
