@@ -132,8 +132,11 @@ func (g *cache) vanish(by moment) {
 	g.exists, g.known, g.departures, g.lastRead = false, unknownView(g.name), nil, by.seq
 }
 
-// depart records that instances were terminated by this client, or were found to be in no group.
+// depart records that instances are terminating, or were found to be in no group.
 func (g *cache) depart(ids []string, terminated bool) {
+	if len(ids) == 0 {
+		return
+	}
 	now := time.Now()
 	for _, id := range ids {
 		g.departures.note(id, departure{at: now, terminated: terminated})

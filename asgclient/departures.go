@@ -9,7 +9,7 @@ import (
 // departure is what the client knows of an instance that has left its group, or is leaving.
 type departure struct {
 	at         time.Time
-	terminated bool // by this client; otherwise it may only have been detached, and may come back
+	terminated bool // for good; otherwise it may only have been detached, and may come back
 	unlisted   bool // a read has since left it out
 }
 
@@ -50,7 +50,7 @@ func (ds departures) correct(read View, w window) []Instance {
 	return ds.apply(read)
 }
 
-// apply returns v's instances without those that have gone, and with those that we terminated shown as terminating.
+// apply returns v's instances without those that have gone, and with the terminated ones shown as terminating.
 func (ds departures) apply(v View) []Instance {
 	if len(ds) == 0 {
 		return v.instances

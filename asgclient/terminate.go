@@ -10,12 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
-
-	"github.com/asgkit/asgkit/capacity"
 )
-
-// instancesPerTerminate is the most that TerminateInstanceInAutoScalingGroup takes.
-const instancesPerTerminate = 100
 
 // TerminateAndDecrement ends the given instances of a group and lowers desired capacity by their weights, so that they
 // are not replaced. It fails with [ErrBelowMin] if there is no room, and with [ErrBusy] if one is still launching.
@@ -64,7 +59,7 @@ func (w writer) terminate(ctx context.Context, ids []string, decrement bool) err
 			w.client.locked(func() { w.cache.depart(idsOf(b.instances), false) })
 			fallthrough
 		case err == nil:
-			todo, err = slices.DeleteFunc(todo, b.has), nil
+			todo, err = todo[len(b.instances):], nil
 		}
 	}
 	return err
@@ -72,7 +67,7 @@ func (w writer) terminate(ctx context.Context, ids []string, decrement bool) err
 
 // afterRefusedBatch returns what is left of todo. Nothing public says that a batch is all or nothing, or how its
 // refusals are worded, so a read decides. If it shows fewer instances to end, they may be why, and the rest go again.
-func (w writer) afterRefusedBatch(ctx context.Context, todo []Instance, refusal error) ([]Instance, error) {
+func (w writer) afterRefusedBatch(ctx context.Context, todo []Instance, why error) ([]Instance, error) {
 	var left []Instance
 	err := w.settle(ctx)
 	if err == nil {
@@ -80,14 +75,14 @@ func (w writer) afterRefusedBatch(ctx context.Context, todo []Instance, refusal 
 	}
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%w; then %w", refusal, err)
+		return nil, fmt.Errorf("%w; then %w", why, err)
 	case len(left) == len(todo):
-		return nil, refusal
+		return nil, why
 	}
 	return left, nil
 }
 
-// remaining returns those of the instances that still need a terminate call.
+// remaining returns those of the instances that still need a terminate call, those that are capacity first.
 func (w writer) remaining(ctx context.Context, ids []string) ([]Instance, error) {
 	asked := time.Now()
 	v, err := w.recentView(ctx)
@@ -97,17 +92,23 @@ func (w writer) remaining(ctx context.Context, ids []string) ([]Instance, error)
 	if err != nil {
 		return nil, err
 	}
-	var todo []Instance
+	var counted, spare []Instance
+	var leaving []string
 	for _, id := range ids {
 		switch in, listed := v.Instance(id); {
-		case !listed || isLeaving(in.State): // rule 3
+		case !listed:
+		case isLeaving(in.State): // rule 3
+			leaving = append(leaving, id)
 		case !willEnd(in.State) || in.State.IsWarm():
 			return nil, fmt.Errorf("%w: %s is %s", ErrNotMember, id, in.State)
+		case in.State.IsCapacity():
+			counted = append(counted, in)
 		default:
-			todo = append(todo, in)
+			spare = append(spare, in)
 		}
 	}
-	return todo, nil
+	w.client.locked(func() { w.cache.depart(leaving, true) }) // the caller hears that these are done, so they must stay so
+	return append(counted, spare...), nil
 }
 
 // strangers returns the IDs that are neither listed nor known to have gone.
@@ -151,50 +152,6 @@ func (w writer) placeStrangers(ctx context.Context, ids []string, asked time.Tim
 			return v, fmt.Errorf("waiting to see whether %s is a new member: %w", strangers[0], err)
 		}
 	}
-}
-
-// batch is the instances of one request.
-type batch struct {
-	instances []Instance
-	decrement bool
-}
-
-// nextBatch takes the first instance of todo, and as many as fit of those that agree with it on decrement.
-func nextBatch(todo []Instance, decrement bool) batch {
-	b := batch{decrement: decrement && todo[0].State.IsCapacity()}
-	for _, in := range todo {
-		if (decrement && in.State.IsCapacity()) == b.decrement && len(b.instances) < instancesPerTerminate {
-			b.instances = append(b.instances, in)
-		}
-	}
-	return b
-}
-
-func (b batch) has(in Instance) bool {
-	return slices.Contains(b.instances, in)
-}
-
-// units returns the batch's weight, and false if that is not known.
-func (b batch) units() (int, bool) {
-	total := 0
-	for _, in := range b.instances {
-		if in.Weight == 0 {
-			return 0, false
-		}
-		total += in.Weight
-	}
-	return total, true
-}
-
-func (b batch) predict(size capacity.SizeRange) (capacity.SizeRange, error) {
-	if !b.decrement {
-		return size, nil
-	}
-	units, known := b.units()
-	if !known {
-		units = size.Desired.Hi
-	}
-	return size.Terminate(units), nil
 }
 
 func (w writer) terminateRequest(b batch) request {

@@ -7,7 +7,51 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
 )
+
+// instancesPerTerminate is the most that TerminateInstanceInAutoScalingGroup takes.
+const instancesPerTerminate = 100
+
+// batch is the instances of one request.
+type batch struct {
+	instances []Instance
+	decrement bool
+}
+
+// nextBatch takes as many instances from the front of todo as can share a request.
+func nextBatch(todo []Instance, decrement bool) batch {
+	lowers := func(in Instance) bool { return decrement && in.State.IsCapacity() }
+	n := 1
+	for n < min(len(todo), instancesPerTerminate) && lowers(todo[n]) == lowers(todo[0]) {
+		n++
+	}
+	return batch{instances: todo[:n], decrement: lowers(todo[0])}
+}
+
+// units returns the batch's weight, and false if that is not known.
+func (b batch) units() (int, bool) {
+	total := 0
+	for _, in := range b.instances {
+		if in.Weight == 0 {
+			return 0, false
+		}
+		total += in.Weight
+	}
+	return total, true
+}
+
+func (b batch) predict(size capacity.SizeRange) (capacity.SizeRange, error) {
+	if !b.decrement {
+		return size, nil
+	}
+	units, known := b.units()
+	if !known {
+		units = size.Desired.Hi
+	}
+	return size.Terminate(units), nil
+}
 
 // decrementCause is the sentence with which AWS reports a decrement (TERM-02). A scale-in also speaks of "shrinking the
 // capacity", but its figures count instances, so nothing looser will do.
