@@ -17,11 +17,12 @@ import (
 func Decode(params url.Values, input any) error { return plainDialect.decodeParams(params, input) }
 
 // DecodeEC2 is Decode for EC2's dialect, in which lists are `X.1` rather than `X.member.1`.
+// A *Node field tagged `wire:"*"` gathers the parameters that have no field of their own.
 func DecodeEC2(params url.Values, input any) error { return ec2Dialect.decodeParams(params, input) }
 
-// DecodeEC2Node fills the struct that input points to from the members of n, and passes over those it has no field for.
+// DecodeEC2Node fills what input points to from n, and passes over the members that it has no field for.
 func DecodeEC2Node(n *Node, input any) error {
-	return decoder{dialect: ec2Dialect, lenient: true}.structure(n, reflect.ValueOf(input).Elem())
+	return decoder{dialect: ec2Dialect, lenient: true}.value(n, reflect.ValueOf(input).Elem(), "")
 }
 
 func (d *dialect) decodeParams(params url.Values, input any) error {
@@ -60,17 +61,18 @@ func (d decoder) structure(n *Node, v reflect.Value) error {
 		return d.mistyped(n, "a structure, sent as "+n.Path+".Member")
 	}
 	members := d.inputMembers(v.Type())
+	var others []*Node
 	for _, child := range n.Children {
-		m, ok := members[child.Name]
-		if !ok {
-			if d.lenient {
-				continue
-			}
-			return Unmodelled("the parameter %s", child.firstKey())
-		}
-		if err := d.value(child, v.FieldByIndex(m.index), m.item); err != nil {
+		if m, ok := members[child.Name]; !ok {
+			others = append(others, child)
+		} else if err := d.value(child, v.FieldByIndex(m.index), m.item); err != nil {
 			return err
 		}
+	}
+	if m, ok := members["*"]; ok {
+		v.FieldByIndex(m.index).Set(reflect.ValueOf(&Node{Children: others}))
+	} else if len(others) > 0 && !d.lenient {
+		return Unmodelled("the parameter %s", others[0].firstKey())
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	_ "embed" // for members.txt
 	"net/http"
 	"reflect"
@@ -32,14 +33,15 @@ func (d *dialect) invalid(format string, args ...any) *Error {
 
 // member is a struct field as the wire knows it.
 type member struct {
-	index []int
-	typ   reflect.Type
-	name  string
-	item  string // the name of a list's elements
+	index     []int
+	typ       reflect.Type
+	name      string
+	item      string // the name of a list's elements
+	keepEmpty bool
 }
 
 // members lists the fields of t that travel, with those of embedded structs. In the fake's own structs a `wire` tag
-// gives the name; without one it is the field's, with ID spelled Id.
+// gives the name; without one it is the field's, with ID spelled Id. The option keepempty writes an empty string.
 func (d *dialect) members(t reflect.Type) []member {
 	var members []member
 	for _, f := range reflect.VisibleFields(t) {
@@ -50,9 +52,8 @@ func (d *dialect) members(t reflect.Type) []member {
 		if d.ec2 {
 			m.name, m.item = strings.ReplaceAll(f.Name, "ID", "Id"), "item"
 		}
-		if name, ok := f.Tag.Lookup("wire"); ok {
-			m.name = name
-		}
+		name, option, _ := strings.Cut(f.Tag.Get("wire"), ",")
+		m.name, m.keepEmpty = cmp.Or(name, m.name), option == "keepempty"
 		if t.Name() == "CpuPerformanceFactorRequest" && f.Name == "References" {
 			m.name, m.item = "Reference", "item" // the only member that the Auto Scaling API renames
 		}

@@ -120,7 +120,7 @@ func (d *dialect) element(m member) element {
 	if e.pointer = t.Kind() == reflect.Pointer; e.pointer {
 		t = t.Elem()
 	} else {
-		e.omitZero = t.Kind() == reflect.String || t.Kind() == reflect.Slice || t == timeType
+		e.omitZero = t.Kind() == reflect.String && !m.keepEmpty || t.Kind() == reflect.Slice || t == timeType
 	}
 	e.content = d.contentEncoder(t, m.item)
 	return e

@@ -1,0 +1,195 @@
+package ec2
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const groupTagKey = "aws:autoscaling:groupName"
+
+// A terminated instance stays listed for an hour, as in EC2, unless so many follow it that memory would grow.
+const (
+	rememberFor   = time.Hour
+	maxRemembered = 10_000
+)
+
+type instance struct {
+	resource
+	group    string
+	typ      string
+	subnet   *subnet
+	template *Template
+	timeline timeline
+	volumes  map[int]volumeEdit // by disk; nil until a volume is tagged or deleted
+	// launchIndex is its place in its reservation, whose instances are numbered one after another.
+	launchIndex int32
+	spot        bool
+	held        bool // StopInstances has stopped it, and its group cannot start it
+}
+
+// Instance is a copy of what EC2 knows of a machine. Tags and Template are shared: read them only.
+type Instance struct {
+	ID, Group, Type, Zone, Subnet, ImageID string
+	State                                  State
+	Spot                                   bool
+	Launched                               time.Time
+	Template                               *Template
+	Tags                                   []Tag
+}
+
+// Launch describes a machine that a group launches.
+type Launch struct {
+	ID, Group, Type, Zone, Subnet string
+	Spot                          bool
+	State                         State     // "" means Pending
+	Template                      *Template // a launch configuration is a literal with no ID
+	Tags                          []Tag     // never written
+}
+
+// Launch records a group's launch in O(1). The instance gets the template's volumes and tags, the given tags, which
+// win over the template's, and the tag that names its group. It replaces any instance with the same id.
+func (s *Service) Launch(now time.Time, l Launch) {
+	s.forget(now)
+	if old, ok := s.instances.find(l.ID); ok {
+		s.move(old, now, Terminated)
+		s.instances.delete(&old.resource)
+	}
+	s.add(now, l)
+}
+
+func (s *Service) add(now time.Time, l Launch) *instance {
+	if l.Template == nil {
+		l.Template = &Template{ImageID: standInImage}
+	}
+	in := &instance{
+		resource: resource{id: l.ID, created: now, tags: s.lastTags.merge(l)},
+		group:    l.Group,
+		typ:      cmp.Or(l.Type, l.Template.InstanceType, defaultInstanceType),
+		subnet:   s.place(l.Zone, l.Subnet),
+		template: l.Template,
+		spot:     l.Spot,
+	}
+	s.instances.add(in, &in.resource)
+	s.diskOwners.push(in.seq, in)
+	s.alive++
+	in.timeline.enter(now, Pending)
+	s.move(in, now, cmp.Or(l.State, Pending))
+	return in
+}
+
+// launchTags remembers the tags of the last launch, so that a burst of launches shares one slice.
+type launchTags struct {
+	group         string
+	template      *Template
+	given, merged []Tag
+}
+
+func (t *launchTags) merge(l Launch) []Tag {
+	if t.group == l.Group && t.template == l.Template && slices.Equal(t.given, l.Tags) {
+		return t.merged
+	}
+	var system []Tag
+	if l.Group != "" {
+		system = append(system, Tag{groupTagKey, l.Group})
+	}
+	if l.Template.ID != "" {
+		system = append(system,
+			Tag{"aws:ec2launchtemplate:id", l.Template.ID},
+			Tag{"aws:ec2launchtemplate:version", strconv.Itoa(l.Template.Version)})
+	}
+	*t = launchTags{l.Group, l.Template, l.Tags, mergeTags(l.Template.instanceTags, l.Tags, system)}
+	return t.merged
+}
+
+// move is the one place where an instance changes state, so that the count of the living stays true.
+func (s *Service) move(in *instance, at time.Time, to State) {
+	from, _ := in.timeline.last()
+	if to.ending() && !from.ending() {
+		s.alive--
+	}
+	if to == Terminated && from != Terminated {
+		s.ended = append(s.ended, in)
+	}
+	in.timeline.enter(at, to)
+}
+
+// Mirror records that a group has moved a machine. It is ignored where EC2's own terminate or stop has gone further.
+func (s *Service) Mirror(now time.Time, id string, state State) {
+	in, ok := s.instances.find(id)
+	if !ok {
+		return
+	}
+	current := in.timeline.at(now)
+	last, _ := in.timeline.last()
+	overtaken := current == Terminated || last.ending() && state != Terminated || in.held && !state.ending()
+	if state != current && !overtaken {
+		s.move(in, now, state)
+		s.forget(now)
+	}
+}
+
+// Join records that a group has attached an instance, which takes the given tags.
+func (s *Service) Join(id, group string, tags []Tag) {
+	if in, ok := s.instances.find(id); ok {
+		in.group, in.tags = group, mergeTags(in.tags, tags, []Tag{{groupTagKey, group}})
+	}
+}
+
+// Leave records that a group has detached an instance. It keeps running, and loses the tag that names the group.
+func (s *Service) Leave(id string) {
+	if in, ok := s.instances.find(id); ok {
+		in.group, in.tags = "", withoutTags(in.tags, func(t Tag) bool { return t.Key == groupTagKey })
+	}
+}
+
+// Alive counts, in O(1), the instances that count against the quota: all but the shutting-down and the terminated.
+func (s *Service) Alive() int { return s.alive }
+
+// Instance returns the instance with that id.
+func (s *Service) Instance(now time.Time, id string) (Instance, bool) {
+	s.forget(now)
+	in, ok := s.instances.find(id)
+	if !ok {
+		return Instance{}, false
+	}
+	return in.snapshot(now), true
+}
+
+// Instances returns every instance in order of launch, the recently terminated included.
+func (s *Service) Instances(now time.Time) []Instance {
+	s.forget(now)
+	all := make([]Instance, 0, s.instances.len())
+	for _, in := range s.instances.from(0) {
+		all = append(all, in.snapshot(now))
+	}
+	return all
+}
+
+func (in *instance) snapshot(now time.Time) Instance {
+	return Instance{
+		ID: in.id, Group: in.group, Type: in.typ, Zone: in.subnet.zone.Name, Subnet: in.subnet.id,
+		ImageID: in.template.ImageID, State: in.timeline.at(now), Spot: in.spot, Launched: in.created,
+		Template: in.template, Tags: in.tags,
+	}
+}
+
+// forget drops the terminated instances that EC2 would no longer list, in amortised O(log n).
+func (s *Service) forget(now time.Time) {
+	for len(s.ended) > 0 && s.mayForget(now, s.ended[0]) {
+		in := s.ended[0]
+		s.ended[0], s.ended = nil, s.ended[1:]
+		s.instances.delete(&in.resource)
+		s.releaseDisks(in)
+	}
+}
+
+func (s *Service) mayForget(now time.Time, in *instance) bool {
+	_, terminated := in.timeline.last()
+	excess := len(s.ended) - maxRemembered
+	if terminated.After(now) {
+		return excess > s.opts.Quota // on a clock that stands still, none ever finishes shutting down
+	}
+	return excess > 0 || now.Sub(terminated) >= rememberFor
+}

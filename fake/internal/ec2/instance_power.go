@@ -1,0 +1,133 @@
+package ec2
+
+import (
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+const maxIDsInAWrite = 1000
+
+type instancesInput struct {
+	request
+	IDs []string `wire:"InstanceId"`
+}
+
+func (in instancesInput) validate() error { return checkIDCount("InstanceId", in.IDs) }
+
+func checkIDCount(parameter string, ids []string) error {
+	switch {
+	case len(ids) == 0:
+		return missing(parameter)
+	case len(ids) > maxIDsInAWrite:
+		return invalidValue("%s takes at most %d ids, not %d.", parameter, maxIDsInAWrite, len(ids))
+	}
+	return nil
+}
+
+// terminateInput accepts Force and SkipOsShutdown, which make no difference: there is no operating system to wait for.
+type terminateInput struct {
+	instancesInput
+	Force, SkipOsShutdown bool
+}
+
+type stopInput struct {
+	terminateInput
+	Hibernate bool
+}
+
+// transition is a move through one state to another.
+type transition struct {
+	through, to State
+	takes       time.Duration
+	check       func(in *instance, current State) error
+}
+
+func (s *Service) terminateInstances(env query.Env, in terminateInput) (change, error) {
+	return s.transit(env.Now, in.IDs, transition{ShuttingDown, Terminated, s.opts.Shutdown, mayTerminate})
+}
+
+func (s *Service) stopInstances(env query.Env, in stopInput) (change, error) {
+	return s.transit(env.Now, in.IDs, transition{Stopping, Stopped, s.opts.Shutdown, mayStop})
+}
+
+func (s *Service) startInstances(env query.Env, in instancesInput) (change, error) {
+	return s.transit(env.Now, in.IDs, transition{Pending, Running, s.opts.Boot, mayStart})
+}
+
+func mayTerminate(in *instance, current State) error {
+	if in.template.noTerminate && !current.ending() {
+		return protected(in, "terminated", "disableApiTermination")
+	}
+	return nil
+}
+
+func mayStop(in *instance, current State) error {
+	switch {
+	case current == Pending || current.ending():
+		return wrongState(in, "stopped")
+	case in.template.noStop:
+		return protected(in, "stopped", "disableApiStop")
+	case in.spot:
+		return refuse("UnsupportedOperation",
+			"You can't stop the Spot Instance '%s' because it is associated with a one-time Spot Instance request.", in.id)
+	}
+	return nil
+}
+
+func mayStart(in *instance, current State) error {
+	switch {
+	case current == Stopping || current.ending():
+		return wrongState(in, "started")
+	case current == Stopped && in.group != "":
+		return query.Unmodelled("StartInstances on %s, a member of the group %s", in.id, query.Quote(in.group))
+	}
+	return nil
+}
+
+func wrongState(in *instance, done string) error {
+	return refuse("IncorrectInstanceState", "The instance '%s' is not in a state from which it can be %s.", in.id, done)
+}
+
+func protected(in *instance, done, attribute string) error {
+	return refuse("OperationNotPermitted",
+		"The instance '%s' may not be %s. Modify its '%s' instance attribute and try again.", in.id, done, attribute)
+}
+
+type stateChangeXML struct {
+	InstanceID                  string
+	CurrentState, PreviousState stateXML
+}
+
+// transit moves all of the instances or none. One that is on its way already is left alone.
+func (s *Service) transit(now time.Time, ids []string, t transition) (change, error) {
+	instances, err := findAll(instanceKind, ids, s.instances.find)
+	if err != nil {
+		return nil, err
+	}
+	for _, in := range instances {
+		if err := t.check(in, in.timeline.at(now)); err != nil {
+			return nil, err
+		}
+	}
+	return func() any {
+		var members []*instance
+		changes := mapped(instances, func(in *instance) stateChangeXML {
+			previous := in.timeline.at(now)
+			if previous == t.through || previous == t.to {
+				return stateChangeXML{in.id, previous.xml(), previous.xml()}
+			}
+			s.move(in, now, t.through)
+			s.move(in, now.Add(t.takes), t.to)
+			in.held = t.to == Stopped
+			if in.group != "" {
+				members = append(members, in)
+			}
+			return stateChangeXML{in.id, t.through.xml(), previous.xml()}
+		})
+		for _, in := range members {
+			s.listener.MemberEnded(now, in.group, in.id, t.to == Stopped)
+		}
+		return struct{ InstancesSet []stateChangeXML }{changes}
+	}, nil
+}

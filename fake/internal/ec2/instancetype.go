@@ -1,0 +1,159 @@
+package ec2
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+const (
+	x86 = "x86_64"
+	arm = "arm64"
+)
+
+// InstanceType is a row of the table behind DescribeInstanceTypes.
+type InstanceType struct {
+	Name             string
+	VCPUs, MemoryMiB int
+	Architecture     string // "" means x86_64
+	GPUs             int
+}
+
+// burstable reports whether the type is of a T family.
+func (t InstanceType) burstable() bool {
+	return len(t.Name) > 1 && t.Name[0] == 't' && t.Name[1] >= '0' && t.Name[1] <= '9'
+}
+
+func byName(a, b InstanceType) int { return cmp.Compare(a.Name, b.Name) }
+
+// builtInTypes is shared by every Service, and never written.
+var builtInTypes = sync.OnceValue(func() []InstanceType {
+	const gib = 1024
+	types := []InstanceType{
+		{defaultInstanceType, 1, 1740, x86, 0},
+		{"t2.nano", 1, gib / 2, x86, 0}, {"t2.micro", 1, gib, x86, 0}, {"t2.small", 1, 2 * gib, x86, 0},
+		{"t2.medium", 2, 4 * gib, x86, 0}, {"t2.large", 2, 8 * gib, x86, 0},
+		{"g4dn.xlarge", 4, 16 * gib, x86, 1}, {"g4dn.2xlarge", 8, 32 * gib, x86, 1}, {"g4dn.12xlarge", 48, 192 * gib, x86, 4},
+		{"g5.xlarge", 4, 16 * gib, x86, 1}, {"p3.2xlarge", 8, 61 * gib, x86, 1}, {"p4d.24xlarge", 96, 1152 * gib, x86, 8},
+	}
+	architecture := func(family string) string {
+		if strings.HasSuffix(family, "g") {
+			return arm
+		}
+		return x86
+	}
+	for _, family := range []string{"t3", "t3a", "t4g"} {
+		for i, size := range []string{"nano", "micro", "small", "medium", "large", "xlarge", "2xlarge"} {
+			memory := gib / 2 << i
+			types = append(types, InstanceType{family + "." + size, max(2, memory/(4*gib)), memory, architecture(family), 0})
+		}
+	}
+	gibPerVCPU := map[byte]int{'c': 2, 'm': 4, 'r': 8}
+	sizes := map[string]int{"large": 2, "xlarge": 4, "2xlarge": 8, "4xlarge": 16, "12xlarge": 48}
+	for _, family := range strings.Fields("c5 c5a c6a c6g c6i c7g c7i m5 m5a m6a m6g m6i m7g m7i r5 r5a r6a r6g r6i r7g r7i") {
+		for size, vcpus := range sizes {
+			memory := vcpus * gibPerVCPU[family[0]] * gib
+			types = append(types, InstanceType{family + "." + size, vcpus, memory, architecture(family), 0})
+		}
+	}
+	slices.SortFunc(types, byName)
+	return types
+})
+
+func withTypes(added []InstanceType) []InstanceType {
+	if len(added) == 0 {
+		return builtInTypes()
+	}
+	types := slices.Clone(builtInTypes())
+	for _, t := range added {
+		t.Architecture = cmp.Or(t.Architecture, x86)
+		if i, found := slices.BinarySearchFunc(types, t, byName); found {
+			types[i] = t
+		} else {
+			types = slices.Insert(types, i, t)
+		}
+	}
+	return types
+}
+
+// InstanceType looks a type up in the table.
+func (s *Service) InstanceType(name string) (InstanceType, bool) {
+	if i, found := slices.BinarySearchFunc(s.types, InstanceType{Name: name}, byName); found {
+		return s.types[i], true
+	}
+	return InstanceType{}, false
+}
+
+// InstanceTypes returns the table, sorted by name.
+func (s *Service) InstanceTypes() []InstanceType { return slices.Clone(s.types) }
+
+type describeTypesInput struct {
+	listRequest
+	Names                      []string `wire:"InstanceType"`
+	IncludeUnsupportedInRegion bool
+}
+
+var usageClasses = []string{"on-demand", "spot"}
+
+func (s *Service) describeInstanceTypes(r reading, in describeTypesInput) (any, error) {
+	types, next, err := listing[InstanceType]{
+		what: "instance types", kind: typeKind, limits: pageLimits{least: 5, most: 100, always: true},
+		find: s.InstanceType, from: fromSlice(s.types),
+		filters: filters[InstanceType]{
+			fields: map[string]func(InstanceType) string{
+				"bare-metal":                            always[InstanceType]("false"),
+				"burstable-performance-supported":       func(t InstanceType) string { return strconv.FormatBool(t.burstable()) },
+				"instance-type":                         func(t InstanceType) string { return t.Name },
+				"memory-info.size-in-mib":               func(t InstanceType) string { return strconv.Itoa(t.MemoryMiB) },
+				"processor-info.supported-architecture": func(t InstanceType) string { return t.Architecture },
+				"supported-root-device-type":            always[InstanceType]("ebs"),
+				"supported-virtualization-type":         always[InstanceType]("hvm"),
+				"vcpu-info.default-vcpus":               func(t InstanceType) string { return strconv.Itoa(t.VCPUs) },
+			},
+			lists: map[string]func(InstanceType) []string{
+				"supported-usage-class": func(InstanceType) []string { return usageClasses },
+			},
+		},
+	}.list(r, in.listRequest, in.Names)
+	return struct {
+		InstanceTypeSet []instanceTypeXML
+		NextToken       string
+	}{mapped(types, InstanceType.xml), next}, err
+}
+
+type instanceTypeXML struct {
+	InstanceType                                                       string
+	BareMetal, BurstablePerformanceSupported, InstanceStorageSupported bool
+	SupportedUsageClasses                                              []string
+	SupportedRootDeviceTypes, SupportedVirtualizationTypes             []string
+	ProcessorInfo                                                      struct{ SupportedArchitectures []string }
+	VCpuInfo                                                           struct{ DefaultVCpus int }
+	MemoryInfo                                                         struct{ SizeInMiB int }
+	NetworkInfo                                                        networkInfoXML
+	GpuInfo                                                            *gpuInfoXML
+}
+
+type (
+	networkInfoXML struct{ MaximumNetworkInterfaces, Ipv4AddressesPerInterface int }
+	gpuInfoXML     struct{ Gpus []gpuXML }
+	gpuXML         struct {
+		Manufacturer string
+		Count        int
+	}
+)
+
+func (t InstanceType) xml() instanceTypeXML {
+	x := instanceTypeXML{
+		InstanceType: t.Name, BurstablePerformanceSupported: t.burstable(), SupportedUsageClasses: usageClasses,
+		SupportedRootDeviceTypes: []string{"ebs"}, SupportedVirtualizationTypes: []string{"hvm"},
+		NetworkInfo: networkInfoXML{3, 10}, // m5.large's: callers dereference these to work out how many pods fit
+	}
+	x.ProcessorInfo.SupportedArchitectures = []string{t.Architecture}
+	x.VCpuInfo.DefaultVCpus, x.MemoryInfo.SizeInMiB = t.VCPUs, t.MemoryMiB
+	if t.GPUs > 0 {
+		x.GpuInfo = &gpuInfoXML{[]gpuXML{{"NVIDIA", t.GPUs}}}
+	}
+	return x
+}

@@ -1,0 +1,211 @@
+package ec2
+
+import (
+	"cmp"
+	_ "embed" // for launchdata.txt
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// Launch template data is kept as the parameters that were sent, and turned into XML by a table of its members. So all
+// of it reads back, though the fake acts only on the few members in settings.
+//
+//go:embed launchdata.txt
+var launchDataMembers string
+
+const maxLaunchDataBytes = 256 << 10
+
+// shape is a member of launch template data.
+type shape struct {
+	typ         string
+	reply, item string // item is "" for what is not a list
+	members     map[string]*shape
+}
+
+var launchDataShape = sync.OnceValue(func() *shape {
+	root := &shape{typ: "struct", reply: "launchTemplateData", members: map[string]*shape{}}
+	byPath := map[string]*shape{"": root}
+	for line := range strings.Lines(launchDataMembers) {
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		fields := append(strings.Fields(line), "", "")
+		path := fields[0]
+		dot := strings.LastIndex(path, ".")
+		parent, name := path[:max(dot, 0)], path[dot+1:]
+		typ, isList := strings.CutPrefix(fields[1], "[]")
+		sh := &shape{typ: typ, reply: cmp.Or(fields[2], strings.ToLower(name[:1])+name[1:]), members: map[string]*shape{}}
+		if isList {
+			sh.item = cmp.Or(fields[3], "item")
+		}
+		byPath[path], byPath[parent].members[name] = sh, sh
+	}
+	return root
+})
+
+// appendMember checks n against its shape, and appends it as a reply spells it.
+func (sh *shape) appendMember(buf []byte, n *query.Node) ([]byte, error) {
+	if sh.item == "" {
+		return sh.appendValue(buf, sh.reply, n)
+	}
+	var items []*query.Node
+	err := query.DecodeEC2Node(n, &items)
+	buf = fmt.Appendf(buf, "<%s>", sh.reply)
+	for i := 0; err == nil && i < len(items); i++ {
+		buf, err = sh.appendValue(buf, sh.item, items[i])
+	}
+	return fmt.Appendf(buf, "</%s>", sh.reply), err
+}
+
+func (sh *shape) appendValue(buf []byte, name string, n *query.Node) ([]byte, error) {
+	if sh.typ != "struct" {
+		text, err := sh.scalar(n)
+		return query.AppendElement(buf, name, text), err
+	}
+	buf, err := sh.appendMembers(fmt.Appendf(buf, "<%s>", name), n)
+	return fmt.Appendf(buf, "</%s>", name), err
+}
+
+func (sh *shape) appendMembers(buf []byte, n *query.Node) ([]byte, error) {
+	err := query.DecodeEC2Node(n, &struct{}{})
+	for i := 0; err == nil && i < len(n.Children); i++ {
+		child := n.Children[i]
+		member, ok := sh.members[child.Name]
+		if !ok {
+			return nil, query.Unmodelled("the parameter %s", child.Path)
+		}
+		buf, err = member.appendMember(buf, child)
+	}
+	return buf, err
+}
+
+// scalar returns the value in a form that every client can read.
+func (sh *shape) scalar(n *query.Node) (string, error) {
+	switch sh.typ {
+	case "bool":
+		return reformat[bool](n)
+	case "int":
+		return reformat[int](n)
+	case "float":
+		return reformat[float64](n)
+	case "time":
+		var t time.Time
+		err := query.DecodeEC2Node(n, &t)
+		return t.Format(time.RFC3339Nano), err
+	default:
+		return reformat[string](n)
+	}
+}
+
+func reformat[T any](n *query.Node) (string, error) {
+	var value T
+	err := query.DecodeEC2Node(n, &value)
+	return fmt.Sprint(value), err
+}
+
+// overlay returns the members of base and top. One that both have comes whole from top.
+func overlay(base, top *query.Node) *query.Node {
+	if base == nil || top.Value != "" {
+		return top
+	}
+	kept := slices.DeleteFunc(slices.Clone(base.Children), func(n *query.Node) bool { return top.Child(n.Name) != nil })
+	return &query.Node{Children: append(kept, top.Children...)}
+}
+
+// settings are the members of launch template data that show in an instance.
+type settings struct {
+	ImageID, InstanceType, KeyName string
+	DisableAPITermination          bool `wire:"DisableApiTermination"`
+	DisableAPIStop                 bool `wire:"DisableApiStop"`
+	SecurityGroupID                []string
+	IamInstanceProfile             instanceProfile
+	InstanceMarketOptions          struct{ MarketType string }
+	Monitoring                     struct{ Enabled bool }
+	Placement                      struct{ AvailabilityZone, AvailabilityZoneID string }
+	TagSpecification               []tagSpecification
+	BlockDeviceMapping             []blockDeviceMapping
+	NetworkInterface               []networkInterface
+}
+
+type instanceProfile struct{ Arn, Name string }
+
+type networkInterface struct {
+	DeviceIndex     int
+	SubnetID        string
+	SecurityGroupID []string
+}
+
+type blockDeviceMapping struct {
+	DeviceName string
+	NoDevice   *string
+	Ebs        *struct {
+		VolumeSize          int
+		VolumeType          string
+		DeleteOnTermination *bool
+		Encrypted           bool
+	}
+}
+
+// newTemplate checks launch template data, and returns a version that has no name or number yet.
+func newTemplate(data *query.Node) (*Template, error) {
+	xml, err := launchDataShape().appendMembers(nil, data)
+	if err != nil {
+		return nil, err
+	}
+	if len(xml) > maxLaunchDataBytes {
+		return nil, invalidValue("The launch template data is larger than %d bytes.", maxLaunchDataBytes)
+	}
+	var in settings
+	if err := query.DecodeEC2Node(data, &in); err != nil {
+		return nil, err
+	}
+	t := &Template{
+		ImageID: in.ImageID, InstanceType: in.InstanceType, Spot: in.InstanceMarketOptions.MarketType == "spot",
+		data: data, xml: query.XML(xml),
+		keyName: in.KeyName, profile: in.IamInstanceProfile, securityGroups: in.SecurityGroupID,
+		zone:        cmp.Or(in.Placement.AvailabilityZone, in.Placement.AvailabilityZoneID),
+		noTerminate: in.DisableAPITermination, noStop: in.DisableAPIStop, monitored: in.Monitoring.Enabled,
+	}
+	for _, n := range in.NetworkInterface {
+		if n.DeviceIndex == 0 {
+			t.subnetID, t.securityGroups = n.SubnetID, append(t.securityGroups, n.SecurityGroupID...)
+		}
+	}
+	if t.Devices, err = blockDevices(in.BlockDeviceMapping); err != nil {
+		return nil, err
+	}
+	t.RootEncrypted = t.root().Encrypted
+	if t.instanceTags, err = tagsFor(instanceKind, in.TagSpecification); err != nil {
+		return nil, err
+	}
+	if t.volumeTags, err = tagsFor(volumeKind, in.TagSpecification); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+const maxDevices = 128
+
+func blockDevices(mappings []blockDeviceMapping) ([]BlockDevice, error) {
+	if len(mappings) > maxDevices {
+		return nil, refuse("InvalidBlockDeviceMapping", "An instance takes at most %d devices.", maxDevices)
+	}
+	var devices []BlockDevice
+	for _, m := range mappings {
+		switch {
+		case m.Ebs == nil || m.NoDevice != nil: // instance store, or one of the image's devices left out
+		case m.Ebs.VolumeSize < 0:
+			return nil, refuse("InvalidBlockDeviceMapping", "The volume size of %s is negative.", query.Quote(m.DeviceName))
+		default:
+			devices = append(devices, BlockDevice{
+				m.DeviceName, m.Ebs.VolumeSize, m.Ebs.VolumeType, m.Ebs.DeleteOnTermination, m.Ebs.Encrypted,
+			})
+		}
+	}
+	return devices, nil
+}

@@ -1,0 +1,81 @@
+// Package ec2 is the EC2 view of the fake's instances, with the launch templates, volumes and networks around them.
+//
+// It knows nothing of capacity: groups tell it what they launch and move, and hear through a Listener what was done to
+// their members behind their backs. It has no timers either, since a state is worked out from the time of asking.
+package ec2
+
+import (
+	"cmp"
+	"time"
+)
+
+// Version is the API version that EC2 requests carry.
+const Version = "2016-11-15"
+
+// Options configures a Service.
+type Options struct {
+	Region, Account string
+	Seed            uint64
+	InstanceTypes   []InstanceType // added to the built-in table, or in place of an entry with the same name
+	Quota           int            // most instances alive at once; 0 means 200,000
+	// Boot and Shutdown are how long EC2's own operations leave an instance pending, and shutting-down or stopping.
+	Boot, Shutdown time.Duration
+}
+
+// Listener hears of the EC2 calls that concern a group. It may call back into the Service.
+type Listener interface {
+	// MemberEnded reports TerminateInstances or StopInstances on a member.
+	MemberEnded(now time.Time, group, instanceID string, stopped bool)
+	// TemplateChanged reports a new or deleted version, a new default, or the deletion of the template.
+	TemplateChanged(now time.Time, templateID string)
+}
+
+// Service is EC2 in one account and region. Only Prepare is safe for concurrent use.
+type Service struct {
+	opts     Options
+	listener Listener
+	ids      idSource
+	types    []InstanceType // sorted by name
+	tokens   tokenCache
+
+	instances table[instance]
+	alive     int
+	ended     []*instance // those terminated or about to be, oldest first
+	lastTags  launchTags
+	// diskOwners holds the instances that may have volumes, which outlive the memory of the instance itself.
+	diskOwners sequence[instance]
+
+	templates       table[template]
+	templatesByName map[string]*template
+
+	zones   []*zone
+	vpcs    table[vpc]
+	subnets table[subnet]
+	adopted int // how many unknown subnet ids have been taken in
+
+	defaultVPC *vpc
+}
+
+// New returns a Service that has a default VPC with a subnet in each zone, and nothing else.
+func New(opts Options) *Service {
+	opts.Region = cmp.Or(opts.Region, "us-east-1")
+	opts.Account = cmp.Or(opts.Account, "123456789012")
+	opts.Quota = cmp.Or(opts.Quota, 200_000)
+	s := &Service{
+		opts:            opts,
+		listener:        nobody{},
+		ids:             idSource{seed: opts.Seed},
+		types:           withTypes(opts.InstanceTypes),
+		templatesByName: map[string]*template{},
+	}
+	s.createDefaultNetwork()
+	return s
+}
+
+// Listen sets the one listener.
+func (s *Service) Listen(l Listener) { s.listener = l }
+
+type nobody struct{}
+
+func (nobody) MemberEnded(time.Time, string, string, bool) {}
+func (nobody) TemplateChanged(time.Time, string)           {}

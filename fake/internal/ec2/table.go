@@ -1,0 +1,99 @@
+package ec2
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"time"
+)
+
+// resource is what every taggable thing has.
+type resource struct {
+	id      string
+	seq     uint64    // its place in its table
+	created time.Time // zero for what was always there
+	tags    []Tag     // shared, so replaced rather than written
+}
+
+// existedAt hides what is newer than a stale read.
+func (r *resource) existedAt(t time.Time) bool { return r.created.IsZero() || !r.created.After(t) }
+
+// sequence keeps items in the order of their rising numbers. A listing can resume from a number in O(log n), whatever
+// has come and gone since, which is what makes a page cost no more than its length.
+type sequence[T any] struct {
+	slots []slot[T]
+	holes int
+}
+
+type slot[T any] struct {
+	seq  uint64
+	item *T // nil once removed
+}
+
+func (s *sequence[T]) len() int { return len(s.slots) - s.holes }
+
+func (s *sequence[T]) push(seq uint64, item *T) { s.slots = append(s.slots, slot[T]{seq, item}) }
+
+func (s *sequence[T]) search(seq uint64) (int, bool) {
+	return slices.BinarySearchFunc(s.slots, seq, func(s slot[T], seq uint64) int { return cmp.Compare(s.seq, seq) })
+}
+
+func (s *sequence[T]) at(seq uint64) *T {
+	if i, ok := s.search(seq); ok {
+		return s.slots[i].item
+	}
+	return nil
+}
+
+func (s *sequence[T]) remove(seq uint64) {
+	i, ok := s.search(seq)
+	if !ok || s.slots[i].item == nil {
+		return
+	}
+	s.slots[i].item = nil
+	if s.holes++; s.holes > len(s.slots)/2 {
+		s.slots, s.holes = slices.DeleteFunc(s.slots, func(s slot[T]) bool { return s.item == nil }), 0
+	}
+}
+
+// from yields the items numbered seq or higher.
+func (s *sequence[T]) from(seq uint64) iter.Seq2[uint64, *T] {
+	return func(yield func(uint64, *T) bool) {
+		start, _ := s.search(seq)
+		for _, slot := range s.slots[start:] {
+			if slot.item != nil && !yield(slot.seq, slot.item) {
+				return
+			}
+		}
+	}
+}
+
+// table is a sequence of resources that can also be found by id.
+type table[T any] struct {
+	sequence[T]
+	byID map[string]*T
+	last uint64
+}
+
+// add numbers item, whose embedded resource is r.
+func (t *table[T]) add(item *T, r *resource) {
+	if t.byID == nil {
+		t.byID = map[string]*T{}
+	}
+	t.last++
+	r.seq = t.last
+	t.byID[r.id] = item
+	t.push(r.seq, item)
+}
+
+func (t *table[T]) delete(r *resource) {
+	if t.at(r.seq) != nil {
+		delete(t.byID, r.id)
+		t.remove(r.seq)
+	}
+}
+
+func (t *table[T]) find(id string) (*T, bool) {
+	item, ok := t.byID[id]
+	return item, ok
+}

@@ -1,0 +1,284 @@
+package ec2
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// A volume has no record of its own until it is tagged or deleted: it is a disk of an instance, and its position, from
+// which its id is made, is the instance's number followed by diskBits bits for the disk.
+const diskBits = 16
+
+// maxLeftBehind bounds the forgotten instances whose surviving volumes are kept. Past it, the oldest volumes go.
+const maxLeftBehind = 100_000
+
+// BlockDevice is an EBS volume that each launch creates.
+type BlockDevice struct {
+	Name                string
+	SizeGiB             int
+	Type                string
+	DeleteOnTermination *bool // nil means true (DEL-15)
+	Encrypted           bool
+}
+
+func (d BlockDevice) survives() bool { return d.DeleteOnTermination != nil && !*d.DeleteOnTermination }
+func (d BlockDevice) size() int      { return cmp.Or(d.SizeGiB, 8) }
+func (d BlockDevice) typ() string    { return cmp.Or(d.Type, "gp2") }
+
+// isRoot goes by the usual names, since only the image, which the fake does not have, knows its root device.
+func (d BlockDevice) isRoot() bool { return d.Name == "/dev/xvda" || d.Name == "/dev/sda1" }
+
+// disks are the template's devices, after the image's own root volume if none of them takes its place.
+func (t *Template) disks() []BlockDevice {
+	if slices.ContainsFunc(t.Devices, BlockDevice.isRoot) {
+		return t.Devices
+	}
+	return append([]BlockDevice{t.root()}, t.Devices...)
+}
+
+func (t *Template) root() BlockDevice {
+	if i := slices.IndexFunc(t.Devices, BlockDevice.isRoot); i >= 0 {
+		return t.Devices[i]
+	}
+	return BlockDevice{Name: "/dev/xvda", Encrypted: t.RootEncrypted}
+}
+
+type volumeEdit struct {
+	tags    []Tag
+	deleted bool
+}
+
+// volume is a disk of an instance at the time of a read.
+type volume struct {
+	BlockDevice
+	owner    *instance
+	disk     int
+	attached bool
+}
+
+func (v volume) position() uint64 { return v.owner.seq<<diskBits | uint64(v.disk) }
+
+func (v volume) tags() []Tag {
+	if edit, ok := v.owner.volumes[v.disk]; ok {
+		return edit.tags
+	}
+	return v.owner.template.volumeTags
+}
+
+func (v volume) edit(e volumeEdit) {
+	if v.owner.volumes == nil {
+		v.owner.volumes = map[int]volumeEdit{}
+	}
+	v.owner.volumes[v.disk] = e
+}
+
+func (v volume) status() string {
+	if v.attached {
+		return "in-use"
+	}
+	return "available"
+}
+
+func (s *Service) volumeID(v volume) string { return s.ids.format(volumeKind.prefix, v.position()) }
+
+// volumesIn returns the volumes that an instance in that state has, or has left behind.
+func (in *instance) volumesIn(state State) []volume {
+	var volumes []volume
+	attached := state != Terminated
+	for i, device := range in.template.disks() {
+		if (attached || device.survives()) && !in.volumes[i].deleted {
+			volumes = append(volumes, volume{device, in, i, attached})
+		}
+	}
+	return volumes
+}
+
+func (s *Service) volumesOf(in *instance, at time.Time) []volume {
+	if s.instances.byID[in.id] != in {
+		return in.volumesIn(Terminated) // forgotten
+	}
+	return in.volumesIn(in.timeline.at(at))
+}
+
+func (s *Service) volumesFrom(at time.Time, start uint64) iter.Seq2[uint64, volume] {
+	return func(yield func(uint64, volume) bool) {
+		for _, in := range s.diskOwners.from(start >> diskBits) {
+			for _, v := range s.volumesOf(in, at) {
+				if v.position() >= start && !yield(v.position(), v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *Service) findVolume(at time.Time, id string) (volume, bool) {
+	position, ok := s.ids.parse(volumeKind.prefix, id)
+	if in := s.diskOwners.at(position >> diskBits); ok && in != nil {
+		for _, v := range s.volumesOf(in, at) {
+			if v.position() == position {
+				return v, true
+			}
+		}
+	}
+	return volume{}, false
+}
+
+// releaseDisks lets go of a forgotten instance, unless it has left a volume behind.
+func (s *Service) releaseDisks(in *instance) {
+	if !slices.ContainsFunc(in.template.Devices, BlockDevice.survives) || len(in.volumesIn(Terminated)) == 0 {
+		s.diskOwners.remove(in.seq)
+		return
+	}
+	if s.diskOwners.len()-s.instances.len() <= maxLeftBehind {
+		return
+	}
+	// A tenth go at once, which pays for the scan.
+	var oldest []uint64
+	for seq := range s.diskOwners.from(0) {
+		if s.instances.at(seq) == nil && len(oldest) < maxLeftBehind/10 {
+			oldest = append(oldest, seq)
+		}
+	}
+	for _, seq := range oldest {
+		s.diskOwners.remove(seq)
+	}
+}
+
+// Volume is a copy of what EC2 knows of an EBS volume.
+type Volume struct {
+	ID                  string
+	InstanceID          string // "" once detached
+	DeleteOnTermination bool
+}
+
+// Volumes returns every volume, in order of creation.
+func (s *Service) Volumes(now time.Time) []Volume {
+	s.forget(now)
+	var all []Volume
+	for _, v := range s.volumesFrom(now, 0) {
+		all = append(all, Volume{s.volumeID(v), v.whileAttached(v.owner.id), !v.survives()})
+	}
+	return all
+}
+
+func (v volume) whileAttached(value string) string {
+	if v.attached {
+		return value
+	}
+	return ""
+}
+
+type deleteVolumeInput struct {
+	request
+	VolumeID string
+}
+
+func (s *Service) deleteVolume(env query.Env, in deleteVolumeInput) (change, error) {
+	v, ok := s.findVolume(env.Now, in.VolumeID)
+	switch {
+	case in.VolumeID == "":
+		return nil, missing("VolumeId")
+	case !ok:
+		return nil, volumeKind.absent(in.VolumeID)
+	case v.attached:
+		return nil, refuse("VolumeInUse", "Volume %s is currently attached to %s", in.VolumeID, v.owner.id)
+	}
+	return func() any {
+		v.edit(volumeEdit{deleted: true})
+		if s.instances.at(v.owner.seq) == nil {
+			s.releaseDisks(v.owner)
+		}
+		return done()
+	}, nil
+}
+
+type describeVolumesInput struct {
+	listRequest
+	managedRequest
+	IDs []string `wire:"VolumeId"`
+}
+
+func (in describeVolumesInput) validate() error { return in.refuseIDsWithPaging("volumeSet", in.IDs) }
+
+func (s *Service) describeVolumes(r reading, in describeVolumesInput) (any, error) {
+	volumes, next, err := listing[volume]{
+		what: "volumes", kind: volumeKind, limits: pageLimits{least: 5, most: 500, clamp: true},
+		filters: filters[volume]{tags: volume.tags, fields: map[string]func(volume) string{
+			"attachment.delete-on-termination": func(v volume) string {
+				return v.whileAttached(strconv.FormatBool(!v.survives()))
+			},
+			"attachment.device":      func(v volume) string { return v.whileAttached(v.Name) },
+			"attachment.instance-id": func(v volume) string { return v.whileAttached(v.owner.id) },
+			"attachment.status":      func(v volume) string { return v.whileAttached("attached") },
+			"availability-zone":      func(v volume) string { return v.owner.subnet.zone.Name },
+			"availability-zone-id":   func(v volume) string { return v.owner.subnet.zone.ID },
+			"encrypted":              func(v volume) string { return strconv.FormatBool(v.Encrypted) },
+			"size":                   func(v volume) string { return strconv.Itoa(v.size()) },
+			"status":                 volume.status,
+			"volume-id":              s.volumeID,
+			"volume-type":            volume.typ,
+		}},
+		find:    func(id string) (volume, bool) { return s.findVolume(r.at, id) },
+		from:    func(start uint64) iter.Seq2[uint64, volume] { return s.volumesFrom(r.at, start) },
+		visible: func(v volume) bool { return v.owner.existedAt(r.at) },
+	}.list(r, in.listRequest, in.IDs)
+	return struct {
+		VolumeSet []volumeXML
+		NextToken string
+	}{mapped(volumes, s.volumeXML), next}, err
+}
+
+type volumeXML struct {
+	VolumeID, VolumeType, Status         string
+	AvailabilityZone, AvailabilityZoneID string
+	Size                                 int
+	Encrypted                            bool
+	CreateTime                           time.Time
+	AttachmentSet                        []attachmentXML
+	TagSet                               []Tag
+}
+
+type attachmentXML struct {
+	VolumeID, InstanceID, Device, Status string
+	AttachTime                           time.Time
+	DeleteOnTermination                  bool
+}
+
+type mappingXML struct {
+	DeviceName string
+	Ebs        attachmentXML // without the instance and the device
+}
+
+func (s *Service) attachment(v volume) attachmentXML {
+	return attachmentXML{
+		VolumeID: s.volumeID(v), Status: "attached", AttachTime: v.owner.created, DeleteOnTermination: !v.survives(),
+	}
+}
+
+func (s *Service) volumeXML(v volume) volumeXML {
+	z := v.owner.subnet.zone
+	x := volumeXML{
+		VolumeID: s.volumeID(v), VolumeType: v.typ(), Status: v.status(), AvailabilityZone: z.Name, AvailabilityZoneID: z.ID,
+		Size: v.size(), Encrypted: v.Encrypted, CreateTime: v.owner.created,
+		AttachmentSet: []attachmentXML{}, TagSet: v.tags(),
+	}
+	if v.attached {
+		a := s.attachment(v)
+		a.InstanceID, a.Device = v.owner.id, v.Name
+		x.AttachmentSet = append(x.AttachmentSet, a)
+	}
+	return x
+}
+
+func (s *Service) mappings(in instanceAt) []mappingXML {
+	if in.state == Terminated {
+		return []mappingXML{}
+	}
+	return mapped(in.volumesIn(in.state), func(v volume) mappingXML { return mappingXML{v.Name, s.attachment(v)} })
+}
