@@ -151,7 +151,7 @@ type resourcesInput struct {
 	IDs []string `wire:"ResourceId"`
 }
 
-// validate refuses other kinds of resource before the call runs, so that a fallback handler can take it.
+// validate refuses other kinds of resource, whose tags could never be read back.
 func (in resourcesInput) validate() error {
 	owned := []kind{instanceKind, templateKind, subnetKind, vpcKind, volumeKind}
 	for _, id := range in.IDs {

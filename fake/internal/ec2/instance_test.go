@@ -1,0 +1,206 @@
+package ec2
+
+import (
+	"slices"
+	"testing"
+	"time"
+)
+
+func TestAnInstanceLivesAndIsForgotten(t *testing.T) {
+	w := newWorld(t, Options{})
+	id := w.run("")
+	w.wantState(id, Pending)
+	w.want(w.call("DescribeInstanceStatus").all("instanceStatusSet.instanceId"))
+	w.want(w.call("DescribeInstanceStatus IncludeAllInstances=true").all("instanceStatusSet.systemStatus.status"),
+		"not-applicable")
+	w.refused("IncorrectInstanceState", "StopInstances InstanceId.1=%s", id)
+	w.wait(5 * time.Second)
+	w.want(w.call("DescribeInstanceStatus").all("instanceStatusSet.instanceStatus.status"), "ok")
+
+	for _, step := range []struct {
+		action, previous, current string
+		takes                     time.Duration
+		through, to               State
+	}{
+		{"StopInstances", "16", "64", 30 * time.Second, Stopping, Stopped},
+		{"StartInstances", "80", "0", 5 * time.Second, Pending, Running},
+		{"TerminateInstances", "16", "32", 30 * time.Second, ShuttingDown, Terminated},
+	} {
+		reply := w.call("%s InstanceId.1=%s InstanceId.2=%[2]s", step.action, id)
+		w.want(reply.all("instancesSet.previousState.code"), step.previous)
+		w.want(reply.all("instancesSet.currentState.code"), step.current)
+		w.wait(step.takes - time.Millisecond)
+		w.call("%s InstanceId.1=%s", step.action, id) // a repeat does not start the wait again
+		w.wantState(id, step.through)
+		w.wait(time.Millisecond)
+		w.wantState(id, step.to)
+	}
+	w.want(w.call("DescribeInstances").all(instances + "vpcId"))
+	w.wait(time.Hour - time.Second)
+	w.wantState(id, Terminated)
+	w.wait(time.Second)
+	w.refused("InvalidInstanceID.NotFound", "DescribeInstances InstanceId.1=%s", id)
+	w.want(w.heard)
+}
+
+func TestRunInstancesGivesWhatTheQuotaAllows(t *testing.T) {
+	w := newWorld(t, Options{Quota: 3})
+	reply := w.call("RunInstances ImageId=ami-1 MinCount=2 MaxCount=2000000000")
+	w.want(reply.all("instancesSet.amiLaunchIndex"), "0", "1", "2")
+	w.want(w.call("DescribeInstances").all("reservationSet.reservationId"), reply.text("reservationId"))
+	w.refused("InstanceLimitExceeded", "RunInstances ImageId=ami-1 MinCount=1 MaxCount=1")
+	w.call("TerminateInstances InstanceId.1=%s", reply.all("instancesSet.instanceId")[1])
+	w.run("")
+	if w.Alive() != 3 {
+		t.Errorf("%d alive, want 3", w.Alive())
+	}
+}
+
+func TestRunInstancesOverridesItsTemplate(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.call(`CreateLaunchTemplate LaunchTemplateName=web LaunchTemplateData.ImageId=ami-0 LaunchTemplateData.KeyName=key
+		LaunchTemplateData.InstanceType=m6g.large LaunchTemplateData.IamInstanceProfile.Name=node
+		LaunchTemplateData.NetworkInterface.1.SecurityGroupId.1=sg-1
+		LaunchTemplateData.TagSpecification.1.ResourceType=instance LaunchTemplateData.TagSpecification.1.Tag.1.Key=a`)
+	w.run(`LaunchTemplate.LaunchTemplateName=web Placement.AvailabilityZone=us-east-1c
+		TagSpecification.1.ResourceType=instance TagSpecification.1.Tag.1.Key=b`)
+	reply := w.call("DescribeInstances")
+	for path, want := range map[string]string{
+		"imageId": "ami-1", "keyName": "key", "architecture": "arm64", "groupSet.groupId": "sg-1",
+		"iamInstanceProfile.arn":     "arn:aws:iam::123456789012:instance-profile/node",
+		"placement.availabilityZone": "us-east-1c", "subnetId": w.DefaultSubnet("us-east-1c"),
+		"privateDnsName": "ip-10-0-0-4.ec2.internal",
+		"tagSet.key":     "a,aws:ec2launchtemplate:id,aws:ec2launchtemplate:version,b",
+	} {
+		if got := reply.text(instances + path); got != want {
+			t.Errorf("%s is %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestAClientTokenMakesARetryHarmless(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.refused("DryRunOperation", "RunInstances ImageId=ami-2 MinCount=1 MaxCount=1 ClientToken=a DryRun=true")
+	first := w.run("ClientToken=a")
+	w.want([]string{w.run("ClientToken=a")}, first)
+	w.refused("IdempotentParameterMismatch", "RunInstances ImageId=ami-2 MinCount=1 MaxCount=1 ClientToken=a")
+	second := w.run("ClientToken=b")
+	w.want(w.call("DescribeInstances").all(instances+"instanceId"), first, second)
+}
+
+func TestAGroupHearsOnceOfAMemberThatEC2Ends(t *testing.T) {
+	w := newWorld(t, Options{})
+	terminated, stopped, leaving, detached := w.member(1, nil), w.member(2, nil), w.member(3, nil), w.member(4, nil)
+	w.Mirror(w.env.Now, leaving, ShuttingDown)
+	w.Leave(detached)
+	for range 2 {
+		w.call("TerminateInstances InstanceId.1=%s InstanceId.2=%s InstanceId.3=%s", terminated, leaving, detached)
+		w.call("StopInstances InstanceId.1=%s", stopped)
+	}
+	w.want(w.heard, "nodes "+terminated+" stopped=false", "nodes "+stopped+" stopped=true")
+
+	w.wait(time.Second)
+	w.Mirror(w.env.Now, terminated, Running)
+	w.Mirror(w.env.Now, stopped, Running)
+	w.wantState(terminated, ShuttingDown)
+	w.wantState(stopped, Stopping)
+	w.wait(time.Minute)
+	w.Mirror(w.env.Now, terminated, ShuttingDown)
+	w.wantState(terminated, Terminated)
+	w.refused("UnsupportedOperation", "StartInstances InstanceId.1=%s", stopped)
+	w.Mirror(w.env.Now, stopped, ShuttingDown)
+	w.wantState(stopped, ShuttingDown)
+	if w.Alive() != 0 {
+		t.Errorf("%d alive, want 0", w.Alive())
+	}
+}
+
+func TestTagsPropagateAtLaunchAndStayApart(t *testing.T) {
+	w := newWorld(t, Options{})
+	template := &Template{instanceTags: []Tag{{"role", "template"}, {"team", "a"}}}
+	given := []Tag{{"role", "group"}}
+	first, second := w.member(1, template, given...), w.member(2, template, given...)
+	third := w.member(3, template, Tag{"role", "changed"})
+	w.call("CreateTags ResourceId.1=%s Tag.1.Key=role Tag.1.Value=<own>", first)
+	w.Leave(second)
+	w.Join(third, "other", []Tag{{"team", "b"}})
+	for id, want := range map[string][]Tag{
+		first:  {{groupTagKey, "nodes"}, {"role", "<own>"}, {"team", "a"}},
+		second: {{"role", "group"}, {"team", "a"}},
+		third:  {{groupTagKey, "other"}, {"role", "changed"}, {"team", "b"}},
+	} {
+		if in, _ := w.Instance(w.env.Now, id); !slices.Equal(in.Tags, want) {
+			t.Errorf("%s has %v, want %v", id, in.Tags, want)
+		}
+	}
+
+	keys := func() []string {
+		return w.call("DescribeInstances InstanceId.1=%s", first).all(instances + "tagSet.key")
+	}
+	w.call("DeleteTags ResourceId.1=%s Tag.1.Key=role Tag.1.Value= Tag.2.Key=team", first)
+	w.want(keys(), groupTagKey, "role")
+	w.call("DeleteTags ResourceId.1=%s", first)
+	w.want(keys(), groupTagKey)
+}
+
+func TestAStaleReadSeesThePast(t *testing.T) {
+	w := newWorld(t, Options{})
+	old := w.member(1, nil)
+	w.wait(time.Minute)
+	w.call("TerminateInstances InstanceId.1=%s", old)
+	young := w.run("")
+	w.env.Stale = time.Second
+	w.wantState(old, Running)
+	w.refused("InvalidInstanceID.NotFound", "DescribeInstances InstanceId.1=%s", young)
+	w.want(w.call("DescribeVolumes").all("volumeSet.attachmentSet.instanceId"), old)
+}
+
+func TestALaunchReplacesAnInstanceWithItsID(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.member(1, nil)
+	id := w.member(1, nil)
+	w.wait(2 * time.Hour)
+	w.wantState(id, Running)
+	if n := len(w.Instances(w.env.Now)); n != 1 || w.Alive() != 1 || len(w.Volumes(w.env.Now)) != 1 {
+		t.Errorf("%d listed, %d alive, volumes %v; want one of each", n, w.Alive(), w.Volumes(w.env.Now))
+	}
+}
+
+func TestIDsFollowTheSeed(t *testing.T) {
+	first := func(seed uint64) string { return newWorld(t, Options{Seed: seed}).run("") }
+	if a, again, b := first(1), first(1), first(2); a != again || a == b || !instanceKind.wellFormed(a) {
+		t.Errorf("seed 1 gave %s and %s, seed 2 %s", a, again, b)
+	}
+}
+
+func TestVolumesFollowDeleteOnTermination(t *testing.T) {
+	w := newWorld(t, Options{})
+	id := w.run(`BlockDeviceMapping.1.DeviceName=/dev/sdb BlockDeviceMapping.1.Ebs.VolumeSize=20
+		BlockDeviceMapping.2.DeviceName=/dev/sdc BlockDeviceMapping.2.Ebs.DeleteOnTermination=false
+		BlockDeviceMapping.3.DeviceName=/dev/sdd BlockDeviceMapping.3.VirtualName=ephemeral0
+		TagSpecification.1.ResourceType=volume TagSpecification.1.Tag.1.Key=cluster`)
+	reply := w.call("DescribeVolumes Filter.1.Name=tag-key Filter.1.Value.1=cluster")
+	w.want(reply.all("volumeSet.attachmentSet.device"), "/dev/xvda", "/dev/sdb", "/dev/sdc")
+	w.want(reply.all("volumeSet.size"), "8", "20", "8")
+	volumes := reply.all("volumeSet.volumeId")
+	w.want(w.call("DescribeInstances").all(instances+"blockDeviceMapping.ebs.volumeId"), volumes...)
+	root, kept := volumes[0], volumes[2]
+	w.call("CreateTags ResourceId.1=%s Tag.1.Key=data", kept)
+	w.want(w.call("DescribeVolumes").all("volumeSet.tagSet.key"), "cluster", "cluster", "cluster", "data")
+
+	w.call("TerminateInstances InstanceId.1=%s", id)
+	w.refused("VolumeInUse", "DeleteVolume VolumeId=%s", kept)
+	for _, wait := range []time.Duration{30 * time.Second, 2 * time.Hour} { // the volume outlives the record
+		w.wait(wait)
+		w.refused("InvalidVolume.NotFound", "DeleteVolume VolumeId=%s", root)
+		w.want(w.call("DescribeVolumes").all("volumeSet.status"), "available")
+		if got := w.Volumes(w.env.Now); !slices.Equal(got, []Volume{{ID: kept}}) {
+			t.Errorf("got %v, want only %s, detached", got, kept)
+		}
+	}
+	w.call("DeleteVolume VolumeId=%s", kept)
+	w.refused("InvalidVolume.NotFound", "DescribeVolumes VolumeId.1=%s", kept)
+	if n := w.diskOwners.len(); n != 0 {
+		t.Errorf("%d instances are still held for their volumes", n)
+	}
+}

@@ -1,0 +1,56 @@
+package ec2
+
+import "testing"
+
+func TestTheDefaultNetwork(t *testing.T) {
+	w := newWorld(t, Options{Region: "ap-southeast-2"})
+	w.want(w.call("DescribeVpcs Filter.1.Name=isDefault Filter.1.Value.1=true").all("vpcSet.cidrBlock"), "172.31.0.0/16")
+	zones := w.call("DescribeAvailabilityZones").all("availabilityZoneInfo.zoneName")
+	w.want(w.call("DescribeSubnets").all("subnetSet.availabilityZone"), zones...)
+	w.want(w.call("DescribeAvailabilityZones ZoneName.1=ap-southeast-2b").all("availabilityZoneInfo.zoneId"), "apse2-az2")
+}
+
+func TestInstancesBelongToTheirSubnetsVPC(t *testing.T) {
+	w := newWorld(t, Options{})
+	vpc := w.call("CreateVpc CidrBlock=10.0.0.0/16").text("vpc.vpcId")
+	subnet := w.call("CreateSubnet VpcId=%s CidrBlock=10.0.1.0/24 AvailabilityZoneId=use1-az2", vpc).text("subnet.subnetId")
+	w.refused("InvalidSubnet.Conflict", "CreateSubnet VpcId=%s CidrBlock=10.0.0.0/20", vpc)
+	w.refused("InvalidSubnet.Range", "CreateSubnet VpcId=%s CidrBlock=10.1.0.0/24", vpc)
+	w.run("")
+	inside := w.run("SubnetId=" + subnet)
+	reply := w.call("DescribeInstances Filter.1.Name=vpc-id Filter.1.Value.1=%s", vpc)
+	w.want(reply.all(instances+"instanceId"), inside)
+	w.want(reply.all(instances+"placement.availabilityZone"), "us-east-1b")
+}
+
+func TestUnknownSubnetsAreAdoptedIntoEachZoneInTurn(t *testing.T) {
+	w := newWorld(t, Options{})
+	if _, known := w.KnownSubnet("subnet-a"); known {
+		t.Error("subnet-a is known before its first use")
+	}
+	w.want([]string{w.SubnetZone("subnet-a").Name, w.SubnetZone("subnet-b").Name, w.SubnetZone("subnet-a").Name},
+		"us-east-1a", "us-east-1b", "us-east-1a")
+	w.EnsureSubnet("subnet-c", "eu-west-1c")
+	w.want(w.call("DescribeSubnets SubnetId.1=subnet-c").all("subnetSet.availabilityZoneId"), "euw1-az1")
+}
+
+func TestALoadedZoneKeepsItsID(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.EnsureZone("us-east-1a", "use1-az6")
+	if zones := w.Zones(); zones[0] != (Zone{"us-east-1a", "use1-az6"}) || zones[5] != (Zone{"us-east-1f", "use1-az1"}) {
+		t.Errorf("got %v, want the first and last ids exchanged", zones)
+	}
+}
+
+func TestTheTableOfTypesCanBeExtended(t *testing.T) {
+	w := newWorld(t, Options{InstanceTypes: []InstanceType{{Name: "x9.huge", VCPUs: 9, GPUs: 2}, {Name: "t3.nano", VCPUs: 7}}})
+	reply := w.call("DescribeInstanceTypes InstanceType.1=x9.huge InstanceType.2=t3.nano InstanceType.3=r6g.xlarge " +
+		"InstanceType.4=t3.2xlarge")
+	w.want(reply.all("instanceTypeSet.vCpuInfo.defaultVCpus"), "9", "7", "4", "8")
+	w.want(reply.all("instanceTypeSet.memoryInfo.sizeInMiB"), "0", "0", "32768", "32768")
+	w.want(reply.all("instanceTypeSet.processorInfo.supportedArchitectures"), x86, x86, arm, x86)
+	w.want(reply.all("instanceTypeSet.gpuInfo.gpus.count"), "2")
+	if nano, _ := New(Options{}).InstanceType("t3.nano"); nano != (InstanceType{"t3.nano", 2, 512, x86, 0}) {
+		t.Errorf("another service has %v", nano)
+	}
+}
