@@ -3,6 +3,7 @@ package ec2
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -108,23 +109,22 @@ func matcher(values []string) (func(string) bool, error) {
 	return func(text string) bool { return literals[text] || wild.MatchString(text) }, nil
 }
 
+// wildcardPart is a run of wildcards, an escaped character or a plain one.
+var wildcardPart = regexp.MustCompile(`(?s)[*?]+|\\?.`)
+
+// wildcardPattern turns each run of wildcards into one repetition, so that a long run is no slower to match.
 func wildcardPattern(value string) string {
-	var pattern strings.Builder
-	escaped := false
-	for i, r := range value {
+	return wildcardPart.ReplaceAllStringFunc(value, func(part string) string {
 		switch {
-		case escaped:
-			pattern.WriteString(regexp.QuoteMeta(string(r)))
-			escaped = false
-		case r == '\\' && i < len(value)-1:
-			escaped = true
-		case r == '*' || r == '?':
-			pattern.WriteString("." + string(r))
-		default:
-			pattern.WriteString(regexp.QuoteMeta(string(r)))
+		case part[0] == '\\' && len(part) > 1:
+			return regexp.QuoteMeta(part[1:])
+		case strings.Contains(part, "*"):
+			return ".*"
+		case part[0] == '?':
+			return ".{0," + strconv.Itoa(len(part)) + "}"
 		}
-	}
-	return pattern.String()
+		return regexp.QuoteMeta(part)
+	})
 }
 
 func always[T any](value string) func(T) string { return func(T) string { return value } }

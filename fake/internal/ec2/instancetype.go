@@ -52,7 +52,8 @@ var builtInTypes = sync.OnceValue(func() []InstanceType {
 	}
 	gibPerVCPU := map[byte]int{'c': 2, 'm': 4, 'r': 8}
 	sizes := map[string]int{"large": 2, "xlarge": 4, "2xlarge": 8, "4xlarge": 16, "12xlarge": 48}
-	for _, family := range strings.Fields("c5 c5a c6a c6g c6i c7g c7i m5 m5a m6a m6g m6i m7g m7i r5 r5a r6a r6g r6i r7g r7i") {
+	const families = "c5 c5a c6a c6g c6i c7g c7i m5 m5a m6a m6g m6i m7g m7i r5 r5a r6a r6g r6i r7g r7i"
+	for family := range strings.FieldsSeq(families) {
 		for size, vcpus := range sizes {
 			memory := vcpus * gibPerVCPU[family[0]] * gib
 			types = append(types, InstanceType{family + "." + size, vcpus, memory, architecture(family), 0})

@@ -1,7 +1,9 @@
 package ec2
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -14,6 +16,7 @@ func TestWildcards(t *testing.T) {
 		{"web", "web", true}, {"web", "Web", false}, {"web", "web1", false}, {"", "", true},
 		{"*", "", true}, {"w*b", "w\nb", true}, {"*.k8s", "axk8s", false}, {"a*", "ba", false},
 		{"web?", "web", true}, {"web?", "webé", true}, {"web?", "web12", false},
+		{"w??", "web", true}, {"w??", "webs", false}, {"w?*?", "w", true},
 		{`a\*`, "a*", true}, {`a\*`, "ab", false}, {`a\\*`, `a\b`, true}, {`a\`, `a\`, true}, {"(*|", "(x|", true},
 	} {
 		matches, err := matcher([]string{"other*", tt.value})
@@ -25,31 +28,43 @@ func TestWildcards(t *testing.T) {
 
 func TestFiltersAreANDedAndValuesORed(t *testing.T) {
 	w := newWorld(t, Options{})
-	web, db, gone := w.member(1, nil, Tag{"role", "web"}), w.member(2, nil, Tag{"role", "db"}), w.member(3, nil, Tag{"role", "web"})
+	web, db := w.member(1, nil, Tag{"role", "web"}), w.member(2, nil, Tag{"role", "db"})
+	gone := w.member(3, nil, Tag{"role", "web"})
 	alone := w.run("Placement.AvailabilityZone=us-east-1b InstanceMarketOptions.MarketType=spot")
 	w.Mirror(w.env.Now, gone, Terminated)
 	for filters, want := range map[string][]string{
-		"Filter.1.Name=tag:aws:autoscaling:groupName Filter.1.Value.1=nodes":                                     {web, db, gone},
-		"Filter.1.Name=tag:role Filter.1.Value.1=db Filter.1.Value.2=w*":                                         {web, db, gone},
-		"Filter.1.Name=tag:role Filter.1.Value.1=nodes":                                                          nil,
-		"Filter.1.Name=tag-value Filter.1.Value.1=db":                                                            {db},
-		"Filter.1.Name=tag:role Filter.1.Value.1=web Filter.2.Name=instance-state-name Filter.2.Value.1=running": {web},
-		"Filter.1.Name=availability-zone Filter.1.Value.1=*b":                                                    {alone},
-		"Filter.1.Name=instance-lifecycle Filter.1.Value.1=*":                                                    {alone},
-		"Filter.1.Name=vpc-id Filter.1.Value.1=vpc-*":                                                            {web, db, alone},
-		"Filter.1.Name=private-dns-name Filter.1.Value.1=ip-10-0-0-5.ec2.internal":                               {db},
-		"Filter.1.Name=instance-state-code Filter.1.Value.1=16 InstanceId.1=" + gone + " InstanceId.2=" + db:     {db},
+		"tag:aws:autoscaling:groupName=nodes":       {web, db, gone},
+		"tag:role=db,w*":                            {web, db, gone},
+		"tag:role=nodes":                            nil,
+		"tag-value=db":                              {db},
+		"tag:role=web instance-state-name=running":  {web},
+		"instance-state-code=48":                    {gone},
+		"availability-zone=*b":                      {alone},
+		"instance-lifecycle=*":                      {alone},
+		"vpc-id=vpc-*":                              {web, db, alone},
+		"private-dns-name=ip-10-0-0-5.ec2.internal": {db},
 	} {
-		if got := w.call("DescribeInstances %s", filters).all(instances + "instanceId"); !slices.Equal(got, want) {
+		var params strings.Builder
+		for i, f := range strings.Fields(filters) {
+			name, values, _ := strings.Cut(f, "=")
+			fmt.Fprintf(&params, " Filter.%d.Name=%s", i+1, name)
+			for j, value := range strings.Split(values, ",") {
+				fmt.Fprintf(&params, " Filter.%d.Value.%d=%s", i+1, j+1, value)
+			}
+		}
+		if got := w.call("DescribeInstances %s", &params).all(instances + "instanceId"); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", filters, got, want)
 		}
 	}
+	reply := w.call("DescribeInstances InstanceId.1=%s InstanceId.2=%s Filter.1.Name=tag-value Filter.1.Value.1=db", web, db)
+	w.want(reply.all(instances+"instanceId"), db)
 }
 
 func TestPagesAddUpToTheWholeListing(t *testing.T) {
 	w := newWorld(t, Options{})
+	template := &Template{Devices: []BlockDevice{{Name: "/dev/sdb"}}, volumeTags: []Tag{{"a", ""}}}
 	for i := range 7 {
-		w.member(i, &Template{Devices: []BlockDevice{{Name: "/dev/sdb"}}, volumeTags: []Tag{{"a", ""}}}, Tag{"b", ""}, Tag{"c", ""})
+		w.member(i, template, Tag{"b", ""}, Tag{"c", ""})
 		w.call("CreateLaunchTemplate LaunchTemplateName=web%d LaunchTemplateData.ImageId=ami-1", i)
 		w.call("CreateVpc CidrBlock=10.0.0.0/16 TagSpecification.1.ResourceType=vpc TagSpecification.1.Tag.1.Key=d")
 	}

@@ -189,7 +189,8 @@ func (s *Service) vpcXML(v *vpc) vpcXML {
 	block := blockAssociationXML{AssociationID: s.ids.format("vpc-cidr-assoc-", v.seq), CidrBlock: v.cidr.String()}
 	block.CidrBlockState.State = "associated"
 	return vpcXML{
-		v.id, s.opts.Account, "available", block.CidrBlock, v.tenancy, v == s.defaultVPC, []blockAssociationXML{block}, v.tags,
+		v.id, s.opts.Account, "available", block.CidrBlock, v.tenancy, v == s.defaultVPC,
+		[]blockAssociationXML{block}, v.tags,
 	}
 }
 

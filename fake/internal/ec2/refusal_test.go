@@ -20,10 +20,12 @@ func furnished(t testing.TB) (*world, *strings.Replacer) {
 	w.Mirror(w.env.Now, gone, Terminated)
 	names := strings.NewReplacer(
 		"{member}", w.member(1, nil, Tag{"role", "web"}), "{gone}", gone, "{volume}", w.Volumes(w.env.Now)[0].ID,
-		"{locked}", w.run("DisableApiTermination=true DisableApiStop=true"), "{spot}", w.run("InstanceMarketOptions.MarketType=spot"),
+		"{locked}", w.run("DisableApiTermination=true DisableApiStop=true"),
+		"{spot}", w.run("InstanceMarketOptions.MarketType=spot"),
 		"{vpc}", w.defaultVPC.id, "{subnet}", w.DefaultSubnet("us-east-1a"),
 		"{run}", "RunInstances ImageId=ami-1 MinCount=1 MaxCount=1",
 		"{create}", "CreateLaunchTemplate LaunchTemplateName=new", "{data}", "LaunchTemplateData",
+		"{web}", "LaunchTemplateName=web",
 	)
 	w.wait(w.opts.Boot)
 	return w, names
@@ -100,11 +102,11 @@ var refusals = []struct{ call, code, mention string }{
 	{"CreateLaunchTemplate LaunchTemplateName=<b>", "InvalidLaunchTemplateName.MalformedException", "<b>"},
 	{"CreateLaunchTemplate LaunchTemplateName=web", "InvalidLaunchTemplateName.AlreadyExistsException", "web"},
 	{"CreateLaunchTemplateVersion LaunchTemplateName=web SourceVersion=3", "InvalidLaunchTemplateId.VersionNotFound", "3"},
-	{"CreateLaunchTemplateVersion LaunchTemplateName=web ResolveAlias=true {data}.ImageId=resolve:ssm:/a", "UnsupportedOperation", "ssm"},
+	{"CreateLaunchTemplateVersion {web} ResolveAlias=true {data}.ImageId=resolve:ssm:/a", "UnsupportedOperation", "ssm"},
 	{"DeleteLaunchTemplate LaunchTemplateName=none", "InvalidLaunchTemplateName.NotFoundException", "none"},
 	{"DeleteLaunchTemplate LaunchTemplateId=lt-00000000", "InvalidLaunchTemplateId.NotFound", "lt-00000000"},
 	{"DeleteLaunchTemplate LaunchTemplateId=lt-00000000 LaunchTemplateName=web", "InvalidParameterCombination", "both"},
-	{"DeleteLaunchTemplateVersions LaunchTemplateName=web LaunchTemplateVersion.1=2 LaunchTemplateVersion.2=x", "InvalidParameterValue", `"x"`},
+	{"DeleteLaunchTemplateVersions {web} LaunchTemplateVersion.2=x", "InvalidParameterValue", `"x"`},
 	{"DescribeLaunchTemplates LaunchTemplateName.1=none", "InvalidLaunchTemplateName.NotFoundException", "none"},
 	{"DescribeLaunchTemplateVersions LaunchTemplateVersion.1=1", "MissingParameter", "LaunchTemplateId"},
 

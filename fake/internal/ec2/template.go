@@ -93,8 +93,8 @@ func (t *template) findVersion(version string) (*Template, error) {
 }
 
 func invalidVersion(version string) error {
-	return invalidValue("Invalid launch template version %s: either '$Default', '$Latest', or a numeric version are allowed.",
-		query.Quote(version))
+	return invalidValue("Invalid launch template version %s: "+
+		"either '$Default', '$Latest', or a numeric version are allowed.", query.Quote(version))
 }
 
 // addVersion gives v, which nothing else has seen yet, its place as version n.

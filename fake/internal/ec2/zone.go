@@ -68,7 +68,8 @@ func regionOf(zoneName string) string {
 	return strings.TrimRight(zoneName, "abcdefghijklmnopqrstuvwxyz")
 }
 
-var compassPoints = strings.NewReplacer("north", "n", "south", "s", "east", "e", "west", "w", "central", "c", "gov", "g", "-", "")
+var compassPoints = strings.NewReplacer(
+	"north", "n", "south", "s", "east", "e", "west", "w", "central", "c", "gov", "g", "-", "")
 
 // zoneIDPrefix turns ap-northeast-1 into apne1-az.
 func zoneIDPrefix(region string) string { return compassPoints.Replace(region) + "-az" }
