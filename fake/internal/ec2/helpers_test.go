@@ -69,7 +69,7 @@ func (w *world) call(format string, args ...any) element {
 	return reply
 }
 
-func (w *world) refused(code, format string, args ...any) *query.Error {
+func (w *world) refused(code, format string, args ...any) query.Error {
 	w.t.Helper()
 	call := fmt.Sprintf(format, args...)
 	_, err := w.send(call)
@@ -77,7 +77,7 @@ func (w *world) refused(code, format string, args ...any) *query.Error {
 	if !errors.As(err, &e) || e.Code != code {
 		w.t.Fatalf("%.200s: got %v, want %s", call, err, code)
 	}
-	return e
+	return *e
 }
 
 func (w *world) want(got []string, want ...string) {
