@@ -1,0 +1,120 @@
+package autoscaling
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// call is one request being carried out.
+type call struct {
+	*Service
+	query.Env
+	action string
+}
+
+// operation is an entry of the table in operations.go.
+type operation struct {
+	support Support
+	prepare func(s *Service, action string, params url.Values) (query.Operation, error)
+}
+
+// Prepare decodes a request and checks its form. It touches no state, so it needs no lock.
+func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
+	op, known := operations()[action]
+	if !known {
+		return query.Operation{}, query.Unmodelled("the Auto Scaling operation %s", query.Quote(action))
+	}
+	return op.prepare(s, action, params)
+}
+
+// answer makes an operation of a function that has something to say.
+func answer[In, Out any](support Support, run func(*call, *In) (*Out, error)) operation {
+	return operation{support, func(s *Service, action string, params url.Values) (query.Operation, error) {
+		in := new(In)
+		if err := query.Decode(params, in); err != nil {
+			return query.Operation{}, err
+		}
+		if err := checkConstraints(in); err != nil {
+			return query.Operation{}, err
+		}
+		return query.Operation{
+			ReadOnly: strings.HasPrefix(action, "Describe"),
+			Run: func(env query.Env) (query.Reply, error) {
+				out, err := run(&call{s, env, action}, in)
+				if err != nil {
+					return nil, err
+				}
+				return func(buf []byte, requestID string) []byte { return query.AppendResult(buf, action, requestID, out) }, nil
+			},
+		}, nil
+	}}
+}
+
+// obey makes an operation of a function whose reply is empty.
+func obey[In any](support Support, run func(*call, *In) error) operation {
+	return answer(support, func(c *call, in *In) (*struct{}, error) { return &struct{}{}, run(c, in) })
+}
+
+// group returns the group that a read names.
+func (c *call) group(name *string) (*group, error) {
+	if g := c.groups[aws.ToString(name)]; g != nil {
+		return g, nil
+	}
+	return nil, groupNotFound(c.action, aws.ToString(name))
+}
+
+// groupToChange returns the group that a write names, if the caller may change it (GRP-21).
+func (c *call) groupToChange(name *string) (*group, error) {
+	g, err := c.group(name)
+	if err != nil {
+		return nil, err
+	}
+	if operator := g.spec.Operator; operator != nil && aws.ToString(operator.Principal) != c.Actor {
+		return nil, query.Errorf(http.StatusForbidden, "AccessDenied",
+			"Group %s is managed by %s, and takes changes from nobody else.", g.name, aws.ToString(operator.Principal))
+	}
+	return g, nil
+}
+
+// groupsNamed returns the group that a read names or, if it names none, all of them.
+func (c *call) groupsNamed(name *string) ([]*group, error) {
+	if aws.ToString(name) == "" {
+		return each(c.names, func(name string) *group { return c.groups[name] }), nil
+	}
+	g, err := c.group(name)
+	return []*group{g}, err
+}
+
+// send gives the named group a command from the caller.
+func (c *call) send(name *string, command capacity.Command) error {
+	g, err := c.groupToChange(name)
+	if err != nil {
+		return err
+	}
+	return c.sendTo(g, nil, command)
+}
+
+// sendTo is [Service.apply] for the caller, with a refusal put in AWS's words.
+func (c *call) sendTo(g *group, spec *spec, command capacity.Command) error {
+	return c.word(g, command, c.apply(c.Now, g, spec, capacity.By{Actor: c.Actor, Command: command}))
+}
+
+// store changes a part of the named group's spec that has no effect on capacity, unless edit refuses.
+func (c *call) store(name *string, edit func(*spec) error) error {
+	g, err := c.groupToChange(name)
+	if err != nil {
+		return err
+	}
+	next := *g.spec
+	if err := edit(&next); err != nil {
+		return err
+	}
+	g.storeSpec(c.Now, &next)
+	return nil
+}

@@ -1,0 +1,124 @@
+package autoscaling
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+)
+
+const mostConfigurations = 200
+
+// configuration is a launch configuration. It never changes.
+type configuration struct {
+	types.LaunchConfiguration
+	id     capacity.Source
+	source *source
+}
+
+func (c *configuration) launch() launch {
+	l := launch{sources: map[capacity.Source]*source{c.id: c.source}}
+	l.Source = c.id
+	l.launchPlainly()
+	return l
+}
+
+func createConfiguration(c *call, in *sdk.CreateLaunchConfigurationInput) error {
+	made, err := c.newConfiguration(in)
+	if err == nil {
+		c.configurations[*in.LaunchConfigurationName] = made
+	}
+	return err
+}
+
+// newConfiguration checks a request, and returns the configuration for the caller to store.
+func (c *call) newConfiguration(in *sdk.CreateLaunchConfigurationInput) (*configuration, error) {
+	var described types.LaunchConfiguration
+	if in.InstanceId != nil {
+		instance, known := c.machines.Instance(c.Now, *in.InstanceId)
+		if !known {
+			return nil, errNoSuchInstance(*in.InstanceId)
+		}
+		described.ImageId, described.InstanceType = &instance.ImageID, &instance.Type
+	}
+	overlay(&described, in)
+	switch name := *in.LaunchConfigurationName; {
+	case c.configurations[name] != nil:
+		return nil, refuse("AlreadyExists", "A launch configuration already exists with the name %s", name)
+	case aws.ToString(described.ImageId) == "" || aws.ToString(described.InstanceType) == "":
+		return nil, invalid("A launch configuration needs an ImageId and an InstanceType, or an InstanceId.")
+	case len(c.configurations) >= mostConfigurations:
+		return nil, limitExceeded("An account can have at most %d launch configurations in a Region.", mostConfigurations)
+	}
+	return c.completeConfiguration(c.Now, &described), nil
+}
+
+// completeConfiguration fills in the defaults, and works out what EC2 needs to launch from the configuration.
+func (s *Service) completeConfiguration(now time.Time, given *types.LaunchConfiguration) *configuration {
+	name := *given.LaunchConfigurationName
+	arn := s.arn("launchConfiguration:%s:launchConfigurationName/%s", uuid(s.newKey(name)), name)
+	described := merged(&types.LaunchConfiguration{
+		LaunchConfigurationARN: &arn, CreatedTime: &now,
+		KeyName: aws.String(""), KernelId: aws.String(""), RamdiskId: aws.String(""), UserData: aws.String(""),
+		SecurityGroups: []string{}, ClassicLinkVPCSecurityGroups: []string{}, BlockDeviceMappings: []types.BlockDeviceMapping{},
+		EbsOptimized: aws.Bool(false), InstanceMonitoring: &types.InstanceMonitoring{Enabled: aws.Bool(true)},
+	}, given)
+
+	template := &ec2.Template{
+		ImageID: *described.ImageId, InstanceType: *described.InstanceType, Spot: aws.ToString(described.SpotPrice) != "",
+	}
+	for _, mapping := range described.BlockDeviceMappings {
+		if ebs := mapping.Ebs; ebs != nil && !aws.ToBool(mapping.NoDevice) {
+			template.Devices = append(template.Devices, ec2.BlockDevice{
+				Name: *mapping.DeviceName, SizeGiB: toInt(ebs.VolumeSize), Type: aws.ToString(ebs.VolumeType),
+				DeleteOnTermination: ebs.DeleteOnTermination, Encrypted: aws.ToBool(ebs.Encrypted),
+			})
+		}
+	}
+	template.RootEncrypted = len(template.Devices) > 0 && template.Devices[0].Encrypted
+	return &configuration{
+		LaunchConfiguration: *described,
+		id:                  capacity.Source{ID: name, Version: s.made, IsConfiguration: true},
+		source:              &source{template: template, configuration: &name},
+	}
+}
+
+func deleteConfiguration(c *call, in *sdk.DeleteLaunchConfigurationInput) error {
+	name := *in.LaunchConfigurationName
+	if c.configurations[name] == nil {
+		return configurationNotFound(name)
+	}
+	for _, group := range c.names {
+		if aws.ToString(c.groups[group].spec.LaunchConfigurationName) == name {
+			return refuse("ResourceInUse", "Cannot delete launch configuration %s because it is attached to AutoScalingGroup %s",
+				name, group)
+		}
+	}
+	delete(c.configurations, name)
+	return nil
+}
+
+func configurationNotFound(name string) error {
+	return invalid("Launch configuration name not found - Launch configuration %s not found", name)
+}
+
+func describeConfigurations(c *call, in *sdk.DescribeLaunchConfigurationsInput) (*sdk.DescribeLaunchConfigurationsOutput, error) {
+	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
+	if err := cmp.Or(err, checkCount("launch configuration names", in.LaunchConfigurationNames, mostNames)); err != nil {
+		return nil, err
+	}
+	found := map[string]types.LaunchConfiguration{}
+	for name, configuration := range c.configurations {
+		if selects(in.LaunchConfigurationNames, name) {
+			found[name] = configuration.LaunchConfiguration
+		}
+	}
+	out := &sdk.DescribeLaunchConfigurationsOutput{}
+	out.LaunchConfigurations, out.NextToken = pageOf(p, found)
+	return out, nil
+}

@@ -1,0 +1,118 @@
+package autoscaling
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+)
+
+// overlay copies each field that src sets onto dst's field of the same name and type. The API's requests and
+// descriptions share most of their members, so this is how what was written reads back.
+func overlay[Dst, Src any](dst *Dst, src *Src) {
+	if src == nil {
+		return
+	}
+	to, from := reflect.ValueOf(dst).Elem(), reflect.ValueOf(src).Elem()
+	for i := range from.NumField() {
+		if field := from.Field(i); !field.IsZero() {
+			if target := to.FieldByName(from.Type().Field(i).Name); target.CanSet() && target.Type() == field.Type() {
+				target.Set(field)
+			}
+		}
+	}
+}
+
+// merged returns a copy of base, which may be nil, overlaid with change.
+func merged[T any](base, change *T) *T {
+	result := new(T)
+	overlay(result, base)
+	overlay(result, change)
+	return result
+}
+
+// number converts what package capacity has already held to 32 bits.
+func number(n int) *int32 { return aws.Int32(int32(n)) }
+
+func optionalNumber(n *int) *int32 {
+	if n == nil {
+		return nil
+	}
+	return number(*n)
+}
+
+func optionalInt(n *int32) *int {
+	if n == nil {
+		return nil
+	}
+	return aws.Int(int(*n))
+}
+
+func toInt(n *int32) int { return int(aws.ToInt32(n)) }
+
+func duration(seconds *int32) time.Duration { return time.Duration(toInt(seconds)) * time.Second }
+
+func optionalDuration(seconds *int32) *time.Duration {
+	if seconds == nil {
+		return nil
+	}
+	return aws.Duration(duration(seconds))
+}
+
+func seconds(d time.Duration) *int32 { return number(int(d / time.Second)) }
+
+func optionalString(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+func optionalTime(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &t
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// each converts every item. The result is never nil, so that an empty list is present in a reply.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func asStrings[T ~string](names []string) []T {
+	return each(names, func(name string) T { return T(name) })
+}
+
+func sortedSet(names []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// distinct returns names in their order, each once.
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		defer func() { seen[name] = true }()
+		return seen[name]
+	})
+}
+
+// selects reports whether a request's list of names, which when empty means all, takes in name.
+func selects(names []string, name string) bool {
+	return len(names) == 0 || slices.Contains(names, name)
+}
+
+// put stores a value in a map that is made on first use, since most groups need none of theirs.
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}

@@ -1,0 +1,89 @@
+package autoscaling
+
+import (
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+// hindrance is a launch failure or a drain limit that a test has turned on.
+type hindrance struct {
+	group   string // "" for every group
+	failure *capacity.LaunchFailure
+	drain   time.Duration
+}
+
+// FailLaunches makes the launches of a group fail, or, if group is "", those of every group, with one count for all.
+func (s *Service) FailLaunches(now time.Time, group string, f capacity.LaunchFailure) (stop func(time.Time), err error) {
+	if err := f.Validate(); err != nil {
+		return nil, err
+	}
+	return s.hinder(now, &hindrance{group: group, failure: &f}), nil
+}
+
+// SlowDrain spaces out the terminations of a group's scale-in or deletion, or, if group is "", of every group's.
+func (s *Service) SlowDrain(now time.Time, group string, interval time.Duration) (stop func(time.Time)) {
+	return s.hinder(now, &hindrance{group: group, drain: interval})
+}
+
+func (s *Service) hinder(now time.Time, h *hindrance) (stop func(time.Time)) {
+	s.changeConditions(now, h, func() { s.hindrances = append(s.hindrances, h) })
+	return func(now time.Time) {
+		s.changeConditions(now, h, func() {
+			s.hindrances = slices.DeleteFunc(s.hindrances, func(other *hindrance) bool { return other == h })
+		})
+	}
+}
+
+// changeConditions runs change, and has the groups that h concerns take note at once.
+func (s *Service) changeConditions(now time.Time, h *hindrance, change func()) {
+	s.CatchUp(now)
+	change()
+	for _, name := range s.names {
+		if g := s.groups[name]; h.concerns(g) {
+			g.core, _ = g.core.Advance(now)
+			s.commit(g, s.underConditions(g), nil)
+		}
+	}
+}
+
+func (h *hindrance) concerns(g *group) bool {
+	return h.group == "" || h.group == g.name
+}
+
+// underConditions returns g's state, told of the quota and the hindrances, which it shares with other groups.
+func (s *Service) underConditions(g *group) capacity.Group {
+	return s.underUse(g, s.machines.Alive())
+}
+
+func (s *Service) underUse(g *group, inUse int) capacity.Group {
+	conditions := capacity.Conditions{Quota: s.options.Quota, InUse: inUse}
+	for _, h := range s.hindrances {
+		if !h.concerns(g) {
+			continue
+		}
+		conditions.DrainInterval = max(conditions.DrainInterval, h.drain)
+		if h.failure != nil {
+			conditions.Failures = append(conditions.Failures, *h.failure)
+		}
+	}
+	if broken := g.launchInUse().broken; broken != "" {
+		conditions.Failures = append(conditions.Failures, capacity.LaunchFailure{Message: broken})
+	}
+	core, _ := g.core.Under(conditions) // each part was checked on its way in
+	return core
+}
+
+// countFailures carries the counts of g's latest step over to the hindrances.
+func (s *Service) countFailures(g *group) {
+	if len(s.hindrances) == 0 {
+		return
+	}
+	counted := g.core.Conditions().Failures
+	for _, h := range s.hindrances {
+		if h.failure != nil && h.concerns(g) && len(counted) > 0 {
+			h.failure.Matched, counted = counted[0].Matched, counted[1:]
+		}
+	}
+}

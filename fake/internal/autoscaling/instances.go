@@ -1,0 +1,118 @@
+package autoscaling
+
+import (
+	"cmp"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+func terminateInstances(
+	c *call, in *sdk.TerminateInstanceInAutoScalingGroupInput,
+) (*sdk.TerminateInstanceInAutoScalingGroupOutput, error) {
+	name, ids := in.AutoScalingGroupName, in.InstanceIds
+	switch single := in.InstanceId != nil; {
+	case single == (len(ids) > 0):
+		return nil, invalid("The request must give either InstanceId or InstanceIds.")
+	case single:
+		ids = []string{*in.InstanceId}
+		if name = cmp.Or(name, optionalString(c.GroupOf(ids[0]))); name == nil {
+			return nil, invalid(unmanagedInstance+"%s", ids[0])
+		}
+	case name == nil:
+		return nil, invalid("AutoScalingGroupName is required with InstanceIds.")
+	}
+	activities, err := c.move(name, ids, capacity.Terminate{InstanceIDs: ids, Decrement: *in.ShouldDecrementDesiredCapacity})
+	switch {
+	case err != nil:
+		return nil, err
+	case in.InstanceId != nil:
+		return &sdk.TerminateInstanceInAutoScalingGroupOutput{Activity: &activities[0]}, nil
+	}
+	return &sdk.TerminateInstanceInAutoScalingGroupOutput{Activities: activities}, nil
+}
+
+// move sends a command that starts an activity for each of the instances, and returns those activities.
+func (c *call) move(name *string, ids []string, command capacity.Command) ([]types.Activity, error) {
+	g, err := c.groupToChange(name)
+	if err != nil {
+		return nil, err
+	}
+	earlier := g.activities.latest()
+	if err := c.sendTo(g, nil, command); err != nil {
+		return nil, err
+	}
+	return each(distinct(ids), func(id string) types.Activity {
+		open, _ := g.core.OpenActivity(id)
+		described := c.describeActivity(g, c.entryFor(g, open))
+		if open.ID <= earlier { // it was terminating already (TERM-05)
+			described.Cause, described.Progress = aws.String(""), number(0)
+			described.StatusCode = types.ScalingActivityStatusCodeInProgress
+		}
+		return described
+	}), nil
+}
+
+func attachInstances(c *call, in *sdk.AttachInstancesInput) error {
+	g, err := c.groupToChange(in.AutoScalingGroupName)
+	if err != nil {
+		return err
+	}
+	var attach capacity.Attach
+	for _, id := range in.InstanceIds {
+		m, known := c.machines.Instance(c.Now, id)
+		if !known {
+			return errNoSuchInstance(id)
+		}
+		if owner := c.GroupOf(id); owner != "" {
+			return invalid("The Instance: %s is already part of AutoScalingGroup:%s", id, owner)
+		}
+		attach.Instances = append(attach.Instances, capacity.Instance{
+			ID: id, Zone: m.Zone, Type: m.Type, Spot: m.Spot, Launched: m.Launched, Machine: capacity.Machine(m.State),
+		})
+	}
+	return c.sendTo(g, nil, attach)
+}
+
+func errNoSuchInstance(id string) error {
+	return invalid("Instance [%s] is invalid.", id)
+}
+
+func detachInstances(c *call, in *sdk.DetachInstancesInput) (*sdk.DetachInstancesOutput, error) {
+	activities, err := c.move(in.AutoScalingGroupName, in.InstanceIds,
+		capacity.Detach{InstanceIDs: in.InstanceIds, Decrement: *in.ShouldDecrementDesiredCapacity})
+	return &sdk.DetachInstancesOutput{Activities: activities}, err
+}
+
+func enterStandby(c *call, in *sdk.EnterStandbyInput) (*sdk.EnterStandbyOutput, error) {
+	activities, err := c.move(in.AutoScalingGroupName, in.InstanceIds,
+		capacity.EnterStandby{InstanceIDs: in.InstanceIds, Decrement: *in.ShouldDecrementDesiredCapacity})
+	return &sdk.EnterStandbyOutput{Activities: activities}, err
+}
+
+func exitStandby(c *call, in *sdk.ExitStandbyInput) (*sdk.ExitStandbyOutput, error) {
+	activities, err := c.move(in.AutoScalingGroupName, in.InstanceIds, capacity.ExitStandby{InstanceIDs: in.InstanceIds})
+	return &sdk.ExitStandbyOutput{Activities: activities}, err
+}
+
+func setInstanceProtection(c *call, in *sdk.SetInstanceProtectionInput) error {
+	return c.send(in.AutoScalingGroupName, capacity.SetProtection{InstanceIDs: in.InstanceIds, Protected: *in.ProtectedFromScaleIn})
+}
+
+func setInstanceHealth(c *call, in *sdk.SetInstanceHealthInput) error {
+	id, status := *in.InstanceId, *in.HealthStatus
+	name := c.GroupOf(id)
+	switch {
+	case status != "Healthy" && status != "Unhealthy":
+		return invalid("Valid instance health states are: [Healthy, Unhealthy].")
+	case name == "":
+		return invalid("Instance Id not found - Instance %s not found", id)
+	}
+	return c.send(&name, capacity.SetHealth{
+		InstanceID: id, Healthy: status == "Healthy",
+		IgnoreGracePeriod: in.ShouldRespectGracePeriod != nil && !*in.ShouldRespectGracePeriod,
+	})
+}

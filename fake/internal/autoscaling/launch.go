@@ -1,0 +1,192 @@
+package autoscaling
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// launch is what a group launches, with its templates looked up and its versions resolved.
+type launch struct {
+	capacity.LaunchSpec
+	sources map[capacity.Source]*source
+	// imageless is set if some instance type would have no image to boot.
+	imageless bool
+	// broken, if set, is why every launch fails.
+	broken string
+}
+
+// source is a launch template version or a launch configuration, for EC2 and as an instance's description names it.
+type source struct {
+	template      *ec2.Template
+	reference     *types.LaunchTemplateSpecification
+	configuration *string
+}
+
+// typeIfUnnamed is what EC2 launches when a template names no instance type.
+const typeIfUnnamed = "m1.small"
+
+func (l *launch) uses(templateID string) bool {
+	for id := range l.sources {
+		if id.ID == templateID && !id.IsConfiguration {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *launch) weighted() bool {
+	return len(l.Types) > 0 && l.Types[0].Weight > 0
+}
+
+// suits refuses a warm pool that the template can't serve (WARM-51).
+func (l *launch) suits(pool capacity.WarmPool) error {
+	if pool.State == capacity.WarmedHibernated && !l.sources[l.Source].template.RootEncrypted {
+		return invalid("For hibernation, the root device volume must be encrypted.")
+	}
+	return nil
+}
+
+func launchSourcesIn(in *sdk.UpdateAutoScalingGroupInput) (count int) {
+	for _, given := range []bool{in.LaunchConfigurationName != nil, in.LaunchTemplate != nil, in.MixedInstancesPolicy != nil} {
+		if given {
+			count++
+		}
+	}
+	return count
+}
+
+func errOneLaunchSource() error {
+	return invalid("Valid requests must contain either LaunchTemplate, LaunchConfigurationName, InstanceId or " +
+		"MixedInstancesPolicy parameter.")
+}
+
+// setLaunchSource replaces the spec's source by the one of the three that is not nil. A mixed policy keeps the parts of
+// the one before that it omits.
+func (p *spec) setLaunchSource(
+	configuration *string, template *types.LaunchTemplateSpecification, mixed, mixedBefore *types.MixedInstancesPolicy,
+) {
+	if mixed != nil && mixedBefore != nil {
+		mixed = &types.MixedInstancesPolicy{
+			LaunchTemplate:        merged(mixedBefore.LaunchTemplate, mixed.LaunchTemplate),
+			InstancesDistribution: mergedDistribution(mixedBefore.InstancesDistribution, mixed.InstancesDistribution),
+		}
+	}
+	p.LaunchConfigurationName, p.LaunchTemplate, p.MixedInstancesPolicy = configuration, template, mixed
+}
+
+// resolveLaunchable is resolveLaunch for a request, which must name something that can be launched (GRP-29).
+func (s *Service) resolveLaunchable(spec *spec) error {
+	if err := s.resolveLaunch(spec); err != nil {
+		return err
+	}
+	if spec.launch.imageless {
+		return invalid("You must use a valid fully-formed launch template. The request must contain the parameter ImageId")
+	}
+	return nil
+}
+
+// resolveLaunch looks up what a spec that is not yet stored launches from, and completes its references (GRP-24).
+func (s *Service) resolveLaunch(spec *spec) (err error) {
+	l := launch{sources: map[capacity.Source]*source{}}
+	switch {
+	case spec.MixedInstancesPolicy != nil:
+		spec.MixedInstancesPolicy, err = s.resolveMixed(&l, spec.MixedInstancesPolicy)
+	case spec.LaunchTemplate != nil:
+		if spec.LaunchTemplate, l.Source, err = s.resolveTemplate(&l, spec.LaunchTemplate); err == nil {
+			l.launchPlainly()
+		}
+	default:
+		name := aws.ToString(spec.LaunchConfigurationName)
+		if s.configurations[name] == nil {
+			return configurationNotFound(name)
+		}
+		l = s.configurations[name].launch()
+	}
+	if err != nil {
+		return err
+	}
+	spec.launch = l
+	return s.weigh(&spec.launch, aws.ToString(spec.DesiredCapacityType))
+}
+
+// launchPlainly has the launch take its instance type and market from its source.
+func (l *launch) launchPlainly() {
+	template := l.sources[l.Source].template
+	l.Types = []capacity.InstanceType{{Name: cmp.Or(template.InstanceType, typeIfUnnamed)}}
+	l.imageless = template.ImageID == ""
+	if template.Spot {
+		l.SpotPercent = 100
+	}
+}
+
+var templateID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^lt-([0-9a-f]{8}|[0-9a-f]{17})$`) })
+
+// resolveTemplate adds a template to the launch's sources, and returns the reference with its id and name filled in.
+func (s *Service) resolveTemplate(
+	l *launch, given *types.LaunchTemplateSpecification,
+) (*types.LaunchTemplateSpecification, capacity.Source, error) {
+	given = cmp.Or(given, &types.LaunchTemplateSpecification{})
+	id, name := aws.ToString(given.LaunchTemplateId), aws.ToString(given.LaunchTemplateName)
+	version := cmp.Or(aws.ToString(given.Version), "$Default")
+	template, err := s.machines.Template(id, name, version)
+	switch {
+	case id == "" && name == "":
+		err = invalid("Valid requests must contain either launchTemplateId or LaunchTemplateName")
+	case err == nil:
+	case id != "" && (!templateID().MatchString(id) || strings.Trim(id[len("lt-"):], "0") == ""):
+		err = invalid("Malformed launch template Id: %s", id)
+	case errors.Is(err, ec2.ErrNoVersion):
+		err = invalid("Launch template %s has no version %s.", cmp.Or(id, name), version)
+	default:
+		err = invalid("Launch template %s does not exist.", cmp.Or(id, name))
+	}
+	if err != nil {
+		return nil, capacity.Source{}, err
+	}
+	l.Floating = l.Floating || strings.HasPrefix(version, "$")
+	key, from := templateSource(template)
+	l.sources[key] = from
+	return templateReference(template, version), key, nil
+}
+
+func templateSource(t *ec2.Template) (capacity.Source, *source) {
+	return capacity.Source{ID: t.ID, Version: t.Version}, &source{template: t, reference: templateReference(t, strconv.Itoa(t.Version))}
+}
+
+func templateReference(t *ec2.Template, version string) *types.LaunchTemplateSpecification {
+	return &types.LaunchTemplateSpecification{LaunchTemplateId: &t.ID, LaunchTemplateName: &t.Name, Version: &version}
+}
+
+// weigh gives each instance type its vCPUs or memory as its weight, if that is the group's unit (WT-04).
+func (s *Service) weigh(l *launch, unit string) error {
+	if unit == "" || unit == "units" {
+		return nil
+	}
+	if unit != "vcpu" && unit != "memory-mib" {
+		return invalid("DesiredCapacityType must be units, vcpu or memory-mib, not %s.", query.Quote(unit))
+	}
+	for i, t := range l.Types {
+		facts, known := s.machines.InstanceType(t.Name)
+		switch {
+		case !known:
+			return query.Unmodelled("the size of instance type %s; add it to Options.InstanceTypes", query.Quote(t.Name))
+		case unit == "vcpu":
+			l.Types[i].Weight = facts.VCPUs
+		default:
+			l.Types[i].Weight = facts.MemoryMiB
+		}
+	}
+	return nil
+}

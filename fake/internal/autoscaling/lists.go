@@ -1,0 +1,72 @@
+package autoscaling
+
+import (
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+func terminationPolicyTypes() []string {
+	return strings.Fields(`AllocationStrategy ClosestToNextInstanceHour Default Lambda NewestInstance OldestInstance
+		OldestLaunchConfiguration OldestLaunchTemplate`)
+}
+
+func metricTypes() []string {
+	return strings.Fields(`GroupMinSize GroupMaxSize GroupDesiredCapacity GroupInServiceInstances GroupPendingInstances
+		GroupStandbyInstances GroupTerminatingInstances GroupTotalInstances GroupInServiceCapacity GroupPendingCapacity
+		GroupStandbyCapacity GroupTerminatingCapacity GroupTotalCapacity WarmPoolDesiredCapacity WarmPoolWarmedCapacity
+		WarmPoolPendingCapacity WarmPoolTerminatingCapacity WarmPoolTotalCapacity GroupAndWarmPoolDesiredCapacity
+		GroupAndWarmPoolTotalCapacity WarmPoolMinSize`)
+}
+
+func notificationTypes() []string {
+	return strings.Fields(`autoscaling:EC2_INSTANCE_LAUNCH autoscaling:EC2_INSTANCE_LAUNCH_ERROR
+		autoscaling:EC2_INSTANCE_TERMINATE autoscaling:EC2_INSTANCE_TERMINATE_ERROR autoscaling:TEST_NOTIFICATION`)
+}
+
+func describeAccountLimits(c *call, _ *sdk.DescribeAccountLimitsInput) (*sdk.DescribeAccountLimitsOutput, error) {
+	return &sdk.DescribeAccountLimitsOutput{
+		MaxNumberOfAutoScalingGroups: number(mostGroups), NumberOfAutoScalingGroups: number(len(c.groups)),
+		MaxNumberOfLaunchConfigurations: number(mostConfigurations), NumberOfLaunchConfigurations: number(len(c.configurations)),
+	}, nil
+}
+
+func describeAdjustmentTypes(*call, *sdk.DescribeAdjustmentTypesInput) (*sdk.DescribeAdjustmentTypesOutput, error) {
+	adjustments := []capacity.Adjustment{capacity.AdjustBy, capacity.AdjustTo, capacity.AdjustByPercent}
+	return &sdk.DescribeAdjustmentTypesOutput{AdjustmentTypes: each(adjustments, func(a capacity.Adjustment) types.AdjustmentType {
+		return types.AdjustmentType{AdjustmentType: aws.String(string(a))}
+	})}, nil
+}
+
+func describeNotificationTypes(
+	*call, *sdk.DescribeAutoScalingNotificationTypesInput,
+) (*sdk.DescribeAutoScalingNotificationTypesOutput, error) {
+	return &sdk.DescribeAutoScalingNotificationTypesOutput{AutoScalingNotificationTypes: notificationTypes()}, nil
+}
+
+func describeHookTypes(*call, *sdk.DescribeLifecycleHookTypesInput) (*sdk.DescribeLifecycleHookTypesOutput, error) {
+	return &sdk.DescribeLifecycleHookTypesOutput{
+		LifecycleHookTypes: []string{string(capacity.OnLaunch), string(capacity.OnTerminate)},
+	}, nil
+}
+
+func describeMetricTypes(*call, *sdk.DescribeMetricCollectionTypesInput) (*sdk.DescribeMetricCollectionTypesOutput, error) {
+	return &sdk.DescribeMetricCollectionTypesOutput{
+		Granularities: []types.MetricGranularityType{{Granularity: aws.String(granularity)}},
+		Metrics:       each(metricTypes(), func(name string) types.MetricCollectionType { return types.MetricCollectionType{Metric: &name} }),
+	}, nil
+}
+
+func describeProcessTypes(*call, *sdk.DescribeScalingProcessTypesInput) (*sdk.DescribeScalingProcessTypesOutput, error) {
+	return &sdk.DescribeScalingProcessTypesOutput{Processes: each(capacity.Processes(), func(p capacity.Process) types.ProcessType {
+		return types.ProcessType{ProcessName: aws.String(string(p))}
+	})}, nil
+}
+
+func describeTerminationPolicyTypes(*call, *sdk.DescribeTerminationPolicyTypesInput) (*sdk.DescribeTerminationPolicyTypesOutput, error) {
+	return &sdk.DescribeTerminationPolicyTypesOutput{TerminationPolicyTypes: terminationPolicyTypes()}, nil
+}

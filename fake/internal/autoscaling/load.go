@@ -1,0 +1,193 @@
+package autoscaling
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// Load adds the groups of a listing as they are, or, if any is at fault, none of them.
+func (s *Service) Load(now time.Time, groups []types.AutoScalingGroup) error {
+	// A rehearsal in an empty account finds every fault but a clash with what is here.
+	options := s.options
+	options.Observe = nil
+	rehearsal := New(options, ec2.New(ec2.Options{
+		Region: options.Region, Account: options.Account, Quota: options.Quota, InstanceTypes: s.machines.InstanceTypes(),
+	}))
+	err := eachListed(groups, func(listed *types.AutoScalingGroup) error {
+		if err := checkListed(listed); err != nil {
+			return err
+		}
+		if err := cmp.Or(s.checkNoClash(now, listed), rehearsal.checkNoClash(now, listed)); err != nil {
+			return err
+		}
+		return rehearsal.load(now, listed)
+	})
+	if err != nil {
+		return err
+	}
+	return eachListed(groups, func(listed *types.AutoScalingGroup) error { return s.load(now, listed) })
+}
+
+// eachListed stops at the first error, and names the group in it.
+func eachListed(groups []types.AutoScalingGroup, visit func(*types.AutoScalingGroup) error) error {
+	for i := range groups {
+		if err := visit(&groups[i]); err != nil {
+			if name := aws.ToString(groups[i].AutoScalingGroupName); name != "" {
+				return fmt.Errorf("group %s: %w", query.Quote(name), plain(err))
+			}
+			return fmt.Errorf("group %d: %w", i+1, plain(err))
+		}
+	}
+	return nil
+}
+
+// checkListed makes sure of the members that load relies on.
+func checkListed(listed *types.AutoScalingGroup) error {
+	switch {
+	case aws.ToString(listed.AutoScalingGroupName) == "":
+		return errors.New("it has no AutoScalingGroupName")
+	case listed.MinSize == nil:
+		return errors.New("it has no MinSize")
+	case listed.MaxSize == nil:
+		return errors.New("it has no MaxSize")
+	case listed.DesiredCapacity == nil:
+		return errors.New("it has no DesiredCapacity")
+	case len(listed.AvailabilityZones) == 0:
+		return errors.New("it has no AvailabilityZones")
+	case slices.ContainsFunc(listed.Tags, func(t types.TagDescription) bool { return aws.ToString(t.Key) == "" }):
+		return errors.New("a tag has no Key")
+	case slices.ContainsFunc(listed.TrafficSources, func(t types.TrafficSourceIdentifier) bool { return t.Identifier == nil }):
+		return errors.New("a traffic source has no Identifier")
+	}
+	return nil
+}
+
+func (s *Service) checkNoClash(now time.Time, listed *types.AutoScalingGroup) error {
+	if s.groups[*listed.AutoScalingGroupName] != nil {
+		return errors.New("there is a group of that name already")
+	}
+	for _, instance := range listed.Instances {
+		if _, exists := s.machines.Instance(now, aws.ToString(instance.InstanceId)); exists {
+			return fmt.Errorf("instance %s exists already", *instance.InstanceId)
+		}
+	}
+	return nil
+}
+
+func (s *Service) load(now time.Time, listed *types.AutoScalingGroup) error {
+	// The listing may come from a fake with this seed, whose ids must not be made again.
+	ids := each(listed.Instances, func(i types.Instance) string { return aws.ToString(i.InstanceId) })
+	g := s.newGroup(*listed.AutoScalingGroupName, ids...)
+	g.arn = cmp.Or(aws.ToString(listed.AutoScalingGroupARN), g.arn)
+
+	spec, err := s.loadSpec(now, listed)
+	if err != nil {
+		return err
+	}
+	opts := capacity.Options{
+		Size: capacity.Size{Min: toInt(listed.MinSize), Desired: toInt(listed.DesiredCapacity), Max: toInt(listed.MaxSize)},
+	}
+	opts.Suspended, spec.SuspendedProcesses = loadSuspensions(listed.SuspendedProcesses)
+	if pool := listed.WarmPoolConfiguration; pool != nil && pool.Status != types.WarmPoolStatusPendingDelete {
+		opts.WarmPool, spec.reusePolicy = toPool(pool), pool.InstanceReusePolicy
+	}
+	for _, instance := range listed.Instances {
+		if instance.LifecycleState == types.LifecycleStateTerminated || instance.LifecycleState == types.LifecycleStateDetached {
+			continue // it has left
+		}
+		member, err := s.loadInstance(now, g, instance)
+		if err != nil {
+			return err
+		}
+		opts.Instances = append(opts.Instances, member)
+	}
+	if err := s.create(now, g, spec, opts); err != nil || aws.ToString(listed.Status) == "" {
+		return err
+	}
+	return s.apply(now, g, nil, capacity.Delete{Force: len(opts.Instances) > 0})
+}
+
+func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec, error) {
+	spec := s.defaultSpec(now)
+	spec.AutoScalingGroup = *merged(&spec.AutoScalingGroup, listed)
+	spec.Instances, spec.Status, spec.WarmPoolSize = nil, nil, nil
+	spec.dropCleared()
+	spec.setTags(each(listed.Tags, func(tag types.TagDescription) types.TagDescription {
+		return describeTag(*listed.AutoScalingGroupName, *tag.Key, aws.ToString(tag.Value), aws.ToBool(tag.PropagateAtLaunch))
+	}))
+	spec.setTrafficSources([]types.TrafficSourceIdentifier{})
+	sources := slices.Concat(trafficSources(classic, listed.LoadBalancerNames), trafficSources(elbv2, listed.TargetGroupARNs))
+	if err := cmp.Or(spec.checkSupported(), spec.attach(append(sources, listed.TrafficSources...))); err != nil {
+		return nil, err
+	}
+
+	for i, zone := range listed.AvailabilityZones {
+		id := ""
+		if len(listed.AvailabilityZoneIds) == len(listed.AvailabilityZones) {
+			id = listed.AvailabilityZoneIds[i]
+		}
+		s.machines.EnsureZone(zone, id)
+	}
+	s.setZones(spec, listed.AvailabilityZones)
+	s.spreadSubnets(spec, splitSubnets(*spec.VPCZoneIdentifier), listed.AvailabilityZones)
+	s.adoptSubnets(spec)
+
+	s.standInForSources(now, spec, listed.Instances)
+	return spec, s.resolveLaunch(spec)
+}
+
+// loadSuspensions also returns the processes that are obsolete, which are only shown.
+func loadSuspensions(listed []types.SuspendedProcess) (known []capacity.Suspension, obsolete []types.SuspendedProcess) {
+	for _, p := range listed {
+		process, reason := capacity.Process(aws.ToString(p.ProcessName)), aws.ToString(p.SuspensionReason)
+		if !slices.Contains(capacity.Processes(), process) {
+			obsolete = append(obsolete, p)
+			continue
+		}
+		at, _ := time.Parse(time.RFC3339, reason[strings.LastIndexByte(reason, ' ')+1:]) // zero, for now, if there is none
+		known = append(known, capacity.Suspension{Process: process, At: at, Automatic: strings.HasPrefix(reason, "Admin")})
+	}
+	return known, obsolete
+}
+
+func (s *Service) loadInstance(now time.Time, g *group, listed types.Instance) (capacity.Instance, error) {
+	instance := capacity.Instance{
+		ID: aws.ToString(listed.InstanceId), State: capacity.State(listed.LifecycleState),
+		Zone: aws.ToString(listed.AvailabilityZone), Type: aws.ToString(listed.InstanceType),
+		Protected: aws.ToBool(listed.ProtectedFromScaleIn),
+		Unhealthy: strings.EqualFold(aws.ToString(listed.HealthStatus), "Unhealthy"),
+	}
+	if text := listed.WeightedCapacity; text != nil {
+		var err error
+		if instance.Weight, err = strconv.Atoi(*text); err != nil {
+			return instance, fmt.Errorf("instance %s has WeightedCapacity %s", instance.ID, query.Quote(*text))
+		}
+	}
+	if instance.Zone != "" {
+		s.machines.EnsureZone(instance.Zone, "")
+	}
+	var from *source
+	switch name := aws.ToString(listed.LaunchConfigurationName); {
+	case isNamed(listed.LaunchTemplate):
+		instance.Source, from = templateSource(s.standInTemplate(now, listed.LaunchTemplate, instance.Type))
+	case name != "":
+		configuration := s.standInConfiguration(now, name, instance.Type)
+		instance.Source, from = configuration.id, configuration.source
+	}
+	if from != nil {
+		g.sources[instance.Source] = from
+	}
+	return instance, nil
+}

@@ -1,0 +1,89 @@
+package autoscaling
+
+import (
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+)
+
+// membership is the group that an instance is in, and the state of its machine that EC2 last heard of.
+type membership struct {
+	group   *group
+	machine capacity.Machine
+}
+
+// mirror keeps the EC2 view in step with a change in a group.
+func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
+	i := e.Instance
+	switch was := s.members[i.ID]; {
+	case e.From == capacity.Gone && i.Source == (capacity.Source{}) && e.Cause.Reason == capacity.ReasonRequest:
+		s.machines.Join(i.ID, g.name, g.spec.propagated)
+	case e.From == capacity.Gone:
+		template := &ec2.Template{}
+		if source := g.sources[i.Source]; source != nil {
+			template = source.template
+		}
+		s.machines.Launch(e.At, ec2.Launch{
+			ID: i.ID, Group: g.name, Type: i.Type, Zone: i.Zone, Subnet: s.subnetFor(g, i.ID, i.Zone), Spot: i.Spot,
+			State: ec2.State(i.Machine), Template: template, Tags: g.spec.propagated,
+		})
+	case i.Machine != was.machine:
+		s.machines.Mirror(e.At, i.ID, ec2.State(i.Machine))
+	}
+	if i.State != capacity.Gone {
+		s.members[i.ID] = membership{g, i.Machine}
+		return
+	}
+	delete(s.members, i.ID)
+	if e.From == capacity.Detaching {
+		s.machines.Leave(i.ID)
+	}
+}
+
+// subnetFor returns the subnet that a new instance lands in.
+func (s *Service) subnetFor(g *group, instanceID, zone string) string {
+	switch subnets := g.spec.subnets[zone]; {
+	case g.pinnedSubnet != "":
+		return g.pinnedSubnet
+	case len(subnets) == 0:
+		return s.machines.DefaultSubnet(zone)
+	case len(subnets) == 1:
+		return subnets[0]
+	default:
+		return subnets[hash(instanceID)%uint64(len(subnets))]
+	}
+}
+
+// listener carries changes the other way: from EC2 to the groups.
+type listener struct{ *Service }
+
+func (l listener) MemberEnded(now time.Time, _, instanceID string, stopped bool) {
+	g := l.members[instanceID].group
+	if g == nil {
+		return
+	}
+	kind, machine := capacity.DisturbTerminate, capacity.MachineTerminated
+	if stopped {
+		kind, machine = capacity.DisturbStop, capacity.MachineStopped
+	}
+	// EC2 takes the machine there by itself, in its own time.
+	l.members[instanceID] = membership{g, machine}
+	_ = l.apply(now, g, nil, capacity.Disturb{InstanceID: instanceID, Kind: kind}) // a member can always be disturbed
+}
+
+func (l listener) TemplateChanged(now time.Time, templateID string) {
+	for _, name := range l.Names() {
+		g := l.groups[name]
+		if !g.spec.launch.uses(templateID) {
+			continue
+		}
+		next := *g.spec
+		if err := l.resolveLaunch(&next); err != nil {
+			next = *g.spec
+			next.launch.broken = "The group's launch template, or its version, no longer exists."
+		}
+		settings := next.settings()
+		_ = l.apply(now, g, &next, capacity.Update{Settings: &settings}) // refused only in deletion, when nothing launches
+	}
+}

@@ -1,0 +1,99 @@
+package autoscaling
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+)
+
+func placesGroup(in *sdk.UpdateAutoScalingGroupInput) bool {
+	return in.VPCZoneIdentifier != nil || len(in.AvailabilityZones) > 0 || len(in.AvailabilityZoneIds) > 0
+}
+
+// place works out a group's zones and subnets from a request that gives either. Nothing is merged (GRP-28).
+func (s *Service) place(spec, before *spec, in *sdk.UpdateAutoScalingGroupInput) error {
+	if len(in.AvailabilityZones) > 0 && len(in.AvailabilityZoneIds) > 0 {
+		return invalid("A request cannot give both AvailabilityZones and AvailabilityZoneIds.")
+	}
+	asked, err := s.zoneNames(slices.Concat(in.AvailabilityZones, in.AvailabilityZoneIds))
+	if err != nil {
+		return err
+	}
+	subnets := splitSubnets(*spec.VPCZoneIdentifier)
+	zones := s.spreadSubnets(spec, subnets, asked)
+	switch {
+	case len(subnets) == 0 && len(asked) == 0:
+		zones = before.AvailabilityZones
+	case len(subnets) == 0:
+		zones = asked
+	case len(asked) > 0 && !slices.Equal(sortedSet(asked), sortedSet(zones)):
+		return invalid("The availability zones of the specified subnets and the Auto Scaling group do not match")
+	}
+	spec.VPCZoneIdentifier = aws.String(strings.Join(subnets, ","))
+	s.setZones(spec, zones)
+	return nil
+}
+
+func (s *Service) zoneNames(namesOrIDs []string) ([]string, error) {
+	var names []string
+	for _, given := range namesOrIDs {
+		zone, known := s.machines.Zone(given)
+		if !known {
+			return nil, invalid("You must use a valid fully-formed launch template. Invalid availability zone: [%s]", given)
+		}
+		names = append(names, zone.Name)
+	}
+	return distinct(names), nil
+}
+
+func (s *Service) setZones(spec *spec, zones []string) {
+	spec.AvailabilityZones, spec.AvailabilityZoneIds = zones, each(zones, s.zoneID)
+}
+
+func (s *Service) zoneID(name string) string {
+	zone, _ := s.machines.Zone(name)
+	return zone.ID
+}
+
+func splitSubnets(list string) []string {
+	return distinct(strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }))
+}
+
+// spreadSubnets sorts subnets into their zones, and returns those zones. A subnet that EC2 doesn't know is accepted,
+// and is given whichever of the candidate zones, by default the region's, has the fewest.
+func (s *Service) spreadSubnets(spec *spec, subnets, candidates []string) (zones []string) {
+	if len(candidates) == 0 {
+		candidates = each(s.machines.Zones(), func(z ec2.Zone) string { return z.Name })
+	}
+	spec.subnets = map[string][]string{}
+	add := func(subnet, zone string) {
+		spec.subnets[zone], zones = append(spec.subnets[zone], subnet), append(zones, zone)
+	}
+	var unknown []string
+	for _, subnet := range subnets {
+		if zone, known := s.machines.KnownSubnet(subnet); known {
+			add(subnet, zone.Name)
+		} else {
+			unknown = append(unknown, subnet)
+		}
+	}
+	for _, subnet := range unknown {
+		add(subnet, slices.MinFunc(candidates, func(a, b string) int { return len(spec.subnets[a]) - len(spec.subnets[b]) }))
+	}
+	return distinct(zones)
+}
+
+// adoptSubnets has EC2 remember the zones that unknown subnets were given, once the request has been accepted.
+func (s *Service) adoptSubnets(spec *spec) {
+	for _, zone := range slices.Sorted(maps.Keys(spec.subnets)) {
+		for _, subnet := range spec.subnets[zone] {
+			s.machines.EnsureSubnet(subnet, zone)
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package autoscaling
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+const mostRefreshes = 100
+
+// refresh is an instance refresh: its status in package capacity, and what was asked for.
+type refresh struct {
+	capacity.Refresh
+	id          string
+	preferences types.RefreshPreferences
+	// desired holds the launch source that the group takes on if the refresh succeeds, or is nil.
+	desired *spec
+	// cancelledAtOnce is set if the cancellation did not wait.
+	cancelledAtOnce bool
+}
+
+func startRefresh(c *call, in *sdk.StartInstanceRefreshInput) (*sdk.StartInstanceRefreshOutput, error) {
+	g, err := c.groupToChange(in.AutoScalingGroupName)
+	if err != nil {
+		return nil, err
+	}
+	desired, err := c.desiredSpec(g, in)
+	if err != nil {
+		return nil, err
+	}
+	preferences := merged(nil, in.Preferences)
+	if preferences.CheckpointDelay != nil && len(preferences.CheckpointPercentages) == 0 {
+		return nil, invalid("CheckpointDelay needs CheckpointPercentages.")
+	}
+	if len(preferences.CheckpointPercentages) > 0 {
+		preferences.CheckpointDelay = cmp.Or(preferences.CheckpointDelay, seconds(time.Hour))
+	}
+	command := toRefresh(preferences)
+	if desired != nil {
+		command.Launch = &desired.launch.LaunchSpec
+	}
+	if err := c.sendTo(g, nil, command); err != nil {
+		return nil, err
+	}
+	started := g.latestRefresh()
+	started.preferences, started.desired = *preferences, desired
+	if desired != nil {
+		maps.Copy(g.sources, desired.launch.sources)
+	}
+	return &sdk.StartInstanceRefreshOutput{InstanceRefreshId: &started.id}, nil
+}
+
+// desiredSpec returns the group's spec with the request's desired configuration, or nil if it has none.
+func (s *Service) desiredSpec(g *group, in *sdk.StartInstanceRefreshInput) (*spec, error) {
+	given := merged(nil, in.DesiredConfiguration)
+	switch none := given.LaunchTemplate == nil && given.MixedInstancesPolicy == nil; {
+	case in.Strategy == types.RefreshStrategyReplaceRootVolume && none:
+		return nil, invalid("The request isn't valid. The DesiredConfiguration parameter must be specified when using " +
+			"ReplaceRootVolume. Add the DesiredConfiguration parameter and try again.")
+	case in.Strategy == types.RefreshStrategyReplaceRootVolume:
+		return nil, query.Unmodelled("the instance refresh strategy ReplaceRootVolume")
+	case none:
+		return nil, nil
+	case given.LaunchTemplate != nil && given.MixedInstancesPolicy != nil:
+		return nil, invalid("A desired configuration takes a LaunchTemplate or a MixedInstancesPolicy, not both.")
+	}
+	desired := *g.spec
+	desired.setLaunchSource(nil, given.LaunchTemplate, given.MixedInstancesPolicy, g.spec.MixedInstancesPolicy)
+	return &desired, s.resolveLaunchable(&desired)
+}
+
+var handlings = map[string]capacity.Handling{
+	"Wait": capacity.HandleWait, "Ignore": capacity.HandleIgnore,
+	"Refresh": capacity.HandleReplace, "Terminate": capacity.HandleReplace,
+}
+
+func toRefresh(p *types.RefreshPreferences) capacity.StartRefresh {
+	return capacity.StartRefresh{
+		MinHealthy: optionalInt(p.MinHealthyPercentage), MaxHealthy: optionalInt(p.MaxHealthyPercentage),
+		Warmup: optionalDuration(p.InstanceWarmup), BakeTime: duration(p.BakeTime),
+		SkipMatching: aws.ToBool(p.SkipMatching), AutoRollback: aws.ToBool(p.AutoRollback),
+		Checkpoints:     each(p.CheckpointPercentages, func(percent int32) int { return int(percent) }),
+		CheckpointDelay: duration(p.CheckpointDelay),
+		Protected:       handlings[string(p.ScaleInProtectedInstances)], Standby: handlings[string(p.StandbyInstances)],
+	}
+}
+
+func cancelRefresh(c *call, in *sdk.CancelInstanceRefreshInput) (*sdk.CancelInstanceRefreshOutput, error) {
+	atOnce := in.WaitForTransitioningInstances != nil && !*in.WaitForTransitioningInstances
+	if err := c.send(in.AutoScalingGroupName, capacity.CancelRefresh{AtOnce: atOnce}); err != nil {
+		return nil, err
+	}
+	r := c.groups[*in.AutoScalingGroupName].latestRefresh()
+	r.cancelledAtOnce = r.cancelledAtOnce || atOnce
+	return &sdk.CancelInstanceRefreshOutput{InstanceRefreshId: &r.id}, nil
+}
+
+func rollbackRefresh(c *call, in *sdk.RollbackInstanceRefreshInput) (*sdk.RollbackInstanceRefreshOutput, error) {
+	if err := c.send(in.AutoScalingGroupName, capacity.RollbackRefresh{}); err != nil {
+		return nil, err
+	}
+	return &sdk.RollbackInstanceRefreshOutput{InstanceRefreshId: &c.groups[*in.AutoScalingGroupName].latestRefresh().id}, nil
+}
+
+// latestRefresh returns nil if the group has had none.
+func (g *group) latestRefresh() *refresh {
+	if len(g.refreshes) == 0 {
+		return nil
+	}
+	return g.refreshes[len(g.refreshes)-1]
+}
+
+// launchInUse returns what the group launches now (REFR-05).
+func (g *group) launchInUse() *launch {
+	r := g.latestRefresh()
+	if r != nil && r.desired != nil && (r.Status == capacity.RefreshInProgress || r.Status == capacity.RefreshBaking) {
+		return &r.desired.launch
+	}
+	return &g.spec.launch
+}
+
+func (g *group) recordRefresh(status capacity.Refresh) {
+	r := g.latestRefresh()
+	if r == nil || r.ID != status.ID {
+		r = &refresh{id: numberedID(^g.key, status.ID)}
+		g.refreshes = append(g.refreshes[max(len(g.refreshes)+1-mostRefreshes, 0):], r)
+	}
+	r.Refresh = status
+	if desired := r.desired; desired != nil && status.Status == capacity.RefreshSuccessful {
+		next := *g.spec
+		next.setLaunchSource(nil, desired.LaunchTemplate, desired.MixedInstancesPolicy, nil)
+		next.launch = desired.launch
+		g.setSpec(&next)
+	}
+}

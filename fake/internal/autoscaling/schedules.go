@@ -1,0 +1,186 @@
+package autoscaling
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // so that a time zone reads the same on every machine
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/robfig/cron/v3"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+const mostSchedulesInBatch = 50
+
+func putSchedule(c *call, in *sdk.PutScheduledUpdateGroupActionInput) error {
+	g, err := c.groupToChange(in.AutoScalingGroupName)
+	if err != nil {
+		return err
+	}
+	var action types.ScheduledUpdateGroupAction
+	overlay(&action, in)
+	action.StartTime = cmp.Or(in.StartTime, in.Time)
+	return c.schedule(g, action)
+}
+
+func (c *call) schedule(g *group, action types.ScheduledUpdateGroupAction) error {
+	schedule, err := toSchedule(action)
+	if err != nil {
+		return err
+	}
+	if err := c.sendTo(g, nil, capacity.PutSchedule{Schedule: schedule}); err != nil {
+		return err
+	}
+	name := schedule.Name
+	action.ScheduledActionARN = cmp.Or(g.schedules[name].ScheduledActionARN, aws.String(c.arn(
+		"scheduledUpdateGroupAction:%s:autoScalingGroupName/%s:scheduledActionName/%s", uuid(c.newKey(name)), g.name, name)))
+	put(&g.schedules, name, action)
+
+	// Forget the actions that have run or been deleted.
+	pending := g.core.Schedules()
+	maps.DeleteFunc(g.schedules, func(name string, _ types.ScheduledUpdateGroupAction) bool {
+		return !slices.ContainsFunc(pending, func(s capacity.Schedule) bool { return s.Name == name })
+	})
+	return nil
+}
+
+func toSchedule(action types.ScheduledUpdateGroupAction) (capacity.Schedule, error) {
+	schedule := capacity.Schedule{
+		Name: *action.ScheduledActionName, Size: sizeUpdate(action.MinSize, action.DesiredCapacity, action.MaxSize),
+		Start: aws.ToTime(action.StartTime), End: aws.ToTime(action.EndTime),
+	}
+	zoneName, recurrence := aws.ToString(action.TimeZone), aws.ToString(action.Recurrence)
+	zone, err := time.LoadLocation(zoneName)
+	if err != nil || zone == time.Local {
+		return schedule, invalid("Given time zone: %s is invalid", zoneName)
+	}
+	if recurrence != "" {
+		schedule.Recurrence, err = parseRecurrence(recurrence, zone)
+	}
+	return schedule, err
+}
+
+// parseRecurrence reads the five fields of Unix cron.
+func parseRecurrence(text string, zone *time.Location) (capacity.Recurrence, error) {
+	// The library would also take descriptors and a zone prefix, on some of which it panics.
+	if fields := strings.Fields(text); len(fields) == 5 && !strings.ContainsAny(text, "=@") {
+		fields[4] = sundayAsZero(fields[4])
+		parsed, _ := cron.ParseStandard(strings.Join(fields, " ")) // nil on an error
+		if spec, ok := parsed.(*cron.SpecSchedule); ok {
+			spec.Location = zone
+			return spec, nil
+		}
+	}
+	return nil, invalid("Given recurrence string: %s is invalid", text)
+}
+
+// sundayAsZero rewrites day 7, which Unix cron takes for Sunday and the library doesn't.
+func sundayAsZero(days string) string {
+	return strings.Join(each(strings.Split(days, ","), func(part string) string {
+		if from, toSunday := strings.CutSuffix(part, "-7"); toSunday {
+			return from + "-6,0"
+		}
+		if part == "7" {
+			return "0"
+		}
+		return part
+	}), ",")
+}
+
+// putSchedules reports each action that fails. Actions of one batch that start together all fail (SCHD-08).
+func putSchedules(c *call, in *sdk.BatchPutScheduledUpdateGroupActionInput) (*sdk.BatchPutScheduledUpdateGroupActionOutput, error) {
+	g, err := c.groupToChange(in.AutoScalingGroupName)
+	actions := each(in.ScheduledUpdateGroupActions, func(r types.ScheduledUpdateGroupActionRequest) (a types.ScheduledUpdateGroupAction) {
+		overlay(&a, &r)
+		return a
+	})
+	names := each(actions, func(a types.ScheduledUpdateGroupAction) string { return *a.ScheduledActionName })
+	if err := cmp.Or(err, checkCount("scheduled actions", names, mostSchedulesInBatch)); err != nil {
+		return nil, err
+	}
+	starts, startingAt := each(actions, c.firstRun), map[int64]int{}
+	for _, start := range starts {
+		startingAt[start.Unix()]++
+	}
+	return &sdk.BatchPutScheduledUpdateGroupActionOutput{FailedScheduledUpdateGroupActions: failuresOf(names, func(i int) error {
+		if !starts[i].IsZero() && startingAt[starts[i].Unix()] > 1 {
+			return refuse("AlreadyExists", startTimeTaken)
+		}
+		return c.schedule(g, actions[i])
+	})}, nil
+}
+
+// firstRun is zero for an action that is malformed.
+func (c *call) firstRun(action types.ScheduledUpdateGroupAction) time.Time {
+	schedule, err := toSchedule(action)
+	switch {
+	case err != nil:
+		return time.Time{}
+	case schedule.Start.IsZero() && schedule.Recurrence != nil:
+		return schedule.Recurrence.Next(c.Now)
+	}
+	return schedule.Start
+}
+
+// failuresOf tries each action of a batch, and lists those that fail.
+func failuresOf(names []string, try func(i int) error) []types.FailedScheduledUpdateGroupActionRequest {
+	failures := []types.FailedScheduledUpdateGroupActionRequest{}
+	for i, name := range names {
+		var refusal *query.Error
+		if errors.As(try(i), &refusal) {
+			failures = append(failures, types.FailedScheduledUpdateGroupActionRequest{
+				ScheduledActionName: &name, ErrorCode: &refusal.Code, ErrorMessage: &refusal.Message,
+			})
+		}
+	}
+	return failures
+}
+
+func deleteSchedule(c *call, in *sdk.DeleteScheduledActionInput) error {
+	return c.send(in.AutoScalingGroupName, capacity.DeleteSchedule{Name: *in.ScheduledActionName})
+}
+
+func deleteSchedules(c *call, in *sdk.BatchDeleteScheduledActionInput) (*sdk.BatchDeleteScheduledActionOutput, error) {
+	g, err := c.groupToChange(in.AutoScalingGroupName)
+	names := in.ScheduledActionNames
+	if err := cmp.Or(err, checkCount("scheduled action names", names, mostSchedulesInBatch)); err != nil {
+		return nil, err
+	}
+	return &sdk.BatchDeleteScheduledActionOutput{FailedScheduledActions: failuresOf(names, func(i int) error {
+		return c.sendTo(g, nil, capacity.DeleteSchedule{Name: names[i]})
+	})}, nil
+}
+
+func describeSchedules(c *call, in *sdk.DescribeScheduledActionsInput) (*sdk.DescribeScheduledActionsOutput, error) {
+	groups, groupErr := c.groupsNamed(in.AutoScalingGroupName)
+	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
+	if err := cmp.Or(err, groupErr, checkCount("scheduled action names", in.ScheduledActionNames, mostNames)); err != nil {
+		return nil, err
+	}
+	found := map[string]types.ScheduledUpdateGroupAction{}
+	for _, g := range groups {
+		for _, s := range g.core.Schedules() {
+			outside := in.StartTime != nil && s.Start.Before(*in.StartTime) || in.EndTime != nil && s.Start.After(*in.EndTime)
+			if !selects(in.ScheduledActionNames, s.Name) || outside && len(in.ScheduledActionNames) == 0 {
+				continue
+			}
+			action, start := g.schedules[s.Name], s.Start.UTC()
+			action.AutoScalingGroupName, action.ScheduledActionName = &g.name, &s.Name
+			action.StartTime, action.Time, action.EndTime = &start, &start, optionalTime(s.End)
+			action.MinSize, action.MaxSize = optionalNumber(s.Size.Min), optionalNumber(s.Size.Max)
+			action.DesiredCapacity = optionalNumber(s.Size.Desired)
+			found[joinKey(g.name, s.Name)] = action
+		}
+	}
+	out := &sdk.DescribeScheduledActionsOutput{}
+	out.ScheduledUpdateGroupActions, out.NextToken = pageOf(p, found)
+	return out, nil
+}

@@ -1,0 +1,136 @@
+package autoscaling
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// Seed describes a group that has already settled. Only Name is required.
+type Seed struct {
+	Name string
+	Size capacity.Size
+	// Zones defaults to the region's first.
+	Zones []string
+	Tags  map[string]string
+
+	InstanceType string
+	// Weights, by instance type, gives the group a mixed instances policy. Types are tried in order of name.
+	Weights map[string]int
+	Spot    bool
+
+	Hooks     []capacity.Hook
+	Protected bool
+	WarmPool  *capacity.WarmPool
+	Suspended []capacity.Process
+}
+
+const seededType = "m5.large"
+
+// Seed adds a group with its desired capacity in service, and a launch template of the same name.
+func (s *Service) Seed(now time.Time, seed Seed) error {
+	if err := cmp.Or(checkName(seed.Name), s.checkNameFree(seed.Name)); err != nil {
+		return plain(err)
+	}
+	if len(seed.Zones) == 0 {
+		seed.Zones = []string{s.machines.Zones()[0].Name}
+	}
+	seed.InstanceType = cmp.Or(seed.InstanceType, seededType)
+	opts := capacity.Options{Size: seed.Size, Hooks: seed.Hooks, WarmPool: seed.WarmPool}
+	for _, process := range seed.Suspended {
+		opts.Suspended = append(opts.Suspended, capacity.Suspension{Process: process})
+	}
+	if err := s.checkSeed(now, &seed, opts); err != nil {
+		return err
+	}
+
+	spec := s.defaultSpec(now)
+	spec.NewInstancesProtectedFromScaleIn = &seed.Protected
+	for _, key := range slices.Sorted(maps.Keys(seed.Tags)) {
+		spec.Tags = append(spec.Tags, describeTag(seed.Name, key, seed.Tags[key], true))
+	}
+	spec.setTags(spec.Tags)
+	subnets := each(seed.Zones, func(zone string) string {
+		return s.machines.DefaultSubnet(s.machines.EnsureZone(zone, "").Name)
+	})
+	spec.VPCZoneIdentifier = aws.String(strings.Join(subnets, ","))
+	s.spreadSubnets(spec, subnets, seed.Zones)
+	s.setZones(spec, slices.Clone(seed.Zones))
+	seed.launchFrom(spec, s.machines.EnsureTemplate(now, "", seed.Name, 0, seed.InstanceType))
+	if err := s.resolveLaunch(spec); err != nil {
+		return plain(err)
+	}
+	opts.Settled = true
+	return s.create(now, s.newGroup(seed.Name), spec, opts)
+}
+
+// checkSeed finds what is wrong with a seed before EC2 has been touched.
+func (s *Service) checkSeed(now time.Time, seed *Seed, opts capacity.Options) error {
+	opts.Settings.Zones = seed.Zones
+	if seed.Spot {
+		opts.Settings.Launch.SpotPercent = 100
+	}
+	for _, name := range slices.Sorted(maps.Keys(seed.Weights)) {
+		if weight := seed.Weights[name]; name == "" || weight < 1 || weight > mostWeight {
+			return fmt.Errorf("%w: instance type %q needs a name and a weight from 1 to %d, not %d",
+				capacity.ErrInvalid, name, mostWeight, weight)
+		}
+		opts.Settings.Launch.Types = append(opts.Settings.Launch.Types, capacity.InstanceType{Name: name, Weight: seed.Weights[name]})
+	}
+	if _, _, err := capacity.New(now, opts); err != nil {
+		return err
+	}
+	if _, blank := seed.Tags[""]; blank || len(seed.Weights) > mostOverrides {
+		return fmt.Errorf("%w: tags need keys, and there can be at most %d weights", capacity.ErrInvalid, mostOverrides)
+	}
+	weight := 1
+	if types := opts.Settings.Launch.Types; len(types) > 0 {
+		weight = types[0].Weight
+	}
+	if room := cmp.Or(s.options.Quota, capacity.DefaultQuota) - s.machines.Alive(); seed.Size.Desired > room*weight {
+		return fmt.Errorf("%w: desired capacity %d needs more than the %d instances that the quota leaves",
+			capacity.ErrLimit, seed.Size.Desired, room)
+	}
+	return nil
+}
+
+func (seed *Seed) launchFrom(spec *spec, template *ec2.Template) {
+	reference := templateReference(template, strconv.Itoa(template.Version))
+	if !seed.Spot && len(seed.Weights) == 0 && template.InstanceType == seed.InstanceType {
+		spec.LaunchTemplate = reference
+		return
+	}
+	overrides := []types.LaunchTemplateOverrides{{InstanceType: &seed.InstanceType}}
+	if len(seed.Weights) > 0 {
+		overrides = each(slices.Sorted(maps.Keys(seed.Weights)), func(name string) types.LaunchTemplateOverrides {
+			return types.LaunchTemplateOverrides{InstanceType: &name, WeightedCapacity: aws.String(strconv.Itoa(seed.Weights[name]))}
+		})
+	}
+	spec.MixedInstancesPolicy = &types.MixedInstancesPolicy{
+		LaunchTemplate: &types.LaunchTemplate{LaunchTemplateSpecification: reference, Overrides: overrides},
+	}
+	if seed.Spot {
+		spec.MixedInstancesPolicy.InstancesDistribution = &types.InstancesDistribution{OnDemandPercentageAboveBaseCapacity: number(0)}
+	}
+}
+
+// plain turns a refusal that was worded for the wire into an error for a caller in Go.
+func plain(err error) error {
+	var refusal *query.Error
+	if errors.As(err, &refusal) {
+		return fmt.Errorf("%w: %s", capacity.ErrInvalid, refusal.Message)
+	}
+	return err
+}

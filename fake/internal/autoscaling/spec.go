@@ -1,0 +1,141 @@
+package autoscaling
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// defaultSpec has the members of a group that was created with nothing optional (GRP-19).
+func (s *Service) defaultSpec(now time.Time) *spec {
+	role := fmt.Sprintf("arn:%s:iam::%s:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling",
+		s.partition(), s.options.Account)
+	return &spec{AutoScalingGroup: types.AutoScalingGroup{
+		CreatedTime:                      &now,
+		DefaultCooldown:                  number(300),
+		HealthCheckType:                  aws.String("EC2"),
+		HealthCheckGracePeriod:           number(0),
+		TerminationPolicies:              []string{string(capacity.PolicyDefault)},
+		NewInstancesProtectedFromScaleIn: aws.Bool(false),
+		ServiceLinkedRoleARN:             &role,
+		VPCZoneIdentifier:                aws.String(""),
+		LoadBalancerNames:                []string{},
+		TargetGroupARNs:                  []string{},
+		TrafficSources:                   []types.TrafficSourceIdentifier{},
+		EnabledMetrics:                   []types.EnabledMetric{},
+		Tags:                             []types.TagDescription{},
+		AvailabilityZoneDistribution: &types.AvailabilityZoneDistribution{
+			CapacityDistributionStrategy: types.CapacityDistributionStrategyBalancedBestEffort,
+		},
+		CapacityReservationSpecification: &types.CapacityReservationSpecification{
+			CapacityReservationPreference: types.CapacityReservationPreferenceDefault,
+		},
+		InstanceLifecyclePolicy: &types.InstanceLifecyclePolicy{
+			RetentionTriggers: &types.RetentionTriggers{TerminateHookAbandon: types.RetentionActionTerminate},
+		},
+	}}
+}
+
+// amend writes what a Create or an Update sends into a spec that is not yet stored. The rest stays (GRP-12).
+func (c *call) amend(spec *spec, in *sdk.UpdateAutoScalingGroupInput) error {
+	before := *spec
+	overlay(&spec.AutoScalingGroup, in)
+	spec.dropCleared()
+	if err := cmp.Or(c.checkMaintenance(in.InstanceMaintenancePolicy), spec.checkSupported()); err != nil {
+		return err
+	}
+	if given := launchSourcesIn(in); given > 1 {
+		return errOneLaunchSource()
+	} else if given == 1 {
+		spec.setLaunchSource(in.LaunchConfigurationName, in.LaunchTemplate, in.MixedInstancesPolicy, before.MixedInstancesPolicy)
+	}
+	if launchSourcesIn(in) == 1 || in.DesiredCapacityType != nil {
+		if err := c.resolveLaunchable(spec); err != nil {
+			return err
+		}
+	}
+	if !placesGroup(in) {
+		spec.AvailabilityZones, spec.AvailabilityZoneIds = before.AvailabilityZones, before.AvailabilityZoneIds
+		return nil
+	}
+	return c.place(spec, &before, in)
+}
+
+// dropCleared removes the members that a request has set to their "none" value.
+func (p *spec) dropCleared() {
+	if toInt(p.DefaultInstanceWarmup) == -1 {
+		p.DefaultInstanceWarmup = nil
+	}
+	if toInt(p.MaxInstanceLifetime) == 0 {
+		p.MaxInstanceLifetime = nil
+	}
+	if policy := p.InstanceMaintenancePolicy; policy != nil && toInt(cmp.Or(policy.MinHealthyPercentage, number(-1))) == -1 {
+		p.InstanceMaintenancePolicy = nil
+	}
+	p.PlacementGroup = optionalString(aws.ToString(p.PlacementGroup))
+	if len(p.TerminationPolicies) == 0 {
+		p.TerminationPolicies = []string{string(capacity.PolicyDefault)}
+	}
+}
+
+func (c *call) checkMaintenance(policy *types.InstanceMaintenancePolicy) error {
+	if policy == nil {
+		return nil
+	}
+	set := func(percent *int32) bool { return percent != nil && *percent != -1 }
+	switch {
+	case set(policy.MinHealthyPercentage) == set(policy.MaxHealthyPercentage):
+		return nil
+	case c.action == "CreateAutoScalingGroup":
+		return invalid("Both MinHealthyPercentage and MaxHealthyPercentage must be specified or not at all.")
+	}
+	return invalid("Both MinHealthyPercentage and MaxHealthyPercentage must be specified (excluding -1) or not at all.")
+}
+
+func (p *spec) checkSupported() error {
+	for _, policy := range p.TerminationPolicies {
+		if policy == "Lambda" || strings.HasPrefix(policy, "arn:") {
+			return query.Unmodelled("the termination policy %s, which needs Lambda", query.Quote(policy))
+		}
+	}
+	for check := range strings.SplitSeq(*p.HealthCheckType, ",") {
+		if !slices.Contains([]string{"EC2", "EBS", "ELB", "VPC_LATTICE"}, strings.TrimSpace(check)) {
+			return invalid("The health check type must be EC2, EBS, ELB or VPC_LATTICE, not %s.", query.Quote(check))
+		}
+	}
+	return nil
+}
+
+// settings returns the part of the spec that bears on capacity.
+func (p *spec) settings() capacity.Settings {
+	settings := capacity.Settings{
+		Zones:               p.AvailabilityZones,
+		Launch:              p.launch.LaunchSpec,
+		TerminationPolicies: asStrings[capacity.TerminationPolicy](p.TerminationPolicies),
+		ProtectNew:          aws.ToBool(p.NewInstancesProtectedFromScaleIn),
+		GracePeriod:         duration(p.HealthCheckGracePeriod),
+		Cooldown:            duration(p.DefaultCooldown),
+		Warmup:              optionalDuration(p.DefaultInstanceWarmup),
+		MaxLifetime:         duration(p.MaxInstanceLifetime),
+		CapacityRebalance:   aws.ToBool(p.CapacityRebalance),
+		DeletionProtection:  capacity.DeletionProtection(p.DeletionProtection),
+		BalancedOnly: p.AvailabilityZoneDistribution.CapacityDistributionStrategy ==
+			types.CapacityDistributionStrategyBalancedOnly,
+	}
+	if policy := p.InstanceMaintenancePolicy; policy != nil {
+		settings.Maintenance = &capacity.HealthyRange{Min: toInt(policy.MinHealthyPercentage), Max: toInt(policy.MaxHealthyPercentage)}
+	}
+	if triggers := p.InstanceLifecyclePolicy.RetentionTriggers; triggers != nil {
+		settings.RetainAbandoned = triggers.TerminateHookAbandon == types.RetentionActionRetain
+	}
+	return settings
+}

@@ -1,0 +1,99 @@
+package autoscaling
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+// warmedPrefix turns a PoolState into the lifecycle state of the pool's instances.
+const warmedPrefix = "Warmed:"
+
+func putWarmPool(c *call, in *sdk.PutWarmPoolInput) error {
+	g, err := c.groupToChange(in.AutoScalingGroupName)
+	if err != nil {
+		return err
+	}
+	configuration := merged(nil, describePool(&view{core: g.core, spec: g.spec})) // what is omitted stays (WARM-50)
+	overlay(configuration, in)
+	pool := toPool(configuration)
+	if err := g.spec.launch.suits(*pool); err != nil {
+		return err
+	}
+	spec := *g.spec
+	spec.reusePolicy = configuration.InstanceReusePolicy
+	return c.sendTo(g, &spec, capacity.PutWarmPool{WarmPool: *pool})
+}
+
+func toPool(configuration *types.WarmPoolConfiguration) *capacity.WarmPool {
+	pool := &capacity.WarmPool{Min: toInt(configuration.MinSize)}
+	if toInt(configuration.MaxGroupPreparedCapacity) != -1 {
+		pool.MaxPrepared = optionalInt(configuration.MaxGroupPreparedCapacity)
+	}
+	if configuration.PoolState != "" {
+		pool.State = capacity.State(warmedPrefix + configuration.PoolState)
+	}
+	if policy := configuration.InstanceReusePolicy; policy != nil {
+		pool.Reuse = aws.ToBool(policy.ReuseOnScaleIn)
+	}
+	return pool
+}
+
+// describePool returns nil for a group that has no warm pool.
+func describePool(v *view) *types.WarmPoolConfiguration {
+	pool, exists := v.core.WarmPool()
+	if !exists {
+		return nil
+	}
+	out := &types.WarmPoolConfiguration{
+		MinSize: number(pool.Min), MaxGroupPreparedCapacity: optionalNumber(pool.MaxPrepared),
+		PoolState: types.WarmPoolState(strings.TrimPrefix(string(pool.State), warmedPrefix)),
+	}
+	if pool.Reuse || v.spec.reusePolicy != nil {
+		out.InstanceReusePolicy = &types.InstanceReusePolicy{ReuseOnScaleIn: &pool.Reuse}
+	}
+	if pool.Deleting {
+		out.Status = types.WarmPoolStatusPendingDelete
+	}
+	return out
+}
+
+func deleteWarmPool(c *call, in *sdk.DeleteWarmPoolInput) error {
+	return c.send(in.AutoScalingGroupName, capacity.DeleteWarmPool{Force: aws.ToBool(in.ForceDelete)})
+}
+
+func describeWarmPool(c *call, in *sdk.DescribeWarmPoolInput) (*sdk.DescribeWarmPoolOutput, error) {
+	v := c.view(*in.AutoScalingGroupName)
+	if v == nil {
+		return nil, groupNotFound(c.action, *in.AutoScalingGroupName)
+	}
+	p, err := c.pager(in.NextToken, in.MaxRecords, instancePages)
+	if err != nil {
+		return nil, err
+	}
+	warm, token := page(p, func(yield func(string, capacity.Instance) bool) {
+		unseen := v.core.Counts().Warm
+		for instance := range v.core.Members(p.after) {
+			if unseen == 0 {
+				return
+			}
+			if instance.State.IsWarm() {
+				if unseen--; !yield(instance.ID, instance) {
+					return
+				}
+			}
+		}
+	})
+	out := &sdk.DescribeWarmPoolOutput{
+		WarmPoolConfiguration: describePool(v), Instances: c.describeMembers(v, len(warm), slices.Values(warm)), NextToken: token,
+	}
+	for i := range out.Instances {
+		out.Instances[i].ProtectedFromScaleIn = nil // WARM-55
+	}
+	return out, nil
+}
