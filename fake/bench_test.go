@@ -1,0 +1,200 @@
+package fake_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
+// race runs a and b in turn for the length of the benchmark, so that both meet the same machine. It reports the time
+// that each took, and a's as a multiple of b's.
+func race(bench *testing.B, nameA string, a func(), nameB string, b func()) {
+	var took [2]time.Duration
+	for bench.Loop() {
+		for i, f := range []func(){a, b} {
+			began := time.Now()
+			f()
+			took[i] += time.Since(began)
+		}
+	}
+	bench.ReportMetric(0, "ns/op")
+	bench.ReportMetric(took[0].Seconds()*1e6/float64(bench.N), "µs-"+nameA)
+	bench.ReportMetric(took[1].Seconds()*1e6/float64(bench.N), "µs-"+nameB)
+	bench.ReportMetric(float64(took[0])/float64(took[1]), "ratio")
+}
+
+// canned answers every request with the same bytes: the least that any fake could cost.
+type canned []byte
+
+func (c canned) RoundTrip(r *http.Request) (*http.Response, error) {
+	_, err := io.Copy(io.Discard, r.Body)
+	return &http.Response{
+		StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/xml"}},
+		Body: io.NopCloser(bytes.NewReader(c)), ContentLength: int64(len(c)),
+	}, err
+}
+
+// The target is a ratio of at most 1.3.
+func BenchmarkSDKCallBesideCannedBytes(b *testing.B) {
+	calls := []struct {
+		name, form string
+		send       func(r *rig, n int)
+	}{
+		{
+			"describe", asgAPI + "DescribeAutoScalingGroups&AutoScalingGroupNames.member.1=pool",
+			func(r *rig, _ int) { r.describe("pool") },
+		},
+		{"set", setWebTo5, func(r *rig, n int) { must(r.t, setDesired(r.t.Context(), r.client, "pool", n)) }},
+	}
+	for _, call := range calls {
+		for _, instances := range []int{10, 1000} {
+			b.Run(fmt.Sprintf("%s/instances=%d", call.name, instances), func(b *testing.B) {
+				r := manualRig(b)
+				r.seed("pool", instances)
+				config := r.Config()
+				config.HTTPClient = &http.Client{Transport: canned(r.call(call.form))}
+				replay := &rig{t: b, client: autoscaling.NewFromConfig(config, noRetries)}
+
+				// Desired moves at every call, so that no write is a no-op.
+				var n int
+				race(b, "fake", func() { n++; call.send(r, instances-n%2) }, "canned", func() { call.send(replay, instances) })
+			})
+		}
+	}
+}
+
+// pageThrough follows a listing's tokens, and counts the records that hold marker.
+func (r *rig) pageThrough(form, marker string) (records int) {
+	for next := form; ; {
+		body := r.call(next)
+		records += strings.Count(body, marker)
+		_, rest, more := strings.Cut(body, "<NextToken>")
+		if !more {
+			return records
+		}
+		token, _, _ := strings.Cut(rest, "<")
+		next = form + "&NextToken=" + url.QueryEscape(token)
+	}
+}
+
+// wholeLife launches a group, pages through it, halves it, reads its activities and force-deletes it. It calls pause
+// after each stage at which the cloud is large.
+func wholeLife(t testing.TB, instances int, pause func()) {
+	r := &rig{Cloud: fake.New(fake.Options{Now: epoch}), t: t}
+	must(t, r.Seed(fake.Group{Name: "web", Size: capacity.Size{Max: instances}}))
+	resize := func(desired int) {
+		r.call(fmt.Sprint(asgAPI, "SetDesiredCapacity&AutoScalingGroupName=web&DesiredCapacity=", desired))
+		r.advance(time.Hour)
+		equal(t, "instances", r.web().Counts().Instances, desired)
+		pause()
+	}
+	resize(instances)
+	equal(t, "instances listed", r.pageThrough(asgAPI+"DescribeAutoScalingInstances", "<InstanceId>"), instances)
+	resize(instances / 2)
+	if r.pageThrough(asgAPI+"DescribeScalingActivities&AutoScalingGroupName=web", "<ActivityId>") == 0 {
+		t.Error("there are no activities")
+	}
+	r.call(asgAPI + "DeleteAutoScalingGroup&AutoScalingGroupName=web&ForceDelete=true")
+	r.advance(10 * time.Minute)
+	pause()
+	equal(t, "groups left", len(r.Groups()), 0)
+}
+
+func liveHeap() float64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+// The targets are a ratio of at most 15, and at most 2,048 bytes an instance.
+func BenchmarkWholeLife(b *testing.B) {
+	race(b, "100k", func() { wholeLife(b, 100_000, func() {}) }, "10k", func() { wholeLife(b, 10_000, func() {}) })
+	for name, instances := range map[string]int{"10k": 10_000, "100k": 100_000} {
+		before, most := liveHeap(), 0.0
+		wholeLife(b, instances, func() { most = max(most, liveHeap()-before) })
+		b.ReportMetric(most/float64(instances), "B/instance-"+name)
+	}
+}
+
+// The target is a ratio of about 1.
+func BenchmarkCallAmong500Groups(b *testing.B) {
+	round := func(others int) func() {
+		r := manualRig(b)
+		for i := range others {
+			r.seed(fmt.Sprint("other", i), 10)
+		}
+		var n int
+		return func() {
+			n++
+			r.call(fmt.Sprint(asgAPI, "SetDesiredCapacity&AutoScalingGroupName=web&DesiredCapacity=", 3+n%2))
+			r.advance(time.Minute)
+			r.call(asgAPI + "DescribeAutoScalingGroups&AutoScalingGroupNames.member.1=web")
+		}
+	}
+	race(b, "among-500", round(500), "alone", round(0))
+}
+
+// The target is a ratio of about 1.
+func BenchmarkIdleAdvance(b *testing.B) {
+	const skips = 1000 // of a month each, which is 82 years: so each round needs a cloud of its own
+	var took [2]time.Duration
+	for b.Loop() {
+		for i, d := range []time.Duration{30 * 24 * time.Hour, time.Millisecond} {
+			r := manualRig(b)
+			r.advance(time.Hour)
+			began := time.Now()
+			for range skips {
+				check(r.Advance(d))
+			}
+			took[i] += time.Since(began)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(took[0])/float64(b.N*skips), "ns-month")
+	b.ReportMetric(float64(took[1])/float64(b.N*skips), "ns-millisecond")
+	b.ReportMetric(float64(took[0])/float64(took[1]), "ratio")
+}
+
+// desireTwoBillion meets the quota, lets the group retry for a day, and reads it back.
+func desireTwoBillion(t testing.TB, quota int) {
+	r := newRig(t, fake.Options{Now: epoch, InstanceQuota: quota})
+	r.call(asgAPI + "UpdateAutoScalingGroup&AutoScalingGroupName=web&MaxSize=2000000000&DesiredCapacity=2000000000")
+	r.advance(24 * time.Hour)
+	equal(t, "desired and in service", []int{r.desired(), r.web().Counts().InService}, []int{2_000_000_000, quota})
+	equal(t, "instances listed", strings.Count(r.call(asgAPI+"DescribeAutoScalingGroups"), "<InstanceId>"), quota)
+	contains(t, r.call(asgAPI+"DescribeScalingActivities"), "<StatusCode>Failed</StatusCode>", "VcpuLimitExceeded")
+}
+
+func TestGRP06DesiredTwoBillionMeetsTheQuota(t *testing.T) {
+	desireTwoBillion(t, 500)
+}
+
+// The target is at most 2,048 MiB. The figure is all that the process ever took from the system, so it is lowest when
+// this benchmark runs alone.
+func BenchmarkDesiredTwoBillion(b *testing.B) {
+	for b.Loop() {
+		desireTwoBillion(b, capacity.DefaultQuota)
+	}
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	b.ReportMetric(float64(stats.Sys)/(1<<20), "MiB-peak")
+}
+
+func BenchmarkNewAndSeed(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		check(fake.New(fake.Options{}).Seed(fake.Group{Name: "web", Size: capacity.Size{Desired: 10, Max: 10}}))
+	}
+}

@@ -1,0 +1,141 @@
+package fake
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// Call is one HTTP request to the cloud, and what came of it. Each of an SDK's attempts is a call.
+type Call struct {
+	// Seq numbers the calls from 1, in the order in which the cloud served them.
+	Seq int
+	// At is the cloud's time when it served the call.
+	At time.Time
+	// Actor is the access key id that signed the request; see [Cloud.ConfigFor].
+	Actor string
+	// Service is "autoscaling", "ec2" or "sts". For any other, it is the name that the request was signed for.
+	Service string
+	// Operation is a name such as "SetDesiredCapacity".
+	Operation string
+	// Groups holds, in order, the groups that the request names and those that own the instances that it names.
+	Groups []string
+	// Params holds the request's parameters as they were sent.
+	Params url.Values
+	// ReadOnly is true of an operation that changes nothing.
+	ReadOnly bool
+
+	// Applied is true once a write has taken effect, whatever its caller saw. For a [LateWrite] it is set in the log,
+	// with the answer, when the write lands. It is false of calls that went to [Options.Fallback].
+	Applied bool
+	// Status is the HTTP status of the cloud's answer, even if the answer was lost. It is 0 until there is one.
+	Status int
+	// Code and Message are those of an error.
+	Code, Message string
+	// Faults lists the faults that hit the call.
+	Faults []FaultKind
+	// Unmodelled is true if the call was refused because the fake does not model it.
+	Unmodelled bool
+
+	_ struct{}
+}
+
+// Sent reports whether the request held a field, such as "DesiredCapacity", or any part of a structure or list, such as
+// "LaunchTemplate". Zero is a value: a field sent as 0 was sent.
+func (c Call) Sent(field string) bool {
+	for key := range c.Params {
+		if rest, ok := strings.CutPrefix(key, field); ok && (rest == "" || rest[0] == '.') {
+			return true
+		}
+	}
+	return false
+}
+
+// String summarises the call on one line.
+func (c Call) String() string {
+	words := []string{c.Operation}
+	if len(c.Groups) > 0 {
+		words = append(words, strings.Join(c.Groups, ","))
+	}
+	switch {
+	case c.Code != "":
+		words = append(words, "->", c.Code)
+	case c.Applied:
+		words = append(words, "->", "applied")
+	case c.Status != 0:
+		words = append(words, "->", fmt.Sprint(c.Status))
+	}
+	if len(c.Faults) > 0 {
+		words = append(words, fmt.Sprint(c.Faults))
+	}
+	return strings.Join(words, " ")
+}
+
+// loggedCall keeps a call's parameters as the bytes that were sent, which are a fraction of the size of a map and
+// nothing for the garbage collector to scan.
+type loggedCall struct {
+	call Call // without Params
+	form []byte
+}
+
+// export returns a call that shares nothing with the log.
+func (l loggedCall) export() Call {
+	call := l.call
+	call.Groups, call.Faults = slices.Clone(call.Groups), slices.Clone(call.Faults)
+	call.Params, _ = query.Parse(l.form) // only forms that parse are kept
+	return call
+}
+
+// bytes estimates the memory that the entry holds on to. The call's strings may be cut from a copy of the form.
+func (l *loggedCall) bytes() int {
+	const stringHeader = 16
+	c := &l.call
+	return 2*cap(l.form) + len(c.Actor) + len(c.Service) + len(c.Operation) + len(c.Message) + stringHeader*len(c.Groups)
+}
+
+// Calls returns the call log, oldest first. It holds the latest 10,000 calls, or fewer if they would pass 16 MiB.
+func (c *Cloud) Calls() []Call {
+	return c.CallsAfter(0)
+}
+
+// CallsAfter returns the calls in the log whose Seq is above seq, at a cost that depends only on those.
+func (c *Cloud) CallsAfter(seq int) []Call {
+	var logged []loggedCall
+	c.visit(func(w *world, _ time.Time) { logged = w.calls.after(seq) })
+	calls := make([]Call, len(logged))
+	for i, l := range logged {
+		calls[i] = l.export()
+	}
+	return calls
+}
+
+// Unmodelled returns an error that names the operations and parameters that were refused because the fake does not
+// model them, or nil if there were none. It remembers calls that the log has dropped. Check it at the end of a test, in
+// case the code under test swallowed such a refusal.
+func (c *Cloud) Unmodelled() error {
+	return c.try(func(w *world, _ time.Time) error {
+		u := w.unmodelled
+		if u.count == 0 {
+			return nil
+		}
+		return fmt.Errorf("unmodelled calls (%d): %s", u.count, strings.Join(u.examples, "; "))
+	})
+}
+
+type unmodelledCalls struct {
+	count    int
+	examples []string // distinct
+}
+
+func (u *unmodelledCalls) add(call *Call) {
+	const mostExamples = 20
+	u.count++
+	example := fmt.Sprintf("%.100s: %.300s", call.Operation, call.Message)
+	if len(u.examples) < mostExamples && !slices.Contains(u.examples, example) {
+		u.examples = append(u.examples, example)
+	}
+}

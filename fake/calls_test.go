@@ -1,0 +1,176 @@
+package fake_test
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
+func TestTheLogSaysWhoSentWhatAndWhatCameOfIt(t *testing.T) {
+	r := manualRig(t)
+	must(t, setDesired(t.Context(), r.as("scaler"), "web", 0))
+	failsWith(t, r.set(11), "ValidationError")
+	r.describe("web")
+
+	calls := r.Calls()
+	equal(t, "the first call", calls[0], fake.Call{
+		Seq: 1, At: epoch(), Actor: "scaler", Service: "autoscaling", Operation: "SetDesiredCapacity",
+		Groups: []string{"web"}, Applied: true, Status: 200,
+		Params: url.Values{
+			"Action": {"SetDesiredCapacity"}, "Version": {"2011-01-01"},
+			"AutoScalingGroupName": {"web"}, "DesiredCapacity": {"0"},
+		},
+	})
+	equal(t, "the rest", fmt.Sprint(r.CallsAfter(1)),
+		"[SetDesiredCapacity web -> ValidationError DescribeAutoScalingGroups web -> 200]")
+	equal(t, "ReadOnly", calls[2].ReadOnly, true)
+	equal(t, "calls after the last", len(r.CallsAfter(99)), 0)
+	equal(t, "calls after a negative Seq", len(r.CallsAfter(-5)), 3)
+
+	calls[0].Groups[0], calls[0].Params["DesiredCapacity"][0] = "changed", "changed"
+	again := r.Calls()[0]
+	equal(t, "the log after its copy was changed", again.Groups[0]+again.Params.Get("DesiredCapacity"), "web0")
+}
+
+func TestSent(t *testing.T) {
+	r := manualRig(t)
+	_, _ = r.client.UpdateAutoScalingGroup(t.Context(), &autoscaling.UpdateAutoScalingGroupInput{
+		AutoScalingGroupName: ptr("web"), MinSize: ptr[int32](0), DesiredCapacityType: ptr("units"),
+		LaunchTemplate: &types.LaunchTemplateSpecification{LaunchTemplateName: ptr("t")},
+	})
+	for field, want := range map[string]bool{
+		"MinSize": true, "MaxSize": false, "DesiredCapacity": false, "DesiredCapacityType": true,
+		"LaunchTemplate": true, "LaunchTemplate.LaunchTemplateName": true, "LaunchTemplate.Version": false, "": false,
+	} {
+		equal(t, field, r.lastCall().Sent(field), want)
+	}
+}
+
+func TestACallsGroups(t *testing.T) {
+	r := newRig(t, fake.Options{Timing: &capacity.Timing{}})
+	r.seed("db", 1)
+	web, db := r.member("web"), r.member("db")
+	for _, test := range [][2]string{
+		{asgAPI + "DescribeAutoScalingGroups", ""},
+		{asgAPI + "DescribeAutoScalingGroups&AutoScalingGroupNames.member.1=web&AutoScalingGroupNames.member.2=x", "web x"},
+		{asgAPI + "DescribeAutoScalingInstances&InstanceIds.member.1=" + web + "&InstanceIds.member.2=" + db, "db web"},
+		{asgAPI + "DeleteTags&Tags.member.1.ResourceId=db&Tags.member.1.Key=k", "db"},
+		{asgAPI + "SetInstanceProtection&AutoScalingGroupName=web&InstanceIds.member.1=" + web, "web"},
+		{ec2API + "CreateTags&Tag.1.Key=k&ResourceId.1=" + db, "db"},
+		{ec2API + "TerminateInstances&InstanceId.1=" + db, "db"},
+		{asgAPI + "TerminateInstanceInAutoScalingGroup&ShouldDecrementDesiredCapacity=true&InstanceId=" + web, "web"},
+	} {
+		post(r, test[0])
+		equal(t, test[0], strings.Join(r.lastCall().Groups, " "), test[1])
+	}
+}
+
+func TestTheLogIsBounded(t *testing.T) {
+	r := manualRig(t)
+	post(r, asgAPI+"Levitate")
+	r.inject(fake.Fault{Kind: fake.LateWrite, Delay: time.Minute, Times: 1})
+	post(r, setWebTo5)
+	for range 10_000 {
+		post(r, asgAPI+"DescribeAccountLimits")
+	}
+	r.advance(time.Minute) // the late write has no entry left to update
+	calls := r.Calls()
+	equal(t, "calls, the first Seq and desired", []int{len(calls), calls[0].Seq, r.desired()}, []int{10_000, 3, 5})
+	failsWith(t, r.Unmodelled(), "Levitate")
+
+	for range 40 {
+		post(r, setWebTo5+"&X-Amz-Padding="+strings.Repeat("x", 1<<19))
+	}
+	if kept := len(r.Calls()); kept < 8 || kept > 32 {
+		t.Errorf("the log keeps %d calls of 512 KiB; want at most 16 MiB of them, but not far less", kept)
+	}
+}
+
+func TestUnmodelledCallsAreNamedAndNotRetried(t *testing.T) {
+	r := manualRig(t)
+	failsWith(t, r.set(11), "ValidationError")
+	must(t, r.Unmodelled())
+
+	client := autoscaling.NewFromConfig(r.Config())
+	_, err := client.GetPredictiveScalingForecast(t.Context(), &autoscaling.GetPredictiveScalingForecastInput{
+		AutoScalingGroupName: ptr("web"), PolicyName: ptr("p"), StartTime: ptr(epoch()), EndTime: ptr(epoch()),
+	})
+	failsWith(t, err, "asgkit does not model")
+	equal(t, "Unmodelled", r.lastCall().Unmodelled, true)
+	post(r, ec2API+"DescribeImages")
+	failsWith(t, r.Unmodelled(), "(2)", "GetPredictiveScalingForecast", "DescribeImages")
+}
+
+func TestInterceptorsNest(t *testing.T) {
+	r := manualRig(t)
+	var story []string
+	tell := func(name string) func(context.Context, fake.Call, func() fake.Call) {
+		return func(_ context.Context, call fake.Call, proceed func() fake.Call) {
+			story = append(story, fmt.Sprint(name, " before ", call, " at ", r.desired()))
+			proceed()
+			story = append(story, fmt.Sprint(name, " after ", proceed(), " at ", r.desired()))
+		}
+	}
+	removeOuter := r.Intercept(tell("outer"))
+	removeInner := r.Intercept(tell("inner"))
+	r.Intercept(nil)()
+	must(t, r.set(4))
+	removeOuter()
+	removeOuter()
+	must(t, r.set(5))
+	removeInner()
+	must(t, r.set(6))
+
+	equal(t, "story", story, []string{
+		"outer before SetDesiredCapacity web at 3",
+		"inner before SetDesiredCapacity web at 3",
+		"inner after SetDesiredCapacity web -> applied at 4",
+		"outer after SetDesiredCapacity web -> applied at 4",
+		"inner before SetDesiredCapacity web at 4",
+		"inner after SetDesiredCapacity web -> applied at 5",
+	})
+	equal(t, "calls", len(r.Calls()), 3)
+}
+
+func TestTheWorldCanMoveBetweenAReadAndItsReply(t *testing.T) {
+	r := manualRig(t)
+	must(t, r.set(5))
+	remove := r.Intercept(func(_ context.Context, _ fake.Call, proceed func() fake.Call) {
+		proceed()
+		r.advance(time.Minute)
+		must(t, r.Apply("web", capacity.SetDesired{Desired: 9}))
+	})
+	seen := r.describe("web")
+	remove()
+	equal(t, "instances and desired in the reply", []int{len(seen.Instances), int(*seen.DesiredCapacity)}, []int{3, 5})
+	equal(t, "instances now", len(r.describe("web").Instances), 5)
+}
+
+func TestABlockedInterceptorHoldsOnlyItsOwnCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, fake.Options{})
+		r.Intercept(func(ctx context.Context, call fake.Call, _ func() fake.Call) {
+			if call.Actor == "slow" {
+				<-ctx.Done()
+			}
+		})
+		ctx, cancel := context.WithCancel(t.Context())
+		done := make(chan error)
+		go func() { done <- setDesired(ctx, r.as("slow"), "web", 9) }()
+		synctest.Wait()
+		must(t, r.set(4))
+		cancel()
+		failsAs(t, <-done, context.Canceled)
+		equal(t, "desired, since the cancelled call had already been sent", r.desired(), 9)
+	})
+}

@@ -1,0 +1,114 @@
+package fake
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/autoscaling"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+)
+
+// Cloud is a fake of EC2 Auto Scaling, with enough of EC2 and STS for the code that drives it. Make one with [New]. It
+// is safe for concurrent use: calls take effect one at a time. There is nothing to close.
+type Cloud struct {
+	options Options
+	invalid error      // what is wrong with the options that New was given
+	buffers *sync.Pool // of *[]byte, to encode replies in
+
+	// These two change under mu, and are also read without it.
+	world        atomic.Pointer[world]
+	interceptors atomic.Pointer[[]*interceptor]
+
+	mu        sync.Mutex
+	clock     clock
+	followers followers
+}
+
+// world is everything that [Cloud.Reset] discards. The cloud's lock guards it.
+type world struct {
+	groups   *autoscaling.Service
+	machines *ec2.Service
+
+	faults     []*activeFault
+	late       []lateWrite // in order of due time
+	calls      history[loggedCall]
+	events     history[Event]
+	unmodelled unmodelledCalls
+}
+
+// New returns an empty cloud. It is cheap enough to make one for each case of a property test.
+//
+// If the options are invalid, every API call and every method that returns an error says why.
+func New(options Options) *Cloud {
+	c := &Cloud{options: options.withDefaults(), buffers: &sync.Pool{New: func() any { return new([]byte) }}}
+	if err := c.options.validate(); err != nil {
+		c.options, c.invalid = Options{}.withDefaults(), fmt.Errorf("fake: %w", err)
+	}
+	c.world.Store(c.newWorld())
+	c.interceptors.Store(new([]*interceptor))
+	return c
+}
+
+// Reset empties the cloud of its groups, EC2 resources, faults, late writes, calls and events. The clock runs on, and
+// clients, interceptors and followers stay connected.
+func (c *Cloud) Reset() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.world.Store(c.newWorld())
+}
+
+func (c *Cloud) newWorld() *world {
+	o := &c.options
+	types := make([]ec2.InstanceType, len(o.InstanceTypes))
+	for i, t := range o.InstanceTypes {
+		types[i] = ec2.InstanceType{
+			Name: t.Name, VCPUs: t.VCPUs, MemoryMiB: t.MemoryMiB, GPUs: t.GPUs,
+			Architecture: cmp.Or(t.Architecture, "x86_64"),
+		}
+	}
+	machines := ec2.New(ec2.Options{
+		Region: o.Region, Account: o.Account, Seed: o.Seed, Quota: o.InstanceQuota, InstanceTypes: types,
+		Boot: o.Timing.Boot, Shutdown: o.Timing.Shutdown,
+	})
+	groups := autoscaling.New(autoscaling.Options{
+		Region: o.Region, Account: o.Account, Seed: o.Seed, Quota: o.InstanceQuota,
+		Timing: *o.Timing, Assume: o.Assume, Observe: c.observe,
+	}, machines)
+	return &world{groups: groups, machines: machines}
+}
+
+// visit is the one way to the world: it locks, catches up with the clock, runs f, unlocks, and tells the followers
+// what happened.
+func (c *Cloud) visit(f func(w *world, now time.Time)) {
+	if c.locked(f) {
+		c.deliver()
+	}
+}
+
+// locked does the part of visit that holds the lock, and reports whether events are waiting for followers.
+func (c *Cloud) locked(f func(w *world, now time.Time)) bool {
+	base := c.baseTime()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w, now := c.world.Load(), c.clock.read(base)
+	w.catchUp(now)
+	f(w, now)
+	w.catchUp(c.clock.read(base)) // what f has set off may take no time
+	return len(c.followers.waiting) > 0
+}
+
+// try is visit for the methods that return an error.
+func (c *Cloud) try(f func(w *world, now time.Time) error) error {
+	if c.invalid != nil {
+		return c.invalid
+	}
+	var err error
+	c.visit(func(w *world, now time.Time) { err = f(w, now) })
+	if err != nil {
+		return fmt.Errorf("fake: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package fake
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// exchange is a call on its way through the cloud.
+type exchange struct {
+	loggedCall
+	request  *http.Request
+	consumed []byte // what has been read of the request's body
+	params   url.Values
+
+	// What is to be done, unless there is a refusal already.
+	operation query.Operation
+	world     *world // the one that operation belongs to
+	fallback  bool
+
+	// The answer: one of these three.
+	reply    query.Reply
+	refusal  *query.Error
+	recorded *recorder
+
+	effects effects
+}
+
+// exchange is the path of every call: decode, intercept, then under the lock catch up, apply and log. An error means
+// that the caller is to get no reply. Encoding the reply is left to the caller, outside the lock.
+func (c *Cloud) exchange(r *http.Request) (*exchange, error) {
+	x := c.decode(r)
+	c.intercept(x, *c.interceptors.Load())
+	if err := sleep(r.Context(), x.effects.latency); err != nil {
+		return nil, err
+	}
+	if x.effects.lost {
+		// This is what an HTTP client gets when the server hangs up.
+		return nil, io.EOF
+	}
+	return x, nil
+}
+
+func (c *Cloud) serve(x *exchange) {
+	if x.fallback {
+		x.recorded = record(c.options.Fallback, x.intactRequest())
+		x.call.Status = x.recorded.status
+	}
+	c.visit(func(w *world, now time.Time) {
+		x.arrive(w, now)
+		x.call.Seq = w.calls.nextSeq()
+		if x.world != nil && x.world != w { // the cloud was reset on the way here
+			if err := x.prepare(c, w); err != nil {
+				x.refusal = wireError(err)
+			}
+		}
+		switch {
+		case x.refusal != nil:
+			w.conclude(&x.call, x.refusal)
+		case !x.fallback:
+			w.apply(x, now)
+		}
+		w.calls.add(x.loggedCall, x.bytes())
+	})
+}
+
+// apply runs the exchange's operation, as far as the faults let it.
+func (w *world) apply(x *exchange, now time.Time) {
+	x.effects = w.strike(&x.call, x.params, now)
+	switch e := &x.effects; {
+	case e.refusal != nil:
+		x.refusal = e.refusal
+		w.conclude(&x.call, x.refusal)
+	case e.lateBy > 0:
+		w.postpone(lateWrite{due: now.Add(e.lateBy), operation: x.operation, call: x.call})
+	default:
+		x.reply, x.refusal = w.run(x.operation, &x.call, query.Env{Now: now, Stale: e.stale, PageSize: e.pageSize})
+	}
+}
+
+// run runs an operation, and writes the outcome in its call.
+func (w *world) run(operation query.Operation, call *Call, env query.Env) (query.Reply, *query.Error) {
+	env.Actor = call.Actor
+	reply, err := operation.Run(env)
+	if err != nil {
+		refusal := wireError(err)
+		w.conclude(call, refusal)
+		return nil, refusal
+	}
+	call.Status, call.Applied = http.StatusOK, !call.ReadOnly
+	return reply, nil
+}
+
+// conclude writes a refusal in a call.
+func (w *world) conclude(call *Call, refusal *query.Error) {
+	call.Status, call.Code, call.Message = refusal.Status, refusal.Code, refusal.Message
+	if refusal.Unmodelled {
+		call.Unmodelled = true
+		w.unmodelled.add(call)
+	}
+}
+
+// lateWrite is a write that its caller has given up on, but that is still on its way.
+type lateWrite struct {
+	due       time.Time
+	operation query.Operation
+	call      Call
+}
+
+func (w *world) land(write lateWrite) {
+	_, _ = w.run(write.operation, &write.call, query.Env{Now: write.due}) // only the log is left to hear the answer
+	if logged := w.calls.at(write.call.Seq); logged != nil {
+		logged.call = write.call
+	}
+}
+
+// encode appends the body of the cloud's own answer to buf, and sets its headers. There is no Date: the SDK would take
+// the cloud's time for clock skew.
+func (x *exchange) encode(buf []byte, header http.Header) []byte {
+	requestID := fmt.Sprintf("00000000-0000-4000-8000-%012d", x.call.Seq)
+	header["Content-Type"] = []string{"text/xml"}
+	header["X-Amzn-Requestid"] = []string{requestID}
+	if x.refusal != nil {
+		return appendError(buf, x.call.Service, x.refusal, requestID)
+	}
+	return x.reply(buf, requestID)
+}
+
+// sleep waits for d, and returns the context's error if it ends first or has ended already.
+func sleep(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		timer := time.NewTimer(d)
+		defer timer.Stop()
+		select {
+		case <-timer.C:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}

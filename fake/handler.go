@@ -1,0 +1,96 @@
+package fake
+
+import (
+	"bytes"
+	"io"
+	"maps"
+	"net/http"
+	"strconv"
+)
+
+var _ http.Handler = (*Cloud)(nil)
+
+// ServeHTTP answers AWS Query requests, by GET or POST and at any path, for every service of the cloud. It refuses one
+// whose parameters pass 1 MiB. Where a fault loses the reply, it closes the connection.
+func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	x, err := c.exchange(r)
+	if err != nil {
+		hangUp(w, r)
+		return
+	}
+	c.answer(x, w.Header(), func(body []byte) {
+		w.WriteHeader(x.call.Status)
+		_, _ = w.Write(body) // a client that has gone cannot be told
+	})
+}
+
+// answer sets the headers of the exchange's reply and calls send with its body, which send must not keep.
+func (c *Cloud) answer(x *exchange, header http.Header, send func(body []byte)) {
+	if x.recorded != nil {
+		maps.Copy(header, x.recorded.header)
+		send(x.recorded.body.Bytes())
+		return
+	}
+	buf := c.buffers.Get().(*[]byte)
+	defer c.buffers.Put(buf)
+	*buf = x.encode((*buf)[:0], header)
+	header["Content-Length"] = []string{strconv.Itoa(len(*buf))}
+	send(*buf)
+}
+
+// hangUp ends a request without a reply.
+func hangUp(w http.ResponseWriter, r *http.Request) {
+	if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+		_ = conn.Close()
+		return
+	}
+	if r.Context().Value(http.ServerContextKey) != nil {
+		panic(http.ErrAbortHandler) // HTTP/2, or a wrapped writer: the server recovers, and aborts the response
+	}
+	// There is no connection to break, as with httptest.ResponseRecorder. Answer as a proxy would after losing one.
+	w.WriteHeader(http.StatusBadGateway)
+}
+
+// intactRequest returns the request as it arrived, with what was read of its body put back.
+func (x *exchange) intactRequest() *http.Request {
+	r := x.request.Clone(x.request.Context())
+	if r.Body == nil {
+		r.Body = http.NoBody
+	}
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(x.consumed), r.Body))
+	if r.RequestURI == "" { // it came in process, and lacks what a server fills in
+		r.RequestURI = r.URL.RequestURI()
+		if r.Host == "" {
+			r.Host = r.URL.Host
+		}
+	}
+	return r
+}
+
+// recorder holds the fallback's reply until the call is logged and the interceptors are done. It is not httptest's,
+// which would add a flag to the importing program.
+type recorder struct {
+	header http.Header
+	status int
+	body   bytes.Buffer
+}
+
+func record(h http.Handler, r *http.Request) *recorder {
+	rec := &recorder{header: http.Header{}}
+	h.ServeHTTP(rec, r)
+	rec.WriteHeader(http.StatusOK)
+	return rec
+}
+
+func (r *recorder) Header() http.Header { return r.header }
+
+func (r *recorder) WriteHeader(status int) {
+	if r.status == 0 && status >= http.StatusOK {
+		r.status = status
+	}
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	r.WriteHeader(http.StatusOK)
+	return r.body.Write(p)
+}
