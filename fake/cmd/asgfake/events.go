@@ -1,0 +1,65 @@
+package main
+
+import (
+	"net/url"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
+type object = map[string]any
+
+func listEvents(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
+	after, err := parseAfter(params)
+	if err != nil {
+		return nil, err
+	}
+	events := []object{}
+	for _, e := range cloud.Events() {
+		if e.Seq > after {
+			event := eventJSON(e.Event)
+			event["seq"], event["at"], event["group"] = e.Seq, e.When(), e.Group
+			events = append(events, event)
+		}
+	}
+	return events, nil
+}
+
+// eventJSON spells out each kind of event, so that a change to a Go type does not change what other languages read.
+func eventJSON(event capacity.Event) object {
+	switch e := event.(type) {
+	case capacity.Resized:
+		return object{"type": "resized", "from": sizeJSON(e.From), "to": sizeJSON(e.To), "reason": e.Reason, "actor": e.Actor}
+	case capacity.InstanceChanged:
+		var cause capacity.Cause
+		if e.Cause != nil {
+			cause = *e.Cause
+		}
+		return object{
+			"type": "instance-changed", "instance": e.Instance.ID, "from": e.From, "to": e.Instance.State,
+			"machine": e.Instance.Machine, "zone": e.Instance.Zone, "unhealthy": e.Instance.Unhealthy,
+			"protected": e.Instance.Protected, "reason": cause.Reason, "actor": cause.Actor,
+		}
+	case capacity.ActivityChanged:
+		a := e.Activity
+		return object{"type": "activity-changed", "instance": a.InstanceID, "kind": a.Kind, "status": a.Status}
+	case capacity.HookCalled:
+		return hookJSON(e.Action, object{"type": "hook-called", "deadline": e.Action.Deadline})
+	case capacity.HookEnded:
+		return hookJSON(e.Action, object{"type": "hook-ended", "result": e.Result, "timedOut": e.TimedOut})
+	case capacity.RefreshChanged:
+		return object{"type": "refresh-changed", "status": e.Refresh.Status, "percent": e.Refresh.Percent}
+	case capacity.Deleted:
+		return object{"type": "deleted"}
+	}
+	return object{"type": "other"}
+}
+
+func sizeJSON(s capacity.Size) object {
+	return object{"min": s.Min, "desired": s.Desired, "max": s.Max}
+}
+
+func hookJSON(a capacity.LifecycleAction, o object) object {
+	o["instance"], o["hook"], o["transition"], o["token"] = a.InstanceID, a.Hook, a.On, a.Token
+	return o
+}

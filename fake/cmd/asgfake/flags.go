@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
+const usage = `asgfake serves a fake of EC2 Auto Scaling, with enough of EC2 and STS to go with it.
+
+Usage: asgfake [flags]
+
+  -listen HOST:PORT   where to listen; port 0 picks a free one (default 127.0.0.1:4599)
+  -clock real|manual  a manual clock moves only when it is advanced (default real)
+  -speed N            run the real clock N times as fast, up to 10000 (default 1)
+  -instant            no delays: instances launch and terminate at once
+  -load FILE          start with the groups that "aws autoscaling describe-auto-scaling-groups"
+                      printed; may be repeated, and - is standard input
+  -version            print the version
+  -help               print this text
+
+The first line on standard output is AWS_ENDPOINT_URL=http://HOST:PORT. Logs go to standard error.
+SIGINT or SIGTERM stops it. Any credentials will do: there is no authentication.
+
+Routes for tests:
+
+  GET    /_asgfake/health                     the cloud's time and number of groups
+  POST   /_asgfake/advance?by=90s             move the clock forward
+  POST   /_asgfake/reset                      back to the state at start-up
+  POST   /_asgfake/faults                     add a fault, such as {"kind":"lost-reply","times":1}
+  GET    /_asgfake/faults                     list the faults in force
+  DELETE /_asgfake/faults                     remove them all
+  GET    /_asgfake/calls[?after=SEQ]          the call log
+  GET    /_asgfake/events[?after=SEQ]         what happened in the groups
+  POST   /_asgfake/disturb?instance=ID&kind=K interrupt an instance: terminate, stop, impair,
+                                              recover, spot-warning or spot-interruption
+`
+
+const maxSpeed = 10_000
+
+type settings struct {
+	listen  string
+	manual  bool
+	speed   float64
+	instant bool
+	load    []string
+	version bool
+}
+
+func parseFlags(args []string) (settings, error) {
+	var s settings
+	flags := flag.NewFlagSet("asgfake", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&s.listen, "listen", "127.0.0.1:4599", "")
+	clock := flags.String("clock", "real", "")
+	flags.Float64Var(&s.speed, "speed", 1, "")
+	flags.BoolVar(&s.instant, "instant", false, "")
+	flags.Func("load", "", func(name string) error {
+		s.load = append(s.load, name)
+		return nil
+	})
+	flags.BoolVar(&s.version, "version", false, "")
+	if err := flags.Parse(args); err != nil {
+		return s, err
+	}
+	s.manual = *clock == "manual"
+	_, _, badAddress := net.SplitHostPort(s.listen)
+	speedInRange := s.speed > 0 && s.speed <= maxSpeed // false of NaN
+	switch {
+	case flags.NArg() > 0:
+		return s, fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	case badAddress != nil:
+		return s, fmt.Errorf("-listen must be HOST:PORT, such as 127.0.0.1:4599, not %q", s.listen)
+	case *clock != "real" && !s.manual:
+		return s, fmt.Errorf("-clock must be real or manual, not %q", *clock)
+	case !speedInRange:
+		return s, fmt.Errorf("-speed must be above 0 and at most %d, not %v", maxSpeed, s.speed)
+	case s.manual && s.speed != 1:
+		return s, errors.New("-speed has no meaning with -clock manual")
+	}
+	return s, nil
+}
+
+// options returns the options of a cloud whose clock starts at start.
+func (s settings) options(start time.Time) fake.Options {
+	var options fake.Options
+	if s.instant {
+		options.Timing = &capacity.Timing{}
+	}
+	switch {
+	case s.manual:
+		options.Now = func() time.Time { return start.Truncate(time.Second) }
+	case s.speed != 1:
+		const longest = 100 * 365 * 24 * time.Hour // the clock stops here, well short of overflow
+		options.Now = func() time.Time {
+			return start.Add(time.Duration(min(float64(time.Since(start))*s.speed, float64(longest))))
+		}
+	}
+	return options
+}
