@@ -1,0 +1,62 @@
+package clients
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/asgkit/asgkit/fake"
+)
+
+func TestOpenTofu(t *testing.T) {
+	t.Parallel()
+	// The provider waits on the real clock, so the cloud's runs fast.
+	start := time.Now()
+	cloud := fake.New(fake.Options{Now: func() time.Time { return start.Add(60 * time.Since(start)) }})
+	tofu := newTofu(t, cloud)
+
+	tofu.run(t, "apply -auto-approve -var size=3")
+	equal(t, "instances running after apply", countInState(cloud, "running"), 3)
+	tofu.run(t, "plan -detailed-exitcode -var size=3") // fails if there is anything to change
+
+	tofu.run(t, "apply -auto-approve -var size=0 -var image=ami-87654321")
+	check(t, cloud.Advance(5*time.Minute))
+	equal(t, "instances running at size zero", countInState(cloud, "running"), 0)
+	tofu.run(t, "plan -detailed-exitcode -var size=0 -var image=ami-87654321")
+
+	tofu.run(t, "destroy -auto-approve -var size=0")
+	equal(t, "groups left", len(cloud.Groups()), 0)
+	equal(t, "volumes left", len(cloud.Volumes()), 0)
+	check(t, cloud.Unmodelled())
+}
+
+// newTofu prepares testdata/main.tf. The provider is an override, which needs no `tofu init` and so no registry.
+func newTofu(t *testing.T, cloud *fake.Cloud) tool {
+	t.Helper()
+	tofu := newTool(t, "tofu", "opentofu", cloud)
+	settings := filepath.Join(tofu.dir, "settings.tfrc")
+	override := fmt.Sprintf("provider_installation {\n  dev_overrides { \"hashicorp/aws\" = %q }\n}\n",
+		providerDir(t, tofu.path))
+	check(t, os.WriteFile(settings, []byte(override), 0o600))
+	check(t, os.CopyFS(tofu.dir, os.DirFS("testdata")))
+	tofu.env = append(tofu.env,
+		"TF_CLI_CONFIG_FILE="+settings, "TF_CLI_ARGS=-no-color -input=false", "TF_IN_AUTOMATION=1", "CHECKPOINT_DISABLE=1")
+	return tofu
+}
+
+func providerDir(t *testing.T, tofuPath string) string {
+	t.Helper()
+	if dir := os.Getenv("ASGKIT_AWS_PROVIDER_DIR"); dir != "" {
+		return must(filepath.Abs(dir))(t)
+	}
+	prefix := filepath.Dir(filepath.Dir(must(filepath.EvalSymlinks(tofuPath))(t)))
+	pattern := filepath.Join(prefix, "plugins", "*", "hashicorp", "aws", "*", runtime.GOOS+"_"+runtime.GOARCH)
+	found := must(filepath.Glob(pattern))(t)
+	if len(found) == 0 {
+		unavailable(t, "OpenTofu's AWS provider", "terraform-provider-aws")
+	}
+	return found[0]
+}
