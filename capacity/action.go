@@ -141,26 +141,23 @@ func (d *draft) answer(m *member, token string, result Result, timedOut bool) {
 func (d *draft) abandon(m *member, problem *Problem, cause *Cause) {
 	if m.State.IsTerminating() {
 		d.dropActions(m)
-		held := *m.activity
-		held.Problem = problem
-		m.activity, m.phase, m.stepAt = &held, abandoned, d.after(d.world.timing.Hook)
+		m.abandonment, m.phase, m.stepAt = problem, abandoned, d.after(d.world.timing.Hook)
 		return
 	}
-	d.backOffAfterAbandon(m.activity.Start)
+	if routes[m.activity.Kind].hooks == OnLaunch {
+		d.backOffAfterAbandon(m.activity.Start)
+	}
 	d.endActivity(m, StatusCancelled, problem)
 	d.depart(m, terminationOf(m), cause)
 }
 
 // retainOrProceed follows an abandoned termination hook. Unless the instance is retained, that leaves no trace.
 func (d *draft) retainOrProceed(m *member) {
-	held := *m.activity
-	if d.settings.RetainAbandoned && held.Kind == ActivityTerminate {
-		d.endActivity(m, StatusCancelled, held.Problem)
+	if d.settings.RetainAbandoned && m.activity.Kind == ActivityTerminate {
+		d.endActivity(m, StatusCancelled, clonePointer(m.abandonment))
 		m.State = TerminatingRetained
 		return
 	}
-	held.Problem = nil
-	m.activity = &held
 	d.proceed(m)
 }
 

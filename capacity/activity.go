@@ -66,7 +66,8 @@ const (
 	StatusCancelled       ActivityStatus = "Cancelled"
 )
 
-// OpenActivity returns the activity that the given instance is in the middle of.
+// OpenActivity returns the activity that the given instance is in the middle of. Its Cause is that of its events, and
+// must not be written to.
 func (g Group) OpenActivity(instanceID string) (Activity, bool) {
 	if m := g.member(instanceID); m != nil && m.activity != nil {
 		return *m.activity, true
@@ -110,14 +111,10 @@ func (d *draft) report(a Activity) *Activity {
 	return &a
 }
 
-// anOpenActivity returns the id of some open activity. Every one has a deadline, and those come early among the timers.
+// anOpenActivity returns the id of some open activity.
 func (g *Group) anOpenActivity() (int, bool) {
-	if g.tally.open > 0 {
-		for m := range g.index.timers.All() {
-			if m.activity != nil {
-				return m.activity.ID, true
-			}
-		}
+	if m := g.index.busy.Min(); m != nil {
+		return m.activity.ID, true
 	}
 	return 0, false
 }

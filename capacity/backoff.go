@@ -34,6 +34,8 @@ func (d *draft) reviewLaunches(outcome launchOutcome) {
 	if giveUp := d.world.timing.GiveUp; giveUp > 0 && d.now >= d.backoff.since.plus(giveUp) {
 		d.suspended = append(slices.Clip(d.suspended), Suspension{Process: ProcessLaunch, At: d.time(), Automatic: true})
 		d.stopBackingOff()
+		// What was waiting for a launch, such as the end of an unhealthy instance, waits no longer.
+		d.changes++
 		return
 	}
 	d.backoff.failures++

@@ -1,6 +1,9 @@
 package capacity
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Cause says why something happened and who brought it about. The instances of one decision share one Cause.
 type Cause struct {
@@ -75,7 +78,7 @@ func (d *draft) cause(reason Reason) *Cause {
 // scalingCause is the cause of a scale-out or scale-in, which goes back to the resizes that called for it.
 func (d *draft) scalingCause(reason Reason) *Cause {
 	cause := d.cause(reason)
-	cause.Resizes = d.resizes
+	cause.Resizes = slices.Clone(d.resizes)
 	for _, r := range d.resizes {
 		if lowered := r.To.Desired < r.From.Desired; lowered == (reason == ReasonScaleIn) {
 			cause.Actor = r.Actor

@@ -8,7 +8,11 @@ import (
 // instant is a time, as the distance from the group's creation.
 type instant time.Duration
 
-const never = instant(math.MaxInt64)
+const (
+	never = instant(math.MaxInt64)
+	// horizon is the last instant that a group reaches, 292 years on. What is due later never happens.
+	horizon = never - 1
+)
 
 func (i instant) plus(d time.Duration) instant {
 	if instant(d) >= never-i {
@@ -50,12 +54,12 @@ func (g Group) Next() (time.Time, bool) {
 }
 
 // Advance lets time pass until t, and runs everything that is due by then. A time before [Group.Now] changes nothing.
-// The cost follows the work that is due, not the time that is skipped.
+// The cost follows the work that is due, not the time that is skipped. A group's clock stops after 292 years.
 func (g Group) Advance(t time.Time) (Group, []Event) {
 	if g.world == nil {
 		return g, nil
 	}
-	until := g.instantOf(t)
+	until := min(g.instantOf(t), horizon)
 	if until < g.next() {
 		g.now = max(g.now, until)
 		return g, nil
@@ -70,7 +74,7 @@ func (g *Group) next() instant {
 		return never
 	}
 	next := never
-	if m := g.index.timers.Min(); m != nil {
+	if m := g.index.soonest(); m != nil {
 		next = m.due
 	}
 	for _, at := range g.timers {
@@ -88,7 +92,7 @@ func (d *draft) runUntil(until instant) {
 }
 
 func (d *draft) fireNext() {
-	if m := d.index.timers.Min(); m != nil && m.due == d.now {
+	if m := d.index.soonest(); m != nil && m.due == d.now {
 		d.fireMember(m)
 		d.wake()
 		return
@@ -155,4 +159,4 @@ func (g *Group) time() time.Time { return g.timeOf(g.now) }
 
 func (g *Group) timeOf(i instant) time.Time { return g.world.epoch.Add(time.Duration(i)) }
 
-func (g *Group) instantOf(t time.Time) instant { return min(instant(t.Sub(g.world.epoch)), never-1) }
+func (g *Group) instantOf(t time.Time) instant { return instant(t.Sub(g.world.epoch)) }

@@ -13,7 +13,7 @@ const DefaultQuota = 200_000
 type Conditions struct {
 	// Quota is the most instances that may be alive at once. Zero means [DefaultQuota].
 	Quota int
-	// InUse is how many are alive. The group counts its own as they come and go; set it to count others' too.
+	// InUse is how many are alive. The group always counts its own as they come and go; set it to count others' too.
 	InUse int
 	// Failures are tried in order at each launch, and the first that bites stops it.
 	Failures []LaunchFailure
@@ -66,8 +66,11 @@ func (g Group) Under(c Conditions) (Group, error) {
 	if err := c.validate(); err != nil {
 		return g, err
 	}
-	eased := !slices.EqualFunc(c.Failures, g.conditions.Failures, sameFailure) || c.DrainInterval != g.conditions.DrainInterval
+	before := g.conditions
+	c.InUse = max(c.InUse, g.tally.alive)
 	g.conditions = c.clone()
+	eased := !slices.EqualFunc(c.Failures, before.Failures, sameFailure) || c.DrainInterval != before.DrainInterval ||
+		before.atQuota() && !c.atQuota()
 	if !eased || !g.exists {
 		return g, nil
 	}
@@ -77,10 +80,11 @@ func (g Group) Under(c Conditions) (Group, error) {
 	return d.Group, nil
 }
 
-// sameFailure passes over the count, which other groups may have added to.
+// sameFailure passes over the count, which other groups may have added to, unless they have used the failure up.
 func sameFailure(a, b LaunchFailure) bool {
+	bites := a.bites()
 	a.Matched = b.Matched
-	return a == b
+	return a == b && bites == b.bites()
 }
 
 func (c Conditions) validate() error {
@@ -96,8 +100,12 @@ func (c Conditions) validate() error {
 }
 
 func (c Conditions) clone() Conditions {
-	c.Failures, c.InUse = slices.Clone(c.Failures), max(c.InUse, 0)
+	c.Failures = slices.Clone(c.Failures)
 	return c
+}
+
+func (c *Conditions) atQuota() bool {
+	return c.InUse >= cmp.Or(c.Quota, DefaultQuota)
 }
 
 // obstacle returns what would stop a launch, or nil.
@@ -105,7 +113,7 @@ func (c *Conditions) obstacle(at place) *LaunchFailure {
 	var found *LaunchFailure
 	if i := slices.IndexFunc(c.Failures, func(f LaunchFailure) bool { return f.matches(at) && f.bites() }); i >= 0 {
 		found = &c.Failures[i]
-	} else if c.InUse >= cmp.Or(c.Quota, DefaultQuota) {
+	} else if c.atQuota() {
 		found = &LaunchFailure{Kind: QuotaReached}
 	} else {
 		return nil

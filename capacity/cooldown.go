@@ -21,12 +21,15 @@ func (d *draft) startCooldown(activityID int) {
 	d.cooldown.until = d.after(valueOr(d.cooldown.override, d.settings.Cooldown))
 }
 
-// coolingDown returns the activity that is open, or whose cooldown is running.
-func (g *Group) coolingDown() (activityID int, cooling bool) {
+// checkCooledDown refuses under the given rule while an activity is open, or its cooldown is running.
+func (g *Group) checkCooledDown(rule string) error {
 	if id, open := g.anOpenActivity(); open {
-		return id, true
+		return blockedBy(id, rule, "activity %d is in progress", id)
 	}
-	return g.cooldown.activity, g.now < g.cooldown.until
+	if id := g.cooldown.activity; g.now < g.cooldown.until {
+		return blockedBy(id, rule, "the cooldown after activity %d has %v to run", id, time.Duration(g.cooldown.until-g.now))
+	}
+	return nil
 }
 
 // warmingUnits returns the units that a step policy has asked for and that are not yet ready.

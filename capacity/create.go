@@ -18,7 +18,8 @@ type Options struct {
 	// Instances are members from the start, in any state, as when a listing is replayed. Each needs an ID and a Zone.
 	// Those caught between two states carry on from there.
 	Instances []Instance
-	// Settled starts the group with its desired capacity already in service and its warm pool full.
+	// Settled starts the group with its desired capacity already in service and its warm pool full. No activity
+	// records how they got there.
 	Settled bool
 
 	// Timing is nil for [DefaultTiming].
@@ -65,16 +66,16 @@ func (d *draft) create(opts Options) error {
 			return err
 		}
 	}
+	for _, hook := range opts.Hooks {
+		if err := (PutHook{Hook: hook}).apply(d); err != nil {
+			return err
+		}
+	}
 	if err := d.adopt(opts.Instances); err != nil {
 		return err
 	}
 	if opts.Settled {
 		d.fill()
-	}
-	for _, hook := range opts.Hooks {
-		if err := (PutHook{Hook: hook}).apply(d); err != nil {
-			return err
-		}
 	}
 	if err := d.suspend(opts.Suspended); err != nil {
 		return err
@@ -88,24 +89,37 @@ func (d *draft) create(opts Options) error {
 
 // fill brings the group to rest at once and forgets how it got there.
 func (d *draft) fill() {
-	real, settings := d.world, d.settings
-	instantWorld, warmedUp := *real, *settings
+	world, settings, hooks := d.world, d.settings, d.hooks
+	instantWorld, warmedUp := *world, *settings
 	instantWorld.timing = Timing{}
 	warmedUp.Warmup = nil
-	d.world, d.settings = &instantWorld, &warmedUp
+	d.world, d.settings, d.hooks = &instantWorld, &warmedUp, nil
 	d.wake()
 	d.runUntil(d.now)
-	d.world, d.settings = real, settings
+	d.world, d.settings, d.hooks = world, settings, hooks
 
 	d.cooldown = cooldown{}
+	if d.tally.open == 0 {
+		d.activitiesMade = 0
+	}
+	d.retell()
+}
+
+// retell replaces the events so far by the fewest that lead to the same state.
+func (d *draft) retell() {
 	d.events = slices.DeleteFunc(d.events, func(e Event) bool {
-		changed, ok := e.(InstanceChanged)
-		return !ok || changed.Instance.Machine == MachinePending
+		_, resized := e.(Resized)
+		return !resized
 	})
-	for i, e := range d.events {
-		if changed, _ := e.(InstanceChanged); changed.From == Pending || changed.From == WarmedPending {
-			changed.From = Gone
-			d.events[i] = changed
+	cause := d.cause(ReasonCreate)
+	cause.From = 0
+	for _, m := range slices.SortedFunc(d.index.members.All(), func(a, b *member) int { return a.Serial - b.Serial }) {
+		if m.activity != nil {
+			d.report(*m.activity)
 		}
+		for _, a := range m.actions {
+			d.emit(HookCalled{At: d.time(), Action: d.describeAction(m, a)})
+		}
+		d.emit(InstanceChanged{At: d.time(), Instance: m.Instance, Cause: cause})
 	}
 }

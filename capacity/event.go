@@ -4,7 +4,7 @@ import "time"
 
 // Event is something that happened to a group: a [Resized], [InstanceChanged], [ActivityChanged], [HookCalled],
 // [HookEnded], [RefreshChanged] or [Deleted]. More kinds may be added, so a type switch should pass over those that it
-// doesn't know. What events point to is shared, and must not be written to.
+// doesn't know. A [Cause] is shared between events, and must not be written to.
 type Event interface {
 	// When returns the time of the event.
 	When() time.Time
@@ -22,7 +22,7 @@ type Resized struct {
 	Name string
 }
 
-// InstanceChanged is a change of an instance's lifecycle state, machine, health or protection.
+// InstanceChanged is a change of an instance's lifecycle state, machine, health, protection or weight.
 type InstanceChanged struct {
 	At time.Time
 	// Instance is as it is after the change. Its State is [Gone] if it has left the group.

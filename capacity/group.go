@@ -44,6 +44,9 @@ type Group struct {
 	drainFree instant
 
 	instancesMade, activitiesMade, tokensMade int
+	// outsiders is a hash of the ids that were given to the group. They may have come from a group with the same seed,
+	// so each turns the stream of new ids elsewhere.
+	outsiders uint64
 }
 
 // world is what stays the same for a group's whole life.

@@ -39,7 +39,7 @@ func (c SetHealth) apply(d *draft) error {
 
 // heal clears the mark. If the machine is still at fault, the health check will find that again.
 func (d *draft) heal(m *member) {
-	if m.outgoing == m.ailment {
+	if m.outgoing == ReasonMarkedUnhealthy || m.outgoing == ReasonImpaired {
 		m.outgoing = ""
 	}
 	m.Unhealthy, m.ailment = false, ""

@@ -9,13 +9,14 @@ import (
 )
 
 // index holds the members in each order that a step needs, so that nothing is found by scanning.
-// Only change and reindex write to it, which keeps it and the tally true.
+// Only file writes to it, which keeps it and the tally true.
 type index struct {
 	members tree.Tree[*member] // all, by id
-	timers  tree.Tree[*member] // those with a deadline, soonest first
+	busy    tree.Tree[*member] // those with an open activity, soonest deadline first
+	timers  tree.Tree[*member] // the others with a deadline, soonest first
 	victims tree.Tree[*member] // those that scale-in may take, by the ranking
 	queues  tree.Tree[*member] // those that a pass has to deal with, by queue
-	spares  tree.Tree[*member] // the warm pool's, ready ones first, by zone
+	spares  tree.Tree[*member] // the warm pool's, by zone and readiness
 	tokens  tree.Tree[tokenRef]
 }
 
@@ -28,12 +29,21 @@ func byDue(a, b *member) int { return cmp.Or(cmp.Compare(a.due, b.due), a.Serial
 func byQueue(a, b *member) int { return cmp.Or(int(a.queue-b.queue), a.Serial-b.Serial) }
 
 func byReadiness(a, b *member) int {
-	return cmp.Or(compareBool(a.activity != nil, b.activity != nil), strings.Compare(a.Zone, b.Zone), a.Serial-b.Serial)
+	return cmp.Or(strings.Compare(a.Zone, b.Zone), int(a.readiness()-b.readiness()), a.Serial-b.Serial)
 }
 
 func byToken(a, b tokenRef) int { return strings.Compare(a.token, b.token) }
 
 func compareBool(a, b bool) int { return count(a) - count(b) }
+
+// soonest returns the member with the earliest deadline, or nil.
+func (ix *index) soonest() *member {
+	busy, resting := ix.busy.Min(), ix.timers.Min()
+	if busy == nil || resting != nil && byDue(resting, busy) < 0 {
+		return resting
+	}
+	return busy
+}
 
 // change replaces old, which is nil for a newcomer, by an edited copy, and reports what a reader could see of that.
 // A nil cause means that of the instance's activity.
@@ -60,15 +70,28 @@ func (d *draft) change(old *member, cause *Cause, edit func(*member)) *member {
 func (d *draft) reindex(edit func(*member)) {
 	members := slices.Collect(d.index.members.All())
 	d.index, d.tally, d.ranking = index{}, tally{}, d.newRanking()
-	spec := d.launchSpec()
 	for _, old := range members {
 		m := *old
-		m.Weight = spec.weigh(&m.Instance)
 		if edit != nil {
 			edit(&m)
 		}
 		d.file(nil, &m)
 	}
+}
+
+// reweigh is reindex for when the group launches something else, which may change what its instances weigh (WT-02).
+func (d *draft) reweigh(reason Reason, edit func(*member)) {
+	spec, cause := d.launchSpec(), d.cause(reason)
+	d.reindex(func(m *member) {
+		if weight := spec.weigh(&m.Instance); weight != m.Weight {
+			m.Weight = weight
+			d.emit(InstanceChanged{At: d.time(), Instance: m.Instance, From: m.State, Cause: cause})
+		}
+		if edit != nil {
+			edit(m)
+		}
+	})
+	cause.To = d.tally.capacity
 }
 
 // file puts m in old's place in the index and the tally.
@@ -83,7 +106,8 @@ func (d *draft) file(old, m *member) {
 	}
 
 	d.refile(&d.index.members, old, m, byID, func(*member) bool { return true })
-	d.refile(&d.index.timers, old, m, byDue, func(m *member) bool { return m.due != never })
+	d.refile(&d.index.busy, old, m, byDue, func(m *member) bool { return m.activity != nil })
+	d.refile(&d.index.timers, old, m, byDue, func(m *member) bool { return m.activity == nil && m.due != never })
 	d.refile(&d.index.victims, old, m, d.ranking.order, (*member).expendable)
 	d.refile(&d.index.queues, old, m, byQueue, func(m *member) bool { return m.queue != queueNone })
 	d.refile(&d.index.spares, old, m, byReadiness, (*member).spare)

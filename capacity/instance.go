@@ -50,6 +50,8 @@ type member struct {
 	// activity is the open activity, if any, and phase how far it has got.
 	activity *Activity
 	actions  []action
+	// abandonment is how its termination hook was last abandoned.
+	abandonment *Problem
 	// stepAt ends the phase, warmAt the warm-up, noticeAt the time for which a fault in EC2 goes unseen, and reclaimAt
 	// the Spot interruption notice.
 	stepAt, warmAt, noticeAt, reclaimAt instant
@@ -75,7 +77,9 @@ func (d *draft) enrol(m *member, i Instance) {
 	d.instancesMade++
 	i.Serial = d.instancesMade
 	if i.ID == "" {
-		i.ID = fmt.Sprintf("i-0%016x", d.draw(saltInstance, i.Serial))
+		i.ID = fmt.Sprintf("i-0%016x", draw(d.world.seed^d.outsiders, saltInstance, i.Serial))
+	} else {
+		d.outsiders = absorb(d.outsiders, i.ID)
 	}
 	if i.Launched.IsZero() {
 		i.Launched = d.time()

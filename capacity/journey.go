@@ -126,6 +126,9 @@ func (d *draft) lastLeg(m *member) {
 }
 
 func (d *draft) arrive(m *member) {
+	if routes[m.activity.Kind].hooks == OnLaunch {
+		d.backoff.abandons = 0
+	}
 	d.endActivity(m, StatusSuccessful, nil)
 	switch {
 	case m.State.IsTerminating():
@@ -140,9 +143,8 @@ func (d *draft) arrive(m *member) {
 	default:
 		m.State, m.inServiceAt = InService, d.now
 		if warmup := d.warmup(); warmup > 0 {
-			m.warmAt = min(d.after(warmup), never-1)
+			m.warmAt = min(d.after(warmup), horizon)
 		}
-		d.backoff.abandons = 0
 	}
 }
 

@@ -17,6 +17,14 @@ func draw(seed, salt uint64, n int) uint64 {
 	return mix(seed + salt<<56 + uint64(n))
 }
 
+// absorb mixes text into a hash.
+func absorb(hash uint64, text string) uint64 {
+	for i := range len(text) {
+		hash = mix(hash + uint64(text[i]))
+	}
+	return hash
+}
+
 // mix is the SplitMix64 step, a bijection that scatters its input.
 func mix(x uint64) uint64 {
 	x += 0x9e3779b97f4a7c15

@@ -83,8 +83,10 @@ func (c ExecutePolicy) apply(d *draft) error {
 	if len(c.Policy.Steps) > 0 {
 		return c.applyStep(d)
 	}
-	if id, cooling := d.coolingDown(); cooling && c.HonorCooldown {
-		return blockedBy(id, "POL-08", "activity %d, or its cooldown, is in progress", id)
+	if c.HonorCooldown {
+		if err := d.checkCooledDown("POL-08"); err != nil {
+			return err
+		}
 	}
 	if d.scaleTo(c.Policy.adjust(d.size.Desired, c.Policy.Amount), c.Policy.Name) {
 		d.cooldown.override = clonePointer(c.Policy.Cooldown)

@@ -32,7 +32,7 @@ func (g *Group) queueFor(m *member) queue {
 		return queueDead
 	case g.deleting:
 		return queueCondemned
-	case m.outgoing != "":
+	case m.outgoing != "" && (!sick || m.outgoing == m.ailment):
 		return queueOutgoing
 	case sick && m.ailment == ReasonImpaired:
 		return queueImpaired

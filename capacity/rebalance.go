@@ -15,7 +15,8 @@ func (d *draft) rebalance() {
 		if victim == nil || victim.State != InService {
 			return
 		}
-		zone, open := l.emptiestOpen(victim.Spot)
+		spot := d.tally.spot-victim.Weight*count(victim.Spot) < d.launchSpec().spotShare(d.size.Desired)
+		zone, open := l.emptiestOpen(spot)
 		room := d.tally.outgoing == 0 || d.canSurge(victim, d.surgeCeiling())
 		if !open || !room || d.usesZone(victim.Zone) && !d.isUneven(d.tally.zone(victim.Zone).units, zone.units) {
 			return
@@ -24,7 +25,7 @@ func (d *draft) rebalance() {
 			cause, d.rebalanced = d.cause(ReasonRebalance), nil
 			cause.Zones = d.zoneCounts()
 		}
-		if !l.launchIn(zone.name, victim.Spot, ActivityLaunch, cause) {
+		if !l.launchIn(zone.name, spot, ActivityLaunch, cause) {
 			return
 		}
 		d.change(victim, nil, func(m *member) { m.outgoing = ReasonRebalance })

@@ -88,7 +88,7 @@ func (d *draft) setRefreshStatus(status RefreshStatus, edit func(*member)) {
 		r.Waiting, r.InstanceID = "", ""
 	}
 	d.timers[timerRefresh], d.timers[timerRefreshStall] = never, never
-	d.reindex(edit)
+	d.reweigh(ReasonRefresh, edit)
 }
 
 // staysStale reports whether the refresh still has to deal with an instance that it marked.
@@ -188,10 +188,11 @@ func (d *draft) measureRefresh(unready int) {
 
 func (g *Group) refreshObstacle() (RefreshWait, string) {
 	held := g.first(queueStaleHeld)
+	short := g.tally.inService-g.tally.outgoing < g.size.Desired
 	switch {
 	case g.refreshPaused():
 		return WaitForResume, ""
-	case g.backoff.failures > 0 && g.gap() > 0, g.backoff.abandons > 0:
+	case g.backoff.failures > 0 && g.gap() > 0, g.backoff.abandons > 0 && short:
 		return WaitForLaunch, ""
 	case held == nil || g.first(queueStale) != nil || g.tally.serving < g.tally.capacity:
 		return WaitForWarmup, ""
@@ -250,5 +251,6 @@ func (d *draft) endRefresh(status RefreshStatus) {
 }
 
 func (d *draft) reportRefresh() {
-	d.emit(RefreshChanged{At: d.time(), Refresh: d.refresh.Refresh})
+	refresh, _ := d.Refresh()
+	d.emit(RefreshChanged{At: d.time(), Refresh: refresh})
 }

@@ -1,6 +1,9 @@
 package capacity
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 const minLifetime = 24 * time.Hour
 
@@ -95,7 +98,7 @@ func (d *draft) releaseOutgoing() {
 			return true
 		case rebalanced == nil:
 			rebalanced = d.cause(ReasonRebalance)
-			rebalanced.Zones = d.rebalanced
+			rebalanced.Zones = slices.Clone(d.rebalanced)
 		}
 		rebalanced.noteSelected(m.ID)
 		d.end(m, rebalanced)

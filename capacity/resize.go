@@ -17,8 +17,10 @@ func (c SetDesired) apply(d *draft) error {
 	if err != nil {
 		return err
 	}
-	if id, cooling := d.coolingDown(); cooling && c.HonorCooldown {
-		return blockedBy(id, "SET-06", "activity %d, or its cooldown, is in progress", id)
+	if c.HonorCooldown {
+		if err := d.checkCooledDown("SET-06"); err != nil {
+			return err
+		}
 	}
 	d.resize(next, ReasonSetDesired, "")
 	return nil
@@ -46,7 +48,7 @@ func (c Update) apply(d *draft) error {
 			return err
 		}
 		if !d.settings.indexesLike(before) {
-			d.reindex(nil)
+			d.reweigh(ReasonUpdate, nil)
 			d.stopBackingOff()
 		}
 	}

@@ -7,7 +7,7 @@ type tally struct {
 	// These are in units. Outgoing instances count in capacity, but not in spot or in their zones.
 	capacity, outgoing, inService, serving, spot int
 	// These count instances.
-	listed, warm, spare, open, stale, staleOutgoing int
+	listed, warm, spare, alive, open, stale, staleOutgoing int
 
 	zones []zoneTally
 }
@@ -44,6 +44,7 @@ func (t *tally) add(m *member, sign int) {
 	t.serving += units * count(m.serving())
 	t.listed += sign * count(!m.State.IsWarm())
 	t.warm += sign * count(m.State.IsWarm())
+	t.alive += sign * count(m.Machine.alive())
 	t.open += sign * count(m.activity != nil)
 	t.stale += sign * count(m.stale)
 	t.staleOutgoing += sign * count(m.stale && m.outgoing != "")

@@ -1,6 +1,10 @@
 package capacity
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // WarmPool is a reserve of prepared instances that a scale-out takes first. They are not capacity.
 // It holds MaxPrepared less desired capacity, and at least Min.
@@ -26,6 +30,13 @@ type PoolChange struct {
 	From, To int
 }
 
+func (c *PoolChange) clone() *PoolChange {
+	if c = clonePointer(c); c != nil {
+		c.Before, c.After = c.Before.clone(), c.After.clone()
+	}
+	return c
+}
+
 // WarmPool returns the group's warm pool, if it has one.
 func (g Group) WarmPool() (WarmPool, bool) {
 	if g.pool == nil {
@@ -42,8 +53,13 @@ type PutWarmPool struct {
 func (c PutWarmPool) apply(d *draft) error {
 	pool := c.WarmPool.clone()
 	pool.State, pool.Deleting = cmp.Or(pool.State, WarmedStopped), false
-	if err := cmp.Or(d.checkNotDeleting(), pool.validate(), d.launchSpec().suitsPool()); err != nil {
+	if err := cmp.Or(d.checkNotDeleting(), pool.validate(), d.settings.Launch.suitsPool()); err != nil {
 		return err
+	}
+	if planned := d.refresh.plan.Launch; planned != nil && d.refresh.active() {
+		if err := planned.suitsPool(); err != nil {
+			return err
+		}
 	}
 	if d.pool != nil && d.pool.Deleting {
 		return refuse(ErrBusy, "WARM-53", "the warm pool is being deleted")
@@ -59,9 +75,11 @@ func (p *WarmPool) validate() error {
 	return checkOneOf("the warm pool's state", p.State, WarmedStopped, WarmedRunning, WarmedHibernated)
 }
 
-func (p WarmPool) clone() *WarmPool {
-	p.MaxPrepared = clonePointer(p.MaxPrepared)
-	return &p
+func (p *WarmPool) clone() *WarmPool {
+	if p = clonePointer(p); p != nil {
+		p.MaxPrepared = clonePointer(p.MaxPrepared)
+	}
+	return p
 }
 
 func (l *LaunchSpec) suitsPool() error {
@@ -133,13 +151,43 @@ func (m *member) spare() bool {
 	return m.State.IsWarm() && !m.State.IsTerminating()
 }
 
+// readiness orders the spares of a zone. A pool that shrinks ends them in this order.
+type readiness int8
+
+const (
+	unfit readiness = iota
+	ready
+	preparing
+)
+
+func (m *member) readiness() readiness {
+	switch {
+	case m.stale || m.Unhealthy || m.lost:
+		return unfit
+	case m.activity != nil:
+		return preparing
+	}
+	return ready
+}
+
+// firstSpare returns the first spare in the zone with at least the given readiness, or nil.
+func (g *Group) firstSpare(zone string, least readiness) *member {
+	m := g.index.spares.Seek(func(m *member) bool {
+		return cmp.Or(strings.Compare(m.Zone, zone), int(m.readiness()-least)) >= 0
+	})
+	if m == nil || m.Zone != zone {
+		return nil
+	}
+	return m
+}
+
 // sizePool brings the pool to its target.
 func (d *draft) sizePool() launchOutcome {
 	if d.pool == nil {
 		return launchOutcome{}
 	}
 	cause := d.cause(ReasonWarmPool)
-	cause.From, cause.To, cause.Pool = d.tally.spare, d.poolTarget(), d.poolChange
+	cause.From, cause.To, cause.Pool = d.tally.spare, d.poolTarget(), d.poolChange.clone()
 	if d.pool.Deleting || !d.isSuspended(ProcessTerminate) {
 		d.shrinkPool(cause)
 	}
@@ -161,7 +209,8 @@ func (d *draft) shrinkPool(cause *Cause) {
 	}
 	d.work(queueStranded, end)
 	for d.poolGap() < 0 {
-		end(d.index.spares.Min())
+		fullest := slices.MaxFunc(d.tally.zones, func(a, b zoneTally) int { return a.spare - b.spare })
+		end(d.firstSpare(fullest.name, unfit))
 	}
 }
 
@@ -180,13 +229,7 @@ func (l *launcher) takeSpare(cause *Cause) bool {
 		return false
 	}
 	for _, zone := range l.emptiestFirst(func(z zoneTally) int { return z.units }) {
-		for m := range l.index.spares.From(func(m *member) bool { return m.activity != nil || m.Zone >= zone.name }) {
-			if m.activity != nil || m.Zone != zone.name {
-				break
-			}
-			if m.stale || m.Unhealthy || m.lost {
-				continue
-			}
+		if m := l.firstSpare(zone.name, ready); m != nil && m.readiness() == ready {
 			l.succeeded = true
 			l.change(m, cause, func(m *member) {
 				m.Protected = l.settings.ProtectNew
@@ -200,6 +243,6 @@ func (l *launcher) takeSpare(cause *Cause) bool {
 
 // poolTakesBack reports whether m, chosen by a scale-in, returns to the pool.
 func (g *Group) poolTakesBack(m *member) bool {
-	fit := m.State == InService && !m.Unhealthy && !m.lost && !m.stale && !m.Spot && g.usesZone(m.Zone)
+	fit := m.State == InService && m.readiness() == ready && !m.Spot && g.usesZone(m.Zone)
 	return fit && g.poolGap() > 0 && g.pool.Reuse
 }

@@ -34,8 +34,11 @@ func (t Tree[T]) Delete(e *Editor, item T, compare func(a, b T) int) Tree[T] {
 }
 
 // Min returns the least item, or the zero value if there is none.
-func (t Tree[T]) Min() T {
-	return t.Seek(func(T) bool { return true })
+func (t Tree[T]) Min() (least T) {
+	for n := t.root; n != nil; n = n.left {
+		least = n.item
+	}
+	return least
 }
 
 // Seek returns the least item for which reached holds, or the zero value. Once true, reached must stay true for every
