@@ -1,0 +1,139 @@
+package capacity_test
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+// These are the corners where two rules meet, which the properties reach seldom or cannot judge.
+
+func TestZeroGroupDoesNotExist(t *testing.T) {
+	g := advance(under(t, capacity.Group{}, capacity.Conditions{Quota: 1}), time.Hour)
+	readEverything(g)
+	_, busy := g.Next()
+	if _, _, err := g.Apply(capacity.SetDesired{}); g.Exists() || busy || !errors.Is(err, capacity.ErrNotFound) {
+		t.Errorf("exists is %t, busy is %t, and Apply gives %v", g.Exists(), busy, err)
+	}
+}
+
+func TestNilCommandIsRefused(t *testing.T) {
+	g := create(t, capacity.Options{})
+	for _, c := range []capacity.Command{nil, (*capacity.Delete)(nil), capacity.By{Actor: "someone"}} {
+		if _, _, err := g.Apply(c); !errors.Is(err, capacity.ErrInvalid) {
+			t.Errorf("%#v gives %v", c, err)
+		}
+	}
+}
+
+func TestListingFromTheSameSeedGetsFreshIDs(t *testing.T) {
+	first := create(t, capacity.Options{Size: size(0, 4, 9), Settled: true})
+	last := slices.MaxFunc(slices.Collect(first.Instances()), func(a, b capacity.Instance) int { return a.Serial - b.Serial })
+
+	g := create(t, capacity.Options{Size: size(0, 6, 9), Instances: []capacity.Instance{last}, Settled: true})
+	if got := len(ids(g)); got != 6 {
+		t.Errorf("the group lists %d instances, want 6", got)
+	}
+}
+
+func TestListedTerminationGoesOnToItsHook(t *testing.T) {
+	g := create(t, capacity.Options{
+		Hooks:     []capacity.Hook{{Name: "drain", On: capacity.OnTerminate}},
+		Instances: []capacity.Instance{{ID: "i-1", Zone: "zone-a", State: capacity.Terminating}},
+	})
+	if i, _ := advance(g, time.Minute).Instance("i-1"); i.State != capacity.TerminatingWait {
+		t.Errorf("the instance is %q, want it waiting", i.State)
+	}
+}
+
+func TestWhatIsDueBeyondTheEndOfTheClockNeverHappens(t *testing.T) {
+	g := create(t, capacity.Options{
+		Size: size(0, 1, 9), Settled: true, Timing: &capacity.Timing{}, Settings: capacity.Settings{MaxLifetime: math.MaxInt64},
+	})
+	g = apply(t, g, capacity.PutSchedule{Schedule: capacity.Schedule{
+		Name: "far", Start: epoch.AddDate(500, 0, 0), Size: capacity.SizeUpdate{Desired: ptr(2)},
+	}})
+	if next, busy := g.Next(); busy {
+		t.Fatalf("something is due at %v", next)
+	}
+	if _, events := g.Advance(epoch.AddDate(400, 0, 0)); len(events) > 0 {
+		t.Errorf("%d events happened", len(events))
+	}
+}
+
+func TestWarmPoolIsRefusedWhileARefreshMayBringSpot(t *testing.T) {
+	g := create(t, capacity.Options{Size: size(0, 1, 2), Settled: true})
+	g = apply(t, g, capacity.StartRefresh{Launch: &capacity.LaunchSpec{SpotPercent: 100}})
+	if _, _, err := g.Apply(capacity.PutWarmPool{}); ruleOf(err) != "WARM-03" {
+		t.Errorf("got %v, want a refusal under WARM-03", err)
+	}
+}
+
+func TestWarmPoolShrinksEvenly(t *testing.T) {
+	g := create(t, capacity.Options{
+		Size: size(0, 0, 9), Settings: capacity.Settings{Zones: zoneNames}, WarmPool: &capacity.WarmPool{}, Settled: true,
+	})
+	g = settle(t, apply(t, g, capacity.Update{Size: capacity.SizeUpdate{Max: ptr(3)}}))
+	checkZones(t, g, map[string]int{"a": 1, "b": 1, "c": 1})
+}
+
+func checkZones(t *testing.T, g capacity.Group, want map[string]int) {
+	t.Helper()
+	got := map[string]int{}
+	for i := range g.Members("") {
+		got[i.Zone]++
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("the zones hold %v, want %v", got, want)
+	}
+}
+
+// lopsided has two instances in zone a, and none in b.
+func lopsided(edit func(*capacity.Instance)) capacity.Options {
+	opts := capacity.Options{Size: size(0, 2, 2), Settings: capacity.Settings{Zones: []string{"a", "b"}}}
+	for _, id := range []string{"i-1", "i-2"} {
+		i := capacity.Instance{ID: id, Zone: "a", State: capacity.InService}
+		edit(&i)
+		opts.Instances = append(opts.Instances, i)
+	}
+	return opts
+}
+
+func TestRebalanceLaunchesNoSpotInAnOnDemandGroup(t *testing.T) {
+	g := settle(t, create(t, lopsided(func(i *capacity.Instance) { i.Spot = true })))
+	if !has(g, func(i capacity.Instance) bool { return i.Zone == "b" && !i.Spot }) {
+		t.Errorf("no On-Demand instance in zone b: %+v", slices.Collect(g.Instances()))
+	}
+}
+
+func TestRebalanceResumesWhenOthersFreeTheQuota(t *testing.T) {
+	opts := lopsided(func(*capacity.Instance) {})
+	opts.Conditions = capacity.Conditions{Quota: 5, InUse: 3}
+	g := settle(t, create(t, opts))
+	checkZones(t, g, map[string]int{"a": 2})
+	checkZones(t, settle(t, under(t, g, capacity.Conditions{Quota: 5, InUse: 2})), map[string]int{"a": 1, "b": 1})
+}
+
+func TestUnhealthyInstanceDoesNotWaitForItsRebalance(t *testing.T) {
+	opts := lopsided(func(*capacity.Instance) {})
+	opts.Hooks = []capacity.Hook{{Name: "ready", On: capacity.OnLaunch}}
+	g := advance(create(t, opts), time.Minute)
+	g = advance(apply(t, g, capacity.SetHealth{InstanceID: "i-1"}, capacity.SetHealth{InstanceID: "i-2"}), time.Minute)
+	if got := g.Counts().InService; got != 0 {
+		t.Errorf("%d unhealthy instances are still in service: %s", got, describe(g))
+	}
+}
+
+func TestGivingUpOnLaunchesEndsTheImpairedThatWaitedForThem(t *testing.T) {
+	g := create(t, capacity.Options{Size: size(0, 1, 2), Settled: true})
+	g = under(t, g, capacity.Conditions{Failures: []capacity.LaunchFailure{{}}})
+	g = settle(t, apply(t, g, capacity.SetDesired{Desired: 2}, capacity.Disturb{InstanceID: ids(g)[0], Kind: capacity.DisturbImpair}))
+	if !suspended(g, capacity.ProcessLaunch) || len(ids(g)) > 0 {
+		t.Errorf("got %s with %v", describe(g), g.Suspensions())
+	}
+}
