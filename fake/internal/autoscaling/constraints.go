@@ -55,7 +55,7 @@ func constraintsOf(t reflect.Type) []constraint {
 		return constraints
 	}
 	var constraints []constraint
-	required := strings.Fields(requiredMembers[strings.TrimSuffix(t.Name(), "Input")])
+	required := requiredOf(t)
 	for i := range t.NumField() {
 		field := t.Field(i)
 		if !field.IsExported() {

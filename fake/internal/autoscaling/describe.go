@@ -16,8 +16,8 @@ import (
 
 func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*sdk.DescribeAutoScalingGroupsOutput, error) {
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
-	names := in.AutoScalingGroupNames
-	if err := cmp.Or(err, checkCount("group names", names, max(mostNames, toInt(in.MaxRecords))), checkGroupFilters(in)); err != nil {
+	names, most := in.AutoScalingGroupNames, max(mostNames, toInt(in.MaxRecords)) // WIRE-04
+	if err := cmp.Or(err, checkCount("group names", names, most), checkGroupFilters(in)); err != nil {
 		return nil, err
 	}
 	views, token := page(p, func(yield func(string, *view) bool) {

@@ -162,7 +162,8 @@ func (s *Service) resolveTemplate(
 }
 
 func templateSource(t *ec2.Template) (capacity.Source, *source) {
-	return capacity.Source{ID: t.ID, Version: t.Version}, &source{template: t, reference: templateReference(t, strconv.Itoa(t.Version))}
+	reference := templateReference(t, strconv.Itoa(t.Version))
+	return capacity.Source{ID: t.ID, Version: t.Version}, &source{template: t, reference: reference}
 }
 
 func templateReference(t *ec2.Template, version string) *types.LaunchTemplateSpecification {

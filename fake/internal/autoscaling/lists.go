@@ -57,7 +57,9 @@ func describeHookTypes(*call, *sdk.DescribeLifecycleHookTypesInput) (*sdk.Descri
 func describeMetricTypes(*call, *sdk.DescribeMetricCollectionTypesInput) (*sdk.DescribeMetricCollectionTypesOutput, error) {
 	return &sdk.DescribeMetricCollectionTypesOutput{
 		Granularities: []types.MetricGranularityType{{Granularity: aws.String(granularity)}},
-		Metrics:       each(metricTypes(), func(name string) types.MetricCollectionType { return types.MetricCollectionType{Metric: &name} }),
+		Metrics: each(metricTypes(), func(name string) types.MetricCollectionType {
+			return types.MetricCollectionType{Metric: &name}
+		}),
 	}, nil
 }
 
@@ -67,6 +69,8 @@ func describeProcessTypes(*call, *sdk.DescribeScalingProcessTypesInput) (*sdk.De
 	})}, nil
 }
 
-func describeTerminationPolicyTypes(*call, *sdk.DescribeTerminationPolicyTypesInput) (*sdk.DescribeTerminationPolicyTypesOutput, error) {
+func describeTerminationPolicyTypes(
+	*call, *sdk.DescribeTerminationPolicyTypesInput,
+) (*sdk.DescribeTerminationPolicyTypesOutput, error) {
 	return &sdk.DescribeTerminationPolicyTypesOutput{TerminationPolicyTypes: terminationPolicyTypes()}, nil
 }

@@ -53,7 +53,8 @@ func (s *Service) resolveMixed(l *launch, given *types.MixedInstancesPolicy) (*t
 func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverrides) (err error) {
 	var t capacity.InstanceType
 	if override.LaunchTemplateSpecification != nil {
-		if override.LaunchTemplateSpecification, t.Source, err = s.resolveTemplate(l, override.LaunchTemplateSpecification); err != nil {
+		override.LaunchTemplateSpecification, t.Source, err = s.resolveTemplate(l, override.LaunchTemplateSpecification)
+		if err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,8 @@ func putPolicy(c *call, in *sdk.PutScalingPolicyInput) (*sdk.PutScalingPolicyOut
 		Alarms: []types.Alarm{}, StepAdjustments: []types.StepAdjustment{},
 	}
 	overlay(&policy, in)
-	policy.MinAdjustmentMagnitude = cmp.Or(in.MinAdjustmentMagnitude, in.MinAdjustmentStep) //nolint:staticcheck // old clients send it
+	//nolint:staticcheck // old clients send the deprecated member
+	policy.MinAdjustmentMagnitude = cmp.Or(in.MinAdjustmentMagnitude, in.MinAdjustmentStep)
 	if err := checkPolicy(&policy); err != nil {
 		return nil, c.word(g, nil, err)
 	}

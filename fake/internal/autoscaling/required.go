@@ -1,5 +1,15 @@
 package autoscaling
 
+import (
+	"reflect"
+	"strings"
+)
+
+// requiredOf returns the required members of one of the SDK's structs.
+func requiredOf(t reflect.Type) []string {
+	return strings.Fields(requiredMembers[strings.TrimSuffix(t.Name(), "Input")])
+}
+
 // requiredMembers lists the members that the API's model requires, by operation or by structure. The SDK's structs
 // don't carry this; a test compares the table with what the SDK's client checks.
 var requiredMembers = map[string]string{

@@ -96,12 +96,14 @@ func sundayAsZero(days string) string {
 }
 
 // putSchedules reports each action that fails. Actions of one batch that start together all fail (SCHD-08).
-func putSchedules(c *call, in *sdk.BatchPutScheduledUpdateGroupActionInput) (*sdk.BatchPutScheduledUpdateGroupActionOutput, error) {
+func putSchedules(
+	c *call, in *sdk.BatchPutScheduledUpdateGroupActionInput,
+) (*sdk.BatchPutScheduledUpdateGroupActionOutput, error) {
 	g, err := c.groupToChange(in.AutoScalingGroupName)
-	actions := each(in.ScheduledUpdateGroupActions, func(r types.ScheduledUpdateGroupActionRequest) (a types.ScheduledUpdateGroupAction) {
-		overlay(&a, &r)
-		return a
-	})
+	actions := make([]types.ScheduledUpdateGroupAction, len(in.ScheduledUpdateGroupActions))
+	for i := range actions {
+		overlay(&actions[i], &in.ScheduledUpdateGroupActions[i])
+	}
 	names := each(actions, func(a types.ScheduledUpdateGroupAction) string { return *a.ScheduledActionName })
 	if err := cmp.Or(err, checkCount("scheduled actions", names, mostSchedulesInBatch)); err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func (s *Service) standInForSources(now time.Time, spec *spec, instances []types
 			o.LaunchTemplateSpecification = standIn(o.LaunchTemplateSpecification)
 			return o
 		})
-		spec.MixedInstancesPolicy = &types.MixedInstancesPolicy{LaunchTemplate: template, InstancesDistribution: mixed.InstancesDistribution}
+		spec.MixedInstancesPolicy = merged(mixed, &types.MixedInstancesPolicy{LaunchTemplate: template})
 	case spec.LaunchTemplate != nil:
 		spec.LaunchTemplate = standIn(spec.LaunchTemplate)
 	default:
@@ -52,7 +52,8 @@ func (s *Service) standInForSources(now time.Time, spec *spec, instances []types
 // newestVersion returns the greatest version of a template among the instances, or 0.
 func newestVersion(template *types.LaunchTemplateSpecification, instances []types.Instance) (newest int) {
 	for _, instance := range instances {
-		if used := instance.LaunchTemplate; used != nil && aws.ToString(used.LaunchTemplateId) == aws.ToString(template.LaunchTemplateId) {
+		used := instance.LaunchTemplate
+		if used != nil && aws.ToString(used.LaunchTemplateId) == aws.ToString(template.LaunchTemplateId) {
 			newest = max(newest, versionOf(used))
 		}
 	}

@@ -43,7 +43,9 @@ func kindOf(source types.TrafficSourceIdentifier) string {
 }
 
 func (p *spec) sourceIndex(source types.TrafficSourceIdentifier) int {
-	return slices.IndexFunc(p.TrafficSources, func(s types.TrafficSourceIdentifier) bool { return *s.Identifier == *source.Identifier })
+	return slices.IndexFunc(p.TrafficSources, func(s types.TrafficSourceIdentifier) bool {
+		return *s.Identifier == *source.Identifier
+	})
 }
 
 func (p *spec) identifiers(kind string) []string {
@@ -114,7 +116,9 @@ func detachTrafficSources(c *call, in *sdk.DetachTrafficSourcesInput) error {
 }
 
 // attached returns a page of the group's traffic sources of one kind, or of all kinds if kind is "".
-func (c *call) attached(name *string, kind string, token *string, maxRecords *int32) ([]types.TrafficSourceIdentifier, *string, error) {
+func (c *call) attached(
+	name *string, kind string, token *string, maxRecords *int32,
+) ([]types.TrafficSourceIdentifier, *string, error) {
 	g, err := c.group(name)
 	if err != nil {
 		return nil, nil, err
@@ -146,7 +150,9 @@ func describeLoadBalancers(c *call, in *sdk.DescribeLoadBalancersInput) (*sdk.De
 	return &sdk.DescribeLoadBalancersOutput{LoadBalancers: states, NextToken: token}, err
 }
 
-func describeTargetGroups(c *call, in *sdk.DescribeLoadBalancerTargetGroupsInput) (*sdk.DescribeLoadBalancerTargetGroupsOutput, error) {
+func describeTargetGroups(
+	c *call, in *sdk.DescribeLoadBalancerTargetGroupsInput,
+) (*sdk.DescribeLoadBalancerTargetGroupsOutput, error) {
 	sources, token, err := c.attached(in.AutoScalingGroupName, elbv2, in.NextToken, in.MaxRecords)
 	states := each(sources, func(s types.TrafficSourceIdentifier) types.LoadBalancerTargetGroupState {
 		return types.LoadBalancerTargetGroupState{LoadBalancerTargetGroupARN: s.Identifier, State: aws.String(sourceAdded)}
