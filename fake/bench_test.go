@@ -192,6 +192,19 @@ func BenchmarkDesiredTwoBillion(b *testing.B) {
 	b.ReportMetric(float64(stats.Sys)/(1<<20), "MiB-peak")
 }
 
+// BenchmarkRound is the round that is timed beside moto, without the sockets: the one to profile.
+func BenchmarkRound(b *testing.B) {
+	r := newRig(b, fake.Options{Timing: &capacity.Timing{}})
+	r.seed("pool", 100)
+	b.ReportAllocs()
+	for b.Loop() {
+		_, id, _ := strings.Cut(r.call(asgAPI+"DescribeAutoScalingGroups&AutoScalingGroupNames.member.1=pool"), "<InstanceId>")
+		id, _, _ = strings.Cut(id, "<")
+		r.call(asgAPI + "TerminateInstanceInAutoScalingGroup&ShouldDecrementDesiredCapacity=true&InstanceId=" + id)
+		r.call(asgAPI + "SetDesiredCapacity&AutoScalingGroupName=pool&DesiredCapacity=100")
+	}
+}
+
 func BenchmarkNewAndSeed(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {

@@ -12,7 +12,7 @@ import (
 
 // Call is one HTTP request to the cloud, and what came of it. Each of an SDK's attempts is a call.
 type Call struct {
-	// Seq numbers the calls from 1, in the order in which the cloud served them.
+	// Seq numbers the calls from 1, in the order in which the cloud served them. The request id ends with it.
 	Seq int
 	// At is the cloud's time when it served the call.
 	At time.Time

@@ -86,6 +86,8 @@ func TestTheLogIsBounded(t *testing.T) {
 	r.advance(time.Minute) // the late write has no entry left to update
 	calls := r.Calls()
 	equal(t, "calls, the first Seq and desired", []int{len(calls), calls[0].Seq, r.desired()}, []int{10_000, 3, 5})
+	equal(t, "the last Seq", calls[9_999].Seq, 10_002)
+	equal(t, "the Seq after 9,999", r.CallsAfter(9_999)[0].Seq, 10_000)
 	failsWith(t, r.Unmodelled(), "Levitate")
 
 	for range 40 {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -70,7 +69,7 @@ type transport struct {
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Body != nil {
-		defer r.Body.Close()
+		defer func() { _ = r.Body.Close() }()
 	}
 	if err := r.Context().Err(); err != nil {
 		return nil, err
@@ -85,7 +84,14 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		Header: make(http.Header, 3), Request: r,
 	}
 	t.cloud.answer(x, response.Header, func(body []byte) {
-		response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(bytes.Clone(body))), int64(len(body))
+		response.Body = &responseBody{*bytes.NewReader(bytes.Clone(body))}
+		response.ContentLength = int64(len(body))
 	})
 	return response, nil
 }
+
+type responseBody struct {
+	bytes.Reader
+}
+
+func (*responseBody) Close() error { return nil }

@@ -2,7 +2,6 @@ package fake
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -117,18 +116,6 @@ func (w *world) land(write lateWrite) {
 	if logged := w.calls.at(write.call.Seq); logged != nil {
 		logged.call = write.call
 	}
-}
-
-// encode appends the body of the cloud's own answer to buf, and sets its headers. There is no Date: the SDK would take
-// the cloud's time for clock skew.
-func (x *exchange) encode(buf []byte, header http.Header) []byte {
-	requestID := fmt.Sprintf("00000000-0000-4000-8000-%012d", x.call.Seq)
-	header["Content-Type"] = []string{"text/xml"}
-	header["X-Amzn-Requestid"] = []string{requestID}
-	if x.refusal != nil {
-		return appendError(buf, x.call.Service, x.refusal, requestID)
-	}
-	return x.reply(buf, requestID)
 }
 
 // sleep waits for d, and returns the context's error if it ends first or has ended already.

@@ -33,9 +33,25 @@ func (c *Cloud) answer(x *exchange, header http.Header, send func(body []byte)) 
 	}
 	buf := c.buffers.Get().(*[]byte)
 	defer c.buffers.Put(buf)
-	*buf = x.encode((*buf)[:0], header)
-	header["Content-Length"] = []string{strconv.Itoa(len(*buf))}
+	id := requestID(x.call.Seq)
+	if x.refusal != nil {
+		*buf = appendError((*buf)[:0], x.call.Service, x.refusal, id)
+	} else {
+		*buf = x.reply((*buf)[:0], id)
+	}
+	// There is no Date with the cloud's time, which the SDK would take for clock skew.
+	values := []string{"text/xml", strconv.Itoa(len(*buf)), id}
+	for i, key := range []string{"Content-Type", "Content-Length", "X-Amzn-Requestid"} {
+		header[key] = values[i : i+1 : i+1]
+	}
 	send(*buf)
+}
+
+// requestID returns a UUID that ends with a call's Seq, so that an SDK's error leads to the call in the log.
+func requestID(seq int) string {
+	const zero = "00000000-0000-4000-8000-000000000000"
+	digits := strconv.Itoa(seq)
+	return zero[:len(zero)-len(digits)] + digits
 }
 
 // hangUp ends a request without a reply.

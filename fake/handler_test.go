@@ -119,22 +119,24 @@ func TestMarkupStaysText(t *testing.T) {
 	failsWith(t, r.set(1), markup)
 }
 
-func TestRepliesDoNotCarryTheCloudsTime(t *testing.T) {
+func TestRepliesCarrySeqButNotTheCloudsTime(t *testing.T) {
 	r := manualRig(t)
 	response, err := r.Transport().RoundTrip(formRequest(setWebTo5))
 	must(t, err)
-	defer response.Body.Close()
 	equal(t, "Date", response.Header.Get("Date"), "")
-	contains(t, readAll(t, response.Body), "<RequestId>"+response.Header.Get("X-Amzn-Requestid")+"</RequestId>")
+	const id = "00000000-0000-4000-8000-000000000001"
+	equal(t, "request id", response.Header.Get("X-Amzn-Requestid"), id)
+	contains(t, readAll(t, response.Body), "<RequestId>"+id+"</RequestId>")
+	must(t, response.Body.Close())
 }
 
 func TestAReplyOutlivesLaterCalls(t *testing.T) {
 	r := manualRig(t)
 	response, err := r.Transport().RoundTrip(formRequest(setWebTo5))
 	must(t, err)
-	defer response.Body.Close()
 	post(r, asgAPI+"Levitate")
 	contains(t, readAll(t, response.Body), "<SetDesiredCapacityResponse")
+	must(t, response.Body.Close())
 }
 
 func TestACancelledCallIsNeverSent(t *testing.T) {

@@ -8,9 +8,9 @@ const (
 
 // history keeps the latest entries of a sequence that is numbered from 1. The zero value is empty.
 type history[T any] struct {
-	entries []sized[T]
-	dropped int
-	bytes   int
+	ring           []sized[T] // grows to historyEntries, and then wraps
+	added, dropped int
+	bytes          int
 }
 
 type sized[T any] struct {
@@ -20,18 +20,26 @@ type sized[T any] struct {
 
 // nextSeq returns the number that the next entry will have.
 func (h *history[T]) nextSeq() int {
-	return h.dropped + len(h.entries) + 1
+	return h.added + 1
 }
 
-// add appends a value that holds on to so many bytes besides itself, and drops the oldest ones to stay within bounds.
+// add appends a value that holds on to so many bytes besides itself, and drops the oldest ones to make room.
 func (h *history[T]) add(value T, bytes int) {
-	h.entries = append(h.entries, sized[T]{value, bytes})
-	h.bytes += bytes
-	for len(h.entries) > historyEntries || h.bytes > historyBytes {
-		h.bytes -= h.entries[0].bytes
-		h.entries[0], h.entries = sized[T]{}, h.entries[1:]
+	for h.added > h.dropped && (h.added-h.dropped == historyEntries || h.bytes+bytes > historyBytes) {
 		h.dropped++
+		oldest := h.slot(h.dropped)
+		h.bytes -= oldest.bytes
+		*oldest = sized[T]{}
 	}
+	if h.added++; h.added <= historyEntries {
+		h.ring = append(h.ring, sized[T]{})
+	}
+	*h.slot(h.added) = sized[T]{value, bytes}
+	h.bytes += bytes
+}
+
+func (h *history[T]) slot(seq int) *sized[T] {
+	return &h.ring[(seq-1)%historyEntries]
 }
 
 // at returns the entry numbered seq, or nil if it was dropped.
@@ -39,15 +47,15 @@ func (h *history[T]) at(seq int) *T {
 	if seq <= h.dropped {
 		return nil
 	}
-	return &h.entries[seq-h.dropped-1].value
+	return &h.slot(seq).value
 }
 
 // after returns a copy of the entries whose numbers are above seq.
 func (h *history[T]) after(seq int) []T {
-	entries := h.entries[min(max(seq, h.dropped)-h.dropped, len(h.entries)):]
-	values := make([]T, len(entries))
-	for i := range entries {
-		values[i] = entries[i].value
+	seq = min(max(seq, h.dropped), h.added)
+	values := make([]T, h.added-seq)
+	for i := range values {
+		values[i] = h.slot(seq + 1 + i).value
 	}
 	return values
 }

@@ -148,7 +148,7 @@ func (f *activeFault) refusal(service string) *query.Error {
 		status, message = http.StatusServiceUnavailable, "Request limit exceeded."
 	case "ServiceUnavailable", "Unavailable":
 		status = http.StatusServiceUnavailable
-	case "ResourceContention", "ServiceLinkedRoleFailure", "InternalFailure", "InternalError":
+	case "ResourceContention", "ServiceLinkedRoleFailure", "IdempotentCallInProgress", "InternalFailure", "InternalError":
 		status = http.StatusInternalServerError
 	case "AccessDenied", "UnauthorizedOperation":
 		status = http.StatusForbidden

@@ -72,7 +72,7 @@ func startMoto(b *testing.B) client {
 	}
 	log, err := os.Create(filepath.Join(b.TempDir(), "moto.log"))
 	must(b, err)
-	defer log.Close()
+	b.Cleanup(func() { _ = log.Close() })
 	cmd := exec.CommandContext(b.Context(), path, "-H", "127.0.0.1", "-p", "0")
 	cmd.Env = append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true", "PYTHONUNBUFFERED=1")
 	cmd.Stdout, cmd.Stderr = log, log

@@ -39,7 +39,7 @@ func buildAndRun(m *testing.M) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	binary = filepath.Join(dir, "asgfake.exe")
 	build := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", binary, ".")
 	if out, err := build.CombinedOutput(); err != nil {
@@ -123,7 +123,7 @@ func (c client) try(method, path, body string) (status int, reply string, err er
 	if err != nil {
 		return 0, "", err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	var text strings.Builder
 	text.Grow(int(max(response.ContentLength, 0)))
 	_, err = io.Copy(&text, response.Body)

@@ -87,9 +87,29 @@ func decodeGroup(entry json.RawMessage) (types.AutoScalingGroup, error) {
 		err = fmt.Errorf("%s must be %s, but is a JSON %.60s", field, describe(mistyped.Type), mistyped.Value)
 	}
 	if err == nil {
+		err = checkText(entry)
+	}
+	if err == nil {
 		group.AutoScalingGroup.CreatedTime, err = decodeTime(group.CreatedTime)
 	}
 	return group.AutoScalingGroup, err
+}
+
+// checkText refuses control characters that XML cannot carry. AWS cannot have sent them, and the fake could not send
+// them back, so a group with one in its name would be listed under another.
+func checkText(entry json.RawMessage) error {
+	if !bytes.Contains(entry, []byte(`\`)) { // JSON has them only as escapes
+		return nil
+	}
+	uncarried := func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
+	decoder := json.NewDecoder(bytes.NewReader(entry))
+	decoder.UseNumber()
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		if text, ok := token.(string); ok && strings.ContainsFunc(text, uncarried) {
+			return fmt.Errorf("the text %.100q has a control character", text)
+		}
+	}
+	return nil
 }
 
 func describe(t reflect.Type) string {
