@@ -127,15 +127,18 @@ func failureCode(f *capacity.LaunchFailure) string {
 }
 
 // failureReason words a failed launch (FAIL-02 to FAIL-06). That the prefix goes with a mixed policy is assumed.
-func (s *Service) failureReason(f *capacity.LaunchFailure, mixed bool) string {
+func (s *Service) failureReason(f *capacity.LaunchFailure, spec *spec) string {
 	var reason string
+	mixed := spec.MixedInstancesPolicy != nil
 	market, prefixed := "On-Demand", mixed
 	if f.SpotOnly {
 		market = "Spot"
 	}
 	switch failureCode(f) {
 	case "SpotMaxPriceTooLow":
-		reason = "Your Spot request price of 0.001 is lower than the minimum required Spot request fulfillment price of 0.0031."
+		offered := spec.spotPrice() // there is no market here, so what it asks is made up
+		reason = fmt.Sprintf("Your Spot request price of %s is lower than the minimum required Spot request fulfillment "+
+			"price of %.4f.", strconv.FormatFloat(offered, 'f', -1, 64), 2*offered)
 	case "MaxSpotInstanceCountExceeded":
 		reason = "Max spot instance count exceeded."
 	case "VcpuLimitExceeded":
@@ -160,4 +163,19 @@ func (s *Service) failureReason(f *capacity.LaunchFailure, mixed bool) string {
 		return "Could not launch " + market + " Instances. " + failureCode(f) + " - " + reason
 	}
 	return reason
+}
+
+// spotPrice returns the most that the group offers for a Spot instance, or a stand-in if it sets no limit.
+func (p *spec) spotPrice() float64 {
+	var text string
+	if source := p.launch.sources[p.launch.Source]; source != nil {
+		text = source.template.SpotPrice
+	}
+	if mixed := p.MixedInstancesPolicy; mixed != nil && mixed.InstancesDistribution != nil {
+		text = cmp.Or(aws.ToString(mixed.InstancesDistribution.SpotMaxPrice), text)
+	}
+	if price, err := strconv.ParseFloat(text, 64); err == nil {
+		return price
+	}
+	return 0.001
 }

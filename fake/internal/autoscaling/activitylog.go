@@ -58,7 +58,7 @@ func (s *Service) recordActivity(g *group, a capacity.Activity) {
 func (s *Service) entryFor(g *group, a capacity.Activity) activityEntry {
 	if a.Problem != nil && a.Problem.Launch != nil {
 		failure := *a.Problem.Launch
-		failure.Message = cmp.Or(failure.Message, s.failureReason(&failure, g.spec.MixedInstancesPolicy != nil))
+		failure.Message = cmp.Or(failure.Message, s.failureReason(&failure, g.spec))
 		a.Problem = &capacity.Problem{Launch: &failure}
 	}
 	entry := activityEntry{Activity: a}

@@ -31,8 +31,8 @@ func (s *Service) Next() (time.Time, bool) {
 const (
 	// shortStretch is always simulated: the quotas bound what can happen in it.
 	shortStretch = time.Hour
-	// mostWork, in steps and events, is a few seconds' worth. It covers a whole life of a group at the default quota.
-	mostWork = 2_000_000
+	// mostWork, in events, is a second or two's worth. A step costs about as much as stepWork events.
+	mostWork, stepWork = 1_000_000, 8
 )
 
 // CanReach returns an error if simulating up to t is too much work. It finds out on copies of the groups.
@@ -42,21 +42,26 @@ func (s *Service) CanReach(t time.Time) error {
 	}
 	work, inUse := 0, s.machines.Alive()
 	for _, g := range s.agenda {
-		if g.due.After(t) {
+		if g.due.After(t) || s.mustSettle(g) {
 			continue
 		}
 		core := s.underUse(g, inUse)
 		for next, ok := core.Next(); ok && !next.After(t); next, ok = core.Next() {
 			var events []capacity.Event
 			core, events = core.Advance(next)
-			if work += 1 + len(events); work > mostWork {
-				return fmt.Errorf("too long to simulate: over %d changes are due, some in group %s; advance in shorter steps",
-					mostWork, g.name)
+			if work += stepWork + len(events); work > mostWork {
+				return fmt.Errorf("too long to simulate: group %s would keep changing; advance in shorter steps", g.name)
 			}
 		}
 		inUse = core.Conditions().InUse
 	}
 	return nil
+}
+
+// mustSettle reports whether the group has nothing that recurs, so that its work is bounded however far time goes.
+func (s *Service) mustSettle(g *group) bool {
+	mayAbandon := slices.ContainsFunc(g.core.Hooks(), func(h capacity.Hook) bool { return h.On == capacity.OnLaunch })
+	return !mayAbandon && s.options.Timing.GiveUp > 0 && g.spec.MaxInstanceLifetime == nil && len(g.core.Schedules()) == 0
 }
 
 // agenda is a heap of the groups that have something due, soonest first.

@@ -71,6 +71,7 @@ func (s *Service) completeConfiguration(now time.Time, given *types.LaunchConfig
 
 	template := &ec2.Template{
 		ImageID: *described.ImageId, InstanceType: *described.InstanceType, Spot: aws.ToString(described.SpotPrice) != "",
+		SpotPrice: aws.ToString(described.SpotPrice),
 	}
 	for _, mapping := range described.BlockDeviceMappings {
 		if ebs := mapping.Ebs; ebs != nil && !aws.ToBool(mapping.NoDevice) {

@@ -129,7 +129,7 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 	}))
 	spec.setTrafficSources([]types.TrafficSourceIdentifier{})
 	sources := slices.Concat(trafficSources(classic, listed.LoadBalancerNames), trafficSources(elbv2, listed.TargetGroupARNs))
-	if err := cmp.Or(spec.checkSupported(), spec.attach(append(sources, listed.TrafficSources...))); err != nil {
+	if err := spec.attach(append(sources, listed.TrafficSources...)); err != nil {
 		return nil, err
 	}
 
@@ -148,11 +148,11 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 	return spec, s.resolveLaunch(spec)
 }
 
-// loadSuspensions also returns the processes that are obsolete, which are only shown.
+// loadSuspensions sets apart the obsolete process, which is only shown.
 func loadSuspensions(listed []types.SuspendedProcess) (known []capacity.Suspension, obsolete []types.SuspendedProcess) {
 	for _, p := range listed {
 		process, reason := capacity.Process(aws.ToString(p.ProcessName)), aws.ToString(p.SuspensionReason)
-		if !slices.Contains(capacity.Processes(), process) {
+		if process == "RemoveFromLoadBalancerLowPriority" { // PROC-01
 			obsolete = append(obsolete, p)
 			continue
 		}

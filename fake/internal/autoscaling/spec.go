@@ -50,7 +50,7 @@ func (c *call) amend(spec *spec, in *sdk.UpdateAutoScalingGroupInput) error {
 	before := *spec
 	overlay(&spec.AutoScalingGroup, in)
 	spec.dropCleared()
-	if err := cmp.Or(c.checkMaintenance(in.InstanceMaintenancePolicy), spec.checkSupported()); err != nil {
+	if err := cmp.Or(c.checkMaintenance(in.InstanceMaintenancePolicy), checkSupported(in)); err != nil {
 		return err
 	}
 	if given := launchSourcesIn(in); given > 1 {
@@ -101,13 +101,17 @@ func (c *call) checkMaintenance(policy *types.InstanceMaintenancePolicy) error {
 	return invalid("Both MinHealthyPercentage and MaxHealthyPercentage must be specified (excluding -1) or not at all.")
 }
 
-func (p *spec) checkSupported() error {
-	for _, policy := range p.TerminationPolicies {
-		if policy == "Lambda" || strings.HasPrefix(policy, "arn:") {
+func isLambda(policy string) bool {
+	return policy == "Lambda" || strings.HasPrefix(policy, "arn:")
+}
+
+func checkSupported(in *sdk.UpdateAutoScalingGroupInput) error {
+	for _, policy := range in.TerminationPolicies {
+		if isLambda(policy) {
 			return query.Unmodelled("the termination policy %s, which needs Lambda", query.Quote(policy))
 		}
 	}
-	for check := range strings.SplitSeq(*p.HealthCheckType, ",") {
+	for check := range strings.SplitSeq(*cmp.Or(in.HealthCheckType, aws.String("EC2")), ",") {
 		if !slices.Contains([]string{"EC2", "EBS", "ELB", "VPC_LATTICE"}, strings.TrimSpace(check)) {
 			return invalid("The health check type must be EC2, EBS, ELB or VPC_LATTICE, not %s.", query.Quote(check))
 		}
@@ -117,10 +121,11 @@ func (p *spec) checkSupported() error {
 
 // settings returns the part of the spec that bears on capacity.
 func (p *spec) settings() capacity.Settings {
+	policies := slices.DeleteFunc(slices.Clone(p.TerminationPolicies), isLambda) // a loaded group may have one
 	settings := capacity.Settings{
 		Zones:               p.AvailabilityZones,
 		Launch:              p.launch.LaunchSpec,
-		TerminationPolicies: asStrings[capacity.TerminationPolicy](p.TerminationPolicies),
+		TerminationPolicies: asStrings[capacity.TerminationPolicy](policies),
 		ProtectNew:          aws.ToBool(p.NewInstancesProtectedFromScaleIn),
 		GracePeriod:         duration(p.HealthCheckGracePeriod),
 		Cooldown:            duration(p.DefaultCooldown),

@@ -164,3 +164,20 @@ func TestABadSeedLeavesNoTemplateBehind(t *testing.T) {
 		t.Errorf("a template was left: %s", templates)
 	}
 }
+
+func TestALoadedGroupKeepsALambdaPolicyButNotAMisspeltProcess(t *testing.T) {
+	a := newAccount(t, fake.Options{})
+	load := func(process string) error {
+		return a.Load("listing", strings.NewReader(`[{"AutoScalingGroupName": "old", "MinSize": 0, "MaxSize": 2,
+			"DesiredCapacity": 0, "AvailabilityZones": ["eu-west-1a"], "TerminationPolicies": ["arn:aws:lambda:f", "Default"],
+			"SuspendedProcesses": [{"ProcessName": "`+process+`"}]}]`))
+	}
+	if err := load("launch"); err == nil || !strings.Contains(err.Error(), `group "old": no such process: launch`) {
+		t.Errorf("got %v, want the process to be named", err)
+	}
+	a.must(load("RemoveFromLoadBalancerLowPriority"))
+	a.do(&sdk.UpdateAutoScalingGroupInput{AutoScalingGroupName: aws.String("old"), MinSize: aws.Int32(1)})
+	if got := a.groups("old")[0]; got.TerminationPolicies[0] != "arn:aws:lambda:f" || len(got.SuspendedProcesses) != 1 {
+		t.Errorf("got policies %v and %d suspended processes", got.TerminationPolicies, len(got.SuspendedProcesses))
+	}
+}
