@@ -117,6 +117,11 @@ func overlay(base, top *query.Node) *query.Node {
 	return &query.Node{Children: append(kept, top.Children...)}
 }
 
+type marketOptions struct {
+	MarketType  string
+	SpotOptions struct{ MaxPrice string }
+}
+
 // settings are the members of launch template data that show in an instance.
 type settings struct {
 	ImageID, InstanceType, KeyName string
@@ -124,7 +129,7 @@ type settings struct {
 	DisableAPIStop                 bool `wire:"DisableApiStop"`
 	SecurityGroupID                []string
 	IamInstanceProfile             instanceProfile
-	InstanceMarketOptions          struct{ MarketType string }
+	InstanceMarketOptions          marketOptions
 	Monitoring                     struct{ Enabled bool }
 	Placement                      struct{ AvailabilityZone, AvailabilityZoneID string }
 	TagSpecification               []tagSpecification
@@ -166,6 +171,8 @@ func newTemplate(data *query.Node) (*Template, error) {
 	}
 	t := &Template{
 		ImageID: in.ImageID, InstanceType: in.InstanceType, Spot: in.InstanceMarketOptions.MarketType == "spot",
+		SpotPrice: in.InstanceMarketOptions.SpotOptions.MaxPrice,
+
 		data: data, xml: query.XML(xml),
 		keyName: in.KeyName, profile: in.IamInstanceProfile, securityGroups: in.SecurityGroupID,
 		zone:        cmp.Or(in.Placement.AvailabilityZone, in.Placement.AvailabilityZoneID),

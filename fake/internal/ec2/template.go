@@ -30,6 +30,7 @@ type Template struct {
 	Version               int
 	ImageID, InstanceType string
 	Spot, RootEncrypted   bool
+	SpotPrice             string // the most that is offered, if given
 	Devices               []BlockDevice
 
 	description, createdBy string
