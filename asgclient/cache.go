@@ -102,7 +102,7 @@ func (g *cache) observe(start moment, end time.Time, read View) {
 		read.Size = g.known.Size
 	}
 	read.ReadAt = start.at
-	if g.window.passed(g.readEnd, start.at) {
+	if g.window.passed(g.readEnd, start.at) && !read.pooled { // an instance that is missing may be in the pool
 		g.departures.noteMissing(g.known, read, end)
 	}
 	read.instances = g.departures.correct(read, g.window)

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 func onEachServer(t *testing.T, test func(*testing.T, newServer)) {
 	t.Helper()
 	t.Run("scripted", func(t *testing.T) { test(t, func(s setup) server { return newScriptedServer(s) }) })
-	//FAKE
+	t.Run("fake", func(t *testing.T) { test(t, newFakeServer) })
 }
 
 // checkTraces runs generated traces. The properties are in run.checkView and run.checkSuccess.
@@ -37,9 +37,6 @@ func checkTraces(t *testing.T, start newServer, ops []string, faulty bool) tally
 	var total tally
 	rapid.Check(t, func(rt *rapid.T) {
 		s := drawSetup(rt)
-		if _, scripted := start(s).(*scriptedServer); !scripted {
-			s.Dialect = dialect{RepeatDecrements: s.Dialect.RepeatDecrements}
-		}
 		if err := runTrace(t, start, s, drawSteps(rt, ops, faulty), &total); err != nil {
 			rt.Fatal(err)
 		}
@@ -84,6 +81,7 @@ func TestConcurrentCallersLoseNoGrowAndCountNoRemovalTwice(t *testing.T) {
 	}), 2, 8)
 	onEachServer(t, func(t *testing.T, start newServer) {
 		rapid.Check(t, func(rt *rapid.T) {
+			// One zone, since an instance that a rebalance took first would count as done and lower nothing.
 			s := setup{Desired: 6, Max: 100, Dialect: drawSetup(rt).Dialect}
 			work := callers.Draw(rt, "callers")
 			var err error

@@ -45,13 +45,12 @@ func (t tally) String() string {
 // run is one trace under way. It is also the client's transport, so it can check while a request is on the wire.
 type run struct {
 	server server
-	setup  setup
 	client *asgclient.Client
 	other  *autoscaling.Client // another actor
 	tally  *tally
 
 	step      step
-	ids       []string        // every instance so far, newest first
+	ids       []string        // every instance so far, gone or not, newest first
 	removed   map[string]bool // those whose termination was acknowledged to this client
 	disturbed bool            // another writer has changed the size since the last quiet refresh
 	faultless bool            // so far
@@ -64,32 +63,24 @@ type run struct {
 func runTrace(t *testing.T, start newServer, s setup, steps []step, total *tally) (violation error) {
 	t.Helper()
 	synctest.Test(t, func(*testing.T) {
-		r := &run{server: start(s), setup: s, tally: total, faultless: true}
+		r := &run{server: start(s), tally: total, faultless: true}
 		r.other = sdkFor(r.server)
 		total.traces++
 		total.steps += len(steps)
-		for _, st := range slices.Concat([]step{{Op: "start"}}, steps, []step{{Op: "quiet"}}) {
-			if r.do(st); r.violation != nil {
-				break
-			}
-			if st.Op != "start" && len(r.log) <= len(steps)+1 {
-				r.count()
-			}
+		r.do(step{Op: "start"})
+		for _, st := range steps {
+			r.do(st)
+			r.count()
 		}
-		for id, n := range r.server.terminations() {
-			if n > 1 && !r.hadSecondWriter(steps) {
-				r.fail("once: %s was terminated %d times", id, n)
-			}
+		r.do(step{Op: "quiet"})
+		if !slices.ContainsFunc(steps, func(s step) bool { return s.Op == "other-remove" }) {
+			r.checkOnce()
 		}
 		if r.violation != nil {
 			violation = fmt.Errorf("%w\nsetup%s\n%s", r.violation, literal(reflect.ValueOf(s)), strings.Join(r.log, "\n"))
 		}
 	})
 	return violation
-}
-
-func (*run) hadSecondWriter(steps []step) bool {
-	return slices.ContainsFunc(steps, func(s step) bool { return s.Op == "other-remove" })
 }
 
 func (r *run) fail(format string, args ...any) {
@@ -114,6 +105,9 @@ func (r *run) count() {
 }
 
 func (r *run) do(s step) {
+	if r.violation != nil {
+		return
+	}
 	before := r.server.truth()
 	for _, m := range before.members {
 		if !slices.Contains(r.ids, m.id) {
@@ -265,6 +259,16 @@ func (r *run) checkView() {
 	}
 }
 
+// checkOnce holds if no other actor terminates instances.
+func (r *run) checkOnce() {
+	counts := r.server.terminations()
+	for _, id := range r.ids {
+		if counts[id] > 1 {
+			r.fail("once: %s was terminated %d times", id, counts[id])
+		}
+	}
+}
+
 // checkSuccess holds after a step that returned no error.
 func (r *run) checkSuccess(s step, ids []string, before truth, was asgclient.View) {
 	_, exact := r.view().Size.Desired.Exact()
@@ -293,7 +297,10 @@ func (r *run) checkSuccess(s step, ids []string, before truth, was asgclient.Vie
 
 // replyStatesCapacity reports whether a terminate was of the kind whose reply must close the range.
 func (r *run) replyStatesCapacity(ids []string, before truth, was asgclient.View) bool {
-	d := r.setup.Dialect
+	var d dialect
+	if scripted, ok := r.server.(*scriptedServer); ok {
+		d = scripted.dialect
+	}
 	if d.Causes == "foreign" || len(ids) > 1 && (d.Causes == "unchained" || d.IgnoresWeight) || r.disturbed {
 		return false
 	}

@@ -191,13 +191,14 @@ func (s *scriptedServer) describe(action string, asOf time.Time) string {
 			g = past.group
 		}
 	}
+	another := groupXML("another", "arn:0", time.Time{}, truth{})
 	switch {
 	case action != "DescribeAutoScalingGroups":
 		return "" // there is no other group to find an instance in
 	case !g.exists:
-		return "<AutoScalingGroups/>"
+		return "<AutoScalingGroups>" + another + "</AutoScalingGroups>"
 	}
-	return "<AutoScalingGroups>" + groupXML(groupName, "arn:1", time.Time{}, g) + "</AutoScalingGroups>"
+	return "<AutoScalingGroups>" + another + groupXML(groupName, "arn:1", time.Time{}, g) + "</AutoScalingGroups>"
 }
 
 func (s *scriptedServer) apply(form url.Values, now time.Time) (result string, rejected *rejection) {

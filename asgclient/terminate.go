@@ -10,6 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
 )
 
 // TerminateAndDecrement ends the given instances of a group and lowers desired capacity by their weights, so that they
@@ -99,7 +101,7 @@ func (w writer) remaining(ctx context.Context, ids []string) ([]Instance, error)
 		case !listed:
 		case isLeaving(in.State): // rule 3
 			leaving = append(leaving, id)
-		case !willEnd(in.State) || in.State.IsWarm():
+		case !isMember(in.State):
 			return nil, fmt.Errorf("%w: %s is %s", ErrNotMember, id, in.State)
 		case in.State.IsCapacity():
 			counted = append(counted, in)
@@ -109,6 +111,11 @@ func (w writer) remaining(ctx context.Context, ids []string) ([]Instance, error)
 	}
 	w.client.locked(func() { w.cache.depart(leaving, true) }) // the caller hears that these are done, so they must stay so
 	return append(counted, spare...), nil
+}
+
+// isMember reports whether AWS takes a terminate call for an instance that it lists under a group.
+func isMember(s capacity.State) bool {
+	return willEnd(s) && !s.IsWarm()
 }
 
 // strangers returns the IDs that are neither listed nor known to have gone.
@@ -140,8 +147,12 @@ func (w writer) placeStrangers(ctx context.Context, ids []string, asked time.Tim
 			return v, err
 		}
 		for _, id := range strangers {
-			if p, ok := places[id]; ok && (p.group != v.Name || p.state.IsWarm()) {
+			switch p, found := places[id]; {
+			case !found:
+			case p.group != v.Name || !isMember(p.state):
 				return v, fmt.Errorf("%w: %s is %s in %q", ErrNotMember, id, p.state, p.group)
+			case conclusive && !isLeaving(p.state):
+				return v, fmt.Errorf("%w: %s is %s, but the group does not list it yet", ErrBusy, id, p.state)
 			}
 		}
 		if conclusive {

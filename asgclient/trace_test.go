@@ -18,6 +18,8 @@ type setup struct {
 	Min, Desired, Max int
 	Weighted          bool
 	Hooked            bool    // launches and terminations wait on hooks; the fake only
+	Spread            bool    // over two zones, so that AWS rebalances; the fake only
+	Pooled            bool    // scale-in returns instances to a warm pool; the fake only
 	Dialect           dialect // the fake follows RepeatDecrements only
 }
 
@@ -26,7 +28,7 @@ type step struct {
 	Op       string
 	N        int           // units, or the desired capacity
 	Min, Max int           // for the update steps
-	Nth      []int         // instances, by their order of first appearance, so that gone ones are named too
+	Nth      []int         // instances, counted from the newest, gone ones included
 	For      time.Duration // the length of a sleep, or the timeout of a call
 	Overlap  bool          // another goroutine uses the client while a request is on the wire
 	faults
@@ -76,6 +78,8 @@ func drawSetup(t *rapid.T) setup {
 	s.Desired = s.Min + rapid.IntRange(0, 6).Draw(t, "desired above min")
 	s.Max = s.Desired + rapid.IntRange(0, 8).Draw(t, "max above desired")
 	s.Weighted, s.Hooked = oneIn(t, 4, "weighted"), oneIn(t, 4, "hooked")
+	s.Pooled = !s.Weighted && oneIn(t, 4, "pooled")
+	s.Spread = oneIn(t, 2, "spread")
 	s.Dialect = dialect{
 		RepeatDecrements: rapid.Bool().Draw(t, "a repeat decrements"),
 		PartialBatches:   rapid.Bool().Draw(t, "batches are partial"),

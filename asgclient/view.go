@@ -28,6 +28,7 @@ type View struct {
 	ReadAt time.Time
 
 	created   time.Time
+	pooled    bool       // the group has a warm pool
 	instances []Instance // sorted by ID; shared between views, so never written
 	tags      map[string]string
 }
@@ -116,6 +117,7 @@ func viewOf(g *types.AutoScalingGroup) (View, error) {
 		Size:      capacity.Size{Min: int(*g.MinSize), Desired: int(*g.DesiredCapacity), Max: int(*g.MaxSize)}.Range(),
 		Deleting:  aws.ToString(g.Status) != "",
 		created:   aws.ToTime(g.CreatedTime),
+		pooled:    g.WarmPoolConfiguration != nil,
 		instances: make([]Instance, len(g.Instances)),
 		tags:      make(map[string]string, len(g.Tags)),
 	}

@@ -6,12 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 )
 
 const (
@@ -23,7 +18,8 @@ const (
 // WaitOptions configures [Client.WaitInService] and [Client.WaitDeleted]. The zero value works. The context sets how
 // long to wait.
 type WaitOptions struct {
-	// Interval is the pause between polls. Zero means 10 seconds.
+	// Interval is the pause between polls. Zero means 10 seconds. Each poll lists every instance, so raise it for a
+	// group of thousands.
 	Interval time.Duration
 	// Progress, if set, is called on the waiting goroutine after each poll that finds the group.
 	Progress func(Progress)
@@ -114,6 +110,9 @@ func (c *Client) poll(
 			if err != nil && !errors.Is(err, ended) {
 				return fmt.Errorf("%w: %w", ended, err)
 			}
+			if v, ok := c.View(group); ok {
+				return fmt.Errorf("%w with %v", ended, v)
+			}
 			return ended
 		}
 	}
@@ -122,48 +121,4 @@ func (c *Client) poll(
 func isPermanent(err error) bool {
 	_, turnedDown := refusal(err)
 	return turnedDown && !errors.Is(err, ErrThrottled)
-}
-
-// launchWatch follows a group's launches for the length of one wait.
-type launchWatch struct {
-	api     *autoscaling.Client
-	failure *LaunchError // the latest launch, if it failed and the group is short
-	// baseline is the start of the latest launch at the first look. Comparing with it, and not with our own clock, tells
-	// a new failure from an old one whose cause may have been mended.
-	baseline *time.Time
-}
-
-func (l *launchWatch) update(ctx context.Context, v View) error {
-	if v.Capacity() >= v.Size.Desired.Hi {
-		l.failure = nil
-		return nil
-	}
-	out, err := l.api.DescribeScalingActivities(ctx, &autoscaling.DescribeScalingActivitiesInput{
-		AutoScalingGroupName: &v.Name,
-	})
-	if err != nil {
-		return classify(err)
-	}
-	l.failure = nil
-	var latest time.Time
-	for _, a := range out.Activities { // open ones first, then newest first
-		description := aws.ToString(a.Description)
-		if !strings.HasPrefix(description, "Launching") || strings.Contains(description, "into warm pool") {
-			continue
-		}
-		latest = aws.ToTime(a.StartTime)
-		if a.StatusCode == types.ScalingActivityStatusCodeFailed || a.StatusCode == types.ScalingActivityStatusCodeCancelled {
-			l.failure = &LaunchError{Reason: cmp.Or(aws.ToString(a.StatusMessage), description), At: latest}
-		}
-		break
-	}
-	if l.baseline == nil {
-		l.baseline = &latest
-	}
-	return nil
-}
-
-// stalled reports whether a launch has failed since the first look, with none pending.
-func (l *launchWatch) stalled(v View) bool {
-	return l.failure != nil && l.failure.At.After(*l.baseline) && v.InService() == v.Capacity()
 }

@@ -1,0 +1,86 @@
+package asgclient_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
+	"github.com/asgkit/asgkit/asgclient"
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
+// exampleCloud returns a cloud with one group, and a client for it that has no lag to wait out.
+func exampleCloud(timing *capacity.Timing) (*fake.Cloud, *asgclient.Client) {
+	cloud := fake.New(fake.Options{Timing: timing})
+	if err := cloud.Seed(fake.Group{Name: "workers", Size: capacity.Size{Min: 2, Desired: 3, Max: 10}}); err != nil {
+		log.Fatal(err)
+	}
+	return cloud, asgclient.New(autoscaling.NewFromConfig(cloud.Config()), asgclient.Options{Window: -1})
+}
+
+// Remove as many idle instances as the group's min allows.
+func Example() {
+	ctx := context.Background()
+	_, client := exampleCloud(nil)
+
+	if err := client.Refresh(ctx, "workers"); err != nil {
+		log.Fatal(err)
+	}
+	view, _ := client.View("workers")
+
+	var ids []string
+	room := view.Size.Removable()
+	for _, instance := range view.Instances() {
+		if instance.State == capacity.InService && instance.Weight <= room {
+			room -= instance.Weight
+			ids = append(ids, instance.ID) // drain it here
+		}
+	}
+	if err := client.TerminateAndDecrement(ctx, "workers", ids...); err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(view)
+	fmt.Println(client.Views())
+	// Output:
+	// workers 2/3/10, 3 in service, 3 listed
+	// [workers 2/2/10, 2 in service, 3 listed]
+}
+
+// A lost reply widens the range, and the next write settles it before it is sent.
+func ExampleClient_Grow() {
+	ctx := context.Background()
+	cloud, client := exampleCloud(nil)
+	if _, err := cloud.Inject(fake.Fault{Kind: fake.LostReply, Operation: "SetDesiredCapacity", Times: 1}); err != nil {
+		log.Fatal(err)
+	}
+
+	err := client.Grow(ctx, "workers", 2)
+	view, _ := client.View("workers")
+	fmt.Println(errors.Is(err, asgclient.ErrOutcomeUnknown), view.Size.Desired)
+
+	err = client.Grow(ctx, "workers", 1)
+	view, _ = client.View("workers")
+	fmt.Println(err, view.Size.Desired)
+	// Output:
+	// true 3..5
+	// <nil> 6
+}
+
+func ExampleClient_WaitDeleted() {
+	ctx := context.Background()
+	cloud, client := exampleCloud(&capacity.Timing{})
+
+	if err := client.Delete(ctx, "workers", asgclient.DeleteOptions{Force: true}); err != nil {
+		log.Fatal(err)
+	}
+	err := client.WaitDeleted(ctx, "workers", asgclient.WaitOptions{
+		Progress: func(p asgclient.Progress) { log.Print(p.View) },
+	})
+	fmt.Println(err, cloud.Groups())
+	// Output: <nil> []
+}
