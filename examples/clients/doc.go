@@ -3,5 +3,6 @@
 //
 // The commands aws and tofu are looked for on PATH. OpenTofu's AWS provider is looked for where conda-forge installs it
 // beside tofu, or in the directory that ASGKIT_AWS_PROVIDER_DIR names. A test whose tool is missing is skipped, unless
-// ASGKIT_REQUIRE_CLIENTS is 1, when it fails. No client sees the user's AWS configuration.
+// ASGKIT_REQUIRE_CLIENTS is 1, when it fails. With -short only the SDKs run. No client sees the user's AWS
+// configuration.
 package clients

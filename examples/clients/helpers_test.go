@@ -69,6 +69,9 @@ type tool struct {
 // newTool serves cloud on a loopback port for the named command.
 func newTool(t *testing.T, name, condaPackage string, cloud *fake.Cloud) tool {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("skipped: %s is too slow for -short", name)
+	}
 	path, err := exec.LookPath(name)
 	if err != nil {
 		unavailable(t, name, condaPackage)
@@ -105,6 +108,9 @@ func (c tool) try(t *testing.T, args ...string) (string, error) {
 // run takes arguments that are separated by spaces.
 func (c tool) run(t *testing.T, args string) string {
 	t.Helper()
+	defer func(start time.Time) {
+		t.Logf("%v: %.60s", time.Since(start).Round(100*time.Millisecond), strings.Join(strings.Fields(args), " "))
+	}(time.Now())
 	return must(c.try(t, strings.Fields(args)...))(t)
 }
 
