@@ -24,7 +24,7 @@ type Call struct {
 	Operation string
 	// Groups holds, in order, the groups that the request names and those that own the instances that it names.
 	Groups []string
-	// Params holds the request's parameters as they were sent.
+	// Params holds the request's parameters as they were sent. It is empty if they were too large or would not parse.
 	Params url.Values
 	// ReadOnly is true of an operation that changes nothing.
 	ReadOnly bool

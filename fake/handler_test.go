@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -191,6 +193,21 @@ func TestTheFallbackGetsRequestsIntact(t *testing.T) {
 			must(t, r.Unmodelled())
 		})
 	}
+}
+
+func TestAProxyToAnotherFakeWorksAsTheFallback(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, "answered ", r.FormValue("Action"))
+	}))
+	defer other.Close()
+	target, err := url.Parse(other.URL)
+	must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.Transport = other.Client().Transport
+
+	r := newRig(t, fake.Options{Fallback: proxy})
+	equal(t, "reply", r.call(ec2API+"DescribeImages"), "answered DescribeImages")
+	equal(t, "the log", r.lastCall().String(), "DescribeImages -> 200")
 }
 
 // The fallback does not share the cloud's state, so its answer to one of the cloud's own operations would be wrong.
