@@ -137,3 +137,24 @@ func TestGivingUpOnLaunchesEndsTheImpairedThatWaitedForThem(t *testing.T) {
 		t.Errorf("got %s with %v", describe(g), g.Suspensions())
 	}
 }
+
+func TestRestartedMachineIsReplacedOnlyIfItsStopWasNoticed(t *testing.T) {
+	g := create(t, capacity.Options{Size: size(0, 1, 1), Settled: true})
+	id := ids(g)[0]
+	g = apply(t, g, capacity.Suspend{}, capacity.Resume{Processes: []capacity.Process{capacity.ProcessHealthCheck}},
+		capacity.Disturb{InstanceID: id, Kind: capacity.DisturbStop})
+
+	for stopped, want := range map[time.Duration]capacity.Reason{time.Second: "", time.Hour: capacity.ReasonMachineLost} {
+		g := apply(t, advance(g, stopped), capacity.Disturb{InstanceID: id, Kind: capacity.DisturbStart})
+		if i, _ := g.Instance(id); i.Machine != capacity.MachineRunning {
+			t.Errorf("after %v the machine is %s", stopped, i.Machine)
+		}
+		var got capacity.Reason
+		if a, open := advance(apply(t, advance(g, time.Hour), capacity.Resume{}), 10*time.Second).OpenActivity(id); open {
+			got = a.Cause.Reason
+		}
+		if got != want {
+			t.Errorf("after %v it is ended for %q, want %q", stopped, got, want)
+		}
+	}
+}

@@ -14,6 +14,8 @@ const (
 	// DisturbTerminate and DisturbStop end the machine. The group notices after [Timing.Notice], and replaces it.
 	DisturbTerminate Disturbance = "terminate"
 	DisturbStop      Disturbance = "stop"
+	// DisturbStart starts a machine that DisturbStop stopped. A mark that it has earned stays (PROC-09).
+	DisturbStart Disturbance = "start"
 	// DisturbImpair makes status checks fail, which the group tolerates for [Timing.Impaired].
 	DisturbImpair Disturbance = "impair"
 	// DisturbRecover makes status checks pass again. A mark that they have earned stays.
@@ -38,6 +40,8 @@ func (c Disturb) apply(d *draft) error {
 		d.loseMachine(m, MachineTerminated, ReasonMachineLost)
 	case DisturbStop:
 		d.loseMachine(m, MachineStopped, ReasonMachineLost)
+	case DisturbStart:
+		d.change(m, d.cause(ReasonRequest), (*member).restart)
 	case DisturbImpair, DisturbRecover:
 		d.change(m, nil, func(m *member) { d.setImpaired(m, c.Kind == DisturbImpair) })
 	case DisturbSpotWarning:
@@ -46,7 +50,8 @@ func (c Disturb) apply(d *draft) error {
 		d.change(m, nil, func(m *member) { m.reclaimAt = min(m.reclaimAt, d.after(d.world.timing.SpotNotice)) })
 	default:
 		return invalid("a disturbance must be %s, not %q", anyOf([]Disturbance{
-			DisturbTerminate, DisturbStop, DisturbImpair, DisturbRecover, DisturbSpotWarning, DisturbSpotInterruption,
+			DisturbTerminate, DisturbStop, DisturbStart, DisturbImpair, DisturbRecover,
+			DisturbSpotWarning, DisturbSpotInterruption,
 		}), c.Kind)
 	}
 	return nil
@@ -65,6 +70,12 @@ func (d *draft) loseMachine(m *member, state Machine, reason Reason) {
 		}
 		m.Machine, m.lost = state, true
 	})
+}
+
+func (m *member) restart() {
+	if m.lost && m.Machine == MachineStopped {
+		m.Machine, m.lost, m.impaired, m.noticeAt = MachineRunning, false, false, never
+	}
 }
 
 func (d *draft) setImpaired(m *member, impaired bool) {

@@ -75,6 +75,11 @@ func (d *draft) notice(m *member) {
 	})
 }
 
+// foundDead reports whether the machine is lost, or was when the health check last looked.
+func (m *member) foundDead() bool {
+	return m.lost || m.ailment == ReasonMachineLost
+}
+
 // replaceUnhealthy ends unhealthy instances, protected or not, without waiting for their replacements, unless a
 // maintenance policy says otherwise.
 func (d *draft) replaceUnhealthy() {
@@ -83,7 +88,7 @@ func (d *draft) replaceUnhealthy() {
 	}
 	d.work(queueDead, func(m *member) bool {
 		reason := ReasonMachineLost
-		if !m.lost {
+		if !m.foundDead() {
 			reason = ReasonSpotInterruption
 		}
 		d.replaceNow(m, reason)

@@ -146,8 +146,8 @@ func setHealth(t *rapid.T) move {
 }
 
 func disturb(t *rapid.T) move {
-	n, kind := upTo(t, 15), pick(t, capacity.DisturbTerminate, capacity.DisturbStop, capacity.DisturbImpair,
-		capacity.DisturbRecover, capacity.DisturbSpotWarning, capacity.DisturbSpotInterruption)
+	n, kind := upTo(t, 3), pick(t, capacity.DisturbTerminate, capacity.DisturbStop, capacity.DisturbStart,
+		capacity.DisturbImpair, capacity.DisturbRecover, capacity.DisturbSpotWarning, capacity.DisturbSpotInterruption)
 	return func(g capacity.Group) any { return capacity.Disturb{InstanceID: nth(g, n, ""), Kind: kind} }
 }
 

@@ -28,7 +28,7 @@ func (g *Group) queueFor(m *member) queue {
 	switch {
 	case leaving:
 		return queueNone
-	case sick && m.lost, warned && m.reclaimAt != never:
+	case sick && m.foundDead(), warned && m.reclaimAt != never:
 		return queueDead
 	case g.deleting:
 		return queueCondemned
