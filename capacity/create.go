@@ -59,7 +59,7 @@ func (d *draft) create(opts Options) error {
 	if err := d.configure(opts.Settings); err != nil {
 		return err
 	}
-	d.reindex(nil)
+	d.ranking = d.newRanking()
 	d.resize(opts.Size, ReasonCreate, "")
 	if opts.WarmPool != nil {
 		if err := (PutWarmPool{WarmPool: *opts.WarmPool}).apply(d); err != nil {
@@ -113,7 +113,7 @@ func (d *draft) retell() {
 	})
 	cause := d.cause(ReasonCreate)
 	cause.From = 0
-	for _, m := range slices.SortedFunc(d.index.members.All(), func(a, b *member) int { return a.Serial - b.Serial }) {
+	for _, m := range slices.SortedFunc(d.index.members.all(), func(a, b *member) int { return a.Serial - b.Serial }) {
 		if m.activity != nil {
 			d.report(*m.activity)
 		}

@@ -40,7 +40,7 @@ func (c Delete) apply(d *draft) error {
 	for _, ref := range slices.Collect(d.index.tokens.All()) {
 		d.answer(d.member(ref.instanceID), ref.token, Continue, false)
 	}
-	d.reindex(nil)
+	d.requeue()
 	d.finishDeletion()
 	return nil
 }

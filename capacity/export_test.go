@@ -30,15 +30,25 @@ func CheckIndexes(g Group) error {
 	if g.world == nil {
 		return nil
 	}
-	members := slices.Collect(g.index.members.All())
+	members := slices.Collect(g.index.members.all())
 	next := slices.Min(g.timers[:])
 	var tokens []tokenRef
-	for _, m := range members {
+	var victims []candidate
+	for i, m := range members {
+		if g.member(m.ID) != m || i > 0 && members[i-1].ID >= m.ID {
+			return fmt.Errorf("%s is out of place", m.ID)
+		}
 		// A lifetime that ends at this instant shows only once its timer has fired.
 		expiring := m.due == g.now && g.expiry(m) == g.now
 		if !expiring && (m.queue != g.queueFor(m) || m.due != g.due(m)) || m.stale && !g.staysStale(m) {
 			return fmt.Errorf("#%d is filed in queue %d and due at %d, want %d and %d",
 				m.Serial, m.queue, m.due, g.queueFor(m), g.due(m))
+		}
+		if *m.cohort != (cohort{m.Zone, m.Type, m.Source, m.Launched, m.Spot}) {
+			return fmt.Errorf("%+v is in cohort %+v", m.Instance, m.cohort)
+		}
+		if m.expendable() {
+			victims = append(victims, g.candidate(m))
 		}
 		next = min(next, m.due)
 		for _, a := range m.actions {
@@ -53,10 +63,9 @@ func CheckIndexes(g Group) error {
 	}
 	ix := g.index
 	return cmp.Or(
-		checkTree("members", ix.members, members, byID, nil),
 		checkTree("busy", ix.busy, members, byDue, func(m *member) bool { return m.activity != nil }),
 		checkTree("timers", ix.timers, members, byDue, func(m *member) bool { return m.activity == nil && m.due != never }),
-		checkTree("victims", ix.victims, members, g.newRanking().order, (*member).expendable),
+		checkTree("victims", ix.victims, victims, g.newRanking().order, nil),
 		checkTree("queues", ix.queues, members, byQueue, func(m *member) bool { return m.queue != queueNone }),
 		checkTree("spares", ix.spares, members, byReadiness, (*member).spare),
 		checkTree("tokens", ix.tokens, tokens, byToken, nil),
@@ -117,7 +126,7 @@ func staying(m *member) bool { return m.State.IsCapacity() && m.outgoing == "" }
 func CheckVictim(g Group) error {
 	var left []*member
 	zones, spot := map[string]int{}, 0
-	for m := range g.index.members.All() {
+	for m := range g.index.members.all() {
 		if staying(m) {
 			zones[m.Zone] += m.Weight
 			spot += m.Weight * count(m.Spot)

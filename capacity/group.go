@@ -67,6 +67,8 @@ type draft struct {
 	changes int
 	// owed are the launches that the current pass owes for the instances that it is replacing.
 	owed []debt
+	// cohorts are the latest made in this step.
+	cohorts []*cohort
 }
 
 func (g *Group) draft() *draft {
@@ -122,7 +124,7 @@ func (g Group) Instance(id string) (Instance, bool) {
 func (g Group) Instances() iter.Seq[Instance] {
 	members := g.index.members
 	return func(yield func(Instance) bool) {
-		for m := range members.All() {
+		for m := range members.all() {
 			if !m.State.IsWarm() && !yield(m.Instance) {
 				return
 			}
@@ -135,7 +137,7 @@ func (g Group) Instances() iter.Seq[Instance] {
 func (g Group) Members(afterID string) iter.Seq[Instance] {
 	members := g.index.members
 	return func(yield func(Instance) bool) {
-		for m := range members.From(func(m *member) bool { return m.ID > afterID }) {
+		for m := range members.after(afterID) {
 			if !yield(m.Instance) {
 				return
 			}
@@ -144,10 +146,7 @@ func (g Group) Members(afterID string) iter.Seq[Instance] {
 }
 
 func (g *Group) member(id string) *member {
-	if m := g.index.members.Seek(func(m *member) bool { return m.ID >= id }); m != nil && m.ID == id {
-		return m
-	}
-	return nil
+	return g.index.members.find(id)
 }
 
 // gap is the units by which the group is short of desired capacity, or, if negative, over it. An instance whose

@@ -11,18 +11,16 @@ import (
 // index holds the members in each order that a step needs, so that nothing is found by scanning.
 // Only file writes to it, which keeps it and the tally true.
 type index struct {
-	members tree.Tree[*member] // all, by id
-	busy    tree.Tree[*member] // those with an open activity, soonest deadline first
-	timers  tree.Tree[*member] // the others with a deadline, soonest first
-	victims tree.Tree[*member] // those that scale-in may take, by the ranking
-	queues  tree.Tree[*member] // those that a pass has to deal with, by queue
-	spares  tree.Tree[*member] // the warm pool's, by zone and readiness
+	members roster
+	busy    tree.Tree[*member]   // those with an open activity, soonest deadline first
+	timers  tree.Tree[*member]   // the others with a deadline, soonest first
+	victims tree.Tree[candidate] // those that scale-in may take, by the ranking
+	queues  tree.Tree[*member]   // those that a pass has to deal with, by queue
+	spares  tree.Tree[*member]   // the warm pool's, by zone and readiness
 	tokens  tree.Tree[tokenRef]
 }
 
 type tokenRef struct{ token, instanceID string }
-
-func byID(a, b *member) int { return strings.Compare(a.ID, b.ID) }
 
 func byDue(a, b *member) int { return cmp.Or(cmp.Compare(a.due, b.due), a.Serial-b.Serial) }
 
@@ -66,31 +64,30 @@ func (d *draft) change(old *member, cause *Cause, edit func(*member)) *member {
 	return m
 }
 
-// reindex files every member afresh, after a change to what the index depends on. The edit may be nil.
-func (d *draft) reindex(edit func(*member)) {
-	members := slices.Collect(d.index.members.All())
-	d.index, d.tally, d.ranking = index{}, tally{}, d.newRanking()
-	for _, old := range members {
-		m := *old
-		if edit != nil {
-			edit(&m)
+// requeue follows a change to the group that may move its members' queues or deadlines.
+func (d *draft) requeue() {
+	for _, old := range slices.Collect(d.index.members.all()) {
+		if old.queue != d.queueFor(old) || old.due != d.due(old) {
+			d.file(old, clonePointer(old))
 		}
-		d.file(nil, &m)
 	}
 }
 
-// reweigh is reindex for when the group launches something else, which may change what its instances weigh (WT-02).
-func (d *draft) reweigh(reason Reason, edit func(*member)) {
-	spec, cause := d.launchSpec(), d.cause(reason)
-	d.reindex(func(m *member) {
-		if weight := spec.weigh(&m.Instance); weight != m.Weight {
-			m.Weight = weight
+// reindex files every member afresh, after a change that may also reorder the victims or change what instances weigh
+// (WT-02). The edit may be nil.
+func (d *draft) reindex(reason Reason, edit func(*member)) {
+	members, spec, cause := d.index.members, d.launchSpec(), d.cause(reason)
+	d.index, d.tally, d.ranking = index{}, tally{}, d.newRanking()
+	for old := range members.all() {
+		m := clonePointer(old)
+		if m.Weight = spec.weigh(&m.Instance); m.Weight != old.Weight {
 			d.emit(InstanceChanged{At: d.time(), Instance: m.Instance, From: m.State, Cause: cause})
 		}
 		if edit != nil {
 			edit(m)
 		}
-	})
+		d.file(nil, m)
+	}
 	cause.To = d.tally.capacity
 }
 
@@ -101,14 +98,19 @@ func (d *draft) file(old, m *member) {
 	}
 	m.stale = m.stale && d.staysStale(m)
 	m.due, m.queue = d.due(m), d.queueFor(m)
+	d.index.members.file(d.editor, m)
+	switch was, is := old != nil && old.expendable(), m.expendable(); {
+	case was && !is:
+		d.index.victims = d.index.victims.Delete(d.editor, d.candidate(m), d.ranking.order)
+	case is && !was:
+		d.index.victims = d.index.victims.Put(d.editor, d.candidate(m), d.ranking.order)
+	}
 	if m.State == Gone {
 		m = nil
 	}
 
-	d.refile(&d.index.members, old, m, byID, func(*member) bool { return true })
 	d.refile(&d.index.busy, old, m, byDue, func(m *member) bool { return m.activity != nil })
 	d.refile(&d.index.timers, old, m, byDue, func(m *member) bool { return m.activity == nil && m.due != never })
-	d.refile(&d.index.victims, old, m, d.ranking.order, (*member).expendable)
 	d.refile(&d.index.queues, old, m, byQueue, func(m *member) bool { return m.queue != queueNone })
 	d.refile(&d.index.spares, old, m, byReadiness, (*member).spare)
 	if old != nil {

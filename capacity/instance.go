@@ -46,6 +46,7 @@ func (m Machine) alive() bool {
 // member is an instance with what the group remembers of it. Once in the index it is never written to.
 type member struct {
 	Instance
+	cohort *cohort
 
 	// activity is the open activity, if any, and phase how far it has got.
 	activity *Activity
@@ -85,7 +86,10 @@ func (d *draft) enrol(m *member, i Instance) {
 		i.Launched = d.time()
 	}
 	i.Weight = d.launchSpec().weigh(&i)
-	*m = member{Instance: i, stepAt: never, warmAt: never, noticeAt: never, reclaimAt: never, inServiceAt: d.now}
+	*m = member{
+		Instance: i, cohort: d.cohortOf(&i), inServiceAt: d.now,
+		stepAt: never, warmAt: never, noticeAt: never, reclaimAt: never,
+	}
 }
 
 // serving reports whether the instance is in service and has warmed up.

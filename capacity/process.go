@@ -100,7 +100,7 @@ func (d *draft) setSuspended(next []Suspension, named []Process) error {
 	checks, replaces := d.isSuspended(ProcessHealthCheck), d.isSuspended(ProcessReplaceUnhealthy)
 	d.suspended = next
 	if checks != d.isSuspended(ProcessHealthCheck) || replaces != d.isSuspended(ProcessReplaceUnhealthy) {
-		d.reindex(nil)
+		d.requeue()
 	}
 	if d.isSuspended(ProcessLaunch) {
 		d.stopBackingOff()

@@ -35,6 +35,41 @@ func (p TerminationPolicy) validate() error {
 	return refuse(ErrInvalid, "PICK-12", "no such termination policy: %s", p).named(string(p))
 }
 
+// cohort is all that the policies know of an instance. It never changes, and those launched together share one.
+type cohort struct {
+	Zone, Type string
+	Source     Source
+	Launched   time.Time
+	Spot       bool
+}
+
+// candidate is an instance in the victims index. It does not point to the member, so the index is left alone while the
+// member changes, and a search of a large group seldom reads anything but the tree.
+type candidate struct {
+	*cohort
+	// lot breaks ties.
+	lot uint64
+	id  string
+}
+
+func (g *Group) candidate(m *member) candidate {
+	return candidate{m.cohort, g.draw(saltVictim, m.Serial), m.ID}
+}
+
+// cohortOf returns the cohort for a newcomer.
+func (d *draft) cohortOf(i *Instance) *cohort {
+	const mostRecent = 16
+	wanted := cohort{i.Zone, i.Type, i.Source, i.Launched, i.Spot}
+	for _, c := range d.cohorts {
+		if *c == wanted {
+			return c
+		}
+	}
+	made := clonePointer(&wanted)
+	d.cohorts = append(d.cohorts[count(len(d.cohorts) == mostRecent):], made)
+	return made
+}
+
 // ranking orders the victims index: by market, zone, the policies, and last by the seed.
 //
 // Closeness to the next instance hour changes with the time, but only by turning round. So the index is sorted by the
@@ -43,7 +78,6 @@ type ranking struct {
 	policies []TerminationPolicy
 	spec     *LaunchSpec
 	types    []InstanceType
-	seed     uint64
 	// hourAt is the place of the hour among the policies, or -1.
 	hourAt int
 }
@@ -51,7 +85,7 @@ type ranking struct {
 const secondsPerHour = 3600
 
 func (g *Group) newRanking() *ranking {
-	r := &ranking{spec: g.launchSpec(), types: g.launchSpec().types(), seed: g.world.seed}
+	r := &ranking{spec: g.launchSpec(), types: g.launchSpec().types()}
 	listed := g.settings.TerminationPolicies
 	if len(listed) == 0 {
 		listed = []TerminationPolicy{PolicyDefault}
@@ -72,7 +106,10 @@ func (g *Group) newRanking() *ranking {
 	return r
 }
 
-func (r *ranking) order(a, b *member) int {
+func (r *ranking) order(a, b candidate) int {
+	if a.cohort == b.cohort {
+		return cmp.Compare(a.lot, b.lot)
+	}
 	if order := comparePlace(a, b.Spot, b.Zone); order != 0 {
 		return order
 	}
@@ -80,18 +117,18 @@ func (r *ranking) order(a, b *member) int {
 }
 
 // compareAt says which of two instances the policies end first at the given time.
-func (r *ranking) compareAt(a, b *member, now time.Time) int {
+func (r *ranking) compareAt(a, b candidate, now time.Time) int {
 	return r.compareFrom(a, b, hourStart(now))
 }
 
-func (r *ranking) compareFrom(a, b *member, second int64) int {
+func (r *ranking) compareFrom(a, b candidate, second int64) int {
 	if order := r.compareBy(r.policies, a, b, second); order != 0 {
 		return order
 	}
-	return cmp.Compare(draw(r.seed, saltVictim, a.Serial), draw(r.seed, saltVictim, b.Serial))
+	return cmp.Compare(a.lot, b.lot)
 }
 
-func (r *ranking) compareBy(policies []TerminationPolicy, a, b *member, second int64) (order int) {
+func (r *ranking) compareBy(policies []TerminationPolicy, a, b candidate, second int64) (order int) {
 	for _, policy := range policies {
 		switch policy {
 		case PolicyOldestInstance:
@@ -103,7 +140,8 @@ func (r *ranking) compareBy(policies []TerminationPolicy, a, b *member, second i
 		case PolicyAllocationStrategy:
 			order = cmp.Compare(r.priority(b), r.priority(a))
 		case PolicyOldestLaunchConfiguration:
-			if order = compareBool(b.Source.IsConfiguration, a.Source.IsConfiguration); order == 0 && a.Source.IsConfiguration {
+			order = compareBool(b.Source.IsConfiguration, a.Source.IsConfiguration)
+			if order == 0 && a.Source.IsConfiguration {
 				order = cmp.Compare(a.Source.Version, b.Source.Version)
 			}
 		case PolicyOldestLaunchTemplate:
@@ -118,43 +156,46 @@ func (r *ranking) compareBy(policies []TerminationPolicy, a, b *member, second i
 	return order
 }
 
-// best returns the instance that the policies end first in one market and zone, or nil.
-func (r *ranking) best(victims tree.Tree[*member], spot bool, zone string, now time.Time) *member {
-	first := victims.Seek(func(m *member) bool { return comparePlace(m, spot, zone) >= 0 })
-	if first == nil || comparePlace(first, spot, zone) != 0 {
-		return nil
+// best returns the instance that the policies end first in one market and zone.
+func (r *ranking) best(victims tree.Tree[candidate], spot bool, zone string, now time.Time) (candidate, bool) {
+	first := victims.Seek(func(c candidate) bool { return comparePlace(c, spot, zone) >= 0 })
+	if first.cohort == nil || comparePlace(first, spot, zone) != 0 {
+		return candidate{}, false
 	}
 	if r.hourAt < 0 {
-		return first
+		return first, true
 	}
-	beforeHour := func(m *member) int {
-		return cmp.Or(comparePlace(m, spot, zone), r.compareBy(r.policies[:r.hourAt], m, first, 0))
+	beforeHour := func(c candidate) int {
+		return cmp.Or(comparePlace(c, spot, zone), r.compareBy(r.policies[:r.hourAt], c, first, 0))
 	}
 	second := hourStart(now)
-	next := victims.Seek(func(m *member) bool { return cmp.Or(beforeHour(m), cmp.Compare(secondsFrom(0, m), second)) >= 0 })
-	if next != nil && beforeHour(next) == 0 {
-		return next
+	next := victims.Seek(func(c candidate) bool {
+		return cmp.Or(beforeHour(c), cmp.Compare(secondsFrom(0, c), second)) >= 0
+	})
+	if next.cohort != nil && beforeHour(next) == 0 {
+		return next, true
 	}
-	return first
+	return first, true
 }
 
-func (r *ranking) priority(m *member) int {
-	if at := r.spec.indexOf(m.Type); at >= 0 {
+func (r *ranking) priority(c candidate) int {
+	if at := r.spec.indexOf(c.Type); at >= 0 {
 		return at
 	}
 	return len(r.types)
 }
 
-// versionInUse returns the version of m's template, or -1 if the group no longer launches from that template.
-func (r *ranking) versionInUse(m *member) int {
-	if !m.Source.IsConfiguration && slices.ContainsFunc(r.types, func(t InstanceType) bool { return t.Source.ID == m.Source.ID }) {
-		return m.Source.Version
+// versionInUse returns the version of c's template, or -1 if the group no longer launches from that template.
+func (r *ranking) versionInUse(c candidate) int {
+	sameTemplate := func(t InstanceType) bool { return t.Source.ID == c.Source.ID }
+	if !c.Source.IsConfiguration && slices.ContainsFunc(r.types, sameTemplate) {
+		return c.Source.Version
 	}
 	return -1
 }
 
-func comparePlace(m *member, spot bool, zone string) int {
-	return cmp.Or(compareBool(m.Spot, spot), strings.Compare(m.Zone, zone))
+func comparePlace(c candidate, spot bool, zone string) int {
+	return cmp.Or(compareBool(c.Spot, spot), strings.Compare(c.Zone, zone))
 }
 
 // hourStart returns the first second of the hour at which an instance's next hour can begin.
@@ -162,9 +203,9 @@ func hourStart(now time.Time) int64 {
 	return wrapHour(now.Unix() + 1)
 }
 
-// secondsFrom returns how long after the given second of the hour m's next hour begins.
-func secondsFrom(second int64, m *member) int64 {
-	return wrapHour(m.Launched.Unix() - second)
+// secondsFrom returns how long after the given second of the hour c's next hour begins.
+func secondsFrom(second int64, c candidate) int64 {
+	return wrapHour(c.Launched.Unix() - second)
 }
 
 func wrapHour(seconds int64) int64 {

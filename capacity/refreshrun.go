@@ -88,7 +88,7 @@ func (d *draft) setRefreshStatus(status RefreshStatus, edit func(*member)) {
 		r.Waiting, r.InstanceID = "", ""
 	}
 	d.timers[timerRefresh], d.timers[timerRefreshStall] = never, never
-	d.reweigh(ReasonRefresh, edit)
+	d.reindex(ReasonRefresh, edit)
 }
 
 // staysStale reports whether the refresh still has to deal with an instance that it marked.

@@ -48,7 +48,7 @@ func (c Update) apply(d *draft) error {
 			return err
 		}
 		if !d.settings.indexesLike(before) {
-			d.reweigh(ReasonUpdate, nil)
+			d.reindex(ReasonUpdate, nil)
 			d.stopBackingOff()
 		}
 	}

@@ -53,24 +53,27 @@ func (m *member) expendable() bool {
 // It returns nil if every instance is protected.
 func (g *Group) chooseVictim() *member {
 	spotFirst := g.tally.spot > g.launchSpec().spotShare(g.size.Desired)
-	return cmp.Or(g.victimAmong(spotFirst), g.victimAmong(!spotFirst))
+	if victim := g.victimAmong(spotFirst); victim != nil {
+		return victim
+	}
+	return g.victimAmong(!spotFirst)
 }
 
 // victimAmong picks among the instances of the given markets.
 func (g *Group) victimAmong(spot ...bool) *member {
-	var best *member
+	var best candidate
 	for _, zone := range g.tally.zones {
 		for _, market := range spot {
-			m := g.ranking.best(g.index.victims, market, zone.name, g.time())
-			if m != nil && (best == nil || g.goesBefore(m, best)) {
-				best = m
+			c, found := g.ranking.best(g.index.victims, market, zone.name, g.time())
+			if found && (best.cohort == nil || g.goesBefore(c, best)) {
+				best = c
 			}
 		}
 	}
-	return best
+	return g.member(best.id)
 }
 
-func (g *Group) goesBefore(a, b *member) bool {
+func (g *Group) goesBefore(a, b candidate) bool {
 	return cmp.Or(
 		compareBool(g.usesZone(a.Zone), g.usesZone(b.Zone)),
 		cmp.Compare(g.tally.zone(b.Zone).units, g.tally.zone(a.Zone).units),

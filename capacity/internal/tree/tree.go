@@ -20,7 +20,8 @@ type node[T any] struct {
 	item        T
 	left, right *node[T]
 	editor      *Editor
-	height      int8
+	// A node knows the heights of its subtrees, so that an edit reads nothing off its own path.
+	leftHeight, rightHeight int8
 }
 
 // Put returns the tree with item added, in place of any equal item.
@@ -76,14 +77,14 @@ func (n *node[T]) walk(reached, yield func(T) bool) bool {
 
 func (n *node[T]) put(e *Editor, item T, compare func(a, b T) int) *node[T] {
 	if n == nil {
-		return &node[T]{item: item, editor: e, height: 1}
+		return &node[T]{item: item, editor: e}
 	}
 	n = n.own(e)
 	switch order := compare(item, n.item); {
 	case order < 0:
-		n.left = n.left.put(e, item, compare)
+		n.setLeft(n.left.put(e, item, compare))
 	case order > 0:
-		n.right = n.right.put(e, item, compare)
+		n.setRight(n.right.put(e, item, compare))
 	default:
 		n.item = item
 		return n
@@ -105,12 +106,12 @@ func (n *node[T]) delete(e *Editor, item T, compare func(a, b T) int) *node[T] {
 	n = n.own(e)
 	switch {
 	case order < 0:
-		n.left = n.left.delete(e, item, compare)
+		n.setLeft(n.left.delete(e, item, compare))
 	case order > 0:
-		n.right = n.right.delete(e, item, compare)
+		n.setRight(n.right.delete(e, item, compare))
 	default:
 		n.item = Tree[T]{n.right}.Min()
-		n.right = n.right.delete(e, n.item, compare)
+		n.setRight(n.right.delete(e, n.item, compare))
 	}
 	return n.balance(e)
 }
@@ -126,43 +127,42 @@ func (n *node[T]) own(e *Editor) *node[T] {
 }
 
 func (n *node[T]) balance(e *Editor) *node[T] {
-	switch lean := n.left.depth() - n.right.depth(); {
+	switch lean := n.leftHeight - n.rightHeight; {
 	case lean > 1:
-		if n.left.left.depth() < n.left.right.depth() {
-			n.left = n.left.own(e).rotateLeft(e)
+		if n.left.leftHeight < n.left.rightHeight {
+			n.setLeft(n.left.own(e).rotateLeft(e))
 		}
 		return n.rotateRight(e)
 	case lean < -1:
-		if n.right.right.depth() < n.right.left.depth() {
-			n.right = n.right.own(e).rotateRight(e)
+		if n.right.rightHeight < n.right.leftHeight {
+			n.setRight(n.right.own(e).rotateRight(e))
 		}
 		return n.rotateLeft(e)
 	}
-	return n.measured()
+	return n
 }
 
 func (n *node[T]) rotateLeft(e *Editor) *node[T] {
 	top := n.right.own(e)
-	n.right = top.left
-	top.left = n.measured()
-	return top.measured()
+	n.right, n.rightHeight = top.left, top.leftHeight
+	top.setLeft(n)
+	return top
 }
 
 func (n *node[T]) rotateRight(e *Editor) *node[T] {
 	top := n.left.own(e)
-	n.left = top.right
-	top.right = n.measured()
-	return top.measured()
+	n.left, n.leftHeight = top.right, top.rightHeight
+	top.setRight(n)
+	return top
 }
 
-func (n *node[T]) measured() *node[T] {
-	n.height = 1 + max(n.left.depth(), n.right.depth())
-	return n
-}
+func (n *node[T]) setLeft(child *node[T]) { n.left, n.leftHeight = child, child.height() }
 
-func (n *node[T]) depth() int8 {
+func (n *node[T]) setRight(child *node[T]) { n.right, n.rightHeight = child, child.height() }
+
+func (n *node[T]) height() int8 {
 	if n == nil {
 		return 0
 	}
-	return n.height
+	return 1 + max(n.leftHeight, n.rightHeight)
 }

@@ -75,10 +75,10 @@ func checkBalance[T any](t rapid.TB, n *node[T]) (height int8) {
 		return 0
 	}
 	left, right := checkBalance(t, n.left), checkBalance(t, n.right)
-	if left-right > 1 || right-left > 1 || n.height != 1+max(left, right) {
-		t.Fatalf("%v has height %d, over subtrees of %d and %d", n.item, n.height, left, right)
+	if left-right > 1 || right-left > 1 || n.leftHeight != left || n.rightHeight != right {
+		t.Fatalf("%v records heights %d and %d, which are %d and %d", n.item, n.leftHeight, n.rightHeight, left, right)
 	}
-	return n.height
+	return n.height()
 }
 
 func TestAnEditCopiesOnePath(t *testing.T) {
