@@ -1,0 +1,36 @@
+// Package proptest finds bugs in code that drives EC2 Auto Scaling groups.
+//
+// A test wraps its controller in a few functions and calls [Check]. The harness generates traces: a group, then calls
+// to the controller, waits, and any [Hazards] that are switched on. It runs each against a fresh [fake.Cloud] in
+// virtual time, and judges the controller by what the cloud recorded. When an [Invariant] breaks, it shrinks the trace
+// and prints it as a short story, with a regression test to paste.
+//
+// The controller needs to know nothing of this module. It is given an aws.Config, and is driven in any mix of three
+// ways: by imperative calls ([Controller.Grow], [Controller.Remove], [Controller.Refresh]), by [Controller.Reconcile]
+// with a target that changes, or as one long [Controller.Run].
+//
+//	                    fails the test   returns a Result
+//	generated traces    Check, Fuzz      Search
+//	one stored trace    Replay           Play
+//
+// # Time and goroutines
+//
+// Each trace runs in a testing/synctest bubble of its own, so time.Now, timers and sleeps are virtual and agree with
+// the cloud. A controller that needs sockets sets [Spec.ManualClock]. The traces of one search run one after another,
+// and so do the controller's methods, apart from Run. Separate searches may run in parallel.
+//
+// A hang, a panic or a leaked goroutine is a [Failure] like any other. The exception is a panic in a goroutine that the
+// controller starts by itself, which no Go code can catch: hand such a loop to the harness as [Controller.Run].
+//
+// # Flags
+//
+// The flags and environment variables of pgregory.net/rapid apply:
+//
+//	-rapid.checks      traces to try (100; a fifth of that with -short)
+//	-rapid.steps       rough length of a trace (30; half that with -short)
+//	-rapid.seed        repeats a search, and overrides Spec.Seed
+//	-rapid.shrinktime  most time to spend on shrinking (30s)
+//	-rapid.nofailfile  stops Check from saving a failed trace under testdata/rapid, where later runs try it first
+//	-rapid.failfile    a saved trace for Check to try first
+//	-rapid.v           logs the story of every trace
+package proptest

@@ -1,0 +1,96 @@
+package proptest
+
+import (
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+// orphans holds what [NoOrphans] needs: the instances that the controller has started on and must see through.
+type orphans struct {
+	left map[string]leftover
+}
+
+type leftover struct {
+	how   string
+	scene *scene
+}
+
+const (
+	wasDrained  = "drained"
+	wasDetached = "detached"
+	wasParked   = "put in standby"
+)
+
+func (r *run) drain(id string) {
+	now := r.cloud.Now()
+	r.locked(func() {
+		r.remark(now, "the controller drains %s", id)
+		r.blame.mean(id)
+		r.scene.drained = append(r.scene.drained, id)
+		r.orphans.left[id] = leftover{wasDrained, r.scene}
+	})
+}
+
+func (r *run) undrain(id string) {
+	now := r.cloud.Now()
+	r.locked(func() {
+		r.remark(now, "the controller puts %s back to work", id)
+		r.blame.meant = slices.DeleteFunc(r.blame.meant, func(other string) bool { return other == id })
+		if r.orphans.left[id].how == wasDrained {
+			delete(r.orphans.left, id)
+		}
+	})
+}
+
+func (o *orphans) activity(a capacity.Activity, s *scene) {
+	if !a.End.IsZero() && a.End.After(a.Start) {
+		return // its start has been seen
+	}
+	switch how := o.left[a.InstanceID].how; {
+	case a.Kind == capacity.ActivityDetach:
+		o.left[a.InstanceID] = leftover{wasDetached, s}
+	case a.Kind == capacity.ActivityEnterStandby && how != wasDrained:
+		o.left[a.InstanceID] = leftover{wasParked, s}
+	case a.Kind == capacity.ActivityAttach && how == wasDetached, a.Kind == capacity.ActivityExitStandby && how == wasParked:
+		delete(o.left, a.InstanceID)
+	}
+}
+
+// checkHook takes in the end of a wait on a hook. The lock is held.
+func (r *run) checkHook(e capacity.HookEnded) {
+	const fairChance = 2 * time.Minute
+	if !r.spec.Invariants.NoOrphans || !e.TimedOut || r.calmSince.IsZero() || e.At.Sub(r.calmSince) < fairChance {
+		return
+	}
+	if since, leaving := r.knows.leaving[e.Action.InstanceID]; !leaving || e.At.Sub(since) >= fairChance {
+		r.accuse(NoOrphans, "%s waited on the hook %q until it timed out", e.Action.InstanceID, e.Action.Hook)
+	}
+}
+
+// orphan returns a sentence about the first thing that has been left behind, or "".
+func (r *run) orphan() (sentence string) {
+	if !r.spec.Invariants.NoOrphans {
+		return ""
+	}
+	group, machines, volumes := r.truth(), r.cloud.Instances(), r.cloud.Volumes()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, machine := range machines {
+		left, ok := r.orphans.left[machine.ID]
+		member, _ := group.Instance(machine.ID)
+		if !ok || machine.State != string(capacity.MachineRunning) || member.State.IsTerminating() {
+			continue
+		}
+		if cutShort := left.scene.troubled && left.scene.err != nil; !cutShort || r.able.reconcile || r.able.run {
+			return machine.ID + " was " + left.how + ", and is left running"
+		}
+	}
+	for _, volume := range volumes {
+		if r.start.Exists() && !group.Exists() && volume.InstanceID == "" {
+			return "the group has been deleted, and has left the volume " + volume.ID + " behind"
+		}
+	}
+	return ""
+}
