@@ -60,5 +60,6 @@ func (t *timeline) enter(since time.Time, state State) {
 	if len(phases) == maxPhases {
 		phases = slices.Delete(phases, 0, 1)
 	}
-	*t = append(phases, phase{since.UnixMicro(), uint8(slices.Index(states, state))})
+	phases = append(phases, phase{since.UnixMicro(), uint8(slices.Index(states, state))})
+	*t = phases
 }

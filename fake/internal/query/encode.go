@@ -136,7 +136,10 @@ func (d *dialect) structEncoder(t reflect.Type) encoder {
 	return func(buf []byte, v reflect.Value) []byte {
 		for i := range elements {
 			e := &elements[i]
-			field := v.FieldByIndex(e.index)
+			field := v.Field(e.index[0]) // a good deal faster than FieldByIndex
+			for _, embedded := range e.index[1:] {
+				field = field.Field(embedded)
+			}
 			if e.pointer {
 				if field.IsNil() {
 					continue

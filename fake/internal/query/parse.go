@@ -19,20 +19,28 @@ const (
 // Parse reads a form-encoded request. Its error is an *Error, and comes with the request's Action and Version, if it
 // has them, so that the caller can answer in the right service's envelope.
 func Parse(body []byte) (url.Values, error) {
-	params := url.Values{}
-	count := 0
-	for pair := range strings.SplitSeq(string(body), "&") {
-		if pair == "" {
+	// Every call comes through here, so the values share one array, and the loops need no closure.
+	rest := string(body)
+	room := min(strings.Count(rest, "&")+1, maxParams)
+	params, values := make(url.Values, room), make([]string, 0, room)
+	for rest != "" {
+		var pair string
+		if pair, rest, _ = strings.Cut(rest, "&"); pair == "" {
 			continue
 		}
-		if count++; count > maxParams {
+		if len(values) == maxParams {
 			return routing(body), malformed("A request may have at most %d parameters.", maxParams)
 		}
 		key, value, err := parsePair(pair)
 		if err != nil {
 			return routing(body), err
 		}
-		params[key] = append(params[key], value)
+		values = append(values, value)
+		if earlier, repeated := params[key]; repeated {
+			params[key] = append(earlier, value)
+		} else {
+			params[key] = slices.Clip(values[len(values)-1:])
+		}
 	}
 	return params, nil
 }
@@ -66,12 +74,23 @@ func checkKey(key string) error {
 	if strings.Count(key, ".") >= maxKeyDepth {
 		return malformed("The parameter %s is nested more than %d deep.", Quote(key), maxKeyDepth)
 	}
-	for part := range strings.SplitSeq(key, ".") {
-		if part != "" && strings.Trim(part, "0123456789") == "" && listIndex(part) == 0 {
+	for rest := key; rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, ".")
+		if isNumber(part) && listIndex(part) == 0 {
 			return malformed("The list index in %s must be from 1 to %d.", Quote(key), maxListIndex)
 		}
 	}
 	return nil
+}
+
+func isNumber(part string) bool {
+	for i := range len(part) {
+		if part[i] < '0' || part[i] > '9' {
+			return false
+		}
+	}
+	return part != ""
 }
 
 // listIndex returns the index that part spells, or 0 if it is not one.
