@@ -12,6 +12,7 @@ func TestAWSCLI(t *testing.T) {
 	t.Parallel()
 	cloud := fake.New(fake.Options{Now: manualClock})
 	aws := newTool(t, "aws", "awscli", cloud)
+	aws.args = []string{"--endpoint-url", aws.endpoint}
 	aws.env = append(aws.env, "AWS_DEFAULT_OUTPUT=text", "AWS_PAGER=")
 
 	equal(t, "account", aws.run(t, "sts get-caller-identity --query Account"), "123456789012")

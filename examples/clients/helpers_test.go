@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -63,7 +64,9 @@ func unavailable(t *testing.T, what, condaPackage string) {
 // tool is a command that knows of no account but the fake's.
 type tool struct {
 	path, dir string
-	env       []string
+	// endpoint is given to the command outright. An old version would ignore AWS_ENDPOINT_URL, and call AWS.
+	endpoint  string
+	args, env []string
 }
 
 // newTool serves cloud on a loopback port for the named command.
@@ -79,7 +82,7 @@ func newTool(t *testing.T, name, condaPackage string, cloud *fake.Cloud) tool {
 	server := httptest.NewServer(cloud)
 	t.Cleanup(server.Close)
 	home := t.TempDir()
-	return tool{path: path, dir: home, env: []string{
+	return tool{path: path, dir: home, endpoint: server.URL, env: []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + home,
 		"USERPROFILE=" + home,
@@ -97,7 +100,7 @@ func newTool(t *testing.T, name, condaPackage string, cloud *fake.Cloud) tool {
 // try returns the command's trimmed output. Its error includes all that the command printed.
 func (c tool) try(t *testing.T, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), c.path, args...)
+	cmd := exec.CommandContext(t.Context(), c.path, slices.Concat(c.args, args)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.dir, c.env, &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		return "", fmt.Errorf("%s: %w\n%s%s", cmd, err, &stdout, &stderr)

@@ -1,5 +1,6 @@
 package clients
 
+//nolint:staticcheck // SDK v1 is deprecated, but much of what the fake is for still uses it.
 import (
 	"errors"
 	"net/http"

@@ -42,7 +42,7 @@ func newTofu(t *testing.T, cloud *fake.Cloud) tool {
 		providerDir(t, tofu.path))
 	check(t, os.WriteFile(settings, []byte(override), 0o600))
 	check(t, os.CopyFS(tofu.dir, os.DirFS("testdata")))
-	tofu.env = append(tofu.env,
+	tofu.env = append(tofu.env, "TF_VAR_endpoint="+tofu.endpoint,
 		"TF_CLI_CONFIG_FILE="+settings, "TF_CLI_ARGS=-no-color -input=false", "TF_IN_AUTOMATION=1", "CHECKPOINT_DISABLE=1")
 	return tofu
 }

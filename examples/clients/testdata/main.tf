@@ -1,8 +1,21 @@
-# Nothing here knows of the fake: the endpoint and the credentials come from the environment.
 terraform {
   required_providers {
     aws = { source = "hashicorp/aws" }
   }
+}
+
+# With a recent provider AWS_ENDPOINT_URL alone will do, but an old one would ignore it and call AWS.
+provider "aws" {
+  endpoints {
+    autoscaling = var.endpoint
+    ec2         = var.endpoint
+    iam         = var.endpoint
+    sts         = var.endpoint
+  }
+}
+
+variable "endpoint" {
+  type = string
 }
 
 variable "size" {
