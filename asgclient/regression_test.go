@@ -17,8 +17,8 @@ func TestRegressionTraces(t *testing.T) {
 		"rule 2, the range widens before sending": {plain, []step{{Op: "grow", N: 1}}},
 		"rule 3, an acknowledgement proves no decrement": {plain, []step{
 			{Op: "sicken", Nth: []int{0}},
-			{Op: "sleep", For: window + 1},
-			{Op: "remove", Nth: []int{0}, faults: stale},
+			{Op: "sleep", For: window},
+			{Op: "remove", Nth: []int{1}}, // the same one, now that it has a replacement
 		}},
 		"rule 3, no instance is sent twice": {plain, []step{{Op: "remove", Nth: []int{0}}, {Op: "remove", Nth: []int{0}}}},
 		"rule 4, no write follows one in doubt": {plain, []step{
