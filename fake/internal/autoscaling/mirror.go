@@ -59,13 +59,21 @@ func (s *Service) subnetFor(g *group, instanceID, zone string) string {
 type listener struct{ *Service }
 
 func (l listener) MemberEnded(now time.Time, _, instanceID string, stopped bool) {
+	if stopped {
+		l.disturb(now, instanceID, capacity.DisturbStop, capacity.MachineStopped)
+	} else {
+		l.disturb(now, instanceID, capacity.DisturbTerminate, capacity.MachineTerminated)
+	}
+}
+
+func (l listener) MemberStarted(now time.Time, instanceID string) {
+	l.disturb(now, instanceID, capacity.DisturbStart, capacity.MachineRunning)
+}
+
+func (l listener) disturb(now time.Time, instanceID string, kind capacity.Disturbance, machine capacity.Machine) {
 	g := l.members[instanceID].group
 	if g == nil {
 		return
-	}
-	kind, machine := capacity.DisturbTerminate, capacity.MachineTerminated
-	if stopped {
-		kind, machine = capacity.DisturbStop, capacity.MachineStopped
 	}
 	// EC2 takes the machine there by itself, in its own time.
 	l.members[instanceID] = membership{g, machine}

@@ -32,6 +32,8 @@ func (w *world) MemberEnded(_ time.Time, group, id string, stopped bool) {
 	w.heard = append(w.heard, fmt.Sprintf("%s %s stopped=%t", group, id, stopped))
 }
 
+func (w *world) MemberStarted(_ time.Time, id string) { w.heard = append(w.heard, id+" started") }
+
 func (w *world) TemplateChanged(_ time.Time, id string) { w.heard = append(w.heard, id) }
 
 func (w *world) wait(d time.Duration) { w.env.Now = w.env.Now.Add(d) }

@@ -79,8 +79,8 @@ func mayStart(in *instance, current State) error {
 	switch {
 	case current == Stopping || current.ending():
 		return wrongState(in, "started")
-	case current == Stopped && in.group != "":
-		return query.Unmodelled("StartInstances on %s, a member of the group %s", in.id, query.Quote(in.group))
+	case current == Stopped && in.group != "" && !in.held:
+		return query.Unmodelled("StartInstances on %s, which the warm pool of the group %s stopped", in.id, query.Quote(in.group))
 	}
 	return nil
 }
@@ -126,7 +126,11 @@ func (s *Service) transit(now time.Time, ids []string, t transition) (change, er
 			return stateChangeXML{in.id, t.through.xml(), previous.xml()}
 		})
 		for _, in := range members {
-			s.listener.MemberEnded(now, in.group, in.id, t.to == Stopped)
+			if t.to == Running {
+				s.listener.MemberStarted(now, in.id)
+			} else {
+				s.listener.MemberEnded(now, in.group, in.id, t.to == Stopped)
+			}
 		}
 		return struct{ InstancesSet []stateChangeXML }{changes}
 	}, nil

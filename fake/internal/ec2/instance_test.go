@@ -107,12 +107,22 @@ func TestAGroupHearsOnceOfAMemberThatEC2Ends(t *testing.T) {
 	w.wait(time.Minute)
 	w.Mirror(w.env.Now, terminated, ShuttingDown)
 	w.wantState(terminated, Terminated)
-	w.refused("UnsupportedOperation", "StartInstances InstanceId.1=%s", stopped)
 	w.Mirror(w.env.Now, stopped, ShuttingDown)
 	w.wantState(stopped, ShuttingDown)
 	if w.Alive() != 0 {
 		t.Errorf("%d alive, want 0", w.Alive())
 	}
+}
+
+func TestAMemberCanBeStartedUnlessItsGroupStoppedIt(t *testing.T) {
+	w := newWorld(t, Options{})
+	stopped, warm := w.member(1, nil), w.member(2, nil)
+	w.call("StopInstances InstanceId.1=%s", stopped)
+	w.Mirror(w.env.Now, warm, Stopped)
+	w.wait(time.Minute)
+	w.refused("UnsupportedOperation", "StartInstances InstanceId.1=%s", warm)
+	w.call("StartInstances InstanceId.1=%s", stopped)
+	w.want(w.heard, "nodes "+stopped+" stopped=true", stopped+" started")
 }
 
 func TestTagsPropagateAtLaunchAndStayApart(t *testing.T) {

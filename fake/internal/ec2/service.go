@@ -26,6 +26,8 @@ type Options struct {
 type Listener interface {
 	// MemberEnded reports TerminateInstances or StopInstances on a member.
 	MemberEnded(now time.Time, group, instanceID string, stopped bool)
+	// MemberStarted reports StartInstances on a member that StopInstances stopped.
+	MemberStarted(now time.Time, instanceID string)
 	// TemplateChanged reports a new or deleted version, a new default, or the deletion of the template.
 	TemplateChanged(now time.Time, templateID string)
 }
@@ -78,4 +80,5 @@ func (s *Service) Listen(l Listener) { s.listener = l }
 type nobody struct{}
 
 func (nobody) MemberEnded(time.Time, string, string, bool) {}
+func (nobody) MemberStarted(time.Time, string)             {}
 func (nobody) TemplateChanged(time.Time, string)           {}
