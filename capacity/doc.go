@@ -14,8 +14,9 @@
 //   - A refused command changes nothing.
 //   - Min <= Desired <= Max. The number of instances may pass Max.
 //   - Advancing to b equals advancing to a and then to b.
-//   - Left alone, a group settles, unless a schedule, a maximum lifetime or a launch hook that abandons keeps it busy.
-//   - Old values never change.
+//   - Left alone, a group settles, unless a schedule, a maximum lifetime or a launch hook that abandons keeps it busy,
+//     or launches fail and [Timing.GiveUp] is zero.
+//   - Old values never change, and the events replay to the state.
 //
 // Nothing here has run against AWS. Ids such as TERM-03 name rules in docs/fidelity.md, which gives the evidence for
 // each and says which are assumed.
