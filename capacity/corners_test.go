@@ -132,7 +132,8 @@ func TestUnhealthyInstanceDoesNotWaitForItsRebalance(t *testing.T) {
 func TestGivingUpOnLaunchesEndsTheImpairedThatWaitedForThem(t *testing.T) {
 	g := create(t, capacity.Options{Size: size(0, 1, 2), Settled: true})
 	g = under(t, g, capacity.Conditions{Failures: []capacity.LaunchFailure{{}}})
-	g = settle(t, apply(t, g, capacity.SetDesired{Desired: 2}, capacity.Disturb{InstanceID: ids(g)[0], Kind: capacity.DisturbImpair}))
+	impair := capacity.Disturb{InstanceID: ids(g)[0], Kind: capacity.DisturbImpair}
+	g = settle(t, apply(t, g, capacity.SetDesired{Desired: 2}, impair))
 	if !suspended(g, capacity.ProcessLaunch) || len(ids(g)) > 0 {
 		t.Errorf("got %s with %v", describe(g), g.Suspensions())
 	}
