@@ -173,6 +173,9 @@ func TestEveryCitedRuleIsOnThePage(t *testing.T) {
 		topics[topic] = true
 	}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == ".git" && entry.IsDir() {
+			return fs.SkipDir
+		}
 		if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") ||
 			!slices.Contains([]string{".go", ".md"}, filepath.Ext(path)) {
 			return err
