@@ -223,6 +223,15 @@ func TestLateWritesLandInOrderAndAtTheirOwnTimes(t *testing.T) {
 	equal(t, "launches by minute", launchedAt, map[int]int{0: 3, 10: 2, 30: 3})
 }
 
+func TestALateWriteLandsBeforeWhatIsDueAfterIt(t *testing.T) {
+	r := manualRig(t)
+	must(t, r.set(5))
+	r.inject(fake.Fault{Kind: fake.LateWrite, Delay: capacity.DefaultTiming().ScaleOut / 2})
+	failsAs(t, r.set(3), io.EOF)
+	r.advance(time.Minute)
+	equal(t, "instances ever launched", len(r.Instances()), 3)
+}
+
 func TestLatency(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, began := newRig(t, fake.Options{}), time.Now()
