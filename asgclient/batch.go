@@ -11,9 +11,6 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 )
 
-// instancesPerTerminate is the most that TerminateInstanceInAutoScalingGroup takes.
-const instancesPerTerminate = 100
-
 // batch is the instances of one request.
 type batch struct {
 	instances []Instance
@@ -24,7 +21,7 @@ type batch struct {
 func nextBatch(todo []Instance, decrement bool) batch {
 	lowers := func(in Instance) bool { return decrement && in.State.IsCapacity() }
 	n := 1
-	for n < min(len(todo), instancesPerTerminate) && lowers(todo[n]) == lowers(todo[0]) {
+	for n < min(len(todo), capacity.MaxTerminate) && lowers(todo[n]) == lowers(todo[0]) {
 		n++
 	}
 	return batch{instances: todo[:n], decrement: lowers(todo[0])}
