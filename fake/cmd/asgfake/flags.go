@@ -38,7 +38,7 @@ Routes for tests:
   DELETE /_asgfake/faults                     remove them all
   GET    /_asgfake/calls[?after=SEQ]          the call log
   GET    /_asgfake/events[?after=SEQ]         what happened in the groups
-  POST   /_asgfake/disturb?instance=ID&kind=K interrupt an instance: terminate, stop, impair,
+  POST   /_asgfake/disturb?instance=ID&kind=K interrupt an instance: terminate, stop, start, impair,
                                               recover, spot-warning or spot-interruption
 `
 
