@@ -3,12 +3,15 @@ module github.com/asgkit/asgkit
 go 1.25
 
 require (
-	github.com/aws/aws-sdk-go-v2 v1.43.5 // indirect
+	github.com/aws/aws-sdk-go-v2 v1.43.5
+	github.com/aws/aws-sdk-go-v2/service/autoscaling v1.72.0
+	github.com/aws/smithy-go v1.27.7
+	github.com/google/go-cmp v0.7.0
+	github.com/robfig/cron/v3 v3.0.1
+	pgregory.net/rapid v1.3.0
+)
+
+require (
 	github.com/aws/aws-sdk-go-v2/internal/configsources v1.4.36 // indirect
 	github.com/aws/aws-sdk-go-v2/internal/endpoints/v2 v2.7.36 // indirect
-	github.com/aws/aws-sdk-go-v2/service/autoscaling v1.72.0 // indirect
-	github.com/aws/smithy-go v1.27.7 // indirect
-	github.com/google/go-cmp v0.7.0 // indirect
-	github.com/robfig/cron/v3 v3.0.1 // indirect
-	pgregory.net/rapid v1.3.0 // indirect
 )

@@ -71,7 +71,10 @@ func TestRequiredMembersAreThoseThatTheSDKChecks(t *testing.T) {
 		var invalid smithy.InvalidParamsError
 		if _, err := a.call(value.Interface()); errors.As(err, &invalid) {
 			for _, missing := range invalid.Errs() {
-				theirs = append(theirs, missing.(smithy.InvalidParamError).Field())
+				var member smithy.InvalidParamError
+				if errors.As(missing, &member) {
+					theirs = append(theirs, member.Field())
+				}
 			}
 		}
 		slices.Sort(ours)
