@@ -22,6 +22,9 @@ type Options struct {
 	// records how they got there.
 	Settled bool
 
+	// Actor creates the group; see [By].
+	Actor string
+
 	// Timing is nil for [DefaultTiming].
 	Timing     *Timing
 	Assume     Assumptions
@@ -60,7 +63,9 @@ func (d *draft) create(opts Options) error {
 		return err
 	}
 	d.ranking = d.newRanking()
+	d.actor = opts.Actor
 	d.resize(opts.Size, ReasonCreate, "")
+	d.actor = "" // what follows is the group's own doing
 	if opts.WarmPool != nil {
 		if err := (PutWarmPool{WarmPool: *opts.WarmPool}).apply(d); err != nil {
 			return err

@@ -30,7 +30,7 @@ func createGroup(c *call, in *sdk.CreateAutoScalingGroupInput) error {
 	if err != nil {
 		return err
 	}
-	opts := capacity.Options{Size: capacity.Size{Min: toInt(in.MinSize), Max: toInt(in.MaxSize)}}
+	opts := capacity.Options{Actor: c.Actor, Size: capacity.Size{Min: toInt(in.MinSize), Max: toInt(in.MaxSize)}}
 	opts.Size.Desired = toInt(cmp.Or(in.DesiredCapacity, in.MinSize)) // GRP-01
 	for _, given := range in.LifecycleHookSpecificationList {
 		var hook types.LifecycleHook

@@ -181,3 +181,14 @@ func TestALoadedGroupKeepsALambdaPolicyButNotAMisspeltProcess(t *testing.T) {
 		t.Errorf("got policies %v and %d suspended processes", got.TerminationPolicies, len(got.SuspendedProcesses))
 	}
 }
+
+func TestAGroupsFirstLaunchesNameItsCreator(t *testing.T) {
+	a := newAccount(t, fake.Options{})
+	a.client = sdk.NewFromConfig(a.ConfigFor("operator"))
+	a.do(newGroup("api", 1))
+	a.must(a.Advance(time.Minute))
+	events := a.Events()
+	if last := events[len(events)-1].Event.(capacity.InstanceChanged); last.Cause.Actor != "operator" {
+		t.Errorf("the launch was caused by %q, want operator", last.Cause.Actor)
+	}
+}
