@@ -54,7 +54,7 @@ func (r *run) judgeLowering(e capacity.Resized, w *write) {
 		r.judgeDecrement(e, w)
 		return
 	}
-	if !r.intentKnown(w) {
+	if !r.intentKnown(w) || e.Reason == capacity.ReasonDelete {
 		return
 	}
 	excused := w.unseen || w.late && r.knows.foreignAt.After(w.call.At.Add(-1))
@@ -69,7 +69,7 @@ func (r *run) judgeLowering(e capacity.Resized, w *write) {
 		owed = append(owed, r.blame.meant...)
 	}
 	for _, id := range owed {
-		if instance, real := r.known[id]; real && units > 0 && !r.blame.counted[id] {
+		if instance, ok := r.known[id]; ok && units > 0 && !r.blame.counted[id] {
 			r.blame.counted[id] = true
 			units -= instance.Weight
 		}

@@ -5,13 +5,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"testing"
+	"time"
 )
 
 // Check searches for a trace that breaks an invariant. If it finds one, it fails the test with the story of the shrunk
 // trace; if not, it logs what it exercised.
 //
-// Like rapid, it saves a failed trace under testdata/rapid, unless -rapid.nofailfile is given, and tries the traces that
-// it finds there first.
+// Like rapid, it saves a failed trace under testdata/rapid, unless -rapid.nofailfile is given, and tries the traces
+// that it finds there first.
 func Check(t *testing.T, spec Spec) {
 	t.Helper()
 	for _, file := range failFiles(t) {
@@ -88,6 +89,7 @@ func Fuzz(f *testing.F, spec Spec) {
 		if err != nil {
 			report(t, spec, misuse(err))
 		}
+		s.shrinkTime = min(s.shrinkTime, 4*time.Second) // the fuzzer gives an input ten seconds
 		o := s.probe()
 		if o.violation == nil {
 			o = s.try(generate(&byteDice{input}, s.spec, o.able))

@@ -45,7 +45,7 @@ type Controller struct {
 	// use [capacity.Exactly]. It switches on [SizeAgrees].
 	Desired func() capacity.Range
 	// Members returns the ids that the controller believes are in the group, placeholders included, without I/O. If it is
-	// set, instances to remove are drawn from it.
+	// set, instances to remove are drawn from it. A provider id, which ends in a slash and an instance id, will do.
 	Members func() []string
 	// Groups returns the names of the groups that the controller knows, without I/O. It switches on [Complete].
 	Groups func() []string

@@ -3,12 +3,8 @@ package proptest_test
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -168,103 +164,6 @@ func clientSpec() proptest.Spec {
 			},
 		}, client.Refresh(ctx, env.Groups...)
 	}}
-}
-
-// provider is built as the node-group providers of autoscalers tend to be: placeholders for missing instances, a
-// refresh that is skipped for a minute at a time, one mutex held across calls, no contexts, and a background goroutine
-// that only a clean-up stops.
-type provider struct {
-	plain
-	// lowers makes it remove a placeholder by lowering desired, which races with the launch.
-	lowers bool
-
-	mu        sync.Mutex
-	members   []string
-	refreshed time.Time
-}
-
-func providerSpec(lowers bool) proptest.Spec {
-	return proptest.Spec{Seed: 1, New: func(_ context.Context, env proptest.Env) (proptest.Controller, error) {
-		p := &provider{plain: plain{api: newAPI(env), wary: true, leaving: map[string]bool{}}, lowers: lowers}
-		if err := p.list(); err != nil {
-			return proptest.Controller{}, err
-		}
-		stop := make(chan struct{})
-		go p.housekeep(stop)
-		return proptest.Controller{
-			Grow: func(_ context.Context, n int) error {
-				return p.locked(func() error { return p.grow(context.Background(), n) })
-			},
-			Remove: func(_ context.Context, id string) error { return p.locked(func() error { return p.delete(id) }) },
-			Refresh: func(context.Context) error {
-				if time.Since(p.refreshed) < time.Minute {
-					return nil
-				}
-				return p.locked(p.list)
-			},
-			Desired: func() capacity.Range { return capacity.Exactly(p.size) },
-			Members: func() []string { return p.members },
-			Close:   func() { close(stop) },
-		}, nil
-	}}
-}
-
-func (p *provider) locked(f func() error) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return f()
-}
-
-func (p *provider) housekeep(stop <-chan struct{}) {
-	for {
-		select {
-		case <-stop:
-			return
-		case <-time.After(30 * time.Second):
-			_ = p.locked(func() error { return nil })
-		}
-	}
-}
-
-func (p *provider) list() error {
-	ctx := context.Background()
-	group, err := p.describe(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := p.DescribeScalingActivities(ctx, &autoscaling.DescribeScalingActivitiesInput{
-		AutoScalingGroupName: &p.group, MaxRecords: aws.Int32(2),
-	}); err != nil {
-		return err
-	}
-	p.size, p.members, p.refreshed = int(*group.DesiredCapacity), nil, time.Now()
-	for _, instance := range group.Instances {
-		p.members = append(p.members, *instance.InstanceId)
-		p.leaving[*instance.InstanceId] = capacity.State(instance.LifecycleState).IsTerminating()
-	}
-	for i := len(group.Instances); i < p.size; i++ {
-		p.members = append(p.members, fmt.Sprint("placeholder-", i))
-	}
-	return nil
-}
-
-func (p *provider) delete(id string) error {
-	ctx := context.Background()
-	if !strings.HasPrefix(id, "placeholder") {
-		return p.remove(ctx, id)
-	}
-	p.members = slices.DeleteFunc(p.members, func(member string) bool { return member == id })
-	group, err := p.describe(ctx)
-	if err != nil || !p.lowers || len(group.Instances) >= int(*group.DesiredCapacity) {
-		return err
-	}
-	return p.write(ctx, func() error {
-		err := p.set(ctx, len(group.Instances))
-		if err == nil {
-			p.size = len(group.Instances)
-		}
-		return err
-	})
 }
 
 // play runs the trace whose group and steps are given, with semicolons between the lines.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -14,12 +15,20 @@ import (
 // life is the state of the controller from one call of New to the next.
 type life struct {
 	number   int
-	ctx      context.Context //nolint:containedctx // it is the controller's lifetime
+	ctx      context.Context
 	cancel   context.CancelFunc
 	dead     bool // its calls are refused
 	troubled bool // a fault has hit it since Run began
 	calls    int  // made since Run began
 	racing   int  // calls that a twist is holding up
+	// freeSince is when Run began, or was last hindered. It is zero until Run begins.
+	freeSince time.Time
+}
+
+func (l *life) hinder(now time.Time) {
+	if !l.freeSince.IsZero() {
+		l.freeSince = now
+	}
 }
 
 // longRun is the state of [Controller.Run].
@@ -58,15 +67,26 @@ func (r *run) inline(name string, f func() error) (err error) {
 	return err
 }
 
+// spawn reuses a goroutine if one is idle: growing a new stack to the SDK's depth is a sixth of the cost of a call.
 func (r *run) spawn(name string, f func() error) *job {
 	j := &job{}
-	go func() {
+	task := func() {
 		var err error
 		defer r.clock.wake()
 		defer r.locked(func() { j.done, j.err = true, err })
 		r.clock.enlist()
 		err = r.inline(name, f)
-	}()
+	}
+	select {
+	case r.idle <- task:
+	default:
+		go func() {
+			task()
+			for next := range r.idle {
+				next()
+			}
+		}()
+	}
 	return j
 }
 
@@ -80,20 +100,21 @@ func (r *run) invoke(name string, f func() error) error {
 func (r *run) join(name string, j *job) (err error) {
 	// A method may fairly wait for a launch, so one that takes this long has the way cleared for it.
 	const relent = 10 * time.Minute
-	finished := false
 	done := func() bool {
-		finished, err = j.done || r.halted, j.err
-		return finished
+		err = j.err
+		return j.done || r.halted
 	}
 	switch {
 	case r.clock.mode == manual:
-		for r.locked(func() { done() }); !finished; r.locked(func() { done() }) {
+		for !r.await(0, done) {
 			<-r.clock.alarm
 		}
-		r.clock.yield()
-	case !r.await(relent, done):
-		r.allowLaunches()
-		if !r.await(r.spec.Patience, done) {
+	case !r.await(min(relent, r.spec.Patience), done):
+		left := r.spec.Patience
+		if !r.lift(&r.standing.launches) {
+			left -= relent
+		}
+		if !r.await(left, done) {
 			r.halt(&violation{
 				invariant: Hang, stacks: r.clock.stacks(),
 				message: fmt.Sprintf("%s has not returned after %s of virtual time", name, brief(r.spec.Patience)),
@@ -156,8 +177,9 @@ func (r *run) remove(ctx context.Context, ids []string) error {
 	}
 	r.locked(func() {
 		r.requests++
-		r.scene.targets = slices.Clone(ids)
-		for _, id := range ids {
+		for _, member := range ids {
+			id := r.instanceID(member)
+			r.scene.targets = append(r.scene.targets, id)
 			r.blame.mean(id)
 		}
 	})
@@ -188,11 +210,16 @@ func (r *run) removable() []string {
 	}
 	members, _ := ask(r, "Members", r.controller.Members)
 	members = slices.Clone(members)
-	age := func(id string) int { return cmp.Or(r.known[id].Serial, 1<<30) }
+	age := func(id string) int { return cmp.Or(r.known[r.instanceID(id)].Serial, 1<<30) }
 	r.locked(func() {
 		slices.SortFunc(members, func(a, b string) int { return cmp.Or(cmp.Compare(age(a), age(b)), cmp.Compare(a, b)) })
 	})
 	return members
+}
+
+// instanceID sees through a Kubernetes provider id, such as aws:///us-east-1a/i-0123. The lock is held.
+func (r *run) instanceID(member string) string {
+	return cmp.Or(r.known[member[strings.LastIndex(member, "/")+1:]].ID, member)
 }
 
 // startController stops the controller, if there is one, and calls New until no fault is in its way.
@@ -273,7 +300,8 @@ func (r *run) launchRun() {
 	if call == nil || r.long.job != nil || r.long.over {
 		return
 	}
-	r.locked(func() { r.life.troubled, r.life.calls = false, 0 })
+	now := r.cloud.Now()
+	r.locked(func() { r.life.troubled, r.life.calls, r.life.freeSince = false, 0, now })
 	r.long.begun, r.long.job = true, r.spawn("Run", func() error { return call(ctx) })
 }
 
@@ -285,7 +313,11 @@ func (r *run) noteRunReturned() {
 		if j == nil || !j.done || r.long.over || r.life.dead || r.halted {
 			return
 		}
-		r.remark(now, "Run returned %v", j.err)
+		if j.err == nil {
+			r.remark(now, "Run is done")
+		} else {
+			r.remark(now, "Run returned an error: %v", j.err)
+		}
 		r.long.over = j.err == nil || !r.life.troubled
 		if !r.life.troubled {
 			r.overBudget("Run", r.life.calls)

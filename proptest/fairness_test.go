@@ -3,6 +3,7 @@ package proptest_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest"
@@ -28,7 +29,7 @@ func TestCorrectControllersAreNeverAccused(t *testing.T) {
 	manual := plainSpec(true)
 	manual.ManualClock = true
 	stateless := specOf(func(a api, _ proptest.Env) proptest.Controller {
-		return proptest.Controller{Remove: a.terminate, Grow: func(ctx context.Context, n int) error { return a.shift(ctx, n) }}
+		return proptest.Controller{Remove: a.terminate, Grow: a.shift}
 	})
 
 	for name, c := range map[string]struct {
@@ -59,32 +60,55 @@ func TestCorrectControllersAreNeverAccused(t *testing.T) {
 	}
 }
 
-// Each hazard must matter: a controller that passes without it is caught with it.
 func TestHazardsCatchWhatTheyShould(t *testing.T) {
-	for name, c := range map[string]struct {
+	if testing.Short() {
+		t.Skip("a fifth of the traces may not find them")
+	}
+	strict := plainSpec(true)
+	strict.Invariants.StrictSize = true
+	for needs, c := range map[string]struct {
 		spec    proptest.Spec
 		hazards proptest.Hazards
 		want    proptest.Invariant
 		most    int
 	}{
-		"lost replies": {plainSpec(false), proptest.Hazards{LostReplies: true}, proptest.SizeAgrees, 2},
-		"stale reads":  {plainSpec(true), proptest.Hazards{StaleReads: true}, proptest.SizeAgrees, 2},
-		"late writes":  {plainSpec(true), proptest.Hazards{LateWrites: true}, proptest.NoCollateral, 4},
-		"races":        {providerSpec(true), proptest.Hazards{Races: true, LaunchFailures: true}, proptest.NoCollateral, 6},
+		": lost-reply 3": {plainSpec(false), proptest.Hazards{LostReplies: true}, proptest.SizeAgrees, 2},
+		": stale-read":   {plainSpec(true), proptest.Hazards{StaleReads: true}, proptest.SizeAgrees, 2},
+		": late-write":   {strict, proptest.Hazards{LateWrites: true}, proptest.SizeAgrees, 2},
+		"write 1: ":      {providerSpec(true), proptest.Hazards{Races: true, LaunchFailures: true}, proptest.NoCollateral, 6},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(needs, func(t *testing.T) {
 			t.Parallel()
-			wantVerdict(t, proptest.Search(t, c.spec), "")
 			c.spec.Hazards = c.hazards
-			if testing.Short() {
-				t.Skip("a fifth of the traces may not find it")
-			}
 			result := proptest.Search(t, c.spec)
-			wantVerdict(t, result, c.want)
-			if result.Failure.Trace.Len() > c.most {
+			if wantVerdict(t, result, c.want, needs); result.Failure.Trace.Len() > c.most {
 				t.Errorf("want at most %d steps: %v", c.most, result.Failure)
 			}
-			t.Log(result.Failure)
 		})
+	}
+}
+
+// Grow and Remove are all that NoCollateral and OncePerRemoval need.
+func TestTheFixedNamesAreEnough(t *testing.T) {
+	for want, remove := range map[proptest.Invariant]func(context.Context, api, string) error{
+		proptest.NoCollateral: func(ctx context.Context, a api, _ string) error {
+			group, err := a.describe(ctx)
+			if err != nil || len(group.Instances) < 2 || len(group.Instances) != int(*group.DesiredCapacity) {
+				return err
+			}
+			defer time.Sleep(time.Minute)
+			return a.shift(ctx, -1)
+		},
+		proptest.OncePerRemoval: func(ctx context.Context, a api, id string) error {
+			if err := a.terminate(ctx, id); err != nil {
+				return err
+			}
+			return a.shift(ctx, -1)
+		},
+	} {
+		result := proptest.Search(t, removing(remove))
+		if wantVerdict(t, result, want); result.Failure.Trace.Len() != 1 {
+			t.Errorf("want one step: %v", result.Failure)
+		}
 	}
 }

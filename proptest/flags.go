@@ -75,7 +75,7 @@ func writeFile(name string, write func(io.Writer) error) error {
 		err = os.MkdirAll(filepath.Dir(name), 0o750)
 	}
 	if err == nil {
-		err = os.WriteFile(name, content.Bytes(), 0o644) //nolint:gosec // it is there to be read, by CI among others
+		err = os.WriteFile(name, content.Bytes(), 0o644) // it is there to be read, by CI among others
 	}
 	if err != nil {
 		return fmt.Errorf("proptest: write %s: %w", name, err)

@@ -40,8 +40,13 @@ func generate(d dice, spec *Spec, able abilities) Trace {
 		}
 	}
 	g.trace.group = g.layout()
-	moves := g.moves()
-	d.repeat(func() { oneOf(d, moves...)() })
+	moves, draws := g.moves(), 0
+	d.repeat(func() {
+		// A move may add several steps, and then the next draws are passed over, so that the length is what was asked for.
+		if draws++; draws > g.trace.Len() {
+			oneOf(d, moves...)()
+		}
+	})
 	return g.trace
 }
 
@@ -102,7 +107,7 @@ func (g *generator) moves() []func() {
 	offer(g.able.refresh, 1, g.lookLater)
 	offer(g.able.reconcile, 6, plain(verbReconcile))
 	offer(g.able.reconcile, 2, func() { g.add(step{verb: verbTarget, size: g.size()}) })
-	offer(g.able.reconcile, 1, plain(verbRevise))
+	offer(g.able.reconcile, 2, plain(verbRevise))
 	for _, name := range g.able.actions {
 		offer(true, 2, func() { g.add(step{verb: verbDo, name: name, n: g.roll(10)}) })
 	}
@@ -110,6 +115,7 @@ func (g *generator) moves() []func() {
 	offer(g.on(launchFailures), 1, plain(verbAllowLaunches))
 	offer(g.on(interruptions), 1, only(g.interrupt))
 	offer(g.on(secondWriter), 2, only(g.otherWrite))
+	offer(g.on(secondWriter), 1, g.otherSecondThoughts)
 	offer(g.on(restarts), 1, plain(verbRestart))
 	return moves
 }
@@ -138,8 +144,8 @@ func (g *generator) lookLater() {
 	g.add(step{verb: verbRefresh})
 }
 
-// shortage makes launches fail. That alone changes nothing, so it usually plays out the rest of a shortage too: capacity
-// is called for and found missing, and then it may come back, or be given up on, or both at once.
+// shortage makes launches fail. That alone changes nothing, so it usually plays out the rest of a shortage too:
+// capacity is called for and found missing, and then it may come back, or be given up on, or both at once.
 func (g *generator) shortage() {
 	g.add(step{verb: verbFailLaunches})
 	if !g.able.grow || chance(g, 4) {
@@ -168,10 +174,28 @@ func (g *generator) secondThoughts() {
 
 // giveUp removes the newest member, which may be a launch that is still to happen, and then may race with it.
 func (g *generator) giveUp() {
+	if chance(g, 3) {
+		g.add(g.waitForLaunch())
+	}
 	g.add(step{verb: verbRemove, picks: []int{-1}})
 	if g.on(races) && chance(g, 2) {
 		g.trace.steps[len(g.trace.steps)-1].twists = []twist{g.race(races, 1)}
 	}
+}
+
+// otherSecondThoughts is the second writer's turn to add an instance and take it back while it is new.
+func (g *generator) otherSecondThoughts() {
+	g.add(step{verb: verbOtherGrow, n: 1 + g.roll(2)})
+	g.add(g.waitForLaunch())
+	g.add(oneOf(g, step{verb: verbOtherRemove, picks: []int{-1}}, step{verb: verbOtherShrink, n: 1}))
+}
+
+// waitForLaunch is long enough for a launch to begin: at once, or after a back-off.
+func (g *generator) waitForLaunch() step {
+	if chance(g, 3) {
+		return step{verb: verbNextChange}
+	}
+	return step{verb: verbWait, d: 20 * time.Second}
 }
 
 func (g *generator) wait() step {

@@ -175,6 +175,7 @@ func (r *run) playTwists(ctx context.Context, call fake.Call) {
 		r.locked(func() {
 			r.remark(now, "%s%s", racePrefix, text)
 			r.life.racing--
+			r.life.hinder(now)
 		})
 		r.clock.wake()
 	}
@@ -270,6 +271,7 @@ func (r *run) judgeCall(call fake.Call, w *write, s *scene) {
 			s.paged = true
 		} else {
 			s.troubled, r.life.troubled = true, true
+			r.life.hinder(call.At)
 		}
 	}
 	if w == nil {

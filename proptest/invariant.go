@@ -52,8 +52,8 @@ const (
 
 	// NoOrphans holds if, at the end, no instance that the controller drained, detached or put in standby is left
 	// running, and no group that it deleted has left a volume behind. The controller is also expected to answer lifecycle
-	// hooks: none may time out once it has had two minutes free of faults. What a method leaves behind when a fault makes
-	// it fail is excused, unless there is a Reconcile or a Run to come back to it.
+	// hooks: none may time out once it has been at work for two minutes with no fault. What a method leaves behind when a
+	// fault makes it fail is excused, unless there is a Reconcile or a Run to come back to it.
 	NoOrphans Invariant = "NoOrphans"
 )
 

@@ -111,12 +111,12 @@ func (r *run) judgeExit(value any) {
 	switch text := fmt.Sprint(value); {
 	case value == nil || halted:
 	case !strings.HasPrefix(text, "deadlock"):
-		r.fail(Misuse, "the harness could not start a synctest bubble: %v", value)
+		r.writeOff(&violation{invariant: Misuse, message: "the harness could not start a synctest bubble: " + text})
 	case r.spec.accepts(Leak):
-		r.fail(Leak, "") // only counted, so the stacks are not worth their cost
+		r.writeOff(&violation{invariant: Leak}) // only counted, so the stacks are not worth their cost
 	default:
 		left := r.clock.goroutines()
-		r.halt(&violation{invariant: Leak, stacks: describeGoroutines(left), message: fmt.Sprintf(
+		r.writeOff(&violation{invariant: Leak, stacks: describeGoroutines(left), message: fmt.Sprintf(
 			"%s outlived the controller; watch the context that New is given, or use Controller.Close",
 			plural(len(left), "goroutine"))})
 	}
@@ -127,7 +127,7 @@ func (r *run) abandon(goroutines []goroutine, onMutex bool) {
 	var who string
 	r.locked(func() { who = cmp.Or(r.calling, "the controller") })
 	spinning := slices.ContainsFunc(goroutines, goroutine.isRunning)
-	message := ""
+	var message string
 	switch watchdog := brief(r.spec.Watchdog); {
 	case onMutex && slices.ContainsFunc(goroutines, goroutine.isUsersSleeper):
 		message = who + " is stuck on a mutex. That is a deadlock, unless the holder is only sleeping: virtual time " +
@@ -142,6 +142,6 @@ func (r *run) abandon(goroutines []goroutine, onMutex bool) {
 		message = fmt.Sprintf("%s has waited for %s of real time on something outside its synctest bubble, "+
 			"such as a socket; if it must, set Spec.ManualClock", who, watchdog)
 	}
-	r.halt(&violation{invariant: Hang, message: message, stacks: describeGoroutines(goroutines)})
+	r.writeOff(&violation{invariant: Hang, message: message, stacks: describeGoroutines(goroutines)})
 	r.locked(func() { r.costly = !onMutex })
 }

@@ -1,6 +1,7 @@
 package proptest
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -81,9 +82,7 @@ func (k *knowledge) resized(e capacity.Resized, w *write, s *scene) {
 }
 
 func (k *knowledge) isOwn(call fake.Call) bool {
-	if k.actor == "" {
-		k.actor = call.Actor
-	}
+	k.actor = cmp.Or(k.actor, call.Actor)
 	return call.Actor == k.actor
 }
 
@@ -111,6 +110,7 @@ func (k *knowledge) read(call fake.Call, group string, s *scene) {
 
 // sending fills in what the controller knew as it sent a write.
 func (k *knowledge) sending(w *write) {
+	k.actor = cmp.Or(k.actor, w.call.Actor)
 	w.unseen = k.unseen && w.scene.readAt.IsZero()
 	w.surprised = slices.ContainsFunc(w.named, func(id string) bool {
 		since, leaving := k.leaving[id]

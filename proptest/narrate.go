@@ -1,7 +1,9 @@
 package proptest
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -30,17 +32,33 @@ func (o *outcome) lines(s *scene) []string {
 		lines = slices.Replace(lines, head, head+cut, fmt.Sprintf("... %d more", cut))
 	}
 	if s.err != nil {
-		lines = append(lines, "returned an error: "+clip(sdkNoise.ReplaceAllString(s.err.Error(), "")))
+		lines = append(lines, o.tellError(s))
 	}
 	return lines
 }
 
-// sdkNoise is the parts of an SDK's error that the line of the call has said better.
-var sdkNoise = regexp.MustCompile(`operation error [^:]+: |https response error StatusCode: \d+, RequestID: [^,]*, |api error `)
+func (o *outcome) tellError(s *scene) string {
+	for _, n := range slices.Backward(s.notes) {
+		if n.call == nil {
+			continue
+		}
+		if n.call.Message != "" && strings.Contains(s.err.Error(), n.call.Message) ||
+			unanswered(*n.call) && errors.Is(s.err, io.EOF) {
+			return "returned that error"
+		}
+		break
+	}
+	return o.tidy("returned an error: " + s.err.Error())
+}
 
-func clip(text string) string {
-	const most = 140
-	runes := []rune(strings.Join(strings.Fields(text), " "))
+// sdkNoise is the parts of an SDK's error that the line of the call has said better.
+var sdkNoise = regexp.MustCompile(
+	`operation error [^:]+: |https response error StatusCode: \d+, RequestID: [^,]*, |api error `)
+
+// tidy makes someone else's text fit on a line.
+func (o *outcome) tidy(text string) string {
+	const most = 120
+	runes := []rune(strings.Join(strings.Fields(o.names.Replace(sdkNoise.ReplaceAllString(text, ""))), " "))
 	if len(runes) > most {
 		return string(runes[:most-3]) + "..."
 	}
@@ -55,7 +73,7 @@ func (o *outcome) tell(n note) string {
 	case n.event != nil:
 		return tellEvent(n.event)
 	}
-	return clip(sdkNoise.ReplaceAllString(n.text, ""))
+	return o.tidy(n.text)
 }
 
 func tellEvent(event capacity.Event) string {
@@ -94,7 +112,7 @@ func (o *outcome) tellCall(call fake.Call) string {
 	case slices.Contains(call.Faults, fake.Refusal):
 		results = append(results, call.Code)
 	case call.Code != "":
-		results = append(results, clip(call.Code+": "+call.Message))
+		results = append(results, o.tidy(call.Code+": "+call.Message))
 	}
 	if len(results) > 0 {
 		text += " -> " + strings.Join(results, ", ")
@@ -130,7 +148,7 @@ func (o *outcome) arguments(call fake.Call) []string {
 		case name == "ShouldDecrementDesiredCapacity":
 			words = append(words, "decrement="+value)
 		default:
-			words = append(words, name+"="+clip(value))
+			words = append(words, name+"="+o.tidy(value))
 		}
 	}
 	const most = 6

@@ -53,7 +53,8 @@ func (o *orphans) activity(a capacity.Activity, s *scene) {
 		o.left[a.InstanceID] = leftover{wasDetached, s}
 	case a.Kind == capacity.ActivityEnterStandby && how != wasDrained:
 		o.left[a.InstanceID] = leftover{wasParked, s}
-	case a.Kind == capacity.ActivityAttach && how == wasDetached, a.Kind == capacity.ActivityExitStandby && how == wasParked:
+	case a.Kind == capacity.ActivityAttach && how == wasDetached,
+		a.Kind == capacity.ActivityExitStandby && how == wasParked:
 		delete(o.left, a.InstanceID)
 	}
 }
@@ -61,10 +62,10 @@ func (o *orphans) activity(a capacity.Activity, s *scene) {
 // checkHook takes in the end of a wait on a hook. The lock is held.
 func (r *run) checkHook(e capacity.HookEnded) {
 	const fairChance = 2 * time.Minute
-	if !r.spec.Invariants.NoOrphans || !e.TimedOut || r.calmSince.IsZero() || e.At.Sub(r.calmSince) < fairChance {
-		return
-	}
-	if since, leaving := r.knows.leaving[e.Action.InstanceID]; !leaving || e.At.Sub(since) >= fairChance {
+	longEnough := func(since time.Time) bool { return !since.IsZero() && e.At.Sub(since) >= fairChance }
+	// Until faults stop, a controller with no Run may simply not have been called.
+	couldAnswer := longEnough(r.calmSince) || longEnough(r.life.freeSince) && r.life.racing == 0 && !r.life.dead
+	if r.spec.Invariants.NoOrphans && e.TimedOut && couldAnswer {
 		r.accuse(NoOrphans, "%s waited on the hook %q until it timed out", e.Action.InstanceID, e.Action.Hook)
 	}
 }

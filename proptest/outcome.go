@@ -3,6 +3,7 @@ package proptest
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -23,6 +24,7 @@ type outcome struct {
 	scenes []*scene
 	// instances is every instance that the group has had, oldest first.
 	instances []capacity.Instance
+	names     *strings.Replacer // of those ids with letters; set in a snapshot
 }
 
 type violation struct {
@@ -98,7 +100,7 @@ type note struct {
 // snapshot returns a copy that an abandoned run cannot touch, should it wake up.
 func (o *outcome) snapshot() *outcome {
 	copied := *o
-	copied.tally = newTally()
+	copied.names, copied.tally = aliases(o.instances), newTally()
 	copied.add(o.tally)
 	copied.scenes = make([]*scene, len(o.scenes))
 	for i, s := range o.scenes {

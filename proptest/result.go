@@ -32,7 +32,8 @@ func (r Result) String() string {
 	if f := r.Failure; f != nil {
 		return fmt.Sprintf("%s: %s.", f.Invariant, f.Message)
 	}
-	text := fmt.Sprintf("passed %s: %s, %s", plural(r.Traces, "trace"), plural(r.Steps, "step"), plural(r.Calls, "API call"))
+	text := fmt.Sprintf("passed %s: %s, %s",
+		plural(r.Traces, "trace"), plural(r.Steps, "step"), plural(r.Calls, "API call"))
 	if len(r.Fired) > 0 {
 		text += "\nhazards that fired: " + counts(r.Fired)
 	}
@@ -111,7 +112,7 @@ func (s *search) result(shown *outcome) Result {
 	}
 	if v := shown.violation; v != nil {
 		result.Failure = &Failure{
-			Invariant: v.invariant, Message: shown.names().Replace(strings.TrimSuffix(v.message, ".")),
+			Invariant: v.invariant, Message: shown.names.Replace(strings.TrimSuffix(v.message, ".")),
 			Trace: shown.trace, Story: shown.story(), stacks: v.stacks, origin: s.origin,
 		}
 	}

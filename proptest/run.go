@@ -22,6 +22,7 @@ type run struct {
 	// These belong to the director.
 	controller Controller
 	long       longRun
+	idle       chan func() // to goroutines that have finished a job
 
 	// mu guards the rest. It is never held during a call to the cloud or to the user's code, since either may call back.
 	mu sync.Mutex
@@ -61,6 +62,9 @@ func newRun(spec *Spec, trace Trace, clock *clock) *run {
 
 // direct plays the trace from set-up to tear-down.
 func (r *run) direct() {
+	r.idle = make(chan func())
+	defer close(r.idle)
+	defer r.guard("a function that follows or intercepts the cloud", r.tearDown)
 	r.guard("a function that follows or intercepts the cloud", func() {
 		if !r.setUp() {
 			return
@@ -74,7 +78,6 @@ func (r *run) direct() {
 		}
 		r.settle()
 	})
-	r.guard("a function that follows or intercepts the cloud", r.tearDown)
 }
 
 func (r *run) setUp() bool {
@@ -295,10 +298,17 @@ func (r *run) fail(name Invariant, format string, args ...any) {
 // accuse is fail for a caller that holds the lock.
 func (r *run) accuse(name Invariant, format string, args ...any) {
 	r.record(&violation{invariant: name, message: fmt.Sprintf(format, args...)})
+	r.clock.wake()
 }
 
 // halt records a failure after which the controller is of no more use, even if the failure is accepted.
 func (r *run) halt(v *violation) {
+	r.writeOff(v)
+	r.clock.wake()
+}
+
+// writeOff is halt for a caller outside the bubble, who must not touch the channels in it.
+func (r *run) writeOff(v *violation) {
 	r.locked(func() {
 		r.halted = true
 		r.record(v)
@@ -314,7 +324,6 @@ func (r *run) record(v *violation) {
 	default:
 		r.violation = v
 	}
-	r.clock.wake()
 }
 
 func (s *Spec) accepts(name Invariant) bool {

@@ -19,6 +19,8 @@ type search struct {
 	traces int
 	seed   uint64 // zero if nothing is generated from one
 	origin string // how the failure was come by
+
+	shrinkTime time.Duration
 }
 
 func newSearch(t *testing.T, spec Spec) (*search, error) {
@@ -26,7 +28,7 @@ func newSearch(t *testing.T, spec Spec) (*search, error) {
 	if err := spec.validate(); err != nil {
 		return nil, err
 	}
-	return &search{player: newPlayer(t, &spec), total: newTally()}, nil
+	return &search{player: newPlayer(t, &spec), total: newTally(), shrinkTime: rapidFlag("shrinktime", 30*time.Second)}, nil
 }
 
 func (s *search) run() Result {
@@ -128,7 +130,7 @@ func (s *search) explain(found *outcome) *outcome {
 			return s.unrepeatable(found, again)
 		}
 		s.hasty = found.violation.invariant == Hang
-		best = shrink(found, s.play, s.deadline(rapidFlag("shrinktime", 30*time.Second)))
+		best = shrink(found, s.play, s.deadline(s.shrinkTime))
 		s.hasty = false
 		if !best.costly {
 			if again := s.play(best.trace); !sameVerdict(best, again) {

@@ -33,7 +33,7 @@ func (o *outcome) story() string {
 	}
 	rows = append(rows, o.epilogue(o.scenes[calm:])...)
 
-	names := o.names()
+	names := o.names
 	for i := range rows {
 		for j, cell := range rows[i].cells {
 			rows[i].cells[j] = names.Replace(cell)
@@ -45,26 +45,31 @@ func (o *outcome) story() string {
 	return names.Replace(table(rows))
 }
 
-// epilogue tells what followed the last step. That can be hours of the same, so it keeps the first and last few scenes
-// in which something happened.
+// epilogue tells what followed the last step. That can be hours of the same, so it keeps only the first and last few
+// scenes in which something new happened.
 func (o *outcome) epilogue(scenes []*scene) []row {
 	var rows []row
+	var told []string
 	for i, s := range scenes {
+		r := o.row(s)
 		eventful := s.err != nil || slices.ContainsFunc(s.notes, func(n note) bool {
 			return n.call == nil && o.tell(n) != "" || n.call != nil && !n.call.ReadOnly
 		})
-		if eventful || i == len(scenes)-1 {
-			rows = append(rows, o.row(s))
+		switch {
+		case i == len(scenes)-1, eventful && !slices.Equal(r.under, told):
+			rows, told = append(rows, r), r.under
+		case eventful && rows[len(rows)-1].cells != nil:
+			rows = append(rows, row{under: []string{"... and the same again"}})
 		}
 	}
-	if len(rows) == 0 {
-		return nil
-	}
-	const first, last = 2, 2
+	const first, last = 2, 3
 	if len(rows) > first+last+1 {
 		rows = slices.Replace(rows, first, len(rows)-last, row{under: []string{"..."}})
 	}
-	return append([]row{{cells: []string{"(faults stop)", "", "", "", ""}}}, rows...)
+	if len(rows) > 0 && o.trace.Len() > 0 {
+		rows = slices.Insert(rows, 0, row{cells: []string{"(faults stop)", "", "", "", ""}})
+	}
+	return rows
 }
 
 func (o *outcome) row(s *scene) row {
@@ -97,6 +102,9 @@ func (o *outcome) elapsed(t time.Time) string {
 }
 
 func (s *scene) title() string {
+	if s.settling && s.verb == verbWait {
+		return "time passes"
+	}
 	return cmp.Or(s.label, labelOf(s.step, s.targets))
 }
 
@@ -140,10 +148,10 @@ func census(group capacity.Group) string {
 	return cmp.Or(strings.Join(parts, ", "), "none")
 }
 
-// names replaces instance ids with A, B, C and so on.
-func (o *outcome) names() *strings.Replacer {
+// aliases replaces instance ids with A, B, C and so on.
+func aliases(instances []capacity.Instance) *strings.Replacer {
 	var pairs []string
-	for i, instance := range o.instances {
+	for i, instance := range instances {
 		pairs = append(pairs, instance.ID, letters(i))
 	}
 	return strings.NewReplacer(pairs...)

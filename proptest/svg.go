@@ -63,8 +63,8 @@ func (t *timeline) draw(w io.Writer) error {
 
 	// The stripes go underneath, but their height is only now known.
 	page := &canvas{timeline: t, left: c.left}
-	page.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" role="img" `+
-		`font-family="-apple-system, 'Segoe UI', Helvetica, Arial, sans-serif" font-size="12">`, pictureWidth, c.y)
+	page.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" `+
+		`role="img" font-family="-apple-system, 'Segoe UI', Helvetica, Arial, sans-serif" font-size="12">`, pictureWidth, c.y)
 	page.printf(`<title>%s</title>`, escape(t.title+": "+t.subtitle))
 	page.rect(0, 0, pictureWidth, c.y, "#ffffff", "")
 	for i, s := range t.steps {
@@ -132,7 +132,8 @@ func (c *canvas) chart() {
 		return top + chartHeight*float64(most-min(max(n, least), most))/float64(most-least)
 	}
 	c.text(pageMargin, top+chartHeight/2+4, colourMuted, "", "size")
-	c.printf(`<path d="%sV%.1fH%.1fZ" fill="%s" opacity="0.6"/>`, c.stairs(c.inService, y, upper), y(0), c.left, colourInService)
+	c.printf(`<path d="%sV%.1fH%.1fZ" fill="%s" opacity="0.6"/>`,
+		c.stairs(c.inService, y, upper), y(0), c.left, colourInService)
 	for n := least; n <= most; n += 1 + (most-least)/7 {
 		c.line(c.left, y(n), plotRight, y(n), colourGrid, "")
 		c.text(c.left-8, y(n)+4, colourMuted, `text-anchor="end"`, fmt.Sprint(n))
@@ -143,7 +144,8 @@ func (c *canvas) chart() {
 			if i+1 < len(c.cached) {
 				end = c.at(c.cached[i+1].x)
 			}
-			c.printf(`<path d="M%.1f %.1fH%.1fV%.1fH%.1[1]fZ" fill="%[5]s" opacity="0.25"/>`, c.at(l.x), y(l.Hi), end, y(l.Lo), colourCached)
+			c.printf(`<path d="M%.1f %.1fH%.1fV%.1fH%.1[1]fZ" fill="%[5]s" opacity="0.25"/>`,
+				c.at(l.x), y(l.Hi), end, y(l.Lo), colourCached)
 		}
 	}
 	if len(c.cached) > 0 {
@@ -185,15 +187,20 @@ func (c *canvas) faultRows() {
 		if i > 0 && c.faults[i-1].label == f.label && x-c.at(c.faults[i-1].x) < 2 {
 			continue
 		}
-		row := slices.IndexFunc(ends, func(end float64) bool { return end < x })
+		// A label goes to the right of its dot if it fits there.
+		from, to, textAt, anchor := x, x+width(label)+16, x+8, ""
+		if to > plotRight {
+			from, to, textAt, anchor = x-width(label)-8, x+8, x-8, `text-anchor="end"`
+		}
+		row := slices.IndexFunc(ends, func(end float64) bool { return end < from })
 		if row < 0 && len(ends) < mostRows {
 			row, ends = len(ends), append(ends, 0)
 		}
 		y := c.y + 6 + float64(max(row, 0))*lineHeight
 		c.printf(`<circle cx="%.1f" cy="%.1f" r="4" fill="%s"><title>%s</title></circle>`, x, y, colourFault, escape(label))
 		if row >= 0 {
-			ends[row] = x + width(label) + 16
-			c.text(x+8, y+4, colourFault, "", fit(label, pictureWidth-x-8))
+			ends[row] = to
+			c.text(textAt, y+4, colourFault, anchor, label)
 		}
 	}
 	c.y += float64(len(ends))*lineHeight + 8
@@ -243,7 +250,7 @@ func (c *canvas) axis(top float64) {
 		if x, half := c.at(tick.x), width(tick.label)/2; x-half > free {
 			c.line(x, c.y, x, c.y+4, colourMuted, "")
 			c.text(x, c.y+lineHeight+1, colourMuted, `text-anchor="middle"`, tick.label)
-			free = x + half + 10
+			free = x + half + 20
 		}
 	}
 	if c.failed {

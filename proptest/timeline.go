@@ -22,7 +22,7 @@ func (r Result) WriteSVG(w io.Writer) error {
 	if o == nil || len(o.scenes) == 0 {
 		return errors.New("proptest: no trace was run, so there is nothing to draw")
 	}
-	line := &timeline{title: "Passed", began: o.began, now: o.began, names: o.names(), stride: unevenStride}
+	line := &timeline{title: "Passed", began: o.began, now: o.began, names: o.names, stride: unevenStride}
 	if f := r.Failure; f != nil {
 		line.title, line.subtitle, line.failed = string(f.Invariant), f.Message+".", true
 	}
@@ -30,6 +30,8 @@ func (r Result) WriteSVG(w io.Writer) error {
 	for _, s := range o.scenes {
 		line.addScene(s)
 	}
+	line.x += 0.7 // room to see how things ended
+	line.steps[len(line.steps)-1].to = line.x
 	return line.draw(w)
 }
 
@@ -171,7 +173,9 @@ func (t *timeline) reach(at time.Time) {
 	if at.After(t.now) {
 		t.x += t.stride(at.Sub(t.now))
 		t.now = at
-		t.ticks = append(t.ticks, mark{t.x, brief(at.Sub(t.began).Round(time.Second))})
+		if label := brief(at.Sub(t.began).Round(time.Second)); label != t.ticks[len(t.ticks)-1].label {
+			t.ticks = append(t.ticks, mark{t.x, label})
+		}
 	}
 }
 

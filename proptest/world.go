@@ -123,12 +123,14 @@ func (r *run) impose(slot *func(), fault fake.Fault) {
 	r.locked(func() { *slot = remove })
 }
 
-func (r *run) lift(slot *func()) {
+// lift reports whether the fault was in force.
+func (r *run) lift(slot *func()) bool {
 	var remove func()
 	r.locked(func() { remove, *slot = *slot, nil })
 	if remove != nil {
 		remove()
 	}
+	return remove != nil
 }
 
 // listed returns the ids of the instances that the group lists, oldest first.
