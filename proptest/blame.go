@@ -14,10 +14,16 @@ type blame struct {
 	counted map[string]bool
 	// lowerings are the changes of size that the controller must answer for if AWS picks an instance.
 	lowerings map[capacity.Resized]*write
-	// othersResize is set if the latest change of size was not the controller's.
-	othersResize bool
+	// pending is the latest decrement, until its instance is known.
+	pending *decrement
 	// victims counts the busy units that each scale-in has taken.
 	victims map[*capacity.Cause]int
+}
+
+// decrement is one instance's share of a request that names instances. The write is nil if it was not the controller's.
+type decrement struct {
+	capacity.Resized
+	write *write
 }
 
 func newBlame() blame {
@@ -48,21 +54,26 @@ func (r *run) removesOnlyInstances(s *scene) bool {
 	return s.verb == verbRemove && !slices.ContainsFunc(s.targets, func(id string) bool { return r.known[id].ID == "" })
 }
 
-// judgeLowering takes in a fall in desired capacity that the controller caused.
+// judgeResize takes in a change of size. The write is nil if it was not the controller's.
+func (r *run) judgeResize(e capacity.Resized, w *write) {
+	r.judgeRepeat()
+	switch {
+	case e.To.Desired >= e.From.Desired || e.Reason == capacity.ReasonDelete:
+	case e.Reason == capacity.ReasonRequest:
+		r.blame.pending = &decrement{e, w}
+	case w != nil && r.intentKnown(w):
+		r.judgeLowering(e, w)
+	}
+}
+
+// judgeLowering takes in a write that lowered desired capacity and named no instance.
 func (r *run) judgeLowering(e capacity.Resized, w *write) {
-	if e.Reason == capacity.ReasonRequest {
-		r.judgeDecrement(e, w)
-		return
-	}
-	if !r.intentKnown(w) || e.Reason == capacity.ReasonDelete {
-		return
-	}
 	excused := w.unseen || w.late && r.knows.foreignAt.After(w.call.At.Add(-1))
 	if !excused {
 		r.blame.lowerings[e] = w
 	}
 
-	// The write names no instance, so it is put down to those that its step was about, and then to any that are owed.
+	// It is put down to the instances that its step was about, and then to any that are owed.
 	units, owed := e.From.Desired-e.To.Desired, slices.Concat(w.scene.targets, w.scene.drained)
 	accountable := r.removesOnlyInstances(w.scene) && !excused && !w.late
 	if accountable {
@@ -80,53 +91,67 @@ func (r *run) judgeLowering(e capacity.Resized, w *write) {
 	}
 }
 
-// judgeDecrement takes in one instance's share of a write that names instances.
-func (r *run) judgeDecrement(e capacity.Resized, w *write) {
-	if len(w.named) == 0 {
+// judgeDecrement takes in the change that follows a decrement, which names its instance. Taking that from the event, and
+// not from a call, keeps it right when several calls are made at once.
+func (r *run) judgeDecrement(e capacity.InstanceChanged) {
+	d, id := r.blame.pending, e.Instance.ID
+	r.blame.pending = nil
+	if d.write != nil && r.blame.counted[id] {
+		r.accuseOfRecount(d, id)
+	}
+	r.blame.counted[id] = true
+	if d.write != nil && !e.From.IsCapacity() && r.intentKnown(d.write) {
+		r.blame.lowerings[d.Resized] = d.write // the decrement falls on another instance
+	}
+}
+
+// judgeRepeat takes in a decrement that no change has followed, so that its instance must have been leaving already.
+// That happens only under the other readings in [capacity.Assumptions].
+func (r *run) judgeRepeat() {
+	d := r.blame.pending
+	r.blame.pending = nil
+	if d == nil || d.write == nil || d.write.surprised && !d.write.scene.troubled {
 		return
 	}
-	wasCapacity := func(id string) bool {
-		instance, _ := w.group.Instance(id)
-		return instance.State.IsCapacity()
+	if r.intentKnown(d.write) {
+		r.blame.lowerings[d.Resized] = d.write
 	}
-	i := slices.IndexFunc(w.named, func(id string) bool { return !r.blame.counted[id] && wasCapacity(id) })
-	if i >= 0 {
-		r.blame.counted[w.named[i]] = true
-		return
+	for _, id := range d.write.named {
+		if _, leaving := r.knows.leaving[id]; leaving && !r.blame.counted[id] {
+			r.blame.counted[id] = true
+			return
+		}
 	}
-	if w.surprised && !w.scene.troubled {
-		return
-	}
-	// The instance was not capacity, so the decrement may fall on another.
-	if r.intentKnown(w) {
-		r.blame.lowerings[e] = w
-	}
-	if i = slices.IndexFunc(w.named, func(id string) bool { return !r.blame.counted[id] }); i >= 0 {
-		r.blame.counted[w.named[i]] = true
-		return
-	}
+	r.accuseOfRecount(d, inWords(d.write.named))
+}
+
+func (r *run) accuseOfRecount(d *decrement, instances string) {
 	r.accuse(OncePerRemoval, "%s lowered desired from %d to %d for %s, for which it had been lowered already",
-		w.call.Operation, e.From.Desired, e.To.Desired, inWords(w.named))
+		d.write.call.Operation, d.From.Desired, d.To.Desired, instances)
 }
 
 // judgeMove takes in a change of an instance's state.
 func (r *run) judgeMove(e capacity.InstanceChanged) {
 	id, cause := e.Instance.ID, e.Cause
-	switch {
-	case e.Instance.State == capacity.InService:
+	if d := r.blame.pending; d != nil && cause != nil && cause.Reason == capacity.ReasonRequest &&
+		cause.At.Equal(d.At) && cause.From == d.From.Desired && cause.To == d.To.Desired && !e.From.IsTerminating() {
+		r.judgeDecrement(e)
+	}
+	r.judgeRepeat()
+
+	if e.Instance.State == capacity.InService {
 		delete(r.blame.counted, id) // it has come back from standby, or been attached again
-	case cause == nil || e.From != capacity.InService:
-	case cause.Reason == capacity.ReasonRequest && cause.To < cause.From && r.blame.othersResize:
-		r.blame.counted[id] = true
-	case cause.Reason == capacity.ReasonScaleIn && e.Instance.State != capacity.Gone:
-		w, resize, othersShare := r.blame.culprit(cause)
-		if w == nil || !r.blame.busy(id, w.scene) {
-			return
-		}
-		if r.blame.victims[cause] += e.Instance.Weight; r.blame.victims[cause] > othersShare {
-			r.accuse(NoCollateral, "AWS picked %s, which was busy, because %s lowered desired from %d to %d",
-				id, w.call.Operation, resize.From.Desired, resize.To.Desired)
-		}
+	}
+	if cause == nil || cause.Reason != capacity.ReasonScaleIn || e.From != capacity.InService {
+		return
+	}
+	w, resize, othersShare := r.blame.culprit(cause)
+	if w == nil || !r.blame.busy(id, w.scene) {
+		return
+	}
+	if r.blame.victims[cause] += e.Instance.Weight; r.blame.victims[cause] > othersShare {
+		r.accuse(NoCollateral, "AWS picked %s, which was busy, because %s lowered desired from %d to %d",
+			id, w.call.Operation, resize.From.Desired, resize.To.Desired)
 	}
 }
 

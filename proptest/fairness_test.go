@@ -2,6 +2,8 @@ package proptest_test
 
 import (
 	"context"
+	"errors"
+	"sync"
 	"testing"
 	"time"
 
@@ -32,18 +34,30 @@ func TestCorrectControllersAreNeverAccused(t *testing.T) {
 		return proptest.Controller{Remove: a.terminate, Grow: a.shift}
 	})
 
+	concurrent := edited(stateless, func(c *proptest.Controller, a api) {
+		c.RemoveBatch = func(ctx context.Context, ids []string) error {
+			errs := make([]error, len(ids))
+			var calls sync.WaitGroup
+			for i, id := range ids {
+				calls.Go(func() { errs[i] = a.terminate(ctx, id) })
+			}
+			calls.Wait()
+			return errors.Join(errs...)
+		}
+	})
+
 	for name, c := range map[string]struct {
 		spec    proptest.Spec
 		groups  proptest.Groups
 		hazards proptest.Hazards
 	}{
-		"asgclient":                 {strict, everyGroup, proptest.AllHazards()},
-		"asgclient, other readings": {otherReading, everyGroup, proptest.AllHazards()},
-		"asgclient, instant cloud":  {instant, everyGroup, proptest.AllHazards()},
-		"plain number":              {plainSpec(true), unweighted, timely},
-		"manual clock":              {manual, unweighted, timely},
-		"no cache":                  {stateless, everyGroup, timely},
-		"provider":                  {providerSpec(false), unweighted, timely},
+		"asgclient":                  {strict, everyGroup, proptest.AllHazards()},
+		"asgclient, other readings":  {otherReading, everyGroup, proptest.AllHazards()},
+		"asgclient, instant cloud":   {instant, everyGroup, proptest.AllHazards()},
+		"plain number":               {plainSpec(true), unweighted, timely},
+		"manual clock":               {manual, unweighted, timely},
+		"no cache, concurrent calls": {concurrent, everyGroup, timely},
+		"provider":                   {providerSpec(false), unweighted, timely},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -45,6 +45,7 @@ const (
 // news is what one scene told the controller, or kept from it.
 type news struct {
 	readAt     time.Time // of a fresh read that nothing has overtaken since; zero if there is none
+	glimpsed   bool      // there was a fresh read, even if too soon after a write to be trusted
 	moved      bool      // the controller's own write changed the size
 	hidden     bool      // something happened behind its back
 	set        bool      // an absolute size was acknowledged, and nothing has overtaken it
@@ -92,6 +93,7 @@ func (k *knowledge) read(call fake.Call, group string, s *scene) {
 		return
 	}
 	if !slices.Contains(call.Faults, fake.StaleRead) {
+		s.glimpsed = true
 		// A careful controller distrusts a read that soon after a write, and a later page may not hold the group.
 		if call.At.Sub(k.wroteAt) > 2*k.lag && !call.Sent("NextToken") {
 			s.readAt = call.At
@@ -111,7 +113,7 @@ func (k *knowledge) read(call fake.Call, group string, s *scene) {
 // sending fills in what the controller knew as it sent a write.
 func (k *knowledge) sending(w *write) {
 	k.actor = cmp.Or(k.actor, w.call.Actor)
-	w.unseen = k.unseen && w.scene.readAt.IsZero()
+	w.unseen = k.unseen && w.scene.readAt.IsZero() && (!k.newborn || !w.scene.glimpsed || w.scene.hidden)
 	w.surprised = slices.ContainsFunc(w.named, func(id string) bool {
 		since, leaving := k.leaving[id]
 		return leaving && !k.removed[id] && !since.Before(k.listedAt)

@@ -184,6 +184,7 @@ func (r *run) end(err error) (ended scene) {
 	r.locked(func() {
 		s := r.scene
 		s.err, s.belief, s.after, s.ended = err, belief, after, now
+		r.judgeRepeat()
 		r.knows.conclude(s, r.able)
 		r.checkSize(s)
 		r.checkBudget(s)
@@ -223,10 +224,7 @@ func (r *run) observe(event capacity.Event) {
 	case capacity.Resized:
 		w := r.writeBehind(e)
 		r.knows.resized(e, w, r.scene)
-		r.blame.othersResize = w == nil
-		if w != nil && e.To.Desired < e.From.Desired {
-			r.judgeLowering(e, w)
-		}
+		r.judgeResize(e, w)
 	case capacity.InstanceChanged:
 		r.meet(e.Instance)
 		if e.From != e.Instance.State {

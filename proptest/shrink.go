@@ -147,6 +147,14 @@ func tradeOffs(t Trace) iter.Seq[Trace] {
 		for _, l := range layoutsInPlaceOf(t.steps[i], t.group) {
 			list = append(list, Trace{group: l, steps: shorter.steps})
 		}
+		// A few steps in a row may have done no more than add an instance.
+		for length := 2; length <= 3 && i+length < t.Len(); length++ {
+			grown := t.without(i, length)
+			grown.group.size.Desired++
+			if grown.group.size.Max++; grown.group.size.Max <= mostUnits {
+				list = append(list, grown, grown.withPick(-1))
+			}
+		}
 		for j, other := range shorter.steps {
 			if j >= i {
 				list = append(list, shorter.without(j, 1))
