@@ -24,6 +24,8 @@ func (g *Group) mayLaunch() bool {
 func (d *draft) reviewLaunches(outcome launchOutcome) {
 	if !outcome.fellShort {
 		if d.gap() <= 0 && d.poolGap() <= 0 {
+			// A rebalance that the wait held back gets its turn.
+			d.changes += count(d.timers[timerRetry] != never)
 			d.stopBackingOff()
 		}
 		return

@@ -159,3 +159,25 @@ func TestRestartedMachineIsReplacedOnlyIfItsStopWasNoticed(t *testing.T) {
 		}
 	}
 }
+
+func TestRebalanceIsNotHeldUpByTheOvershootOfARetiredWeight(t *testing.T) {
+	opts := lopsided(func(i *capacity.Instance) { i.Type, i.Weight = "retired", 3 })
+	opts.Size = size(0, 4, 4)
+	opts.Settings.Launch.Types = []capacity.InstanceType{{Name: "small", Weight: 1}}
+	opts.Settings.Zones = []string{"b"}
+	checkZones(t, settle(t, create(t, opts)), map[string]int{"b": 4})
+}
+
+func TestRebalanceFollowsABackOffThatIsNoLongerNeeded(t *testing.T) {
+	opts := lopsided(func(*capacity.Instance) {})
+	opts.Size, opts.Conditions.Failures = size(0, 3, 3), []capacity.LaunchFailure{{}}
+	g := under(t, advance(create(t, opts), 10*time.Second), capacity.Conditions{})
+	checkZones(t, settle(t, apply(t, g, capacity.SetDesired{Desired: 2})), map[string]int{"a": 1, "b": 1})
+}
+
+func TestRebalanceTriesAnotherZoneWhenItsFirstChoiceBeginsToFail(t *testing.T) {
+	opts := lopsided(func(i *capacity.Instance) { i.Zone = map[string]string{"i-1": "a", "i-2": "b"}[i.ID] })
+	opts.Settings.Zones, opts.Settings.Launch.Types = []string{"b", "c"}, []capacity.InstanceType{{Name: "small"}, {Name: "large"}}
+	opts.Conditions.Failures = []capacity.LaunchFailure{{InstanceType: "small"}, {Zone: "c", Skip: 1}}
+	checkZones(t, settle(t, create(t, opts)), map[string]int{"b": 2})
+}

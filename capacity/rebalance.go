@@ -10,7 +10,7 @@ func (d *draft) rebalance() {
 	}
 	l := d.newLauncher()
 	var cause *Cause
-	for d.gap() <= 0 && -d.gap() < d.heaviest() {
+	for d.atDesired() {
 		victim := d.victimAmong(false, true)
 		if victim == nil || victim.State != InService {
 			return
@@ -26,6 +26,8 @@ func (d *draft) rebalance() {
 			cause.Zones = d.zoneCounts()
 		}
 		if !l.launchIn(zone.name, spot, ActivityLaunch, cause) {
+			// The attempt itself set off a counted failure. The next pass looks for another zone.
+			d.changes++
 			return
 		}
 		d.change(victim, nil, func(m *member) { m.outgoing = ReasonRebalance })
@@ -34,6 +36,15 @@ func (d *draft) rebalance() {
 			d.rebalanced = append(d.rebalanced, ZoneCount{Zone: zone.name, Instances: zone.instances})
 		}
 	}
+}
+
+// atDesired reports whether the group is neither short, nor over by enough for a scale-in to end an instance.
+func (g *Group) atDesired() bool {
+	if g.gap() >= 0 {
+		return g.gap() == 0
+	}
+	victim := g.chooseVictim()
+	return victim != nil && victim.Weight > -g.gap()
 }
 
 // isUneven reports whether moving one instance would bring two zones closer. The threshold is assumed (PICK-09).

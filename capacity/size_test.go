@@ -110,7 +110,7 @@ func TestSizeTransitionsEndValidOrChangeNothing(t *testing.T) {
 			if err != nil {
 				checkRefusal(t, err)
 			}
-			if next.Validate() != nil || err != nil && next != s {
+			if next.Min < 0 || next.Desired < next.Min || next.Desired > next.Max || err != nil && next != s {
 				t.Fatalf("%v became %v, %v", s, next, err)
 			}
 		}
