@@ -97,10 +97,7 @@ func (s settings) options(start time.Time) fake.Options {
 	case s.manual:
 		options.Now = func() time.Time { return start.Truncate(time.Second) }
 	case s.speed != 1:
-		const longest = 100 * 365 * 24 * time.Hour // the clock stops here, well short of overflow
-		options.Now = func() time.Time {
-			return start.Add(time.Duration(min(float64(time.Since(start))*s.speed, float64(longest))))
-		}
+		options.Now = spedUp(start, s.speed)
 	}
 	return options
 }

@@ -71,6 +71,9 @@ func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, l
 	}
 	fmt.Fprintf(stdout, "AWS_ENDPOINT_URL=%s\n", announce(listener.Addr().(*net.TCPAddr), log))
 
+	if s.speed != 1 {
+		go handler.keepUp(ctx)
+	}
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: time.Minute,

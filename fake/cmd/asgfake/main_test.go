@@ -133,10 +133,13 @@ func TestSpeed(t *testing.T) {
 		must(t, err)
 		began := time.Now()
 		now := s.options(began).Now
-		time.Sleep(time.Second)
+		for range time.Second / pulse {
+			time.Sleep(pulse)
+			now()
+		}
 		equal(t, "time passed", now().Sub(began), time.Minute)
-		time.Sleep(10 * 365 * 24 * time.Hour)
-		equal(t, "the year at which it stops", now().UTC().Year(), 2099)
+		time.Sleep(time.Hour) // as if the cloud had been that busy
+		equal(t, "time passed after a stall", now().Sub(began), time.Minute+6*time.Second)
 	})
 
 	p := start(t, "-speed", "10000")

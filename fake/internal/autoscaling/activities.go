@@ -12,6 +12,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -71,18 +72,23 @@ func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.D
 		last := found[p.limit-1].place
 		out.NextToken = p.token(fmt.Sprint(last.open, last.start, last.group, last.id))
 	}
-	out.Activities = each(found, func(l listed) types.Activity { return c.describeActivity(l.group, *l.entry) })
+	var causes causeTexts
+	out.Activities = each(found, func(l listed) types.Activity {
+		entry := *l.entry
+		if entry.End.After(c.asOf()) { // a stale read
+			entry.End, entry.Status, entry.Problem = time.Time{}, capacity.StatusInProgress, nil
+		}
+		return c.describeActivity(l.group, entry, &causes)
+	})
 	return out, nil
 }
 
 func (c *call) groupsWithActivities(in *sdk.DescribeScalingActivitiesInput) ([]*group, error) {
-	groups, err := c.groupsNamed(in.AutoScalingGroupName)
-	if err != nil {
-		groups = nil
-	}
+	views, err := c.groupsToRead(in.AutoScalingGroupName)
+	groups := each(views, func(v *view) *group { return v.group })
 	if name := aws.ToString(in.AutoScalingGroupName); aws.ToBool(in.IncludeDeletedGroups) {
 		for _, g := range c.departed {
-			if name == "" || name == g.name {
+			if (name == "" || name == g.name) && !slices.Contains(groups, g) {
 				groups, err = append(groups, g), nil
 			}
 		}

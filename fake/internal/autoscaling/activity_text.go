@@ -15,7 +15,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 )
 
-func (s *Service) describeActivity(g *group, a activityEntry) types.Activity {
+func (s *Service) describeActivity(g *group, a activityEntry, causes *causeTexts) types.Activity {
 	state, message := "InService", statusMessage(a.Problem)
 	if !g.core.Exists() {
 		state = "Deleted"
@@ -26,7 +26,7 @@ func (s *Service) describeActivity(g *group, a activityEntry) types.Activity {
 		AutoScalingGroupARN:   &g.arn,
 		AutoScalingGroupState: &state,
 		Description:           aws.String(description(a.Activity, message)),
-		Cause:                 aws.String(causeText(a.Activity)),
+		Cause:                 causes.of(a.Activity),
 		Details:               aws.String(s.details(a)),
 		StartTime:             &a.Start,
 		EndTime:               optionalTime(a.End.Truncate(time.Second)), // ACT-51

@@ -29,8 +29,8 @@ func (s *Service) Next() (time.Time, bool) {
 }
 
 const (
-	// shortStretch is always simulated: the quotas bound what can happen in it.
-	shortStretch = time.Hour
+	// shortStretch is always simulated: nothing recurs much faster.
+	shortStretch = time.Minute
 	// mostWork, in events, is a second or two's worth. A step costs about as much as stepWork events.
 	mostWork, stepWork = 1_000_000, 8
 )
@@ -42,7 +42,7 @@ func (s *Service) CanReach(t time.Time) error {
 	}
 	work, inUse := 0, s.machines.Alive()
 	for _, g := range s.agenda {
-		if g.due.After(t) || s.mustSettle(g) {
+		if g.due.After(t) || !s.mayRecur(g, t.Sub(s.now)) {
 			continue
 		}
 		core := s.underUse(g, inUse)
@@ -58,10 +58,12 @@ func (s *Service) CanReach(t time.Time) error {
 	return nil
 }
 
-// mustSettle reports whether the group has nothing that recurs, so that its work is bounded however far time goes.
-func (s *Service) mustSettle(g *group) bool {
+// mayRecur reports whether the group's work could grow with the stretch. If not, its size bounds the work.
+func (s *Service) mayRecur(g *group, stretch time.Duration) bool {
 	mayAbandon := slices.ContainsFunc(g.core.Hooks(), func(h capacity.Hook) bool { return h.On == capacity.OnLaunch })
-	return !mayAbandon && s.options.Timing.GiveUp > 0 && g.spec.MaxInstanceLifetime == nil && len(g.core.Schedules()) == 0
+	retriesForEver := s.options.Timing.GiveUp == 0 && stretch > time.Hour
+	expires := g.spec.MaxInstanceLifetime != nil && stretch > duration(g.spec.MaxInstanceLifetime)
+	return mayAbandon || retriesForEver || expires || len(g.core.Schedules()) > 0
 }
 
 // agenda is a heap of the groups that have something due, soonest first.

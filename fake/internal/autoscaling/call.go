@@ -61,19 +61,19 @@ func obey[In any](support Support, run func(*call, *In) error) operation {
 	return answer(support, func(c *call, in *In) (*struct{}, error) { return &struct{}{}, run(c, in) })
 }
 
-// group returns the group that a read names.
-func (c *call) group(name *string) (*group, error) {
-	if g := c.groups[aws.ToString(name)]; g != nil {
-		return g, nil
+// groupToRead returns the group that a read names, as the read sees it.
+func (c *call) groupToRead(name *string) (*view, error) {
+	if v := c.view(aws.ToString(name)); v != nil {
+		return v, nil
 	}
 	return nil, groupNotFound(c.action, aws.ToString(name))
 }
 
 // groupToChange returns the group that a write names, if the caller may change it (GRP-21).
 func (c *call) groupToChange(name *string) (*group, error) {
-	g, err := c.group(name)
-	if err != nil {
-		return nil, err
+	g := c.groups[aws.ToString(name)]
+	if g == nil {
+		return nil, groupNotFound(c.action, aws.ToString(name))
 	}
 	if operator := g.spec.Operator; operator != nil && aws.ToString(operator.Principal) != c.Actor {
 		return nil, query.Errorf(http.StatusForbidden, "AccessDenied",
@@ -82,13 +82,19 @@ func (c *call) groupToChange(name *string) (*group, error) {
 	return g, nil
 }
 
-// groupsNamed returns the group that a read names or, if it names none, all of them.
-func (c *call) groupsNamed(name *string) ([]*group, error) {
-	if aws.ToString(name) == "" {
-		return each(c.names, func(name string) *group { return c.groups[name] }), nil
+// groupsToRead returns the group that a read names or, if it names none, all of them.
+func (c *call) groupsToRead(name *string) (views []*view, err error) {
+	if aws.ToString(name) != "" {
+		v, err := c.groupToRead(name)
+		if err != nil {
+			return nil, err
+		}
+		return []*view{v}, nil
 	}
-	g, err := c.group(name)
-	return []*group{g}, err
+	for _, v := range c.views(nil, "") {
+		views = append(views, v)
+	}
+	return views, nil
 }
 
 // send gives the named group a command from the caller.

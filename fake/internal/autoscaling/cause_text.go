@@ -11,6 +11,22 @@ import (
 
 const longestCause = 1023
 
+// causeTexts words the causes of a page. The activities of one decision are neighbours, and share a long text.
+type causeTexts struct {
+	cause *capacity.Cause
+	kind  capacity.ActivityKind
+	text  *string
+}
+
+func (t *causeTexts) of(a capacity.Activity) *string {
+	namesInstance := a.Cause.Reason == capacity.ReasonRequest || a.Cause.Reason == capacity.ReasonCreate
+	if a.Cause != t.cause || a.Kind != t.kind || namesInstance {
+		text := causeText(a)
+		*t = causeTexts{a.Cause, a.Kind, &text}
+	}
+	return t.text
+}
+
 // causeText words why an activity began: what changed the size, what the group decided, and whom it chose.
 func causeText(a capacity.Activity) string {
 	cause := a.Cause

@@ -29,10 +29,10 @@ type constraint struct {
 	index    int
 	name     string // as a message spells it
 	required bool
-	// longest is 0 for no limit.
-	longest int
-	least   *int64
-	enum    []string
+	// longest limits a text, and most a list.
+	longest, most int
+	least         *int64
+	enum          []string
 }
 
 // longestText is the limit on the length of a member, by its name or by its struct's and its own.
@@ -40,7 +40,17 @@ var longestText = map[string]int{
 	"Tag.Key": 128, "Tag.Value": 256, "AutoScalingGroupName": 255, "LaunchConfigurationName": 255,
 	"LifecycleHookName": 255, "ScheduledActionName": 255, "Recurrence": 255, "ClientToken": 64,
 	"PutScalingPolicyInput.PolicyName": 255, "VPCZoneIdentifier": 5000, "UserData": 21847, "NotificationMetadata": 4000,
+	"InstanceType": 255, "ImageId": 255, "DeviceName": 255, "VolumeType": 255,
+	"AllowedInstanceTypes": 30, "ExcludedInstanceTypes": 30,
 }
+
+// mostItems limits the lists whose cost multiplies. Lists of names and ids have texts of their own.
+var mostItems = map[string]int{
+	"AllowedInstanceTypes": 400, "ExcludedInstanceTypes": 400, "BlockDeviceMappings": 128, "Filters": 50, "Values": 1000,
+}
+
+// Other texts, and what a message repeats of a text, stop here.
+const longestByDefault, longestEcho = 2047, 1024
 
 var leastNumber = map[string]int64{
 	"PutWarmPoolInput.MinSize": 0, "MaxGroupPreparedCapacity": -1, "MaxRecords": 1, "DefaultInstanceWarmup": -1,
@@ -64,7 +74,8 @@ func constraintsOf(t reflect.Type) []constraint {
 		full := t.Name() + "." + field.Name
 		c := constraint{
 			index: i, name: strings.ToLower(field.Name[:1]) + field.Name[1:], required: slices.Contains(required, field.Name),
-			longest: cmp.Or(longestText[full], longestText[field.Name]), enum: enumValues(field.Type),
+			longest: cmp.Or(longestText[full], longestText[field.Name], longestByDefault),
+			most:    mostItems[field.Name], enum: enumValues(field.Type),
 		}
 		for _, key := range []string{field.Name, full} {
 			if least, ok := leastNumber[key]; ok {
@@ -124,6 +135,9 @@ func (c *constraint) check(v reflect.Value) (found *violation) {
 			found.path = "." + found.path
 		}
 	case reflect.Slice:
+		if c.most > 0 && v.Len() > c.most {
+			return &violation{value: fmt.Sprintf("of %d items", v.Len()), must: fmt.Sprint("have length less than or equal to ", c.most)}
+		}
 		for i := 0; i < v.Len() && found == nil; i++ {
 			if found = c.check(v.Index(i)); found != nil {
 				found.path = fmt.Sprintf(".%d.member%s", i+1, found.path)
@@ -139,12 +153,12 @@ func (c *constraint) checkText(text string) *violation {
 	switch {
 	case c.required && text == "":
 		must = "have length greater than or equal to 1"
-	case c.longest > 0 && utf8.RuneCountInString(text) > c.longest:
+	case utf8.RuneCountInString(text) > c.longest:
 		must = fmt.Sprint("have length less than or equal to ", c.longest)
 	case c.enum != nil && !slices.Contains(c.enum, text):
 		must = "satisfy enum value set: [" + strings.Join(c.enum, ", ") + "]"
 	default:
 		return nil
 	}
-	return &violation{value: "'" + text + "'", must: must}
+	return &violation{value: fmt.Sprintf("'%.*s'", longestEcho, text), must: must}
 }

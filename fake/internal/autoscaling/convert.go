@@ -95,6 +95,10 @@ func sortedSet(names []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
+func sameSet(a, b []string) bool {
+	return slices.Equal(sortedSet(a), sortedSet(b))
+}
+
 // distinct returns names in their order, each once.
 func distinct(names []string) []string {
 	seen := map[string]bool{}

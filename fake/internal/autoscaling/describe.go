@@ -17,7 +17,7 @@ import (
 func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*sdk.DescribeAutoScalingGroupsOutput, error) {
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
 	names, most := in.AutoScalingGroupNames, max(mostNames, toInt(in.MaxRecords)) // WIRE-04
-	if err := cmp.Or(err, checkCount("group names", names, most), checkGroupFilters(in)); err != nil {
+	if err := cmp.Or(err, checkCount("group names", names, most), readGroupFilters(in)); err != nil {
 		return nil, err
 	}
 	views, token := page(p, func(yield func(string, *view) bool) {

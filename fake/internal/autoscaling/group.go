@@ -48,6 +48,8 @@ type spec struct {
 	subnets map[string][]string // by zone
 	// propagated are the tags that new instances get.
 	propagated []ec2.Tag
+	// listedWeights are those that a loaded group's instances showed, by type.
+	listedWeights map[string]int
 	// reusePolicy is the warm pool's, which reads back only if it was sent.
 	reusePolicy *types.InstanceReusePolicy
 }
@@ -97,6 +99,7 @@ func (s *Service) apply(now time.Time, g *group, spec *spec, command capacity.Co
 func (s *Service) commit(g *group, core capacity.Group, events []capacity.Event) {
 	g.core = core
 	s.countFailures(g)
+	refreshed := false
 	for _, event := range events {
 		switch e := event.(type) {
 		case capacity.InstanceChanged:
@@ -104,7 +107,7 @@ func (s *Service) commit(g *group, core capacity.Group, events []capacity.Event)
 		case capacity.ActivityChanged:
 			s.recordActivity(g, e.Activity)
 		case capacity.RefreshChanged:
-			g.recordRefresh(e.Refresh)
+			refreshed = g.recordRefresh(e.Refresh) || refreshed
 		case capacity.Deleted:
 			s.depart(g)
 		}
@@ -114,6 +117,9 @@ func (s *Service) commit(g *group, core capacity.Group, events []capacity.Event)
 	}
 	g.past.add(core.Now(), g)
 	s.agenda.update(g)
+	if refreshed { // $Latest, or the group's unit, may have moved since the refresh began
+		s.followTemplates(core.Now(), g)
+	}
 }
 
 func (g *group) setSpec(spec *spec) {

@@ -142,3 +142,14 @@ func inputTypes() (inputs []reflect.Type) {
 }
 
 func operationOf(input reflect.Type) string { return strings.TrimSuffix(input.Name(), "Input") }
+
+func (a account) inService(name string) int {
+	group, _ := a.Group(name)
+	return group.Counts().InService
+}
+
+func (a account) inject(f fake.Fault) {
+	a.t.Helper()
+	_, err := a.Inject(f)
+	a.must(err)
+}

@@ -16,7 +16,7 @@ func putHook(c *call, in *sdk.PutLifecycleHookInput) error {
 		return err
 	}
 	var hook types.LifecycleHook
-	if existing := g.describeHooks([]string{*in.LifecycleHookName}); len(existing) > 0 {
+	if existing := g.view().describeHooks([]string{*in.LifecycleHookName}); len(existing) > 0 {
 		hook = existing[0]
 	}
 	overlay(&hook, in)
@@ -56,8 +56,8 @@ func deleteHook(c *call, in *sdk.DeleteLifecycleHookInput) error {
 
 func describeHooks(c *call, in *sdk.DescribeLifecycleHooksInput) (*sdk.DescribeLifecycleHooksOutput, error) {
 	name := *in.AutoScalingGroupName
-	if g := c.groups[name]; g != nil {
-		return &sdk.DescribeLifecycleHooksOutput{LifecycleHooks: g.describeHooks(in.LifecycleHookNames)}, nil
+	if v := c.view(name); v != nil {
+		return &sdk.DescribeLifecycleHooksOutput{LifecycleHooks: v.describeHooks(in.LifecycleHookNames)}, nil
 	}
 	if slices.ContainsFunc(c.departed, func(g *group) bool { return g.name == name }) { // NF-10
 		return &sdk.DescribeLifecycleHooksOutput{LifecycleHooks: []types.LifecycleHook{}}, nil
@@ -65,8 +65,9 @@ func describeHooks(c *call, in *sdk.DescribeLifecycleHooksInput) (*sdk.DescribeL
 	return nil, invalid("Group %s not found", name)
 }
 
-func (g *group) describeHooks(names []string) []types.LifecycleHook {
-	hooks := slices.DeleteFunc(g.core.Hooks(), func(hook capacity.Hook) bool { return !selects(names, hook.Name) })
+func (v *view) describeHooks(names []string) []types.LifecycleHook {
+	g := v.group
+	hooks := slices.DeleteFunc(v.core.Hooks(), func(hook capacity.Hook) bool { return !selects(names, hook.Name) })
 	return each(hooks, func(hook capacity.Hook) types.LifecycleHook {
 		out := g.hooks[hook.Name]
 		out.AutoScalingGroupName, out.LifecycleHookName = &g.name, &hook.Name

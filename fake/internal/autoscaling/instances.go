@@ -47,7 +47,7 @@ func (c *call) move(name *string, ids []string, command capacity.Command) ([]typ
 	}
 	return each(distinct(ids), func(id string) types.Activity {
 		open, _ := g.core.OpenActivity(id)
-		described := c.describeActivity(g, c.entryFor(g, open))
+		described := c.describeActivity(g, c.entryFor(g, open), new(causeTexts))
 		if open.ID <= earlier { // it was terminating already (TERM-05)
 			described.Cause, described.Progress = aws.String(""), number(0)
 			described.StatusCode = types.ScalingActivityStatusCodeInProgress

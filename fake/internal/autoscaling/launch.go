@@ -21,8 +21,9 @@ import (
 type launch struct {
 	capacity.LaunchSpec
 	sources map[capacity.Source]*source
-	// imageless is set if some instance type would have no image to boot.
-	imageless bool
+	// imageless is set if some instance type would have no image to boot, and typeless if the template leaves the type to
+	// its own InstanceRequirements.
+	imageless, typeless bool
 	// broken, if set, is why every launch fails.
 	broken string
 }
@@ -91,6 +92,9 @@ func (s *Service) resolveLaunchable(spec *spec) error {
 	if err := s.resolveLaunch(spec); err != nil {
 		return err
 	}
+	if spec.launch.typeless {
+		return query.Unmodelled("InstanceRequirements in a launch template; give them as an override of a mixed instances policy")
+	}
 	if spec.launch.imageless {
 		return invalid("You must use a valid fully-formed launch template. The request must contain the parameter ImageId")
 	}
@@ -118,14 +122,14 @@ func (s *Service) resolveLaunch(spec *spec) (err error) {
 		return err
 	}
 	spec.launch = l
-	return s.weigh(&spec.launch, aws.ToString(spec.DesiredCapacityType))
+	return s.weigh(spec)
 }
 
 // launchPlainly has the launch take its instance type and market from its source.
 func (l *launch) launchPlainly() {
 	template := l.sources[l.Source].template
 	l.Types = []capacity.InstanceType{{Name: cmp.Or(template.InstanceType, typeIfUnnamed)}}
-	l.imageless = template.ImageID == ""
+	l.imageless, l.typeless = template.ImageID == "", template.ByRequirements
 	if template.Spot {
 		l.SpotPercent = 100
 	}
@@ -171,7 +175,8 @@ func templateReference(t *ec2.Template, version string) *types.LaunchTemplateSpe
 }
 
 // weigh gives each instance type its vCPUs or memory as its weight, if that is the group's unit (WT-04).
-func (s *Service) weigh(l *launch, unit string) error {
+func (s *Service) weigh(spec *spec) error {
+	l, unit := &spec.launch, aws.ToString(spec.DesiredCapacityType)
 	if unit == "" || unit == "units" {
 		return nil
 	}
@@ -181,6 +186,8 @@ func (s *Service) weigh(l *launch, unit string) error {
 	for i, t := range l.Types {
 		facts, known := s.machines.InstanceType(t.Name)
 		switch {
+		case !known && spec.listedWeights[t.Name] > 0:
+			l.Types[i].Weight = spec.listedWeights[t.Name]
 		case !known:
 			return query.Unmodelled("the size of instance type %s; add it to Options.InstanceTypes", query.Quote(t.Name))
 		case unit == "vcpu":

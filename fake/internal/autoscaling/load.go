@@ -25,19 +25,40 @@ func (s *Service) Load(now time.Time, groups []types.AutoScalingGroup) error {
 	rehearsal := New(options, ec2.New(ec2.Options{
 		Region: options.Region, Account: options.Account, Quota: options.Quota, InstanceTypes: s.machines.InstanceTypes(),
 	}))
-	err := eachListed(groups, func(listed *types.AutoScalingGroup) error {
-		if err := checkListed(listed); err != nil {
-			return err
-		}
-		if err := cmp.Or(s.checkNoClash(now, listed), rehearsal.checkNoClash(now, listed)); err != nil {
-			return err
-		}
-		return rehearsal.load(now, listed)
-	})
-	if err != nil {
+	if err := eachListed(groups, checkListed); err != nil {
 		return err
 	}
-	return eachListed(groups, func(listed *types.AutoScalingGroup) error { return s.load(now, listed) })
+	for _, account := range []*Service{rehearsal, s} {
+		account.placeListed(groups)
+		err := eachListed(groups, func(listed *types.AutoScalingGroup) error {
+			if err := cmp.Or(s.checkNoClash(now, listed), account.checkNoClash(now, listed)); err != nil {
+				return err
+			}
+			return account.load(now, listed)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// placeListed adds a listing's zones and subnets to EC2. A listing doesn't say which subnet is in which zone, so the
+// groups with the fewest zones, which leave the least doubt, go first.
+func (s *Service) placeListed(groups []types.AutoScalingGroup) {
+	byZones := func(a, b types.AutoScalingGroup) int { return len(a.AvailabilityZones) - len(b.AvailabilityZones) }
+	for _, listed := range slices.SortedStableFunc(slices.Values(groups), byZones) {
+		for i, zone := range listed.AvailabilityZones {
+			id := ""
+			if len(listed.AvailabilityZoneIds) == len(listed.AvailabilityZones) {
+				id = listed.AvailabilityZoneIds[i]
+			}
+			s.machines.EnsureZone(zone, id)
+		}
+		var placed spec
+		s.spreadSubnets(&placed, splitSubnets(aws.ToString(listed.VPCZoneIdentifier)), listed.AvailabilityZones)
+		s.adoptSubnets(&placed)
+	}
 }
 
 // eachListed stops at the first error, and names the group in it.
@@ -111,6 +132,7 @@ func (s *Service) load(now time.Time, listed *types.AutoScalingGroup) error {
 		if err != nil {
 			return err
 		}
+		member.Spot = spec.launch.SpotPercent == 100 && spec.launch.OnDemandBase == 0 // a listing doesn't say
 		opts.Instances = append(opts.Instances, member)
 	}
 	if err := s.create(now, g, spec, opts); err != nil || aws.ToString(listed.Status) == "" {
@@ -133,26 +155,24 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 		return nil, err
 	}
 
-	for i, zone := range listed.AvailabilityZones {
-		id := ""
-		if len(listed.AvailabilityZoneIds) == len(listed.AvailabilityZones) {
-			id = listed.AvailabilityZoneIds[i]
-		}
-		s.machines.EnsureZone(zone, id)
-	}
 	s.setZones(spec, listed.AvailabilityZones)
 	s.spreadSubnets(spec, splitSubnets(*spec.VPCZoneIdentifier), listed.AvailabilityZones)
-	s.adoptSubnets(spec)
 
+	for _, instance := range listed.Instances {
+		weight, _ := strconv.Atoi(aws.ToString(instance.WeightedCapacity)) // loadInstance refuses a bad one
+		put(&spec.listedWeights, aws.ToString(instance.InstanceType), weight)
+	}
 	s.standInForSources(now, spec, listed.Instances)
 	return spec, s.resolveLaunch(spec)
 }
 
-// loadSuspensions sets apart the obsolete process, which is only shown.
+// loadSuspensions sets apart the processes that are obsolete or new (PROC-01), which are only shown.
 func loadSuspensions(listed []types.SuspendedProcess) (known []capacity.Suspension, obsolete []types.SuspendedProcess) {
 	for _, p := range listed {
 		process, reason := capacity.Process(aws.ToString(p.ProcessName)), aws.ToString(p.SuspensionReason)
-		if process == "RemoveFromLoadBalancerLowPriority" { // PROC-01
+		// A name that differs from a known one only in case is a slip, which package capacity refuses.
+		resembles := func(other capacity.Process) bool { return strings.EqualFold(string(other), string(process)) }
+		if process != "" && !slices.ContainsFunc(capacity.Processes(), resembles) {
 			obsolete = append(obsolete, p)
 			continue
 		}

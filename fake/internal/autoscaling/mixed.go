@@ -45,6 +45,9 @@ func (s *Service) resolveMixed(l *launch, given *types.MixedInstancesPolicy) (*t
 	}
 
 	distribution := mergedDistribution(defaultDistribution(template.Overrides), given.InstancesDistribution)
+	if err := checkDistribution(distribution); err != nil {
+		return nil, err
+	}
 	l.OnDemandBase = toInt(distribution.OnDemandBaseCapacity)
 	l.SpotPercent = 100 - toInt(distribution.OnDemandPercentageAboveBaseCapacity)
 	return &types.MixedInstancesPolicy{LaunchTemplate: template, InstancesDistribution: distribution}, nil
@@ -76,6 +79,19 @@ func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverr
 		}
 	}
 	return nil
+}
+
+func checkDistribution(d *types.InstancesDistribution) error {
+	if d.SpotMaxPrice != nil {
+		if price, err := strconv.ParseFloat(*d.SpotMaxPrice, 64); err != nil || price < 0 {
+			return invalid("SpotMaxPrice must be a price, not %s.", query.Quote(*d.SpotMaxPrice))
+		}
+	}
+	spot := []string{lowestPrice, "capacity-optimized", "capacity-optimized-prioritized", "price-capacity-optimized"}
+	return cmp.Or(
+		checkKnown("On-Demand allocation strategy", []string{*d.OnDemandAllocationStrategy}, []string{lowestPrice, "prioritized"}),
+		checkKnown("Spot allocation strategy", []string{*d.SpotAllocationStrategy}, spot),
+	)
 }
 
 func defaultDistribution(overrides []types.LaunchTemplateOverrides) *types.InstancesDistribution {

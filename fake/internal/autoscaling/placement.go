@@ -27,12 +27,14 @@ func (s *Service) place(spec, before *spec, in *sdk.UpdateAutoScalingGroupInput)
 	}
 	subnets := splitSubnets(*spec.VPCZoneIdentifier)
 	zones := s.spreadSubnets(spec, subnets, asked)
+	// A loaded group's subnets were placed by guess, which must not move it when a client sends back what it read.
+	sameSubnets := sameSet(subnets, splitSubnets(*before.VPCZoneIdentifier))
 	switch {
-	case len(subnets) == 0 && len(asked) == 0:
+	case len(asked) == 0 && (len(subnets) == 0 || sameSubnets), sameSubnets && sameSet(asked, before.AvailabilityZones):
 		zones = before.AvailabilityZones
 	case len(subnets) == 0:
 		zones = asked
-	case len(asked) > 0 && !slices.Equal(sortedSet(asked), sortedSet(zones)):
+	case len(asked) > 0 && !sameSet(asked, zones):
 		return invalid("The availability zones of the specified subnets and the Auto Scaling group do not match")
 	}
 	spec.VPCZoneIdentifier = aws.String(strings.Join(subnets, ","))
@@ -70,6 +72,8 @@ func splitSubnets(list string) []string {
 func (s *Service) spreadSubnets(spec *spec, subnets, candidates []string) (zones []string) {
 	if len(candidates) == 0 {
 		candidates = each(s.machines.Zones(), func(z ec2.Zone) string { return z.Name })
+		turn := s.subnetsAdopted % len(candidates)
+		candidates = slices.Concat(candidates[turn:], candidates[:turn])
 	}
 	spec.subnets = map[string][]string{}
 	add := func(subnet, zone string) {
@@ -93,7 +97,10 @@ func (s *Service) spreadSubnets(spec *spec, subnets, candidates []string) (zones
 func (s *Service) adoptSubnets(spec *spec) {
 	for _, zone := range slices.Sorted(maps.Keys(spec.subnets)) {
 		for _, subnet := range spec.subnets[zone] {
-			s.machines.EnsureSubnet(subnet, zone)
+			if _, known := s.machines.KnownSubnet(subnet); !known {
+				s.machines.EnsureSubnet(subnet, zone)
+				s.subnetsAdopted++
+			}
 		}
 	}
 }

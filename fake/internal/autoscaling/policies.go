@@ -137,13 +137,14 @@ func executePolicy(c *call, in *sdk.ExecutePolicyInput) error {
 }
 
 func describePolicies(c *call, in *sdk.DescribePoliciesInput) (*sdk.DescribePoliciesOutput, error) {
-	groups, groupErr := c.groupsNamed(in.AutoScalingGroupName)
+	views, groupErr := c.groupsToRead(in.AutoScalingGroupName)
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
 	if err := cmp.Or(err, groupErr, checkCount("policy names", in.PolicyNames, mostNames)); err != nil {
 		return nil, err
 	}
 	found := map[string]types.ScalingPolicy{}
-	for _, g := range groups {
+	for _, v := range views {
+		g := v.group
 		for name, policy := range g.policies {
 			named := selects(in.PolicyNames, name) || selects(in.PolicyNames, *policy.PolicyARN)
 			if named && selects(in.PolicyTypes, *policy.PolicyType) {

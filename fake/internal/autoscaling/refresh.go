@@ -126,17 +126,20 @@ func (g *group) launchInUse() *launch {
 	return &g.spec.launch
 }
 
-func (g *group) recordRefresh(status capacity.Refresh) {
+// recordRefresh reports whether the group has taken on a desired configuration.
+func (g *group) recordRefresh(status capacity.Refresh) bool {
 	r := g.latestRefresh()
 	if r == nil || r.ID != status.ID {
 		r = &refresh{id: numberedID(^g.key, status.ID)}
 		g.refreshes = append(g.refreshes[max(len(g.refreshes)+1-mostRefreshes, 0):], r)
 	}
 	r.Refresh = status
-	if desired := r.desired; desired != nil && status.Status == capacity.RefreshSuccessful {
-		next := *g.spec
-		next.setLaunchSource(nil, desired.LaunchTemplate, desired.MixedInstancesPolicy, nil)
-		next.launch = desired.launch
-		g.setSpec(&next)
+	if r.desired == nil || status.Status != capacity.RefreshSuccessful {
+		return false
 	}
+	next := *g.spec
+	next.setLaunchSource(nil, r.desired.LaunchTemplate, r.desired.MixedInstancesPolicy, nil)
+	next.launch = r.desired.launch
+	g.setSpec(&next)
+	return true
 }

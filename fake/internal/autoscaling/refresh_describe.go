@@ -14,7 +14,7 @@ import (
 )
 
 func describeRefreshes(c *call, in *sdk.DescribeInstanceRefreshesInput) (*sdk.DescribeInstanceRefreshesOutput, error) {
-	g, err := c.group(in.AutoScalingGroupName)
+	v, err := c.groupToRead(in.AutoScalingGroupName)
 	if err != nil {
 		return nil, err
 	}
@@ -23,10 +23,15 @@ func describeRefreshes(c *call, in *sdk.DescribeInstanceRefreshesInput) (*sdk.De
 		return nil, err
 	}
 	found := map[string]types.InstanceRefresh{}
-	for _, r := range g.refreshes {
-		if selects(in.InstanceRefreshIds, r.id) {
+	latest, _ := v.core.Refresh() // for a stale read, the latest at the time
+	for _, stored := range v.group.refreshes {
+		r := *stored
+		if r.ID == latest.ID {
+			r.Refresh = latest
+		}
+		if r.ID <= latest.ID && selects(in.InstanceRefreshIds, r.id) {
 			newestFirst := fmt.Sprintf("%010d", math.MaxInt32-r.ID)
-			found[newestFirst] = r.describe(g)
+			found[newestFirst] = r.describe(v.group)
 		}
 	}
 	out := &sdk.DescribeInstanceRefreshesOutput{}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
 // word puts a refusal of package capacity in AWS's words. Where those are not known, it keeps capacity's own.
@@ -18,10 +19,16 @@ func (c *call) word(g *group, command capacity.Command, err error) error {
 	}
 	w := wording{Refusal: r, group: g, command: command}
 	text := cmp.Or(w.ofSize(), w.ofInstance(), w.ofDeletion(), w.ofHook(), w.ofSetting(), w.ofRefresh(), w.ofScaling())
-	if text == "" {
-		text = strings.ToUpper(r.Error()[:1]) + r.Error()[1:] + "."
+	return refuse(w.code(), "%s", cmp.Or(text, sentence(r)))
+}
+
+// sentence returns an error's text, whether it was worded for the wire or by package capacity.
+func sentence(err error) string {
+	var worded *query.Error
+	if errors.As(err, &worded) {
+		return strings.TrimSuffix(worded.Message, ".") + "."
 	}
-	return refuse(w.code(), "%s", text)
+	return strings.ToUpper(err.Error()[:1]) + err.Error()[1:] + "."
 }
 
 // wording finds the text for one refusal. Each of its methods returns "" for a rule that is not its own.

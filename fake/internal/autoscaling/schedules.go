@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // so that a time zone reads the same on every machine
@@ -82,16 +83,24 @@ func parseRecurrence(text string, zone *time.Location) (capacity.Recurrence, err
 	return nil, invalid("Given recurrence string: %s is invalid", text)
 }
 
-// sundayAsZero rewrites day 7, which Unix cron takes for Sunday and the library doesn't.
+// sundayAsZero rewrites the parts that end with day 7, which Unix cron takes for Sunday and the library doesn't.
 func sundayAsZero(days string) string {
 	return strings.Join(each(strings.Split(days, ","), func(part string) string {
-		if from, toSunday := strings.CutSuffix(part, "-7"); toSunday {
-			return from + "-6,0"
+		span, every, stepped := strings.Cut(strings.ToUpper(part), "/")
+		from, to, _ := strings.Cut(span, "-")
+		first := slices.Index(strings.Fields("0 1 2 3 4 5 6 7 SUN MON TUE WED THU FRI SAT"), from) % 8
+		step, _ := strconv.Atoi(every)
+		if !stepped {
+			step = 1
 		}
-		if part == "7" {
-			return "0"
+		if endsWeek := span == "7" || to == "7" || to == "SUN" && first > 0; !endsWeek || first < 0 || step < 1 {
+			return part
 		}
-		return part
+		var listed []string
+		for day := first; day <= 7; day += min(step, 8) {
+			listed = append(listed, strconv.Itoa(day%7))
+		}
+		return strings.Join(listed, ",")
 	}), ",")
 }
 
@@ -162,14 +171,15 @@ func deleteSchedules(c *call, in *sdk.BatchDeleteScheduledActionInput) (*sdk.Bat
 }
 
 func describeSchedules(c *call, in *sdk.DescribeScheduledActionsInput) (*sdk.DescribeScheduledActionsOutput, error) {
-	groups, groupErr := c.groupsNamed(in.AutoScalingGroupName)
+	views, groupErr := c.groupsToRead(in.AutoScalingGroupName)
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
 	if err := cmp.Or(err, groupErr, checkCount("scheduled action names", in.ScheduledActionNames, mostNames)); err != nil {
 		return nil, err
 	}
 	found := map[string]types.ScheduledUpdateGroupAction{}
-	for _, g := range groups {
-		for _, s := range g.core.Schedules() {
+	for _, v := range views {
+		g := v.group
+		for _, s := range v.core.Schedules() {
 			outside := in.StartTime != nil && s.Start.Before(*in.StartTime) || in.EndTime != nil && s.Start.After(*in.EndTime)
 			if !selects(in.ScheduledActionNames, s.Name) || outside && len(in.ScheduledActionNames) == 0 {
 				continue

@@ -45,6 +45,7 @@ type Service struct {
 
 	configurations map[string]*configuration
 	hindrances     []*hindrance
+	subnetsAdopted int
 	// made counts the things that need an id or a place in the order of creation.
 	made int
 }

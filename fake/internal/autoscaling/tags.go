@@ -73,6 +73,9 @@ func (p *spec) putTags(group string, tags []types.Tag) error {
 	}
 	byKey := map[string]types.TagDescription{}
 	for _, tag := range tags {
+		if strings.HasPrefix(*tag.Key, "aws:") {
+			return invalid("The tag key %s begins with aws:, which is reserved.", query.Quote(*tag.Key))
+		}
 		byKey[*tag.Key] = describeTag(group, *tag.Key, aws.ToString(tag.Value), aws.ToBool(tag.PropagateAtLaunch))
 	}
 	next := slices.AppendSeq(p.tagsBut(tags), maps.Values(byKey))
@@ -122,6 +125,7 @@ func describeTags(c *call, in *sdk.DescribeTagsInput) (*sdk.DescribeTagsOutput, 
 	}
 	var names []string
 	for _, filter := range in.Filters {
+		slices.Sort(filter.Values)
 		switch name := aws.ToString(filter.Name); {
 		case tagFields[name] == nil:
 			return nil, invalid("The filter %s isn't valid. Use auto-scaling-group, key, value or propagate-at-launch.", query.Quote(name))
@@ -134,7 +138,7 @@ func describeTags(c *call, in *sdk.DescribeTagsInput) (*sdk.DescribeTagsOutput, 
 	out.Tags, out.NextToken = page(p, func(yield func(string, types.TagDescription) bool) {
 		for name, v := range c.views(names, fromGroup) {
 			for _, tag := range v.spec.Tags {
-				fails := func(f types.Filter) bool { return !selects(f.Values, tagFields[*f.Name](tag)) }
+				fails := func(f types.Filter) bool { return !admits(f, tagFields[*f.Name](tag)) }
 				if !slices.ContainsFunc(in.Filters, fails) && !yield(joinKey(name, *tag.Key), tag) {
 					return
 				}
@@ -144,10 +148,11 @@ func describeTags(c *call, in *sdk.DescribeTagsInput) (*sdk.DescribeTagsOutput, 
 	return out, nil
 }
 
-// checkGroupFilters refuses both of the requests that WIRE-08 may be about.
-func checkGroupFilters(in *sdk.DescribeAutoScalingGroupsInput) error {
+// readGroupFilters sorts the filters' values. It refuses both of the requests that WIRE-08 may be about.
+func readGroupFilters(in *sdk.DescribeAutoScalingGroupsInput) error {
 	const prefix = "The filter criteria isn't valid. "
 	for _, filter := range in.Filters {
+		slices.Sort(filter.Values)
 		switch name := aws.ToString(filter.Name); {
 		case len(in.AutoScalingGroupNames) > 0, name == resourceType, name == "auto-scaling-group-name":
 			return invalid(prefix + "Filtering Auto Scaling groups by group name isn't supported.")
@@ -164,15 +169,21 @@ func (p *spec) passes(filters []types.Filter) bool {
 		meets := func(tag types.TagDescription) bool {
 			switch *filter.Name {
 			case "tag-key":
-				return selects(filter.Values, *tag.Key)
+				return admits(filter, *tag.Key)
 			case "tag-value":
-				return selects(filter.Values, *tag.Value)
+				return admits(filter, *tag.Value)
 			}
-			return *filter.Name == "tag:"+*tag.Key && selects(filter.Values, *tag.Value)
+			return *filter.Name == "tag:"+*tag.Key && admits(filter, *tag.Value)
 		}
 		if !slices.ContainsFunc(p.Tags, meets) {
 			return false
 		}
 	}
 	return true
+}
+
+// admits reports whether a filter, whose values are sorted, has the value or has none.
+func admits(filter types.Filter, value string) bool {
+	_, found := slices.BinarySearch(filter.Values, value)
+	return found || len(filter.Values) == 0
 }

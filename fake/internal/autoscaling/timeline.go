@@ -12,8 +12,12 @@ import (
 // MaxStaleness is how far back a stale read can reach.
 const MaxStaleness = 5 * time.Minute
 
-// mostViews bounds a timeline. A read that reaches past its start is less stale than was asked for.
-const mostViews = 256
+// Once a timeline has exactViews, changes within one grain share a view. That bounds it, and a read of a busy group is
+// then up to a grain less stale than was asked for.
+const (
+	exactViews = 128
+	grain      = 500 * time.Millisecond
+)
 
 // view is a group as it was from some time on.
 type view struct {
@@ -21,6 +25,11 @@ type view struct {
 	group *group
 	core  capacity.Group
 	spec  *spec
+}
+
+// view returns the group as it is now.
+func (g *group) view() *view {
+	return &view{group: g, core: g.core, spec: g.spec}
 }
 
 // timeline is a group's recent past, oldest first.
@@ -31,18 +40,21 @@ type timeline struct {
 }
 
 func (t *timeline) add(now time.Time, g *group) {
-	v := &view{since: now, group: g, core: g.core, spec: g.spec}
+	v := g.view()
+	v.since = now
 	// The first view is kept, so that a write made as soon as a group is seeded can be missed.
-	if last := len(t.views) - 1; last > 0 && t.views[last].since.Equal(now) {
-		t.views[last] = v
-		return
+	if last := len(t.views) - 1; last > 0 {
+		if age := now.Sub(t.views[last].since); age == 0 || last >= exactViews && age < grain {
+			v.since, t.views[last] = t.views[last].since, v
+			return
+		}
 	}
 	t.views = append(t.views, v)
 	t.trim(now)
 }
 
 func (t *timeline) trim(now time.Time) {
-	for len(t.views) > mostViews || len(t.views) > 1 && now.Sub(t.views[1].since) >= MaxStaleness {
+	for len(t.views) > 1 && now.Sub(t.views[1].since) >= MaxStaleness {
 		t.views[0], t.views = nil, t.views[1:]
 	}
 }

@@ -119,7 +119,7 @@ func detachTrafficSources(c *call, in *sdk.DetachTrafficSourcesInput) error {
 func (c *call) attached(
 	name *string, kind string, token *string, maxRecords *int32,
 ) ([]types.TrafficSourceIdentifier, *string, error) {
-	g, err := c.group(name)
+	v, err := c.groupToRead(name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -133,7 +133,7 @@ func (c *call) attached(
 	}
 	p, err := c.pager(token, maxRecords, sizes)
 	found := map[string]types.TrafficSourceIdentifier{}
-	for _, source := range g.spec.TrafficSources {
+	for _, source := range v.spec.TrafficSources {
 		if kind == "" || *source.Type == kind {
 			found[*source.Identifier] = source
 		}

@@ -19,7 +19,7 @@ func putWarmPool(c *call, in *sdk.PutWarmPoolInput) error {
 	if err != nil {
 		return err
 	}
-	configuration := merged(nil, describePool(&view{core: g.core, spec: g.spec})) // what is omitted stays (WARM-50)
+	configuration := merged(nil, describePool(g.view())) // what is omitted stays (WARM-50)
 	overlay(configuration, in)
 	pool := toPool(configuration)
 	if err := g.spec.launch.suits(*pool); err != nil {
@@ -68,9 +68,9 @@ func deleteWarmPool(c *call, in *sdk.DeleteWarmPoolInput) error {
 }
 
 func describeWarmPool(c *call, in *sdk.DescribeWarmPoolInput) (*sdk.DescribeWarmPoolOutput, error) {
-	v := c.view(*in.AutoScalingGroupName)
-	if v == nil {
-		return nil, groupNotFound(c.action, *in.AutoScalingGroupName)
+	v, err := c.groupToRead(in.AutoScalingGroupName)
+	if err != nil {
+		return nil, err
 	}
 	p, err := c.pager(in.NextToken, in.MaxRecords, instancePages)
 	if err != nil {

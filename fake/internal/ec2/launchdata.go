@@ -169,7 +169,12 @@ func newTemplate(data *query.Node) (*Template, error) {
 	if err := query.DecodeEC2Node(data, &in); err != nil {
 		return nil, err
 	}
+	if longest := max(len(in.ImageID), len(in.InstanceType), len(in.KeyName)); longest > maxNameBytes {
+		return nil, invalidValue("ImageId, InstanceType and KeyName may each have at most %d bytes.", maxNameBytes)
+	}
 	t := &Template{
+		ByRequirements: data.Child("InstanceRequirements") != nil,
+
 		ImageID: in.ImageID, InstanceType: in.InstanceType, Spot: in.InstanceMarketOptions.MarketType == "spot",
 		SpotPrice: in.InstanceMarketOptions.SpotOptions.MaxPrice,
 
@@ -196,7 +201,7 @@ func newTemplate(data *query.Node) (*Template, error) {
 	return t, nil
 }
 
-const maxDevices = 128
+const maxDevices, maxNameBytes = 128, 255
 
 func blockDevices(mappings []blockDeviceMapping) ([]BlockDevice, error) {
 	if len(mappings) > maxDevices {

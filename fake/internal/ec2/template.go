@@ -32,6 +32,7 @@ type Template struct {
 	Spot, RootEncrypted   bool
 	SpotPrice             string // the most that is offered, if given
 	Devices               []BlockDevice
+	ByRequirements        bool // it has InstanceRequirements in place of a type
 
 	description, createdBy string
 	created                time.Time

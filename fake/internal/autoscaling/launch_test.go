@@ -1,0 +1,105 @@
+package autoscaling_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
+func TestAGroupFollowsItsTemplate(t *testing.T) {
+	a := newAccount(t, fake.Options{})
+	a.do(newGroup("api", 0))
+	a.mustEC2("Action=CreateLaunchTemplateVersion&LaunchTemplateName=web&SourceVersion=1&LaunchTemplateData.InstanceType=c5.large")
+	a.must(a.Apply("api", capacity.SetDesired{Desired: 1}))
+	a.must(a.Advance(time.Minute))
+	if got := a.groups("api")[0].Instances[0]; *got.InstanceType != "c5.large" || *got.LaunchTemplate.Version != "2" {
+		t.Errorf("launched %s from version %s, want c5.large from 2", *got.InstanceType, *got.LaunchTemplate.Version)
+	}
+
+	a.mustEC2("Action=DeleteLaunchTemplate&LaunchTemplateName=web")
+	a.do(&sdk.UpdateAutoScalingGroupInput{AutoScalingGroupName: aws.String("api"), DesiredCapacity: aws.Int32(2)})
+	a.must(a.Advance(30 * time.Second))
+	wantMatch(t, aws.ToString(a.activities("api")[0].StatusMessage), `launch template cannot be used.* does not exist`)
+	if got := a.inService("api"); got != 1 {
+		t.Errorf("%d in service after the template was deleted, want 1", got)
+	}
+}
+
+func TestInstanceRequirementsChooseTheSmallestTypeThatFits(t *testing.T) {
+	a := newAccount(t, fake.Options{})
+	in := newGroup("api", 8)
+	in.DesiredCapacityType, in.LaunchTemplate = aws.String("vcpu"), nil
+	in.MixedInstancesPolicy = &types.MixedInstancesPolicy{LaunchTemplate: &types.LaunchTemplate{
+		LaunchTemplateSpecification: webTemplate("1"),
+		Overrides: []types.LaunchTemplateOverrides{{InstanceRequirements: &types.InstanceRequirements{
+			VCpuCount: &types.VCpuCountRequest{Min: aws.Int32(3)}, MemoryMiB: &types.MemoryMiBRequest{Min: aws.Int32(10_000)},
+			ExcludedInstanceTypes: []string{"m5.*"},
+		}}},
+	}}
+	a.do(in)
+	a.must(a.Advance(time.Minute))
+	var got []string
+	for _, instance := range a.groups("api")[0].Instances {
+		got = append(got, *instance.InstanceType+"="+*instance.WeightedCapacity)
+	}
+	if want := []string{"m5a.xlarge=4", "m5a.xlarge=4"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAGroupCanBeMadeFromAnInstance(t *testing.T) {
+	a := newAccount(t, fake.Options{})
+	model := a.Instances()[0]
+	a.do(&sdk.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("copy"), InstanceId: &model.ID, MinSize: aws.Int32(1), MaxSize: aws.Int32(1)})
+	a.must(a.Advance(time.Minute))
+	got := a.groups("copy")[0].Instances[0]
+	if *got.LaunchConfigurationName != "copy" || *got.InstanceType != model.Type || *got.AvailabilityZone != model.Zone {
+		t.Errorf("got %s, %s in %s; want copy, %s in %s", *got.LaunchConfigurationName, *got.InstanceType, *got.AvailabilityZone, model.Type, model.Zone)
+	}
+	_, err := a.call(&sdk.DeleteLaunchConfigurationInput{LaunchConfigurationName: aws.String("copy")})
+	wantMatch(t, refusal(err), `^ResourceInUse: .* attached to AutoScalingGroup copy$`)
+}
+
+func TestARefreshsTemplateIsFollowedLikeTheGroupsOwn(t *testing.T) {
+	refreshing := func() account {
+		a := newAccount(t, fake.Options{})
+		a.mustEC2("Action=CreateLaunchTemplate&LaunchTemplateName=next&LaunchTemplateData.ImageId=ami-12345678")
+		a.do(&sdk.StartInstanceRefreshInput{AutoScalingGroupName: aws.String("web"), DesiredConfiguration: &types.DesiredConfiguration{
+			LaunchTemplate: &types.LaunchTemplateSpecification{LaunchTemplateName: aws.String("next"), Version: aws.String("$Latest")},
+		}})
+		a.must(a.Advance(30 * time.Second))
+		return a
+	}
+	a := refreshing()
+	a.mustEC2("Action=CreateLaunchTemplateVersion&LaunchTemplateName=next&SourceVersion=1&LaunchTemplateData.InstanceType=c5.large")
+	a.must(a.Advance(time.Hour))
+	if group, _ := a.Group("web"); group.Settings().Launch.Source.Version != 2 {
+		t.Errorf("after the refresh the group launches %+v, want version 2", group.Settings().Launch.Source)
+	}
+
+	a = refreshing()
+	a.mustEC2("Action=DeleteLaunchTemplate&LaunchTemplateName=next")
+	a.must(a.Advance(5 * time.Minute))
+	wantMatch(t, aws.ToString(a.activities("web")[0].StatusMessage), `no longer exists`)
+}
+
+func TestAVersionThatDoesNotSuitTheGroupFailsItsLaunches(t *testing.T) {
+	for data, reason := range map[string]string{
+		"InstanceType=c5.large": "must contain the parameter ImageId",
+		"ImageId=ami-1&LaunchTemplateData.InstanceMarketOptions.MarketType=spot":                                                        "cannot have a warm pool",
+		"ImageId=ami-1&LaunchTemplateData.InstanceRequirements.VCpuCount.Min=8&LaunchTemplateData.InstanceRequirements.MemoryMiB.Min=1": "does not model InstanceRequirements",
+	} {
+		a := newAccount(t, fake.Options{})
+		a.do(newGroup("api", 1), &sdk.PutWarmPoolInput{AutoScalingGroupName: aws.String("api")})
+		a.mustEC2("Action=CreateLaunchTemplateVersion&LaunchTemplateName=web&LaunchTemplateData." + data)
+		a.must(a.Advance(30 * time.Second))
+		wantMatch(t, aws.ToString(a.activities("api")[0].StatusMessage), reason)
+	}
+}

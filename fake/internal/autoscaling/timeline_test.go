@@ -1,0 +1,57 @@
+package autoscaling_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
+func TestAStaleReadShowsTheGroupThatHadTheNameThen(t *testing.T) {
+	a := newAccount(t, fake.Options{Timing: &capacity.Timing{}})
+	old := *a.groups("web")[0].AutoScalingGroupARN
+	a.must(a.Advance(time.Minute))
+	a.must(a.Apply("web", capacity.Delete{Force: true}))
+	a.must(a.Advance(10 * time.Second))
+	a.do(newGroup("web", 1))
+	arns := func(staleness time.Duration) (arns []string) {
+		a.inject(fake.Fault{Kind: fake.StaleRead, Delay: staleness, Times: 1})
+		for _, group := range a.groups() {
+			arns = append(arns, *group.AutoScalingGroupARN)
+		}
+		return arns
+	}
+	if got := arns(5 * time.Second); len(got) != 0 {
+		t.Errorf("between the two groups: got %v, want none", got)
+	}
+	if got := arns(20 * time.Second); !slices.Equal(got, []string{old}) {
+		t.Errorf("before the deletion: got %v, want %s", got, old)
+	}
+	if got := *a.groups()[0].AutoScalingGroupARN; got == old {
+		t.Errorf("the new group has the old ARN, %s", got)
+	}
+}
+
+func TestAStaleReadOfABusyGroupIsAsStaleAsAsked(t *testing.T) {
+	a, web := newAccount(t, fake.Options{}), aws.String("web")
+	for i := range 2000 {
+		a.must(a.Advance(100 * time.Millisecond))
+		a.must(a.Apply("web", capacity.Update{Size: capacity.SizeUpdate{Max: aws.Int(1000 + i)}}))
+	}
+	a.must(a.Apply("web", capacity.PutHook{Hook: capacity.Hook{Name: "new", On: capacity.OnLaunch}}))
+	a.must(a.Apply("web", capacity.StartRefresh{}))
+	a.inject(fake.Fault{Kind: fake.StaleRead, Delay: 100 * time.Second})
+	if got := *a.groups("web")[0].MaxSize; got < 1999 || got > 2004 {
+		t.Errorf("max reads %d, want 1999, or up to half a second later", got)
+	}
+	hooks := read[sdk.DescribeLifecycleHooksOutput](a, &sdk.DescribeLifecycleHooksInput{AutoScalingGroupName: web}).LifecycleHooks
+	refreshes := read[sdk.DescribeInstanceRefreshesOutput](a, &sdk.DescribeInstanceRefreshesInput{AutoScalingGroupName: web}).InstanceRefreshes
+	if len(hooks)+len(refreshes) > 0 {
+		t.Errorf("a stale read lists %d hooks and %d refreshes from its future", len(hooks), len(refreshes))
+	}
+}
