@@ -16,6 +16,8 @@ type LifecycleAction struct {
 	Token      string
 	// Deadline is when the default result applies, unless there is a heartbeat.
 	Deadline time.Time
+
+	_ struct{}
 }
 
 type action struct {
@@ -40,6 +42,8 @@ func (g Group) LifecycleActions() iter.Seq[LifecycleAction] {
 type CompleteAction struct {
 	Hook, InstanceID, Token string
 	Result                  Result
+
+	_ struct{}
 }
 
 func (c CompleteAction) apply(d *draft) error {
@@ -58,6 +62,8 @@ func (c CompleteAction) apply(d *draft) error {
 // It needs the hook's name, and the instance's id or the token.
 type Heartbeat struct {
 	Hook, InstanceID, Token string
+
+	_ struct{}
 }
 
 func (c Heartbeat) apply(d *draft) error {

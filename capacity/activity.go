@@ -16,6 +16,8 @@ type Activity struct {
 	Cause      *Cause
 	// Problem says why the activity failed or was cancelled. It is nil if there is nothing to say.
 	Problem *Problem
+
+	_ struct{}
 }
 
 // Problem is what went wrong in an [Activity]. One of Launch, Token and Refusal is set.
@@ -27,6 +29,8 @@ type Problem struct {
 	TimedOut bool
 	// Refusal is why a scheduled action changed nothing.
 	Refusal error
+
+	_ struct{}
 }
 
 // ActivityKind says what an [Activity] does. More kinds may be added.

@@ -26,6 +26,8 @@ type Cause struct {
 	Pool *PoolChange
 	// Name is the schedule that ran or was skipped.
 	Name string
+
+	_ struct{}
 }
 
 // ZoneCount is the number of instances that count as capacity in a zone.

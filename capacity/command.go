@@ -12,6 +12,8 @@ type Command interface {
 type By struct {
 	Actor   string
 	Command Command
+
+	_ struct{}
 }
 
 func (c By) apply(d *draft) error {

@@ -19,6 +19,8 @@ type Conditions struct {
 	Failures []LaunchFailure
 	// DrainInterval is the least time between two terminations of a scale-in or a deletion. AWS publishes no rate.
 	DrainInterval time.Duration
+
+	_ struct{}
 }
 
 // LaunchFailure makes launches fail. The zero value fails every one, for lack of capacity.
@@ -36,6 +38,8 @@ type LaunchFailure struct {
 	Skip, Times int
 	// Matched counts the launches that have matched. The group keeps it.
 	Matched int
+
+	_ struct{}
 }
 
 // FailureKind is why a launch fails. More kinds may be added.

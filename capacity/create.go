@@ -31,6 +31,8 @@ type Options struct {
 	Conditions Conditions
 	// Seed decides instance ids, and the choices that AWS makes at random or in an unknown way.
 	Seed uint64
+
+	_ struct{}
 }
 
 // New is CreateAutoScalingGroup at the given time. Unless opts.Settled is set it launches nothing: instances follow

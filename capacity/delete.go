@@ -20,6 +20,8 @@ func (p DeletionProtection) validate() error {
 // a little after the last of them. Without Force, only an empty group with no open activity is accepted.
 type Delete struct {
 	Force bool
+
+	_ struct{}
 }
 
 func (c Delete) apply(d *draft) error {

@@ -4,6 +4,8 @@ package capacity
 type Disturb struct {
 	InstanceID string
 	Kind       Disturbance
+
+	_ struct{}
 }
 
 // Disturbance is the kind of a [Disturb].

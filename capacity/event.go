@@ -20,6 +20,8 @@ type Resized struct {
 	Actor string
 	// Name is the policy or schedule, if that is the reason.
 	Name string
+
+	_ struct{}
 }
 
 // InstanceChanged is a change of an instance's lifecycle state, machine, health, protection or weight.
@@ -30,18 +32,24 @@ type InstanceChanged struct {
 	// From is the lifecycle state before the change: [Gone] for a newcomer.
 	From  State
 	Cause *Cause
+
+	_ struct{}
 }
 
 // ActivityChanged is the start of an activity, or a change of its status.
 type ActivityChanged struct {
 	At       time.Time
 	Activity Activity
+
+	_ struct{}
 }
 
 // HookCalled is the start of an instance's wait on a hook: what AWS would send as a lifecycle notification.
 type HookCalled struct {
 	At     time.Time
 	Action LifecycleAction
+
+	_ struct{}
 }
 
 // HookEnded is the end of an instance's wait on a hook.
@@ -52,17 +60,23 @@ type HookEnded struct {
 	Result Result
 	// TimedOut is set if nobody answered, and the hook's default result applied.
 	TimedOut bool
+
+	_ struct{}
 }
 
 // RefreshChanged is a change in the status or progress of an instance refresh.
 type RefreshChanged struct {
 	At      time.Time
 	Refresh Refresh
+
+	_ struct{}
 }
 
 // Deleted is the last event of a group.
 type Deleted struct {
 	At time.Time
+
+	_ struct{}
 }
 
 // When implements [Event].

@@ -87,6 +87,8 @@ type Counts struct {
 	Instances int
 	// Warm is how many instances the warm pool holds.
 	Warm int
+
+	_ struct{}
 }
 
 // Exists reports whether the group has been created and is not yet gone. It is true during deletion.

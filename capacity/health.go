@@ -8,6 +8,8 @@ type SetHealth struct {
 	Healthy    bool
 	// IgnoreGracePeriod lets an instance be marked unhealthy within its grace period, which is otherwise refused.
 	IgnoreGracePeriod bool
+
+	_ struct{}
 }
 
 func (c SetHealth) apply(d *draft) error {

@@ -19,6 +19,8 @@ type Hook struct {
 	Timeout time.Duration
 	// Default is the result on a timeout. Empty means [Abandon].
 	Default Result
+
+	_ struct{}
 }
 
 // MaxWait returns how long heartbeats can hold an instance in all: 100 timeouts or 48 hours, whichever is less.
@@ -52,6 +54,8 @@ func (g Group) Hooks() []Hook {
 // PutHook is PutLifecycleHook. It replaces a hook of the same name; waits that have begun keep their terms.
 type PutHook struct {
 	Hook Hook
+
+	_ struct{}
 }
 
 func (c PutHook) apply(d *draft) error {
@@ -89,6 +93,8 @@ func (h Hook) validate() error {
 // DeleteHook is DeleteLifecycleHook. Launches that wait on the hook are abandoned, and terminations continue.
 type DeleteHook struct {
 	Name string
+
+	_ struct{}
 }
 
 func (c DeleteHook) apply(d *draft) error {

@@ -25,6 +25,8 @@ type Instance struct {
 	// Protected is scale-in protection. It takes effect once the instance is InService.
 	Protected bool
 	Unhealthy bool
+
+	_ struct{}
 }
 
 // Machine is an instance's state in EC2. The values are those of EC2's InstanceStateName.

@@ -10,6 +10,8 @@ type LaunchNow struct {
 	Zone string
 	// Retry raises desired by all of Units, so that the group makes up a shortfall later.
 	Retry bool
+
+	_ struct{}
 }
 
 func (c LaunchNow) apply(d *draft) error {

@@ -9,6 +9,8 @@ type Attach struct {
 	// Instances each need an ID and a Zone. Their Type, Spot and Launched are kept too. If a Machine is given, it must
 	// be running.
 	Instances []Instance
+
+	_ struct{}
 }
 
 func (c Attach) apply(d *draft) error {
@@ -74,6 +76,8 @@ func (d *draft) checkMayJoin() error {
 type Detach struct {
 	InstanceIDs []string
 	Decrement   bool
+
+	_ struct{}
 }
 
 func (c Detach) apply(d *draft) error {
@@ -88,6 +92,8 @@ func (c Detach) apply(d *draft) error {
 type EnterStandby struct {
 	InstanceIDs []string
 	Decrement   bool
+
+	_ struct{}
 }
 
 func (c EnterStandby) apply(d *draft) error {
@@ -116,6 +122,8 @@ func (d *draft) moveOut(members []*member, kind ActivityKind, decrement bool, mi
 // ExitStandby is the operation of that name. It always raises desired, even if entering did not lower it.
 type ExitStandby struct {
 	InstanceIDs []string
+
+	_ struct{}
 }
 
 func (c ExitStandby) apply(d *draft) error {
@@ -139,6 +147,8 @@ func (c ExitStandby) apply(d *draft) error {
 type SetProtection struct {
 	InstanceIDs []string
 	Protected   bool
+
+	_ struct{}
 }
 
 func (c SetProtection) apply(d *draft) error {

@@ -22,6 +22,8 @@ type ScalingPolicy struct {
 	Cooldown *time.Duration
 	// Warmup, for a step policy, stands in for the group's warm-up, or failing that its cooldown.
 	Warmup *time.Duration
+
+	_ struct{}
 }
 
 // Adjustment says how a [ScalingPolicy] reads its amount. The values are the API's.
@@ -39,6 +41,8 @@ const (
 type Step struct {
 	Lower, Upper float64
 	Amount       int
+
+	_ struct{}
 }
 
 // Validate returns nil if AWS accepts the policy.
@@ -74,6 +78,8 @@ type ExecutePolicy struct {
 	Breach float64
 	// HonorCooldown has a simple policy refused with [ErrBusy] during an activity and the cooldown after it.
 	HonorCooldown bool
+
+	_ struct{}
 }
 
 func (c ExecutePolicy) apply(d *draft) error {

@@ -36,6 +36,8 @@ type Suspension struct {
 	At      time.Time
 	// Automatic is set if the group suspended the process itself; see [Timing.GiveUp].
 	Automatic bool
+
+	_ struct{}
 }
 
 // Suspensions returns the suspended processes, in order of suspension.
@@ -46,6 +48,8 @@ func (g Group) Suspensions() []Suspension {
 // Suspend is SuspendProcesses. An empty list means all of them.
 type Suspend struct {
 	Processes []Process
+
+	_ struct{}
 }
 
 func (c Suspend) apply(d *draft) error {
@@ -77,6 +81,8 @@ func (d *draft) suspend(suspensions []Suspension) error {
 // Resume is ResumeProcesses. An empty list means all of them.
 type Resume struct {
 	Processes []Process
+
+	_ struct{}
 }
 
 func (c Resume) apply(d *draft) error {

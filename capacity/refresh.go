@@ -28,6 +28,8 @@ type StartRefresh struct {
 	Protected, Standby Handling
 	// AutoRollback rolls the refresh back if it fails.
 	AutoRollback bool
+
+	_ struct{}
 }
 
 // Handling is what a refresh does about an instance that is protected or in standby.
@@ -58,6 +60,8 @@ type Refresh struct {
 	InstanceID string
 	// Rollback is nil unless a rollback has begun.
 	Rollback *Rollback
+
+	_ struct{}
 }
 
 // Rollback records the state of a [Refresh] when its rollback began.
@@ -66,6 +70,8 @@ type Rollback struct {
 	Percent, Remaining int
 	// Automatic is set if a failure, not a request, began it.
 	Automatic bool
+
+	_ struct{}
 }
 
 // RefreshStatus is the status of a [Refresh]. The values are the API's.
@@ -179,6 +185,8 @@ func (c StartRefresh) validate(d *draft) error {
 type CancelRefresh struct {
 	// AtOnce ends the refresh without waiting for open activities.
 	AtOnce bool
+
+	_ struct{}
 }
 
 func (c CancelRefresh) apply(d *draft) error {
@@ -195,7 +203,9 @@ func (c CancelRefresh) apply(d *draft) error {
 }
 
 // RollbackRefresh is RollbackInstanceRefresh: it replaces the instances that don't match the group's own configuration.
-type RollbackRefresh struct{}
+type RollbackRefresh struct {
+	_ struct{}
+}
 
 func (RollbackRefresh) apply(d *draft) error {
 	switch status := d.refresh.Status; {

@@ -7,6 +7,8 @@ type SetDesired struct {
 	Desired int
 	// HonorCooldown has the request refused with [ErrBusy] during an activity and the cooldown after it.
 	HonorCooldown bool
+
+	_ struct{}
 }
 
 func (c SetDesired) apply(d *draft) error {
@@ -32,6 +34,8 @@ type Update struct {
 	// Settings, if not nil, replace the group's. Start from [Group.Settings]. Running instances stay as they are, but
 	// for their weights.
 	Settings *Settings
+
+	_ struct{}
 }
 
 func (c Update) apply(d *draft) error {

@@ -18,6 +18,8 @@ type Schedule struct {
 	End time.Time
 	// Recurrence is nil for an action that runs once.
 	Recurrence Recurrence
+
+	_ struct{}
 }
 
 // Recurrence gives the times at which a [Schedule] runs. It must be a pure function of its argument.
@@ -38,6 +40,8 @@ func (g Group) Schedules() []Schedule {
 // PutSchedule is PutScheduledUpdateGroupAction. It replaces an action of the same name.
 type PutSchedule struct {
 	Schedule Schedule
+
+	_ struct{}
 }
 
 func (c PutSchedule) apply(d *draft) error {
@@ -84,6 +88,8 @@ func (s *Schedule) validate(now time.Time) error {
 // DeleteSchedule is DeleteScheduledAction.
 type DeleteSchedule struct {
 	Name string
+
+	_ struct{}
 }
 
 func (c DeleteSchedule) apply(d *draft) error {

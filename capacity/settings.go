@@ -35,6 +35,8 @@ type Settings struct {
 	DeletionProtection DeletionProtection
 	// RetainAbandoned keeps an instance whose termination hook is abandoned.
 	RetainAbandoned bool
+
+	_ struct{}
 }
 
 // LaunchSpec says what a group launches.
@@ -48,6 +50,8 @@ type LaunchSpec struct {
 	OnDemandBase int
 	// SpotPercent is the share of Spot above the base, from 0 to 100.
 	SpotPercent int
+
+	_ struct{}
 }
 
 // Source identifies a launch template version or a launch configuration.
@@ -58,6 +62,8 @@ type Source struct {
 	Version int
 	// IsConfiguration tells a launch configuration from a template.
 	IsConfiguration bool
+
+	_ struct{}
 }
 
 // InstanceType is one kind of instance that a group may launch.
@@ -67,6 +73,8 @@ type InstanceType struct {
 	Weight int
 	// Source, if not zero, stands in for the [LaunchSpec]'s.
 	Source Source
+
+	_ struct{}
 }
 
 // HealthyRange bounds the capacity in service during replacements, as percentages of desired capacity.

@@ -9,6 +9,8 @@ const MaxTerminate = 100
 type Terminate struct {
 	InstanceIDs []string
 	Decrement   bool
+
+	_ struct{}
 }
 
 func (c Terminate) apply(d *draft) error {

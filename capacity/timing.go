@@ -43,6 +43,8 @@ type Timing struct {
 	Retry, MaxRetry time.Duration
 	// GiveUp is how long launches fail, with no success, before the group suspends Launch. Zero means never.
 	GiveUp time.Duration
+
+	_ struct{}
 }
 
 // DefaultTiming returns durations in the range of those seen in public recordings of AWS. They are samples, not bounds;
@@ -63,8 +65,8 @@ func DefaultTiming() Timing {
 func (t Timing) Validate() error {
 	fields := reflect.ValueOf(t)
 	for i := range fields.NumField() {
-		if d := time.Duration(fields.Field(i).Int()); d < 0 {
-			return invalid("Timing.%s is negative: %v", fields.Type().Field(i).Name, d)
+		if field := fields.Field(i); field.CanInt() && field.Int() < 0 {
+			return invalid("Timing.%s is negative: %v", fields.Type().Field(i).Name, time.Duration(field.Int()))
 		}
 	}
 	return nil
@@ -80,4 +82,6 @@ type Assumptions struct {
 	LateDecrements bool
 	// TerminatePending accepts the termination of an instance whose launch is still open (TERM-09).
 	TerminatePending bool
+
+	_ struct{}
 }

@@ -18,6 +18,8 @@ type WarmPool struct {
 	Reuse bool
 	// Deleting is set by the group while a deleted pool still has instances.
 	Deleting bool
+
+	_ struct{}
 }
 
 // PoolChange is a request that changed how many instances the warm pool should hold.
@@ -28,6 +30,8 @@ type PoolChange struct {
 	Resize Resized
 	// From and To are how many instances the pool should hold.
 	From, To int
+
+	_ struct{}
 }
 
 func (c *PoolChange) clone() *PoolChange {
@@ -48,6 +52,8 @@ func (g Group) WarmPool() (WarmPool, bool) {
 // PutWarmPool is the operation of that name. It replaces the whole configuration; instances at rest stay as they are.
 type PutWarmPool struct {
 	WarmPool WarmPool
+
+	_ struct{}
 }
 
 func (c PutWarmPool) apply(d *draft) error {
@@ -93,6 +99,8 @@ func (l *LaunchSpec) suitsPool() error {
 // until its instances have gone.
 type DeleteWarmPool struct {
 	Force bool
+
+	_ struct{}
 }
 
 func (c DeleteWarmPool) apply(d *draft) error {
