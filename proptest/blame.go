@@ -73,6 +73,9 @@ func (r *run) judgeLowering(e capacity.Resized, w *write) {
 		r.blame.lowerings[e] = w
 	}
 
+	if w.scene.verb == verbRemove && !r.removesOnlyInstances(w.scene) {
+		return // it is the placeholders' share
+	}
 	// It is put down to the instances that its step was about, and then to any that are owed.
 	units, owed := e.From.Desired-e.To.Desired, slices.Concat(w.scene.targets, w.scene.drained)
 	accountable := r.removesOnlyInstances(w.scene) && !excused && !w.late
@@ -110,7 +113,7 @@ func (r *run) judgeDecrement(e capacity.InstanceChanged) {
 func (r *run) judgeRepeat() {
 	d := r.blame.pending
 	r.blame.pending = nil
-	if d == nil || d.write == nil || d.write.surprised && !d.write.scene.troubled {
+	if d == nil || d.write == nil || (d.write.surprised || d.write.late) && !r.repeats(d.write) {
 		return
 	}
 	if r.intentKnown(d.write) {
@@ -123,6 +126,14 @@ func (r *run) judgeRepeat() {
 		}
 	}
 	r.accuseOfRecount(d, inWords(d.write.named))
+}
+
+// repeats reports whether another of the controller's writes, which may have taken effect, names one of w's instances.
+func (r *run) repeats(w *write) bool {
+	return slices.ContainsFunc(r.sent, func(other *write) bool {
+		return other != w && (other.call.Applied || other.late) &&
+			slices.ContainsFunc(other.named, func(id string) bool { return slices.Contains(w.named, id) })
+	})
 }
 
 func (r *run) accuseOfRecount(d *decrement, instances string) {

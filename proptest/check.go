@@ -68,14 +68,18 @@ func Play(t *testing.T, spec Spec, trace Trace) Result {
 		return misuse(err)
 	}
 	o := s.try(trace)
-	if o.unfit > 0 && o.violation == nil {
-		o.violation = &violation{invariant: Misuse, message: "the trace has a step for which the controller has no method"}
+	if o.unfit != "" && o.violation == nil {
+		o.violation = &violation{invariant: Misuse, message: fmt.Sprintf("the controller has no method for %q", o.unfit)}
 	}
-	return s.result(o)
+	result := s.result(o)
+	if o.played().String() != trace.String() {
+		result.caveats = append(result.caveats, "some lines of the trace were never reached, so it may no longer test what it did")
+	}
+	return result
 }
 
 // Fuzz makes a fuzz target that generates its traces from the fuzzer's input, so that coverage guides the search.
-// A failure is shrunk and told as by [Check].
+// A failure is shrunk and told as by [Check], so pass -fuzzminimizetime=0: the fuzzer's own minimizing only takes time.
 func Fuzz(f *testing.F, spec Spec) {
 	f.Helper()
 	random := rand.NewChaCha8([32]byte{})

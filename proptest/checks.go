@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 )
 
@@ -15,6 +16,45 @@ func (r *run) checkHandsOff(call fake.Call) {
 		if call.Sent(field) && (aimed || !strings.HasPrefix(call.Operation, "Create")) {
 			r.accuse(HandsOff, "%s sent %s, which the controller does not own", call.Operation, field)
 		}
+	}
+}
+
+// checkAsAsked is [AsAsked]. The lock is held.
+func (r *run) checkAsAsked(s *scene) {
+	unsettled := slices.ContainsFunc(r.sent, func(w *write) bool {
+		return w.scene == s && (w.unseen || w.late) || w.late && w.lands.After(s.began)
+	})
+	if !r.spec.Invariants.AsAsked || s.hidden || s.crashed || unsettled || r.able.run || !s.after.Exists() {
+		return
+	}
+	before, after := s.before.Size(), s.after.Size()
+	var asked capacity.Size
+	var refusal error
+	switch {
+	case s.verb == verbGrow:
+		asked, refusal = before.Grow(s.n)
+	case r.removesOnlyInstances(s) && s.err == nil:
+		units := 0
+		for _, id := range s.targets {
+			instance, _ := s.before.Instance(id)
+			if instance.State.IsPending() || instance.State.IsCapacity() && instance.Machine != capacity.MachineRunning {
+				return // AWS may refuse it, or be about to replace it
+			}
+			if instance.State == capacity.InService {
+				units += instance.Weight
+			}
+		}
+		if asked, refusal = before.Terminate(units, true); refusal != nil {
+			return
+		}
+	default:
+		return
+	}
+	// A Grow that cannot go all the way may stop anywhere short of it.
+	partial := (refusal != nil || s.err != nil) && after.Desired >= before.Desired &&
+		(refusal != nil || after.Desired <= asked.Desired)
+	if after.Desired != asked.Desired && !partial {
+		r.accuse(AsAsked, "%s took desired from %d to %d", s.title(), before.Desired, after.Desired)
 	}
 }
 

@@ -145,6 +145,9 @@ func (c Controller) validate(spec Spec) error {
 	if c.Run != nil && spec.ManualClock {
 		return errors.New("Controller.Run needs virtual time, so it cannot be used with Spec.ManualClock")
 	}
+	if spec.Invariants.StrictSize && c.Desired == nil {
+		return errors.New("Invariants.StrictSize has nothing to judge without Controller.Desired")
+	}
 	for name, action := range c.Actions {
 		if action == nil || !isName(name) {
 			return fmt.Errorf("Controller.Actions[%q] needs a function, and a name of letters, digits, '-' and '_'", name)

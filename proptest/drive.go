@@ -167,7 +167,7 @@ func (r *run) request(s step) error {
 	case s.verb == verbDo && c.Actions[s.name] != nil:
 		return r.invoke("action "+s.name, func() error { return c.Actions[s.name](ctx, s.n) })
 	}
-	r.locked(func() { r.unfit++ })
+	r.locked(func() { r.unfit = cmp.Or(r.unfit, s.String()) })
 	return nil
 }
 
@@ -320,6 +320,9 @@ func (r *run) noteRunReturned() {
 		}
 		r.long.over = j.err == nil || !r.life.troubled
 		if !r.life.troubled {
+			if r.runs++; j.err != nil {
+				r.failedRuns++
+			}
 			r.overBudget("Run", r.life.calls)
 		}
 	})

@@ -23,7 +23,7 @@ func TestCorrectControllersAreNeverAccused(t *testing.T) {
 	timely.StaleReads, timely.LateWrites = false, false
 
 	strict := clientSpec()
-	strict.Invariants.StrictSize = true
+	strict.Invariants = proptest.Invariants{StrictSize: true, AsAsked: true}
 	otherReading := strict
 	otherReading.Cloud.Assume = capacity.Assumptions{RepeatDecrements: true, LateDecrements: true, TerminatePending: true}
 	instant := strict

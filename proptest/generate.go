@@ -39,6 +39,13 @@ func generate(d dice, spec *Spec, able abilities) Trace {
 			g.hazards = append(g.hazards, h)
 		}
 	}
+	// Among many hazards each would strike too seldom, so most traces keep only a few.
+	if few := 3; len(g.hazards) > few && !chance(d, 4) {
+		for keep := 1 + d.roll(few); len(g.hazards) > keep; {
+			i := d.roll(len(g.hazards))
+			g.hazards = slices.Delete(g.hazards, i, i+1)
+		}
+	}
 	g.trace.group = g.layout()
 	moves, draws := g.moves(), 0
 	d.repeat(func() {
@@ -256,8 +263,10 @@ func (g *generator) twists(inside verb) []twist {
 	case h == throttling:
 		return []twist{here(step{verb: verbThrottle, n: oneOf(g, 1, attempts)})}
 	case h == lostReplies:
-		return []twist{here(step{verb: verbLostReply, n: oneOf(g, 1, attempts)})}
+		at.write, at.nth = true, oneOf(g, 1, 1, 1, at.nth)
+		return []twist{here(step{verb: verbLostReply, n: oneOf(g, 1, attempts, attempts)})}
 	case h == lateWrites:
+		at.write, at.nth = true, oneOf(g, 1, 1, 1, at.nth)
 		return slices.Repeat([]twist{here(step{verb: verbLateWrite, d: lag})}, oneOf(g, 1, 1, attempts))
 	case h == staleReads:
 		return slices.Repeat([]twist{here(step{verb: verbStaleRead, d: lag})}, oneOf(g, 1, 1, 3))

@@ -173,7 +173,9 @@ func (r *run) playTwists(ctx context.Context, call fake.Call) {
 		}
 		now := r.cloud.Now()
 		r.locked(func() {
-			r.remark(now, "%s%s", racePrefix, text)
+			if now.After(began) || !move.verb.passesTime() {
+				r.remark(now, "%s%s", racePrefix, text)
+			}
 			r.life.racing--
 			r.life.hinder(now)
 		})

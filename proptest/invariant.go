@@ -30,6 +30,12 @@ const (
 	// to an amount. Other writers and unknown intent are excused as for NoCollateral.
 	OncePerRemoval Invariant = "OncePerRemoval"
 
+	// AsAsked holds if Grow and Remove move desired capacity as they were asked to by the time that they return. Grow
+	// raises it by n, or less if max is in the way or it returns an error. A Remove that returns nil lowers it by the
+	// weight of the instances that were in service, if min leaves room. A step that meets another writer's change, or
+	// that begins with one unseen, is excused, and so is one with a write still on its way.
+	AsAsked Invariant = "AsAsked"
+
 	// HandsOff holds if no write sends a field in [Invariants.HandsOff], even with the value that it already has.
 	HandsOff Invariant = "HandsOff"
 
@@ -52,8 +58,9 @@ const (
 
 	// NoOrphans holds if, at the end, no instance that the controller drained, detached or put in standby is left
 	// running, and no group that it deleted has left a volume behind. The controller is also expected to answer lifecycle
-	// hooks: none may time out once it has been at work for two minutes with no fault. What a method leaves behind when a
-	// fault makes it fail is excused, unless there is a Reconcile or a Run to come back to it.
+	// hooks, unless [Invariants.IgnoreHooks] is set: none may time out once it has been at work for two minutes with no
+	// fault. What a method leaves behind when a fault makes it fail is excused, unless there is a Reconcile or a Run to
+	// come back to it.
 	NoOrphans Invariant = "NoOrphans"
 )
 

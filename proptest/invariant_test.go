@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,6 +76,15 @@ func TestSizeAgrees(t *testing.T) {
 		"0/3/9; remove 1; refresh":                        "",
 	}.check(t, "a refresh that learns nothing", edited(plainSpec(false), func(c *proptest.Controller, a api) { c.Refresh = a.look }))
 
+	verdicts{"0/3/9; remove 1": "", "0/3/9; other-grow 1": broken}.check(t, "a refresh that never reads",
+		edited(plainSpec(false), func(c *proptest.Controller, _ api) { c.Refresh = func(context.Context) error { return nil } }))
+
+	// A read just after its own write is one that the client distrusts.
+	verdicts{"0/3/9; grow 1; other-grow 1; refresh": ""}.check(t, "asgclient", clientSpec())
+
+	verdicts{"0/3/9; other-grow 1; grow 1": broken}.check(t, "a set ends the excuse",
+		edited(plainSpec(false), func(c *proptest.Controller, a api) { c.Grow, c.Refresh = a.shift, nil }))
+
 	verdicts{"0/3/9; other-grow 1; refresh; wait 20s; refresh": ""}.check(t, "a refresh that is skipped", providerSpec(false))
 
 	verdicts{"0/3/9; wait 1m; refresh; grow 1": "", "0/3/9; grow 1": ""}.check(t, "read on first use",
@@ -115,6 +125,8 @@ func TestNoCollateral(t *testing.T) {
 		"0/4/9; other-shrink 1; refresh; grow 1": broken,
 		// Another writer takes the lowering back, and then makes its own.
 		"0/3/9; grow 1; other-grow 1; other-shrink 1": "",
+		"0/4/9; grow 1; other-grow 2; other-shrink 4": "",
+		"0/3/9; grow 1; other-grow 1; other-shrink 3": "",
 	}.check(t, "sets 2", setTo(2))
 
 	verdicts{
@@ -161,12 +173,83 @@ func TestOncePerRemoval(t *testing.T) {
 	verdicts{"0/4/9 weight=2 protected; remove 1": "", "0/4/9 protected; remove 1": broken}.check(t, "lowers by 2",
 		removing(func(ctx context.Context, a api, _ string) error { return a.shift(ctx, -2) }))
 
+	verdicts{"0/3/9 protected; remove 1": broken}.check(t, "lowers, and then terminates",
+		removing(func(ctx context.Context, a api, id string) error {
+			return errors.Join(a.shift(ctx, -1), a.terminate(ctx, id))
+		}))
+
+	verdicts{"0/1/2; grow 1; remove 1 -1": ""}.check(t, "lowers for a placeholder, and terminates an instance",
+		specOf(func(a api, env proptest.Env) proptest.Controller {
+			return proptest.Controller{
+				Grow:    a.shift,
+				Members: func() []string { return []string{env.Cloud.Instances()[0].ID, "placeholder"} },
+				RemoveBatch: func(ctx context.Context, ids []string) error {
+					return errors.Join(a.shift(ctx, -1), a.terminate(ctx, ids[0]))
+				},
+			}
+		}))
+
+	unlucky := clientSpec()
+	unlucky.Cloud.Assume = capacity.Assumptions{RepeatDecrements: true}
+	verdicts{"0/2/2; remove 2; write 1: other-remove 2; write 1: late-write 1s": ""}.check(t, "asgclient", unlucky)
+
 	// The SDK sends a terminate again after a lost reply, which is harmless only under the usual reading.
 	const resent = "0/3/9; remove 1; write 1: lost-reply 1"
 	spec := removing(func(ctx context.Context, a api, id string) error { return a.terminate(ctx, id) })
 	verdicts{resent: "", "0/3/9; remove 1; remove 1": ""}.check(t, "terminates", spec)
 	spec.Cloud.Assume.RepeatDecrements = true
 	verdicts{resent: broken, "0/3/9; remove 1; remove 1": broken}.check(t, "terminates, and repeats decrement", spec)
+}
+
+// Desired does not count an instance in standby, so a decrement for it falls on another.
+func TestDecrementsAndStandby(t *testing.T) {
+	viaStandby := func(decrement, exit bool) proptest.Spec {
+		return removing(func(ctx context.Context, a api, id string) error {
+			_, err := a.EnterStandby(ctx, &autoscaling.EnterStandbyInput{
+				AutoScalingGroupName: &a.group, InstanceIds: []string{id}, ShouldDecrementDesiredCapacity: &decrement,
+			})
+			if time.Sleep(time.Minute); exit {
+				_, err = a.ExitStandby(ctx, &autoscaling.ExitStandbyInput{AutoScalingGroupName: &a.group, InstanceIds: []string{id}})
+				time.Sleep(time.Minute)
+			}
+			return errors.Join(err, a.terminate(ctx, id))
+		})
+	}
+	verdicts{"0/9/9; remove 1": proptest.NoCollateral}.check(t, "replaced in standby", viaStandby(false, false))
+	verdicts{"0/9/9; remove 1": proptest.OncePerRemoval}.check(t, "counted in standby", viaStandby(true, false))
+	verdicts{"0/9/9; remove 1": ""}.check(t, "back from standby", viaStandby(true, true))
+}
+
+func TestAsAsked(t *testing.T) {
+	const broken = proptest.AsAsked
+	spec := plainSpec(true)
+	spec.Invariants.AsAsked = true
+	verdicts{
+		"1/2/3; grow 1; grow 1; remove 1; remove 1; remove 2": "",
+		"0/2/9; other-grow 3; grow 1":                         "",
+		"0/2/9; grow 1; write 1: lost-reply 3":                "",
+	}.check(t, "plain", spec)
+	verdicts{
+		"0/2/9; grow 1": "", "0/2/9; grow 1; write 1: lost-reply 3": broken, "0/2/9; remove 1": broken,
+	}.check(t, "grows again after an error, and removes nothing", edited(spec, func(c *proptest.Controller, a api) {
+		c.Desired, c.Remove = nil, func(context.Context, string) error { return nil }
+		c.Grow = func(ctx context.Context, n int) error {
+			if a.shift(ctx, n) == nil {
+				return nil
+			}
+			return a.shift(ctx, n)
+		}
+	}))
+}
+
+func TestAPassSaysWhatItIsNotWorth(t *testing.T) {
+	vague := edited(plainSpec(true), func(c *proptest.Controller, _ api) {
+		c.Desired = func() capacity.Range { return capacity.AnySize().Desired }
+	})
+	text := play(t, vague, "0/1/1; remove 1; call 9: throttle 1").String()
+	if !strings.Contains(text, "was a range, or excused") || !strings.Contains(text, "never reached") {
+		t.Errorf("got %s", text)
+	}
 }
 
 // reconciler sets desired capacity to the target's.
@@ -271,10 +354,11 @@ func TestNoOrphans(t *testing.T) {
 		return spec
 	}
 	verdicts{
-		"0/1/1; remove 1":                     "",
-		"1/1/1; remove 1":                     broken,
-		"0/1/1; remove 1; call 1: throttle 3": "",
-		"0/1/1 termination-hook; remove 1":    broken,
+		"0/1/1; remove 1":                           "",
+		"1/1/1; remove 1":                           broken,
+		"0/1/1; remove 1; call 1: throttle 3":       "",
+		"0/1/1 termination-hook; remove 1":          broken,
+		"0/1/1 termination-hook; remove 1; wait 6m": "", // it was never called
 	}.check(t, "drains", with(func(ctx context.Context, a api, env proptest.Env, id string) error {
 		env.Drain(id)
 		return a.terminate(ctx, id)

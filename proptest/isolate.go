@@ -137,7 +137,8 @@ func (r *run) abandon(goroutines []goroutine, onMutex bool) {
 	case spinning:
 		message = fmt.Sprintf("%s is in a busy loop: it has run for %s of real time with no API call or sleep", who, watchdog)
 	case r.clock.mode == manual:
-		message = fmt.Sprintf("%s has not returned after %s of real time", who, watchdog)
+		message = fmt.Sprintf("%s has not returned after %s of real time; with Spec.ManualClock, its sleeps are real",
+			who, watchdog)
 	default:
 		message = fmt.Sprintf("%s has waited for %s of real time on something outside its synctest bubble, "+
 			"such as a socket; if it must, set Spec.ManualClock", who, watchdog)

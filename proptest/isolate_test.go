@@ -194,6 +194,11 @@ func TestIdle(t *testing.T) {
 	})
 	setFlag(t, "rapid.checks", "5")
 	wantVerdict(t, proptest.Search(t, refused), proptest.Idle, "led to a write that took effect")
+
+	failing := specOf(func(a api, _ proptest.Env) proptest.Controller {
+		return proptest.Controller{Run: func(ctx context.Context) error { return a.set(ctx, -1) }}
+	})
+	wantVerdict(t, proptest.Search(t, failing), proptest.Idle, "Run returned an error every time")
 }
 
 func TestNoStart(t *testing.T) {
@@ -216,6 +221,8 @@ func TestMisuse(t *testing.T) {
 		"Spec.Groups.Largest is -1": func(s *proptest.Spec, _ *proptest.Controller) { s.Groups.Largest = -1 },
 		"Spec.Hazards.Lag is 1h":    func(s *proptest.Spec, _ *proptest.Controller) { s.Hazards.Lag = time.Hour },
 		"Spec.Cloud sets Now":       func(s *proptest.Spec, _ *proptest.Controller) { s.Cloud.Now = time.Now },
+		`HandsOff has "minSize"`:    func(s *proptest.Spec, _ *proptest.Controller) { s.Invariants.HandsOff = []string{"minSize"} },
+		"StrictSize has nothing":    func(s *proptest.Spec, _ *proptest.Controller) { s.Invariants.StrictSize = true },
 		"could not be set up":       func(s *proptest.Spec, _ *proptest.Controller) { s.Cloud.Account = "none" },
 		"Run needs virtual time":    func(s *proptest.Spec, c *proptest.Controller) { s.ManualClock, c.Run = true, run },
 		`Actions["a b"]`: func(_ *proptest.Spec, c *proptest.Controller) {
@@ -228,7 +235,7 @@ func TestMisuse(t *testing.T) {
 		edit(&spec, &controller)
 		wantVerdict(t, proptest.Search(t, spec), proptest.Misuse, says)
 	}
-	wantVerdict(t, play(t, plainSpec(true), "0/1/1; reconcile"), proptest.Misuse, "has no method")
+	wantVerdict(t, play(t, plainSpec(true), "0/1/1; reconcile"), proptest.Misuse, `has no method for "reconcile"`)
 	synctest.Test(t, func(t *testing.T) {
 		wantVerdict(t, proptest.Search(t, plainSpec(true)), proptest.Misuse, "from within a synctest bubble")
 	})

@@ -178,6 +178,11 @@ func (r *run) checkSize(s *scene) {
 	}
 	// A goroutine that has just written may be about to update the cache.
 	busy := (r.able.run || s.verb.passesTime() && s.writes > 0) && s.ended.Sub(k.wroteAt) <= k.lag
+	if s.belief != nil {
+		if r.beliefs++; s.belief.Lo == s.belief.Hi && !excused && !busy {
+			r.pinned++
+		}
+	}
 	if s.belief == nil || s.belief.Contains(desired) || excused || busy || s.crashed ||
 		!s.after.Exists() || s.after.Deleting() {
 		return

@@ -65,7 +65,8 @@ func (r *run) checkHook(e capacity.HookEnded) {
 	longEnough := func(since time.Time) bool { return !since.IsZero() && e.At.Sub(since) >= fairChance }
 	// Until faults stop, a controller with no Run may simply not have been called.
 	couldAnswer := longEnough(r.calmSince) || longEnough(r.life.freeSince) && r.life.racing == 0 && !r.life.dead
-	if r.spec.Invariants.NoOrphans && e.TimedOut && couldAnswer {
+	exited := r.long.over && r.able.onlyRuns()
+	if r.spec.Invariants.NoOrphans && !r.spec.Invariants.IgnoreHooks && e.TimedOut && couldAnswer && !exited {
 		r.accuse(NoOrphans, "%s waited on the hook %q until it timed out", e.Action.InstanceID, e.Action.Hook)
 	}
 }

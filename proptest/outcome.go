@@ -17,7 +17,8 @@ type outcome struct {
 	started   bool // New succeeded, so able is known
 	able      abilities
 	violation *violation
-	costly    bool // the watchdog ran out, and may have left a goroutine burning CPU
+	costly    bool   // the watchdog ran out, and may have left a goroutine burning CPU
+	unfit     string // the first step that the controller has no method for
 	tally
 
 	began  time.Time
@@ -35,14 +36,16 @@ type violation struct {
 
 // tally counts what one run, or many, exercised.
 type tally struct {
-	steps, calls int
-	requests     int // steps that asked the controller to grow or remove
-	worked       int // API calls made after New
-	applied      int // writes that took effect
-	unfit        int // steps that the controller has no method for
-	fired        map[hazard]int
-	accepted     map[Invariant]int
-	unmodelled   map[string]bool
+	steps, calls     int
+	requests         int // steps that asked the controller to grow or remove
+	worked           int // API calls made after New
+	applied          int // writes that took effect
+	beliefs          int // steps after which Desired was asked
+	pinned           int // of those, the ones in which it was held to one value
+	runs, failedRuns int // that returned for good
+	fired            map[hazard]int
+	accepted         map[Invariant]int
+	unmodelled       map[string]bool
 }
 
 func newTally() tally {
@@ -55,7 +58,10 @@ func (t *tally) add(other tally) {
 	t.requests += other.requests
 	t.worked += other.worked
 	t.applied += other.applied
-	t.unfit += other.unfit
+	t.beliefs += other.beliefs
+	t.pinned += other.pinned
+	t.runs += other.runs
+	t.failedRuns += other.failedRuns
 	for h, n := range other.fired {
 		t.fired[h] += n
 	}

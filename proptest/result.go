@@ -23,8 +23,8 @@ type Result struct {
 	// Accepted counts the traces that broke each invariant in [Spec.Accept].
 	Accepted map[Invariant]int
 
-	unmodelled []string
-	shown      *outcome // the failed trace, or else the last
+	caveats []string // about what a pass is worth
+	shown   *outcome // the failed trace, or else the last
 }
 
 // String gives the verdict in a line, and the hazards and accepted failures in further ones.
@@ -40,8 +40,8 @@ func (r Result) String() string {
 	if len(r.Accepted) > 0 {
 		text += "\ntraces with an accepted failure: " + counts(r.Accepted)
 	}
-	if len(r.unmodelled) > 0 {
-		text += "\nrefused as not modelled (see fake.Options.Fallback): " + strings.Join(r.unmodelled, ", ")
+	for _, caveat := range r.caveats {
+		text += "\nnote: " + caveat
 	}
 	return text
 }
@@ -105,7 +105,14 @@ func (s *search) result(shown *outcome) Result {
 	result := Result{
 		Seed: s.seed, Traces: s.traces, Steps: s.total.steps, Calls: s.total.calls,
 		Fired: map[string]int{}, Accepted: s.total.accepted,
-		unmodelled: slices.Sorted(maps.Keys(s.total.unmodelled)), shown: shown,
+		shown: shown,
+	}
+	if names := slices.Sorted(maps.Keys(s.total.unmodelled)); len(names) > 0 {
+		result.caveats = append(result.caveats, "the fake does not model, and refused, "+strings.Join(names, ", "))
+	}
+	if t := s.total; t.pinned < t.beliefs/2 {
+		result.caveats = append(result.caveats, fmt.Sprintf(
+			"the cached size was a range, or excused, in %d of %d checks", t.beliefs-t.pinned, t.beliefs))
 	}
 	for _, h := range slices.Concat(s.spec.Hazards.enabled(), slices.Collect(maps.Keys(s.total.fired))) {
 		result.Fired[string(h)] = s.total.fired[h]

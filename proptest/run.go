@@ -187,6 +187,7 @@ func (r *run) end(err error) (ended scene) {
 		r.judgeRepeat()
 		r.knows.conclude(s, r.able)
 		r.checkSize(s)
+		r.checkAsAsked(s)
 		r.checkBudget(s)
 		ended = *s
 	})

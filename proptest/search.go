@@ -112,7 +112,10 @@ func (s *search) idle() string {
 		return fmt.Sprintf("in %s the controller made no API call after New: "+
 			"does the Controller have a method, and does it use env.Config?", plural(t.steps, "step"))
 	case t.requests > 0 && t.applied == 0:
-		return fmt.Sprintf("none of %s to grow or remove led to a write that took effect", plural(t.requests, "request"))
+		return fmt.Sprintf("none of %s to grow or remove led to a write that took effect on a group named %s",
+			plural(t.requests, "request"), s.spec.Groups.Name)
+	case t.runs > 0 && t.failedRuns == t.runs && t.applied == 0:
+		return "Run returned an error every time, and no write took effect"
 	}
 	return ""
 }

@@ -115,7 +115,7 @@ func (r *run) unmetGoal() error {
 }
 
 // lastLook has the controller refresh, so that a belief that has been excused is judged after all. One that declines to
-// read has a cache that is yet to expire, and is given time.
+// read has a cache that is yet to expire, and is given time, after which it has no excuse.
 func (r *run) lastLook() {
 	if !r.able.refresh || r.stopped() {
 		return
@@ -124,8 +124,15 @@ func (r *run) lastLook() {
 	var waitForCache bool
 	r.locked(func() { waitForCache = !r.scene.listed && (r.knows.doubt != sure || r.controller.Groups != nil) })
 	if waitForCache && !r.stopped() && !r.running() {
-		r.perform(step{verb: verbWait, d: longestChange}, 0)
+		waited := r.cloud.Now()
+		r.perform(step{verb: verbWait, d: r.spec.Patience}, 0)
 		r.perform(step{verb: verbRefresh}, 0)
+		r.locked(func() {
+			if s := r.scene; s.verb == verbRefresh && s.err == nil && !s.troubled && !r.knows.resizedAt.After(waited) {
+				r.knows.doubt, r.knows.unseen = sure, false
+				r.checkSize(s)
+			}
+		})
 	}
 }
 

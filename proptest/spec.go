@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/asgkit/asgkit/fake"
@@ -155,6 +156,9 @@ type Invariants struct {
 	// StrictSize holds [SizeAgrees] after errors, late writes and stale reads too: the standard for a cache that keeps a
 	// range. Only another writer excuses it.
 	StrictSize bool
+	// AsAsked switches on [AsAsked]. It does not suit a Remove that brings a replacement, or one that works in the
+	// background.
+	AsAsked bool
 	// HandsOff lists request fields that the controller does not own, such as "DesiredCapacity". They may be sent only to
 	// create something. "CreateAutoScalingGroup.DesiredCapacity" rules a field out for one operation.
 	HandsOff []string
@@ -164,6 +168,8 @@ type Invariants struct {
 	Budget int
 	// NoOrphans switches on [NoOrphans].
 	NoOrphans bool
+	// IgnoreHooks tells NoOrphans that answering lifecycle hooks is someone else's job.
+	IgnoreHooks bool
 
 	// Always holds your own rules about the group, by name. They are checked after each change in it, possibly in the
 	// middle of one of the controller's API calls, so they must not call the controller: see [Controller.Invariants].
@@ -190,6 +196,8 @@ func (s Spec) withDefaults() Spec {
 	return s
 }
 
+var apiName = regexp.MustCompile(`^[A-Z]\w*(\.[A-Z]\w*)*$`)
+
 // validate expects the defaults to be filled in.
 func (s Spec) validate() error {
 	problems := []error{
@@ -206,6 +214,11 @@ func (s Spec) validate() error {
 	}
 	if s.Cloud.Now != nil || s.Cloud.Seed != 0 {
 		problems = append(problems, errors.New("Spec.Cloud sets Now or Seed: use Spec.ManualClock or Spec.Seed"))
+	}
+	for _, field := range s.Invariants.HandsOff {
+		if !apiName.MatchString(field) {
+			problems = append(problems, fmt.Errorf("Spec.Invariants.HandsOff has %q, which is not spelt as the API would", field))
+		}
 	}
 	for name, rule := range s.Invariants.Always {
 		if rule == nil {

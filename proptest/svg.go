@@ -182,6 +182,7 @@ func (c *canvas) faultRows() {
 	const mostRows = 3
 	c.text(pageMargin, c.y+10, colourMuted, "", "faults")
 	var ends []float64
+	crowded := 0 // 1 if there is a last row, of dots alone
 	for i, f := range c.faults {
 		x, label := c.at(f.x), c.names.Replace(f.label)
 		if i > 0 && c.faults[i-1].label == f.label && x-c.at(c.faults[i-1].x) < 2 {
@@ -196,14 +197,17 @@ func (c *canvas) faultRows() {
 		if row < 0 && len(ends) < mostRows {
 			row, ends = len(ends), append(ends, 0)
 		}
-		y := c.y + 6 + float64(max(row, 0))*lineHeight
+		y := c.y + 6 + float64(row)*lineHeight
+		if row < 0 {
+			y, crowded = c.y+6+mostRows*lineHeight, 1
+		}
 		c.printf(`<circle cx="%.1f" cy="%.1f" r="4" fill="%s"><title>%s</title></circle>`, x, y, colourFault, escape(label))
 		if row >= 0 {
 			ends[row] = to
 			c.text(textAt, y+4, colourFault, anchor, label)
 		}
 	}
-	c.y += float64(len(ends))*lineHeight + 8
+	c.y += float64(len(ends)+crowded)*lineHeight + 8
 }
 
 func (c *canvas) instanceLanes() {
