@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -120,7 +121,21 @@ func liveHeap() float64 {
 
 // The targets are a ratio of at most 15, and at most 2,048 bytes an instance.
 func BenchmarkWholeLife(b *testing.B) {
-	race(b, "100k", func() { wholeLife(b, 100_000, func() {}) }, "10k", func() { wholeLife(b, 10_000, func() {}) })
+	// Each life starts from a collected heap. Otherwise the small one fits in what the large one left, and never pays for
+	// a collection. It runs ten times, so that both sizes meet as much of the machine's noise.
+	took := map[int]float64{}
+	for b.Loop() {
+		for _, instances := range append(slices.Repeat([]int{10_000}, 10), 100_000) {
+			runtime.GC()
+			began := time.Now()
+			wholeLife(b, instances, func() {})
+			took[instances] += time.Since(began).Seconds() * 1e3 / float64(100_000/instances)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(took[10_000]/float64(b.N), "ms-10k")
+	b.ReportMetric(took[100_000]/float64(b.N), "ms-100k")
+	b.ReportMetric(took[100_000]/took[10_000], "ratio")
 	for name, instances := range map[string]int{"10k": 10_000, "100k": 100_000} {
 		before, most := liveHeap(), 0.0
 		wholeLife(b, instances, func() { most = max(most, liveHeap()-before) })
