@@ -80,16 +80,18 @@ func TestHazardsCatchWhatTheyShould(t *testing.T) {
 	}
 	strict := plainSpec(true)
 	strict.Invariants.StrictSize = true
+	onlyGrows := edited(plainSpec(false), func(c *proptest.Controller, _ api) { c.Remove = nil })
 	for needs, c := range map[string]struct {
 		spec    proptest.Spec
 		hazards proptest.Hazards
 		want    proptest.Invariant
 		most    int
 	}{
-		": lost-reply 3": {plainSpec(false), proptest.Hazards{LostReplies: true}, proptest.SizeAgrees, 2},
-		": stale-read":   {plainSpec(true), proptest.Hazards{StaleReads: true}, proptest.SizeAgrees, 2},
-		": late-write":   {strict, proptest.Hazards{LateWrites: true}, proptest.SizeAgrees, 2},
-		"write 1: ":      {providerSpec(true), proptest.Hazards{Races: true, LaunchFailures: true}, proptest.NoCollateral, 6},
+		": lost-reply 3":  {plainSpec(false), proptest.Hazards{LostReplies: true}, proptest.SizeAgrees, 2},
+		"lowered desired": {onlyGrows, proptest.Hazards{LostReplies: true}, proptest.NoCollateral, 3},
+		": stale-read":    {plainSpec(true), proptest.Hazards{StaleReads: true}, proptest.SizeAgrees, 2},
+		": late-write":    {strict, proptest.Hazards{LateWrites: true}, proptest.SizeAgrees, 2},
+		"write 1: ":       {providerSpec(true), proptest.Hazards{Races: true, LaunchFailures: true}, proptest.NoCollateral, 6},
 	} {
 		t.Run(needs, func(t *testing.T) {
 			t.Parallel()

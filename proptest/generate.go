@@ -16,6 +16,9 @@ var waits = []time.Duration{
 	3 * time.Minute, 12 * time.Minute,
 }
 
+// attempts is how often the SDK tries a call, and so how many hits it takes for the controller to see an error.
+const attempts = 3
+
 // generator makes one trace. Each trace has its own subset of the hazards and its own mix of steps, since a bug that
 // needs a run of one thing is rarely found by an even mix of everything.
 type generator struct {
@@ -120,6 +123,7 @@ func (g *generator) moves() []func() {
 	}
 	offer(g.on(launchFailures), 2, g.shortage)
 	offer(g.on(launchFailures), 1, plain(verbAllowLaunches))
+	offer(g.able.grow && (g.on(lostReplies) || g.on(lateWrites)), 1, g.settleForLess)
 	offer(g.on(interruptions), 1, only(g.interrupt))
 	offer(g.on(secondWriter), 2, only(g.otherWrite))
 	offer(g.on(secondWriter), 1, g.otherSecondThoughts)
@@ -177,6 +181,17 @@ func (g *generator) secondThoughts() {
 		g.add(step{verb: verbRefresh})
 	}
 	g.giveUp()
+}
+
+// settleForLess asks for capacity, hears nothing, and later asks for less, by when the first request has been met.
+func (g *generator) settleForLess() {
+	silence := []twist{{write: true, nth: 1, step: step{verb: verbLostReply, n: attempts}}}
+	if !g.on(lostReplies) {
+		silence = slices.Repeat([]twist{{write: true, nth: 1, step: step{verb: verbLateWrite, d: time.Second}}}, attempts)
+	}
+	g.trace.steps = append(g.trace.steps, step{verb: verbGrow, n: 2 + g.roll(2), twists: silence})
+	g.add(g.waitForLaunch())
+	g.add(step{verb: verbGrow, n: 1})
 }
 
 // giveUp removes the newest member, which may be a launch that is still to happen, and then may race with it.
@@ -250,8 +265,6 @@ func (g *generator) twists(inside verb) []twist {
 	if len(g.hazards) == 0 {
 		return nil
 	}
-	// The SDK makes three attempts, so it takes three hits for the controller to see an error.
-	const attempts = 3
 	at := twist{nth: oneOf(g, 1, 1, 1, 2, 2, 3)}
 	if inside.passesTime() {
 		at.nth += g.roll(4)

@@ -14,6 +14,7 @@ const (
 	// terminates an instance that had begun to leave since its last refresh. The excuse lasts until it sets the size, or
 	// until a Refresh or Reconcile succeeds with a fresh read more than two lags after its last write. After a method that
 	// moved the size and returned an error, it is excused in the same way, but only until its next successful write.
+	// A Refresh may decline to read, but at the end of a trace it loses the excuse once [Spec.Patience] has passed.
 	// [Invariants.StrictSize] leaves only the first two excuses.
 	SizeAgrees Invariant = "SizeAgrees"
 
