@@ -54,7 +54,7 @@ func TestMisbehaviourIsAFailureAndNotACrash(t *testing.T) {
 		"mutex": {func(context.Context, api) {
 			var mu sync.Mutex
 			mu.Lock()
-			mu.Lock() //nolint:gocritic // that is the bug
+			mu.Lock() // that is the bug
 		}, proptest.Hang, "Remove is deadlocked on a mutex", true},
 		"mutex held by a sleeper": {func(context.Context, api) {
 			var mu sync.Mutex
@@ -63,7 +63,7 @@ func TestMisbehaviourIsAFailureAndNotACrash(t *testing.T) {
 				time.Sleep(time.Second)
 				mu.Unlock()
 			}()
-			mu.Lock() //nolint:gocritic // the goroutine unlocks it
+			mu.Lock() // the goroutine unlocks it
 		}, proptest.Hang, "unless the holder is only sleeping", true},
 		"busy loop": {func(context.Context, api) {
 			for !finished.Load() {
