@@ -37,8 +37,9 @@ func (r *run) checkAsAsked(s *scene) {
 		units := 0
 		for _, id := range s.targets {
 			instance, _ := s.before.Instance(id)
-			if instance.State.IsPending() || instance.State.IsCapacity() && instance.Machine != capacity.MachineRunning {
-				return // AWS may refuse it, or be about to replace it
+			doomed := instance.State.IsCapacity() && (instance.Machine != capacity.MachineRunning || s.overtook(id))
+			if instance.State.IsPending() || doomed {
+				return // AWS may refuse it, or has got there first
 			}
 			if instance.State == capacity.InService {
 				units += instance.Weight
@@ -56,6 +57,14 @@ func (r *run) checkAsAsked(s *scene) {
 	if after.Desired != asked.Desired && !partial {
 		r.accuse(AsAsked, "%s took desired from %d to %d", s.title(), before.Desired, after.Desired)
 	}
+}
+
+// overtook reports whether something other than a request changed an instance during the scene.
+func (s *scene) overtook(id string) bool {
+	return slices.ContainsFunc(s.notes, func(n note) bool {
+		e, ok := n.event.(capacity.InstanceChanged)
+		return ok && e.Instance.ID == id && e.Cause != nil && e.Cause.Reason != capacity.ReasonRequest
+	})
 }
 
 // checkBudget is [Budget] for a step. The lock is held.

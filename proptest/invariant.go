@@ -34,7 +34,8 @@ const (
 	// AsAsked holds if Grow and Remove move desired capacity as they were asked to by the time that they return. Grow
 	// raises it by n, or less if max is in the way or it returns an error. A Remove that returns nil lowers it by the
 	// weight of the instances that were in service, if min leaves room. A step that meets another writer's change, or
-	// that begins with one unseen, is excused, and so is one with a write still on its way.
+	// that begins with one unseen, is excused, and so is one with a write still on its way, or whose instance
+	// AWS ends first.
 	AsAsked Invariant = "AsAsked"
 
 	// HandsOff holds if no write sends a field in [Invariants.HandsOff], even with the value that it already has.

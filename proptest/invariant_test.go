@@ -229,6 +229,14 @@ func TestAsAsked(t *testing.T) {
 		"0/2/9; other-grow 3; grow 1":                         "",
 		"0/2/9; grow 1; write 1: lost-reply 3":                "",
 	}.check(t, "plain", spec)
+	verdicts{"0/2/9; other-shrink 1; remove 1": "", "0/2/9; other-shrink 1; remove 2": ""}.check(t, "leaves AWS's pick alone",
+		edited(spec, func(c *proptest.Controller, _ api) {
+			remove := c.Remove
+			c.Remove = func(ctx context.Context, id string) error {
+				time.Sleep(11 * time.Second)
+				return errors.Join(c.Refresh(ctx), remove(ctx, id))
+			}
+		}))
 	verdicts{
 		"0/2/9; grow 1": "", "0/2/9; grow 1; write 1: lost-reply 3": broken, "0/2/9; remove 1": broken,
 	}.check(t, "grows again after an error, and removes nothing", edited(spec, func(c *proptest.Controller, a api) {
