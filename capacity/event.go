@@ -1,6 +1,9 @@
 package capacity
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Event is something that happened to a group: a [Resized], [InstanceChanged], [ActivityChanged], [HookCalled],
 // [HookEnded], [RefreshChanged] or [Deleted]. More kinds may be added, so a type switch should pass over those that it
@@ -109,5 +112,8 @@ func (RefreshChanged) event()  {}
 func (Deleted) event()         {}
 
 func (d *draft) emit(e Event) {
+	if len(d.events) == cap(d.events) { // append alone grows a long slice by a quarter, and so copies it many times over
+		d.events = slices.Grow(d.events, max(len(d.events), 4))
+	}
 	d.events = append(d.events, e)
 }

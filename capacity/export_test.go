@@ -146,7 +146,7 @@ func CheckVictim(g Group) error {
 	if len(g.settings.TerminationPolicies) == 0 {
 		left = narrow(left, PolicyDefault, spec, g.Now())
 	}
-	left = keepLeast(left, func(m *member) uint64 { return g.draw(saltVictim, m.Serial) })
+	left = keepLeast(left, func(m *member) uint64 { return drawNear(g.world.seed, saltVictim, m.Serial) })
 	if got, want := g.chooseVictim(), cmp.Or(left...); got != want {
 		return fmt.Errorf("the victim is %+v, want %+v", got, want)
 	}

@@ -80,7 +80,7 @@ func (d *draft) enrol(m *member, i Instance) {
 	d.instancesMade++
 	i.Serial = d.instancesMade
 	if i.ID == "" {
-		i.ID = fmt.Sprintf("i-0%016x", draw(d.world.seed^d.outsiders, saltInstance, i.Serial))
+		i.ID = fmt.Sprintf("i-0%016x", drawNear(d.world.seed^d.outsiders, saltInstance, i.Serial))
 	} else {
 		d.outsiders = absorb(d.outsiders, i.ID)
 	}

@@ -17,6 +17,17 @@ func draw(seed, salt uint64, n int) uint64 {
 	return mix(seed + salt<<56 + uint64(n))
 }
 
+// drawNear is draw for an instance's place in an order. Past the first thousand, each run of 64 shares its leading bits,
+// so that a step over a huge group walks the trees in runs that stay in the processor's cache.
+func drawNear(seed, salt uint64, serial int) uint64 {
+	const scattered, run, own = 1024, 64, 1<<52 - 1
+	number := draw(seed, salt, serial)
+	if serial < scattered {
+		return number
+	}
+	return draw(^seed, salt, serial/run)&^own | number&own
+}
+
 // absorb mixes text into a hash.
 func absorb(hash uint64, text string) uint64 {
 	for i := range len(text) {

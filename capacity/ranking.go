@@ -53,7 +53,7 @@ type candidate struct {
 }
 
 func (g *Group) candidate(m *member) candidate {
-	return candidate{m.cohort, g.draw(saltVictim, m.Serial), m.ID}
+	return candidate{m.cohort, drawNear(g.world.seed, saltVictim, m.Serial), m.ID}
 }
 
 // cohortOf returns the cohort for a newcomer.

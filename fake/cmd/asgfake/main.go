@@ -21,10 +21,20 @@ import (
 )
 
 func main() {
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()
 	os.Exit(code)
+}
+
+// tuneCollector collects less often while the heap is small, and harder before a group at the quota could pass 2 GiB.
+// GOGC and GOMEMLIMIT overrule it.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(1500 << 20)
+	}
 }
 
 // run returns the exit status: 2 for bad usage and 1 for any other failure.

@@ -2,6 +2,7 @@ package autoscaling
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/asgkit/asgkit/capacity"
 )
@@ -32,6 +33,17 @@ func (l *activityLog) find(id int) *activityEntry {
 		return nil
 	}
 	return &l.entries[id-l.dropped-1]
+}
+
+// reserve makes room for a step's new activities at once, which spares a large step many copies of the log.
+func (l *activityLog) reserve(events []capacity.Event) {
+	newest := l.latest()
+	for _, event := range events {
+		if changed, ok := event.(capacity.ActivityChanged); ok {
+			newest = max(newest, changed.Activity.ID)
+		}
+	}
+	l.entries = slices.Grow(l.entries, newest-l.latest())
 }
 
 func (s *Service) recordActivity(g *group, a capacity.Activity) {

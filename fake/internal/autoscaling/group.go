@@ -99,6 +99,7 @@ func (s *Service) apply(now time.Time, g *group, spec *spec, command capacity.Co
 func (s *Service) commit(g *group, core capacity.Group, events []capacity.Event) {
 	g.core = core
 	s.countFailures(g)
+	g.activities.reserve(events)
 	refreshed := false
 	for _, event := range events {
 		switch e := event.(type) {

@@ -32,6 +32,8 @@ func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 		})
 	case i.Machine != was.machine:
 		s.machines.Mirror(e.At, i.ID, ec2.State(i.Machine))
+	case i.State != capacity.Gone:
+		return
 	}
 	if i.State != capacity.Gone {
 		s.members[i.ID] = membership{g, i.Machine}

@@ -19,7 +19,7 @@ const (
 	grain      = 500 * time.Millisecond
 )
 
-// view is a group as it was from some time on.
+// view is a group as it was from some time on. It is good only under the cloud's lock.
 type view struct {
 	since time.Time
 	group *group
@@ -40,15 +40,15 @@ type timeline struct {
 }
 
 func (t *timeline) add(now time.Time, g *group) {
-	v := g.view()
-	v.since = now
 	// The first view is kept, so that a write made as soon as a group is seeded can be missed.
 	if last := len(t.views) - 1; last > 0 {
 		if age := now.Sub(t.views[last].since); age == 0 || last >= exactViews && age < grain {
-			v.since, t.views[last] = t.views[last].since, v
+			t.views[last].core, t.views[last].spec = g.core, g.spec
 			return
 		}
 	}
+	v := g.view()
+	v.since = now
 	t.views = append(t.views, v)
 	t.trim(now)
 }
