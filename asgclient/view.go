@@ -43,7 +43,7 @@ type Instance struct {
 	// and AWS did not give the figure.
 	Weight     int
 	Type, Zone string
-	Healthy    bool
+	Unhealthy  bool
 	// Protected means protected from scale-in, which does not stop a terminate.
 	Protected bool
 
@@ -131,7 +131,7 @@ func viewOf(g *types.AutoScalingGroup) (View, error) {
 			Weight:    weightOf(in.WeightedCapacity, aws.ToString(g.DesiredCapacityType)),
 			Type:      aws.ToString(in.InstanceType),
 			Zone:      aws.ToString(in.AvailabilityZone),
-			Healthy:   strings.EqualFold(aws.ToString(in.HealthStatus), "Healthy"),
+			Unhealthy: strings.EqualFold(aws.ToString(in.HealthStatus), "Unhealthy"),
 			Protected: aws.ToBool(in.ProtectedFromScaleIn),
 		}
 	}

@@ -152,7 +152,7 @@ func TestDelete(t *testing.T) {
 		}))
 		want(t, "instances left", fmt.Sprint(slices.Compact(left)), "[3 2 1]")
 		for _, in := range w.Instances() {
-			want(t, in.ID, in.State, "terminated")
+			want(t, in.ID, in.Machine, "terminated")
 		}
 		want(t, "groups and views", len(w.Groups())+len(w.client.Views()), 0)
 		must(t, w.client.Delete(t.Context(), groupName, force))

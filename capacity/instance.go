@@ -32,10 +32,11 @@ type Instance struct {
 // Machine is an instance's state in EC2. The values are those of EC2's InstanceStateName.
 type Machine string
 
-// The states of a machine.
+// The states of a machine. Only EC2 sees MachineStopping: to a group, the machine is stopped already.
 const (
 	MachinePending      Machine = "pending"
 	MachineRunning      Machine = "running"
+	MachineStopping     Machine = "stopping"
 	MachineStopped      Machine = "stopped"
 	MachineShuttingDown Machine = "shutting-down"
 	MachineTerminated   Machine = "terminated"

@@ -83,8 +83,8 @@ type Instance struct {
 	ID string
 	// Group is empty for an instance that is standalone or was detached.
 	Group string
-	// State is EC2's: pending, running, shutting-down, terminated, stopping or stopped.
-	State string
+	// Machine is its state in EC2.
+	Machine capacity.Machine
 
 	Type, Zone, Subnet, ImageID string
 	Spot                        bool
@@ -103,7 +103,7 @@ func (c *Cloud) Instances() (instances []Instance) {
 	c.visit(func(w *world, now time.Time) {
 		for _, m := range w.machines.Instances(now) {
 			instance := Instance{
-				ID: m.ID, Group: m.Group, State: string(m.State), Type: m.Type, Zone: m.Zone, Subnet: m.Subnet,
+				ID: m.ID, Group: m.Group, Machine: capacity.Machine(m.State), Type: m.Type, Zone: m.Zone, Subnet: m.Subnet,
 				ImageID: m.ImageID, Spot: m.Spot, Launched: m.Launched, Tags: make(map[string]string, len(m.Tags)),
 			}
 			for _, tag := range m.Tags {

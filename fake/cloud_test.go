@@ -70,7 +70,7 @@ func TestSeedGivesASettledGroup(t *testing.T) {
 	var seen []string
 	for _, i := range r.Instances() {
 		if i.Group == "db" {
-			seen = append(seen, fmt.Sprint(i.State, " ", i.Type, " ", i.Zone, " ", i.Tags["team"], " ", i.Spot))
+			seen = append(seen, fmt.Sprint(i.Machine, " ", i.Type, " ", i.Zone, " ", i.Tags["team"], " ", i.Spot))
 		}
 	}
 	const each = "running m5.xlarge us-east-1b data true"

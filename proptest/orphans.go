@@ -82,7 +82,7 @@ func (r *run) orphan() (sentence string) {
 	for _, machine := range machines {
 		left, ok := r.orphans.left[machine.ID]
 		member, _ := group.Instance(machine.ID)
-		if !ok || machine.State != string(capacity.MachineRunning) || member.State.IsTerminating() {
+		if !ok || machine.Machine != capacity.MachineRunning || member.State.IsTerminating() {
 			continue
 		}
 		if cutShort := left.scene.troubled && left.scene.err != nil; !cutShort || r.able.reconcile || r.able.run {

@@ -119,7 +119,7 @@ func (c tool) run(t *testing.T, args string) string {
 
 func countInState(cloud *fake.Cloud, state string) (n int) {
 	for _, instance := range cloud.Instances() {
-		if instance.State == state {
+		if string(instance.Machine) == state {
 			n++
 		}
 	}

@@ -110,7 +110,7 @@ func TestToZeroAndBack(t *testing.T) {
 			group, _ := cloud.Group("pool")
 			running := 0
 			for _, instance := range cloud.Instances() {
-				if instance.State != "terminated" {
+				if instance.Machine != "terminated" {
 					running++
 				}
 			}

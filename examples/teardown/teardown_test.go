@@ -122,7 +122,7 @@ func measure(t *testing.T, way func(deleter, context.Context) error) (o outcome)
 
 func count(cloud *fake.Cloud, wanted func(state string) bool) (n int) {
 	for _, instance := range cloud.Instances() {
-		if wanted(instance.State) {
+		if wanted(string(instance.Machine)) {
 			n++
 		}
 	}

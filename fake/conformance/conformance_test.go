@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -69,8 +68,8 @@ func (t *target) checkClean() {
 		t.Errorf("the groups are %v, want only the one that was there before", groups)
 	}
 	for _, i := range t.cloud.Instances() {
-		if fmt.Sprint(i.State) != "terminated" {
-			t.Errorf("instance %s is %s", i.ID, i.State)
+		if i.Machine != "terminated" {
+			t.Errorf("instance %s is %s", i.ID, i.Machine)
 		}
 	}
 }

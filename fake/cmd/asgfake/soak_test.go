@@ -81,7 +81,7 @@ func (s *soak) finish() {
 	must(s.t, s.cloud.Advance(time.Hour))
 	running := map[string]int{}
 	for _, instance := range s.cloud.Instances() {
-		if instance.State != "terminated" {
+		if instance.Machine != "terminated" {
 			running[instance.Group]++
 		}
 	}

@@ -108,15 +108,15 @@ func (r requester) viewsAgree() error {
 		group, _ := r.Group(name)
 		for i := range group.Members("") {
 			m, listed := machines[i.ID]
-			ended := i.Machine == capacity.MachineTerminated && (!listed || m.State == "shutting-down")
-			if !ended && (m.Group != name || m.Zone != i.Zone || m.State != string(i.Machine)) {
+			ended := i.Machine == capacity.MachineTerminated && (!listed || m.Machine == "shutting-down")
+			if !ended && (m.Group != name || m.Zone != i.Zone || m.Machine != i.Machine) {
 				return fmt.Errorf("%s has %+v, but EC2 has %+v", name, i, m)
 			}
 			delete(machines, i.ID)
 		}
 	}
 	for _, m := range machines {
-		if m.Group != "" && m.State != "terminated" && m.State != "shutting-down" {
+		if m.Group != "" && m.Machine != "terminated" && m.Machine != "shutting-down" {
 			return fmt.Errorf("EC2 has %+v, but the group doesn't", m)
 		}
 	}
