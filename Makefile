@@ -1,0 +1,53 @@
+# Tools run at pinned versions, and stay out of both go.mod files.
+LINT    := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
+
+export AWS_EC2_METADATA_DISABLED := true
+
+.PHONY: test race vet lint fuzz bench apidiff install-check
+
+# The tests of real clients are verbose, since that is how a test says that it was skipped.
+test:
+	go test ./...
+	cd examples && go test $$(go list ./... | grep -v /clients$$)
+	@cd examples && { out=$$(go test -v ./clients) || { echo "$$out"; exit 1; }; echo "$$out" | grep -E '^(---|ok)|skipped'; }
+
+race:
+	go test -race -short ./asgclient ./fake ./fake/cmd/... ./proptest
+
+vet:
+	go build ./... && go vet ./... && go mod tidy -diff
+	cd examples && go build ./... && go vet ./... && go mod tidy -diff
+	GOOS=darwin go vet ./...
+	GOOS=windows go vet ./...
+
+lint:
+	go run $(LINT) run ./...
+	cd examples && go run $(LINT) run ./...
+
+FUZZTIME ?= 30s
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			echo "== $$package $$target"; go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
+
+# One process for each line, so that no benchmark inherits another's heap.
+BENCH := go test -run '^$$' -timeout 30m
+bench:
+	@command -v moto_server >/dev/null || echo "moto_server is not on PATH: skipping the comparison with moto"
+	$(BENCH) ./fake/cmd/asgfake -bench BesideMoto -benchtime 10x
+	$(BENCH) ./fake -bench 'SDKCall|Among500|IdleAdvance' -benchtime 2s
+	$(BENCH) ./capacity -bench Step -benchtime 3s
+	$(BENCH) ./fake -bench WholeLife -benchtime 3x
+	$(BENCH) ./fake -bench DesiredTwoBillion -benchtime 1x
+	$(BENCH) ./proptest -bench . -benchtime 5x
+	$(BENCH) ./fake/cmd/asgfake -bench MillionMixedCalls -benchtime 1x
+
+apidiff:
+	@test -n "$(BASE)" || { echo "usage: make apidiff BASE=COMMIT"; exit 2; }
+	@bin=$$(mktemp -d) && trap 'rm -rf "$$bin"' EXIT && GOBIN=$$bin go install $(APIDIFF) && .ci/apidiff $$bin/apidiff $(BASE)
+
+install-check:
+	.ci/install-check

@@ -1,0 +1,77 @@
+package asgkit_test
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/asgkit/asgkit"
+
+func goList(t *testing.T, args ...string) []string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...)
+	command.Stderr = os.Stderr
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("go list %v: %v", args, err)
+	}
+	return strings.Fields(string(out))
+}
+
+func within(path string, trees ...string) bool {
+	return slices.ContainsFunc(trees, func(tree string) bool { return path == tree || strings.HasPrefix(path, tree+"/") })
+}
+
+// TestImportGraph holds the arrows of docs/architecture.md.
+func TestImportGraph(t *testing.T) {
+	const capacity, fake = module + "/capacity", module + "/fake"
+	sdk := []string{"github.com/aws/aws-sdk-go-v2", "github.com/aws/smithy-go"}
+	fakeNeeds := append([]string{capacity, fake, "github.com/robfig/cron/v3"}, sdk...)
+	allowed := map[string][]string{
+		"capacity":  {capacity},
+		"asgclient": append([]string{capacity, module + "/asgclient"}, sdk...),
+		"fake":      fakeNeeds,
+		"proptest":  append([]string{module + "/proptest", "pgregory.net/rapid"}, fakeNeeds...),
+	}
+	for _, path := range goList(t, "./...") {
+		folder, _, _ := strings.Cut(strings.TrimPrefix(path, module+"/"), "/")
+		if path != module && allowed[folder] == nil {
+			t.Errorf("%s is outside the four packages", path)
+		}
+	}
+	for folder, trees := range allowed {
+		for _, path := range goList(t, "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./"+folder+"/...") {
+			if !within(path, trees...) {
+				t.Errorf("%s depends on %s", folder, path)
+			}
+		}
+		// It registers flags in whatever program imports it.
+		if folder != "proptest" && slices.Contains(goList(t, "-deps", "./"+folder+"/..."), "testing") {
+			t.Errorf("%s depends on package testing", folder)
+		}
+	}
+}
+
+func TestCapacityHasNoClockLockOrRandomSource(t *testing.T) {
+	for _, path := range goList(t, "-f", `{{join .Imports " "}}`, "./capacity/...") {
+		if within(path, "sync", "math/rand", "crypto", "os", "net", "context", "log") {
+			t.Errorf("capacity imports %s", path)
+		}
+	}
+}
+
+// Every consumer inherits go.mod, test-only requirements included.
+func TestGoModStaysLight(t *testing.T) {
+	const sdk = "github.com/aws/aws-sdk-go-v2"
+	direct := goList(t, "-m", "-f", "{{if not (or .Main .Indirect)}}{{.Path}}@{{.Version}}{{end}}", "all")
+	want := []string{
+		sdk + "@v1.43.5", sdk + "/service/autoscaling@v1.72.0", "github.com/aws/smithy-go@v1.27.7",
+		"github.com/google/go-cmp@v0.7.0", "github.com/robfig/cron/v3@v3.0.1", "pgregory.net/rapid@v1.3.0",
+	}
+	if !slices.Equal(direct, want) {
+		t.Errorf("go.mod requires\n%v\nwant\n%v", direct, want)
+	}
+}
