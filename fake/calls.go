@@ -28,6 +28,8 @@ type Call struct {
 	Params url.Values
 	// ReadOnly is true of an operation that changes nothing.
 	ReadOnly bool
+	// Fallback is true if the call goes to [Options.Fallback]. Its ReadOnly is then a guess from the operation's name.
+	Fallback bool
 
 	// Applied is true once a write has taken effect, whatever its caller saw. For a [LateWrite] it is set in the log,
 	// with the answer, when the write lands. It is false of calls that went to [Options.Fallback].

@@ -1,7 +1,6 @@
 package fake
 
 import (
-	"cmp"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -65,8 +64,7 @@ func (c *Cloud) newWorld() *world {
 	types := make([]ec2.InstanceType, len(o.InstanceTypes))
 	for i, t := range o.InstanceTypes {
 		types[i] = ec2.InstanceType{
-			Name: t.Name, VCPUs: t.VCPUs, MemoryMiB: t.MemoryMiB, GPUs: t.GPUs,
-			Architecture: cmp.Or(t.Architecture, "x86_64"),
+			Name: t.Name, VCPUs: t.VCPUs, MemoryMiB: t.MemoryMiB, GPUs: t.GPUs, Architecture: t.Architecture,
 		}
 	}
 	machines := ec2.New(ec2.Options{

@@ -47,7 +47,7 @@ func (c *Cloud) decode(r *http.Request) *exchange {
 		foreign = err != nil && c.leavesToOthers(service, x.call.Operation, err)
 	}
 	if foreign && c.options.Fallback != nil {
-		x.fallback = true
+		x.call.Fallback = true
 	} else if err != nil {
 		x.refusal = wireError(err)
 	}

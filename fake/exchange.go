@@ -17,10 +17,9 @@ type exchange struct {
 	consumed []byte // what has been read of the request's body
 	params   url.Values
 
-	// What is to be done, unless there is a refusal already.
+	// What is to be done, unless there is a refusal already or the call goes to the fallback.
 	operation query.Operation
 	world     *world // the one that operation belongs to
-	fallback  bool
 
 	// The answer: one of these three.
 	reply    query.Reply
@@ -46,7 +45,7 @@ func (c *Cloud) exchange(r *http.Request) (*exchange, error) {
 }
 
 func (c *Cloud) serve(x *exchange) {
-	if x.fallback {
+	if x.call.Fallback {
 		x.recorded = record(c.options.Fallback, x.intactRequest())
 		x.call.Status = x.recorded.status
 	}
@@ -61,7 +60,7 @@ func (c *Cloud) serve(x *exchange) {
 		switch {
 		case x.refusal != nil:
 			w.conclude(&x.call, x.refusal)
-		case !x.fallback:
+		case !x.call.Fallback:
 			w.apply(x, now)
 		}
 		w.calls.add(x.loggedCall, x.bytes())

@@ -11,9 +11,10 @@ import (
 
 // checkHandsOff is [HandsOff]. The lock is held.
 func (r *run) checkHandsOff(call fake.Call) {
+	creates := strings.HasPrefix(call.Operation, "Create") && !strings.HasSuffix(call.Operation, "Tags")
 	for _, entry := range r.spec.Invariants.HandsOff {
 		field, aimed := strings.CutPrefix(entry, call.Operation+".")
-		if call.Sent(field) && (aimed || !strings.HasPrefix(call.Operation, "Create")) {
+		if call.Sent(field) && (aimed || !creates) {
 			r.accuse(HandsOff, "%s sent %s, which the controller does not own", call.Operation, field)
 		}
 	}

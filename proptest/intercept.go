@@ -59,7 +59,9 @@ func (r *run) writeBehind(e capacity.Resized) *write {
 
 // intercept is on the path of every API call. It plays the twists that are due, and shows the call to the judges.
 func (r *run) intercept(ctx context.Context, call fake.Call, proceed func() fake.Call) {
-	if !r.admit(ctx, call) {
+	// What goes to the user's own handler, such as the polling of a queue, can neither move capacity nor meet a fault.
+	call.ReadOnly = call.ReadOnly || call.Fallback
+	if !r.admit(ctx, call) || call.Fallback {
 		return
 	}
 	r.playTwists(ctx, call)
@@ -201,7 +203,7 @@ func (r *run) faultsFor(call fake.Call) (faults []fake.Fault) {
 		faults = append(faults, fault)
 		r.fired[name]++
 		if w.verb == verbCrash {
-			s.crashed, r.life.dead = true, true
+			s.crashed, s.troubled, r.life.dead = true, true, true
 			r.life.cancel()
 			r.clock.wake()
 		}

@@ -15,7 +15,7 @@ const (
 	// until a Refresh or Reconcile succeeds with a fresh read more than two lags after its last write. After a method that
 	// moved the size and returned an error, it is excused in the same way, but only until its next successful write.
 	// A Refresh may decline to read, but at the end of a trace it loses the excuse once [Spec.Patience] has passed.
-	// [Invariants.StrictSize] leaves only the first two excuses.
+	// [Invariants.StrictSize] leaves only the excuses of the start and of another writer.
 	SizeAgrees Invariant = "SizeAgrees"
 
 	// NoCollateral holds if the controller's writes never cost a busy instance: AWS picks none for a scale-in that the
@@ -35,7 +35,7 @@ const (
 	// raises it by n, or less if max is in the way or it returns an error. A Remove that returns nil lowers it by the
 	// weight of the instances that were in service, if min leaves room. A step that meets another writer's change, or
 	// that begins with one unseen, is excused, and so is one with a write still on its way, or whose instance
-	// AWS ends first.
+	// AWS ends first. It is not judged beside a [Controller.Run], whose writes could be taken for the step's.
 	AsAsked Invariant = "AsAsked"
 
 	// HandsOff holds if no write sends a field in [Invariants.HandsOff], even with the value that it already has.
@@ -55,7 +55,7 @@ const (
 	Complete Invariant = "Complete"
 
 	// Budget holds if no call of a method makes more than [Invariants.Budget] API calls. New is exempt, and so is a call
-	// that a fault has hit.
+	// that a fault has hit. With a [Controller.Run], only the whole of a Run that returns is judged.
 	Budget Invariant = "Budget"
 
 	// NoOrphans holds if, at the end, no instance that the controller drained, detached or put in standby is left

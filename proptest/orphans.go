@@ -10,6 +10,8 @@ import (
 // orphans holds what [NoOrphans] needs: the instances that the controller has started on and must see through.
 type orphans struct {
 	left map[string]leftover
+	// strangers are the volumes that were there at the start, and not on the group's instances.
+	strangers map[string]bool
 }
 
 type leftover struct {
@@ -44,14 +46,38 @@ func (r *run) undrain(id string) {
 	})
 }
 
-func (o *orphans) activity(a capacity.Activity, s *scene) {
+func (r *run) volumesOutside(group capacity.Group) map[string]bool {
+	outside := map[string]bool{}
+	if r.spec.Invariants.NoOrphans {
+		for _, volume := range r.cloud.Volumes() {
+			_, member := group.Instance(volume.InstanceID)
+			outside[volume.ID] = !member
+		}
+	}
+	return outside
+}
+
+// lastSent returns the controller's latest write of an operation on the group, naming the instance if one is given.
+func (r *run) lastSent(operation, instanceID string) *write {
+	for _, w := range slices.Backward(r.sent) {
+		if w.call.Operation == operation && slices.Contains(w.call.Groups, r.group) &&
+			(instanceID == "" || slices.Contains(w.named, instanceID)) {
+			return w
+		}
+	}
+	return nil
+}
+
+// noteMove takes in an activity that may move an instance out of the group, or back. The lock is held.
+func (r *run) noteMove(a capacity.Activity) {
+	o, s := &r.orphans, r.scene
 	if !a.End.IsZero() && a.End.After(a.Start) {
 		return // its start has been seen
 	}
 	switch how := o.left[a.InstanceID].how; {
-	case a.Kind == capacity.ActivityDetach:
+	case a.Kind == capacity.ActivityDetach && r.lastSent("DetachInstances", a.InstanceID) != nil:
 		o.left[a.InstanceID] = leftover{wasDetached, s}
-	case a.Kind == capacity.ActivityEnterStandby && how != wasDrained:
+	case a.Kind == capacity.ActivityEnterStandby && how != wasDrained && r.lastSent("EnterStandby", a.InstanceID) != nil:
 		o.left[a.InstanceID] = leftover{wasParked, s}
 	case a.Kind == capacity.ActivityAttach && how == wasDetached,
 		a.Kind == capacity.ActivityExitStandby && how == wasParked:
@@ -85,14 +111,23 @@ func (r *run) orphan() (sentence string) {
 		if !ok || machine.Machine != capacity.MachineRunning || member.State.IsTerminating() {
 			continue
 		}
-		if cutShort := left.scene.troubled && left.scene.err != nil; !cutShort || r.able.reconcile || r.able.run {
+		if !r.cutShort(left.scene) {
 			return machine.ID + " was " + left.how + ", and is left running"
 		}
 	}
+	deletion := r.lastSent("DeleteAutoScalingGroup", "")
+	if group.Exists() || deletion == nil || r.cutShort(deletion.scene) {
+		return ""
+	}
 	for _, volume := range volumes {
-		if r.start.Exists() && !group.Exists() && volume.InstanceID == "" {
+		if volume.InstanceID == "" && !r.orphans.strangers[volume.ID] {
 			return "the group has been deleted, and has left the volume " + volume.ID + " behind"
 		}
 	}
 	return ""
+}
+
+// cutShort reports whether a fault made a method fail, with nothing to come back to its work.
+func (r *run) cutShort(s *scene) bool {
+	return s.troubled && s.err != nil && !r.able.reconcile && !r.able.run
 }

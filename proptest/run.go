@@ -103,7 +103,9 @@ func (r *run) setUp() bool {
 	r.slowTerminations()
 
 	start, now := r.truth(), r.cloud.Now()
+	strangers := r.volumesOutside(start)
 	r.locked(func() {
+		r.orphans.strangers = strangers
 		r.start, r.began = start, now
 		r.knows.lag, r.knows.leaving = r.env.Lag, map[string]time.Time{}
 		for _, instance := range oldestFirst(start.Members("")) {
@@ -238,7 +240,7 @@ func (r *run) observe(event capacity.Event) {
 				r.fired[launchFailures]++
 			}
 		}
-		r.orphans.activity(e.Activity, r.scene)
+		r.noteMove(e.Activity)
 	case capacity.HookEnded:
 		r.checkHook(e)
 	}

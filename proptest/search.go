@@ -47,11 +47,20 @@ func (s *search) run() Result {
 			able = o.able
 		}
 	}
-	if why := s.idle(); o.violation == nil && why != "" && !s.spec.accepts(Idle) {
-		o.violation = &violation{invariant: Idle, message: why}
-		return s.result(o)
+	if o.violation != nil {
+		return s.result(s.explain(o))
 	}
-	return s.result(s.explain(o))
+	if why := s.idle(); why != "" && s.spec.accepts(Idle) {
+		s.total.accepted[Idle] = s.traces
+	} else if why != "" {
+		o.violation = &violation{invariant: Idle, message: why}
+	}
+	result := s.result(o)
+	if s.traces < tracesToTry() {
+		result.caveats = append(result.caveats, fmt.Sprintf(
+			"the search stopped after %d of %d traces, for the test's deadline or a busy loop", s.traces, tracesToTry()))
+	}
+	return result
 }
 
 // probe starts the controller, to learn what steps it can take. It is not counted as a trace unless it fails.
@@ -161,8 +170,8 @@ func (s *search) command() string {
 	if steps := rapidFlag("steps", 30); steps != 30 {
 		command += fmt.Sprintf(" -rapid.steps=%d", steps)
 	}
-	if s.traces > 20 && tracesToTry() > 100 {
-		command += fmt.Sprintf(" -rapid.checks=%d", rapidFlag("checks", 0))
+	if checks := rapidFlag("checks", 100); checks > 100 {
+		command += fmt.Sprintf(" -rapid.checks=%d", checks)
 	}
 	return command
 }

@@ -24,7 +24,11 @@ func (r *run) settle() {
 	r.locked(func() { r.calmSince = began })
 
 	var last []fake.Call
-	for quiet := 0; !r.stopped() && r.cloud.Now().Sub(began) < r.spec.Patience; {
+	for quiet := 0; !r.stopped(); {
+		// A lull at the end of its time may be only the gap between two writes.
+		if lull := len(last) == 0 && quiet < r.quietRounds(); !lull && r.cloud.Now().Sub(began) >= r.spec.Patience {
+			break
+		}
 		if last = r.playRound(); len(last) > 0 {
 			quiet = -1
 		}

@@ -25,6 +25,7 @@ type Spec struct {
 	Hazards    Hazards
 	Invariants Invariants
 	// Accept names failures that are known. They are counted in the [Result], and the trace goes on where it can.
+	// Accepting [Unrepeatable] reports such a failure under its own invariant instead.
 	Accept []Invariant
 
 	// Cloud configures each trace's cloud: its timing and assumptions, for example. Leave Seed and Now to the harness.
@@ -154,7 +155,7 @@ func (h Hazards) enabled() []hazard {
 // Invariants switches on, and configures, the invariants that do not follow from the [Controller].
 type Invariants struct {
 	// StrictSize holds [SizeAgrees] after errors, late writes and stale reads too: the standard for a cache that keeps a
-	// range. Only another writer excuses it.
+	// range. It is excused only until its first read, and after another writer's change.
 	StrictSize bool
 	// AsAsked switches on [AsAsked]. It does not suit a Remove that brings a replacement, or one that works in the
 	// background.

@@ -78,9 +78,6 @@ func (s *Service) place(zoneName, subnetID string) *subnet {
 	})
 }
 
-// SubnetZone returns a subnet's zone. Unknown subnets are adopted into the default VPC, in each zone in turn.
-func (s *Service) SubnetZone(id string) Zone { return s.place("", id).zone.Zone }
-
 // KnownSubnet returns the zone of a subnet that exists.
 func (s *Service) KnownSubnet(id string) (Zone, bool) {
 	if n, ok := s.subnets.find(id); ok {

@@ -28,8 +28,13 @@ func TestUnknownSubnetsAreAdoptedIntoEachZoneInTurn(t *testing.T) {
 	if _, known := w.KnownSubnet("subnet-a"); known {
 		t.Error("subnet-a is known before its first use")
 	}
-	w.want([]string{w.SubnetZone("subnet-a").Name, w.SubnetZone("subnet-b").Name, w.SubnetZone("subnet-a").Name},
-		"us-east-1a", "us-east-1b", "us-east-1a")
+	var zones []string
+	for _, id := range []string{"subnet-a", "subnet-b", "subnet-a"} {
+		w.EnsureSubnet(id, "")
+		zone, _ := w.KnownSubnet(id)
+		zones = append(zones, zone.Name)
+	}
+	w.want(zones, "us-east-1a", "us-east-1b", "us-east-1a")
 	w.EnsureSubnet("subnet-c", "eu-west-1c")
 	w.want(w.call("DescribeSubnets SubnetId.1=subnet-c").all("subnetSet.availabilityZoneId"), "euw1-az1")
 }

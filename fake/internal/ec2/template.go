@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/sts"
 )
 
 // Errors of Service.Template.
@@ -165,7 +166,7 @@ func (s *Service) EnsureTemplate(now time.Time, id, name string, version int, in
 	t := s.lookUpTemplate(id, name)
 	if t == nil {
 		t = s.addTemplate(now, id, name)
-		t.createdBy = s.callerARN("")
+		t.createdBy = sts.CallerARN(s.opts.Account, "")
 	}
 	if version < 1 {
 		version = max(t.defaultVersion, 1)
@@ -188,11 +189,4 @@ func newStandIn(instanceType string) *Template {
 			{Name: "ImageId", Value: standInImage}, {Name: "InstanceType", Value: instanceType},
 		}},
 	}
-}
-
-func (s *Service) callerARN(actor string) string {
-	if actor == "" {
-		return "arn:aws:iam::" + s.opts.Account + ":root"
-	}
-	return "arn:aws:iam::" + s.opts.Account + ":user/" + actor
 }

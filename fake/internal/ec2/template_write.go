@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/sts"
 )
 
 // EC2's quotas and limits.
@@ -56,7 +57,7 @@ func (s *Service) newVersion(env query.Env, in versionInput, source *query.Node)
 	if err != nil {
 		return nil, err
 	}
-	v.description, v.createdBy = in.VersionDescription, s.callerARN(env.Actor)
+	v.description, v.createdBy = in.VersionDescription, sts.CallerARN(s.opts.Account, env.Actor)
 	return v, nil
 }
 

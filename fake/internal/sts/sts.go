@@ -1,7 +1,11 @@
 // Package sts answers GetCallerIdentity, with which many tools begin.
 package sts
 
-import "github.com/asgkit/asgkit/fake/internal/query"
+import (
+	"cmp"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
 
 // Version is the API version that STS requests carry.
 const Version = "2011-06-15"
@@ -14,17 +18,20 @@ func Prepare(account, action string) (query.Operation, error) {
 		return query.Operation{}, query.Unmodelled("the STS operation %s", query.Quote(action))
 	}
 	return query.Operation{ReadOnly: true, Run: func(env query.Env) (query.Reply, error) {
-		user := env.Actor
-		if user == "" {
-			user = "anonymous"
-		}
 		identity := struct {
 			Account string
 			ARN     string `wire:"Arn"`
 			UserID  string `wire:"UserId"`
-		}{account, "arn:aws:iam::" + account + ":user/" + user, user}
+		}{account, CallerARN(account, env.Actor), user(env.Actor)}
 		return func(buf []byte, requestID string) []byte {
 			return query.AppendResultIn(buf, namespace, action, requestID, &identity)
 		}, nil
 	}}, nil
 }
+
+// CallerARN returns the ARN of the IAM user that stands for an actor.
+func CallerARN(account, actor string) string {
+	return "arn:aws:iam::" + account + ":user/" + user(actor)
+}
+
+func user(actor string) string { return cmp.Or(actor, "anonymous") }
