@@ -5,3 +5,9 @@ var RequiredMembers = requiredOf
 
 // LeastKept is how many activities a small group keeps.
 const LeastKept = leastKept
+
+// SupportOf returns how much of an operation the fake has, and false if it refuses it.
+func SupportOf(action string) (Support, bool) {
+	op, known := operations()[action]
+	return op.support, known
+}

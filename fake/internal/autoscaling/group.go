@@ -54,8 +54,8 @@ type spec struct {
 	reusePolicy *types.InstanceReusePolicy
 }
 
-func (s *Service) newGroup(name string, identity ...string) *group {
-	key := s.newKey(append(identity, name)...)
+func (s *Service) newGroup(name string) *group {
+	key := s.newKey(name)
 	return &group{
 		name: name, key: key, serial: s.made, agendaIndex: -1,
 		arn:     s.arn("autoScalingGroup:%s:autoScalingGroupName/%s", uuid(key), name),

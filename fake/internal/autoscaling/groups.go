@@ -2,7 +2,6 @@ package autoscaling
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -81,10 +80,10 @@ func (c *call) specToCreate(in *sdk.CreateAutoScalingGroupInput) (*spec, *config
 	if len(spec.AvailabilityZones) == 0 {
 		return nil, nil, invalid("At least one Availability Zone or VPC Subnet is required.")
 	}
-	sources := slices.Concat(trafficSources(classic, in.LoadBalancerNames), trafficSources(elbv2, in.TargetGroupARNs))
 	return spec, implied, cmp.Or(
+		checkResourceTypes(in.Tags),
 		spec.putTags(*in.AutoScalingGroupName, in.Tags),
-		spec.attach(append(sources, in.TrafficSources...)),
+		spec.attachAll(in.LoadBalancerNames, in.TargetGroupARNs, in.TrafficSources),
 	)
 }
 

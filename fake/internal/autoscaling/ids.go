@@ -19,9 +19,9 @@ func hash(parts ...string) uint64 {
 }
 
 // newKey returns a number that no other thing of the service has, and that follows from the seed.
-func (s *Service) newKey(identity ...string) uint64 {
+func (s *Service) newKey(name string) uint64 {
 	s.made++
-	return hash(append(identity, strconv.FormatUint(s.options.Seed, 10), strconv.Itoa(s.made))...)
+	return hash(name, strconv.FormatUint(s.options.Seed, 10), strconv.Itoa(s.made))
 }
 
 // uuid spreads key over the shape of a UUID.

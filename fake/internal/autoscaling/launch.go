@@ -35,9 +35,6 @@ type source struct {
 	configuration *string
 }
 
-// typeIfUnnamed is what EC2 launches when a template names no instance type.
-const typeIfUnnamed = "m1.small"
-
 func (l *launch) uses(templateID string) bool {
 	for id := range l.sources {
 		if id.ID == templateID && !id.IsConfiguration {
@@ -128,7 +125,7 @@ func (s *Service) resolveLaunch(spec *spec) (err error) {
 // launchPlainly has the launch take its instance type and market from its source.
 func (l *launch) launchPlainly() {
 	template := l.sources[l.Source].template
-	l.Types = []capacity.InstanceType{{Name: cmp.Or(template.InstanceType, typeIfUnnamed)}}
+	l.Types = []capacity.InstanceType{{Name: cmp.Or(template.InstanceType, ec2.DefaultInstanceType)}}
 	l.imageless, l.typeless = template.ImageID == "", template.ByRequirements
 	if template.Spot {
 		l.SpotPercent = 100

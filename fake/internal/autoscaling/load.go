@@ -108,9 +108,7 @@ func (s *Service) checkNoClash(now time.Time, listed *types.AutoScalingGroup) er
 }
 
 func (s *Service) load(now time.Time, listed *types.AutoScalingGroup) error {
-	// The listing may come from a fake with this seed, whose ids must not be made again.
-	ids := each(listed.Instances, func(i types.Instance) string { return aws.ToString(i.InstanceId) })
-	g := s.newGroup(*listed.AutoScalingGroupName, ids...)
+	g := s.newGroup(*listed.AutoScalingGroupName)
 	g.arn = cmp.Or(aws.ToString(listed.AutoScalingGroupARN), g.arn)
 
 	spec, err := s.loadSpec(now, listed)
@@ -150,8 +148,7 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 		return describeTag(*listed.AutoScalingGroupName, *tag.Key, aws.ToString(tag.Value), aws.ToBool(tag.PropagateAtLaunch))
 	}))
 	spec.setTrafficSources([]types.TrafficSourceIdentifier{})
-	sources := slices.Concat(trafficSources(classic, listed.LoadBalancerNames), trafficSources(elbv2, listed.TargetGroupARNs))
-	if err := spec.attach(append(sources, listed.TrafficSources...)); err != nil {
+	if err := spec.attachAll(listed.LoadBalancerNames, listed.TargetGroupARNs, listed.TrafficSources); err != nil {
 		return nil, err
 	}
 

@@ -1,8 +1,6 @@
 package autoscaling
 
 import (
-	"cmp"
-	"strconv"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -17,8 +15,8 @@ type membership struct {
 
 // mirror keeps the EC2 view in step with a change in a group.
 func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
-	i := e.Instance
-	switch was := s.members[i.ID]; {
+	i, was := e.Instance, s.members[e.Instance.ID]
+	switch {
 	case e.From == capacity.Gone && i.Source == (capacity.Source{}) && e.Cause.Reason == capacity.ReasonRequest:
 		s.machines.Join(i.ID, g.name, g.spec.propagated)
 	case e.From == capacity.Gone:
@@ -32,16 +30,15 @@ func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 		})
 	case i.Machine != was.machine:
 		s.machines.Mirror(e.At, i.ID, ec2.State(i.Machine))
-	case i.State != capacity.Gone:
-		return
 	}
-	if i.State != capacity.Gone {
+	switch {
+	case i.State == capacity.Gone:
+		delete(s.members, i.ID)
+		if e.From == capacity.Detaching {
+			s.machines.Leave(i.ID)
+		}
+	case was.machine != i.Machine:
 		s.members[i.ID] = membership{g, i.Machine}
-		return
-	}
-	delete(s.members, i.ID)
-	if e.From == capacity.Detaching {
-		s.machines.Leave(i.ID)
 	}
 }
 
@@ -82,48 +79,4 @@ func (l listener) disturb(now time.Time, instanceID string, kind capacity.Distur
 	// EC2 takes the machine there by itself, in its own time.
 	l.members[instanceID] = membership{g, machine}
 	_ = l.apply(now, g, nil, capacity.Disturb{InstanceID: instanceID, Kind: kind}) // a member can always be disturbed
-}
-
-func (l listener) TemplateChanged(now time.Time, templateID string) {
-	for _, name := range l.Names() {
-		g := l.groups[name]
-		if r := g.latestRefresh(); r != nil && r.End.IsZero() && r.desired != nil && r.desired.launch.uses(templateID) {
-			// A refresh keeps to the versions that it began with, as long as they exist.
-			desired := *r.desired
-			desired.launch.broken = cmp.Or(desired.launch.broken, l.missingSource(&desired.launch))
-			r.desired = &desired
-		}
-		if g.spec.launch.uses(templateID) {
-			l.followTemplates(now, g)
-		}
-	}
-}
-
-func (s *Service) missingSource(l *launch) string {
-	for id := range l.sources {
-		if _, err := s.machines.Template(id.ID, "", strconv.Itoa(id.Version)); err != nil {
-			return unusableTemplate + "It no longer exists."
-		}
-	}
-	return ""
-}
-
-const unusableTemplate = "The group's launch template cannot be used. "
-
-// followTemplates looks a group's templates up again. If they no longer suit it, its launches fail with the reason.
-func (s *Service) followTemplates(now time.Time, g *group) {
-	if g.core.Deleting() {
-		return
-	}
-	next := *g.spec
-	err := s.resolveLaunchable(&next)
-	if err == nil {
-		settings := next.settings()
-		err = s.apply(now, g, &next, capacity.Update{Settings: &settings})
-	}
-	if err != nil {
-		broken := *g.spec
-		broken.launch.broken = unusableTemplate + sentence(err)
-		g.storeSpec(now, &broken)
-	}
 }

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"unicode"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
@@ -69,7 +68,7 @@ func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverr
 		}
 	}
 	if override.InstanceRequirements == nil {
-		t.Name = cmp.Or(aws.ToString(override.InstanceType), template.InstanceType, typeIfUnnamed)
+		t.Name = cmp.Or(aws.ToString(override.InstanceType), template.InstanceType, ec2.DefaultInstanceType)
 		l.Types = append(l.Types, t)
 		return nil
 	}
@@ -122,12 +121,11 @@ func (s *Service) typesMeeting(r *types.InstanceRequirements) []string {
 	wantsArm := len(r.CpuManufacturers) == 1 && r.CpuManufacturers[0] == types.CpuManufacturerAmazonWebServices
 	meeting := slices.DeleteFunc(slices.Clone(s.machines.InstanceTypes()), func(t ec2.InstanceType) bool {
 		named := matchesAny(r.AllowedInstanceTypes, t.Name)
-		bursts := len(t.Name) > 1 && t.Name[0] == 't' && unicode.IsDigit(rune(t.Name[1]))
 		fits := within(t.VCPUs, vcpus.Min, vcpus.Max) && within(t.MemoryMiB, memory.Min, memory.Max) &&
 			within(t.GPUs, accelerators.Min, accelerators.Max) && !matchesAny(r.ExcludedInstanceTypes, t.Name) &&
 			(named || len(r.AllowedInstanceTypes) == 0 && (t.Architecture == "arm64") == wantsArm) &&
 			(r.BurstablePerformance == types.BurstablePerformanceIncluded ||
-				bursts == (r.BurstablePerformance == types.BurstablePerformanceRequired))
+				t.Burstable() == (r.BurstablePerformance == types.BurstablePerformanceRequired))
 		return !fits
 	})
 	slices.SortStableFunc(meeting, func(a, b ec2.InstanceType) int {

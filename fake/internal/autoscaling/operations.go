@@ -15,12 +15,6 @@ const (
 	StoredOnly Support = "stored only"
 )
 
-// SupportOf returns how much of an operation the fake has, and false if it refuses it.
-func SupportOf(action string) (Support, bool) {
-	op, known := operations()[action]
-	return op.support, known
-}
-
 var operations = sync.OnceValue(func() map[string]operation {
 	return map[string]operation{
 		"CreateAutoScalingGroup":       obey(Modelled, createGroup),

@@ -13,8 +13,6 @@ import (
 
 // A listing names its groups' launch templates and configurations, but doesn't hold them. These make stand-ins.
 
-const standInImage = "ami-0123456789abcdef0"
-
 // standInForSources makes sure that what a listed group launches from exists. Its instances suggest the instance type,
 // and the version that $Latest or $Default stands for.
 func (s *Service) standInForSources(now time.Time, spec *spec, instances []types.Instance) {
@@ -78,7 +76,8 @@ func (s *Service) standInTemplate(now time.Time, t *types.LaunchTemplateSpecific
 func (s *Service) standInConfiguration(now time.Time, name, instanceType string) *configuration {
 	if s.configurations[name] == nil {
 		s.configurations[name] = s.completeConfiguration(now, &types.LaunchConfiguration{
-			LaunchConfigurationName: &name, ImageId: aws.String(standInImage), InstanceType: aws.String(cmp.Or(instanceType, seededType)),
+			LaunchConfigurationName: &name, ImageId: aws.String(ec2.StandInImage),
+			InstanceType: aws.String(cmp.Or(instanceType, seededType)),
 		})
 	}
 	return s.configurations[name]

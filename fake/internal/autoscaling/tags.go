@@ -68,9 +68,6 @@ func checkResourceTypes(tags []types.Tag) error {
 }
 
 func (p *spec) putTags(group string, tags []types.Tag) error {
-	if err := checkResourceTypes(tags); err != nil {
-		return err
-	}
 	byKey := map[string]types.TagDescription{}
 	for _, tag := range tags {
 		if strings.HasPrefix(*tag.Key, "aws:") {

@@ -82,7 +82,10 @@ func (c *call) view(name string) *view {
 	}
 	if c.Stale > 0 {
 		for _, g := range c.departed {
-			if v := g.past.at(c.asOf()); v != nil && g.name == name {
+			if g.name != name {
+				continue
+			}
+			if v := g.past.at(c.asOf()); v != nil {
 				return v
 			}
 		}

@@ -75,6 +75,11 @@ func (p *spec) attach(sources []types.TrafficSourceIdentifier) error {
 	return nil
 }
 
+// attachAll attaches the three lists in which a new or loaded group names its traffic sources.
+func (p *spec) attachAll(loadBalancers, targetGroups []string, others []types.TrafficSourceIdentifier) error {
+	return p.attach(slices.Concat(trafficSources(classic, loadBalancers), trafficSources(elbv2, targetGroups), others))
+}
+
 func (p *spec) detach(sources []types.TrafficSourceIdentifier) error {
 	for _, source := range sources {
 		at := p.sourceIndex(source)

@@ -61,12 +61,12 @@ func (s *Service) Launch(now time.Time, l Launch) {
 
 func (s *Service) add(now time.Time, l Launch) *instance {
 	if l.Template == nil {
-		l.Template = &Template{ImageID: standInImage}
+		l.Template = &Template{ImageID: StandInImage}
 	}
 	in := &instance{
 		resource: resource{id: l.ID, created: now, tags: s.lastTags.merge(l)},
 		group:    l.Group,
-		typ:      cmp.Or(l.Type, l.Template.InstanceType, defaultInstanceType),
+		typ:      cmp.Or(l.Type, l.Template.InstanceType, DefaultInstanceType),
 		subnet:   s.place(l.Zone, l.Subnet),
 		template: l.Template,
 		spot:     l.Spot,

@@ -6,7 +6,8 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
-const defaultInstanceType = "m1.small" // EC2's
+// DefaultInstanceType is what EC2 launches when nothing names a type.
+const DefaultInstanceType = "m1.small"
 
 type runInstancesInput struct {
 	request

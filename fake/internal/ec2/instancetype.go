@@ -21,8 +21,8 @@ type InstanceType struct {
 	GPUs             int
 }
 
-// burstable reports whether the type is of a T family.
-func (t InstanceType) burstable() bool {
+// Burstable reports whether the type is of a T family.
+func (t InstanceType) Burstable() bool {
 	return len(t.Name) > 1 && t.Name[0] == 't' && t.Name[1] >= '0' && t.Name[1] <= '9'
 }
 
@@ -32,7 +32,7 @@ func byName(a, b InstanceType) int { return cmp.Compare(a.Name, b.Name) }
 var builtInTypes = sync.OnceValue(func() []InstanceType {
 	const gib = 1024
 	types := []InstanceType{
-		{defaultInstanceType, 1, 1740, x86, 0},
+		{DefaultInstanceType, 1, 1740, x86, 0},
 		{"t2.nano", 1, gib / 2, x86, 0}, {"t2.micro", 1, gib, x86, 0}, {"t2.small", 1, 2 * gib, x86, 0},
 		{"t2.medium", 2, 4 * gib, x86, 0}, {"t2.large", 2, 8 * gib, x86, 0},
 		{"g4dn.xlarge", 4, 16 * gib, x86, 1}, {"g4dn.2xlarge", 8, 32 * gib, x86, 1}, {"g4dn.12xlarge", 48, 192 * gib, x86, 4},
@@ -105,7 +105,7 @@ func (s *Service) describeInstanceTypes(r reading, in describeTypesInput) (any, 
 		filters: filters[InstanceType]{
 			fields: map[string]func(InstanceType) string{
 				"bare-metal":                            always[InstanceType]("false"),
-				"burstable-performance-supported":       func(t InstanceType) string { return strconv.FormatBool(t.burstable()) },
+				"burstable-performance-supported":       func(t InstanceType) string { return strconv.FormatBool(t.Burstable()) },
 				"instance-type":                         func(t InstanceType) string { return t.Name },
 				"memory-info.size-in-mib":               func(t InstanceType) string { return strconv.Itoa(t.MemoryMiB) },
 				"processor-info.supported-architecture": func(t InstanceType) string { return t.Architecture },
@@ -147,7 +147,7 @@ type (
 
 func (t InstanceType) xml() instanceTypeXML {
 	x := instanceTypeXML{
-		InstanceType: t.Name, BurstablePerformanceSupported: t.burstable(), SupportedUsageClasses: usageClasses,
+		InstanceType: t.Name, BurstablePerformanceSupported: t.Burstable(), SupportedUsageClasses: usageClasses,
 		SupportedRootDeviceTypes: []string{"ebs"}, SupportedVirtualizationTypes: []string{"hvm"},
 		NetworkInfo: networkInfoXML{3, 10}, // m5.large's: callers dereference these to work out how many pods fit
 	}

@@ -21,7 +21,8 @@ const (
 	latestAlias  = "$Latest"
 	defaultAlias = "$Default"
 
-	standInImage = "ami-0123456789abcdef0"
+	// StandInImage is the image of templates and launch configurations that stand in for real ones.
+	StandInImage = "ami-0123456789abcdef0"
 	standInType  = "m5.large"
 )
 
@@ -182,11 +183,11 @@ func (s *Service) EnsureTemplate(now time.Time, id, name string, version int, in
 }
 
 func newStandIn(instanceType string) *Template {
-	xml := query.AppendElement(query.AppendElement(nil, "imageId", standInImage), "instanceType", instanceType)
+	xml := query.AppendElement(query.AppendElement(nil, "imageId", StandInImage), "instanceType", instanceType)
 	return &Template{
-		ImageID: standInImage, InstanceType: instanceType, xml: query.XML(xml),
+		ImageID: StandInImage, InstanceType: instanceType, xml: query.XML(xml),
 		data: &query.Node{Children: []*query.Node{
-			{Name: "ImageId", Value: standInImage}, {Name: "InstanceType", Value: instanceType},
+			{Name: "ImageId", Value: StandInImage}, {Name: "InstanceType", Value: instanceType},
 		}},
 	}
 }
