@@ -68,6 +68,8 @@ const (
 	ReasonSpotWarning      Reason = "spot rebalance recommendation"
 	ReasonSpotInterruption Reason = "spot interruption"
 	ReasonWarmPool         Reason = "warm pool size"
+	// ReasonNewShares means that an update changed the shares of Spot and On-Demand.
+	ReasonNewShares Reason = "new market shares"
 )
 
 // A Cause is worded in at most 1,023 characters, so no more than this is worth keeping.

@@ -148,7 +148,7 @@ func drawHealthyRange(t *rapid.T) capacity.HealthyRange {
 }
 
 func drawLaunch(t *rapid.T) capacity.LaunchSpec {
-	l := capacity.LaunchSpec{Source: drawSource(t), Floating: oneIn(t, 10)}
+	l := capacity.LaunchSpec{Source: drawSource(t), Floating: oneIn(t, 10), Mixed: flip(t)}
 	weighted := oneIn(t, 3)
 	for _, name := range someOf(t, typeNames...) {
 		l.Types = append(l.Types, capacity.InstanceType{Name: name, Source: maybe(t, 8, drawSource(t))})

@@ -32,6 +32,8 @@ type Group struct {
 	poolChange *PoolChange
 	// rebalanced are the zones that the latest rebalance filled.
 	rebalanced []ZoneCount
+	// givingWay is the market whose instances are being replaced to meet new shares.
+	givingWay market
 	// surplusNoted is set once a scale-in that protection blocks has been recorded.
 	surplusNoted bool
 

@@ -13,6 +13,7 @@ func (d *draft) pass() {
 		d.replaceAtRisk()
 		d.replaceStale()
 		d.replaceExpired()
+		d.followShares()
 		launched := d.scaleOut()
 		d.scaleIn()
 		d.rebalance()
@@ -50,5 +51,5 @@ func (d *draft) wake() {
 
 func (g *Group) hasWork() bool {
 	return g.gap() != 0 || g.index.queues.Min() != nil || g.poolGap() != 0 || g.pool != nil && g.pool.Deleting ||
-		g.refresh.active() || g.mayBeUnbalanced()
+		g.refresh.active() || g.mayBeUnbalanced() || g.givingWay != noMarket
 }

@@ -32,7 +32,7 @@ func (c SetDesired) apply(d *draft) error {
 type Update struct {
 	Size SizeUpdate
 	// Settings, if not nil, replace the group's. Start from [Group.Settings]. Running instances stay as they are, but
-	// for their weights.
+	// for their weights, and for what [LaunchSpec.Mixed] says.
 	Settings *Settings
 
 	_ struct{}
@@ -46,8 +46,8 @@ func (c Update) apply(d *draft) error {
 	if err != nil {
 		return err
 	}
+	before := d.settings
 	if c.Settings != nil {
-		before := d.settings
 		if err := d.configure(*c.Settings); err != nil {
 			return err
 		}
@@ -57,6 +57,7 @@ func (c Update) apply(d *draft) error {
 		}
 	}
 	d.resize(next, ReasonUpdate, "")
+	d.noteNewShares(&before.Launch)
 	return nil
 }
 

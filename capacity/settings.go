@@ -50,6 +50,9 @@ type LaunchSpec struct {
 	OnDemandBase int
 	// SpotPercent is the share of Spot above the base, from 0 to 100.
 	SpotPercent int
+	// Mixed is set for a mixed instances policy. When an [Update] brings one, or changes its shares of Spot and
+	// On-Demand, running instances are gradually replaced to match.
+	Mixed bool
 
 	_ struct{}
 }

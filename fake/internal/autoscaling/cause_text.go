@@ -156,7 +156,8 @@ func movement(from, to int) string {
 
 const difference = "in response to a difference between desired and actual capacity"
 
-// triggers name what a replacement answers (ACT-05, ACT-52, SPOT-02). The text for a lifetime is this package's own.
+// triggers name what a replacement answers (ACT-05, ACT-52, SPOT-02). Those for a lifetime and for new shares are this
+// package's own.
 var triggers = map[capacity.Reason]string{
 	capacity.ReasonMarkedUnhealthy:  "a user health-check",
 	capacity.ReasonMachineLost:      "an EC2 health check indicating it has been terminated or stopped",
@@ -164,6 +165,7 @@ var triggers = map[capacity.Reason]string{
 	capacity.ReasonAbandoned:        "a launch failure",
 	capacity.ReasonRefresh:          "an instance refresh",
 	capacity.ReasonLifetime:         "the maximum instance lifetime",
+	capacity.ReasonNewShares:        "a change of the group's purchase options",
 	capacity.ReasonSpotWarning:      "an EC2 instance rebalance recommendation",
 	capacity.ReasonSpotInterruption: "an EC2 Spot Instance interruption notice",
 }

@@ -47,7 +47,7 @@ func (s *Service) resolveMixed(l *launch, given *types.MixedInstancesPolicy) (*t
 	if err := checkDistribution(distribution); err != nil {
 		return nil, err
 	}
-	l.OnDemandBase = toInt(distribution.OnDemandBaseCapacity)
+	l.Mixed, l.OnDemandBase = true, toInt(distribution.OnDemandBaseCapacity)
 	l.SpotPercent = 100 - toInt(distribution.OnDemandPercentageAboveBaseCapacity)
 	return &types.MixedInstancesPolicy{LaunchTemplate: template, InstancesDistribution: distribution}, nil
 }
