@@ -60,6 +60,8 @@ const (
 	ReasonRebalance       Reason = "zone rebalance"
 	ReasonMarkedUnhealthy Reason = "marked unhealthy"
 	ReasonImpaired        Reason = "impaired"
+	// ReasonLoadBalancer means that a load balancer's health check failed.
+	ReasonLoadBalancer Reason = "load balancer check"
 	// ReasonMachineLost means that the instance was stopped or terminated through EC2.
 	ReasonMachineLost      Reason = "machine lost"
 	ReasonAbandoned        Reason = "hook abandoned"

@@ -66,7 +66,7 @@ func (d *draft) create(opts Options) error {
 	}
 	d.ranking = d.newRanking()
 	d.actor = opts.Actor
-	d.resize(opts.Size, ReasonCreate, "")
+	d.resize(Resized{To: opts.Size, Reason: ReasonCreate})
 	d.actor = "" // what follows is the group's own doing
 	if opts.WarmPool != nil {
 		if err := (PutWarmPool{WarmPool: *opts.WarmPool}).apply(d); err != nil {

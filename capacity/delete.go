@@ -29,7 +29,7 @@ func (c Delete) apply(d *draft) error {
 		return err
 	}
 	d.deleting = true
-	d.resize(Size{}, ReasonDelete, "")
+	d.resize(Resized{To: Size{}, Reason: ReasonDelete})
 	d.setSchedules(nil)
 	d.stopBackingOff()
 	if d.refresh.active() {

@@ -20,7 +20,10 @@ const (
 	DisturbStart Disturbance = "start"
 	// DisturbImpair makes status checks fail, which the group tolerates for [Timing.Impaired].
 	DisturbImpair Disturbance = "impair"
-	// DisturbRecover makes status checks pass again. A mark that they have earned stays.
+	// DisturbLoadBalancer makes a load balancer's health check fail, which matters only with
+	// [Settings.LoadBalancerChecks]. The group notices after [Timing.Notice].
+	DisturbLoadBalancer Disturbance = "load-balancer"
+	// DisturbRecover makes both kinds of check pass again. A mark that they have earned stays.
 	DisturbRecover Disturbance = "recover"
 	// DisturbSpotWarning is a rebalance recommendation, which matters only with [Settings.CapacityRebalance].
 	DisturbSpotWarning Disturbance = "spot-warning"
@@ -44,15 +47,15 @@ func (c Disturb) apply(d *draft) error {
 		d.loseMachine(m, MachineStopped, ReasonMachineLost)
 	case DisturbStart:
 		d.change(m, d.cause(ReasonRequest), (*member).restart)
-	case DisturbImpair, DisturbRecover:
-		d.change(m, nil, func(m *member) { d.setImpaired(m, c.Kind == DisturbImpair) })
+	case DisturbImpair, DisturbLoadBalancer, DisturbRecover:
+		d.change(m, nil, func(m *member) { d.setChecks(m, c.Kind) })
 	case DisturbSpotWarning:
 		d.change(m, nil, func(m *member) { m.atRisk = true })
 	case DisturbSpotInterruption:
 		d.change(m, nil, func(m *member) { m.reclaimAt = min(m.reclaimAt, d.after(d.world.timing.SpotNotice)) })
 	default:
 		return invalid("a disturbance must be %s, not %q", anyOf([]Disturbance{
-			DisturbTerminate, DisturbStop, DisturbStart, DisturbImpair, DisturbRecover,
+			DisturbTerminate, DisturbStop, DisturbStart, DisturbImpair, DisturbLoadBalancer, DisturbRecover,
 			DisturbSpotWarning, DisturbSpotInterruption,
 		}), c.Kind)
 	}
@@ -76,16 +79,25 @@ func (d *draft) loseMachine(m *member, state Machine, reason Reason) {
 
 func (m *member) restart() {
 	if m.lost && m.Machine == MachineStopped {
-		m.Machine, m.lost, m.impaired, m.noticeAt = MachineRunning, false, false, never
+		m.Machine, m.noticeAt = MachineRunning, never
+		m.lost, m.impaired, m.unreachable = false, false, false
 	}
 }
 
-func (d *draft) setImpaired(m *member, impaired bool) {
-	if m.lost || m.impaired == impaired {
-		return
-	}
-	m.impaired, m.noticeAt = impaired, never
-	if impaired {
-		m.noticeAt = d.after(d.world.timing.Impaired)
+func (d *draft) setChecks(m *member, kind Disturbance) {
+	switch {
+	case m.lost:
+	case kind == DisturbRecover:
+		m.impaired, m.unreachable, m.noticeAt = false, false, never
+	case kind == DisturbImpair && !m.impaired:
+		if !d.failsChecks(m) {
+			m.noticeAt = never // a failure that the group ignores has started no clock
+		}
+		m.impaired, m.noticeAt = true, min(m.noticeAt, d.after(d.world.timing.Impaired))
+	case kind == DisturbLoadBalancer && !m.unreachable:
+		m.unreachable = true
+		if !m.impaired || d.settings.LoadBalancerChecks {
+			m.noticeAt = min(m.noticeAt, d.after(d.world.timing.Notice))
+		}
 	}
 }

@@ -21,8 +21,8 @@ type Resized struct {
 	Reason   Reason
 	// Actor sent the command; see [By]. It is empty if nobody was named or the group acted by itself.
 	Actor string
-	// Name is the policy or schedule, if that is the reason.
-	Name string
+	// Name is the policy or schedule, if that is the reason, and Alarm what triggered the policy, if not a user.
+	Name, Alarm string
 
 	_ struct{}
 }

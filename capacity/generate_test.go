@@ -128,6 +128,7 @@ func drawSettings(t *rapid.T) capacity.Settings {
 		GracePeriod: maybe(t, 3, seconds(90)), Cooldown: maybe(t, 2, seconds(60)),
 		Warmup: maybe(t, 3, ptr(seconds(upTo(t, 60)))), MaxLifetime: maybe(t, 5, 24*time.Hour),
 		Maintenance: maybe(t, 3, ptr(drawHealthyRange(t))), CapacityRebalance: flip(t), RetainAbandoned: oneIn(t, 5),
+		LoadBalancerChecks: flip(t),
 		DeletionProtection: maybe(t, 10, pick(t, capacity.PreventForceDeletion, capacity.PreventAllDeletion)),
 	}
 	if len(s.Zones) == 0 {
@@ -163,7 +164,9 @@ func drawLaunch(t *rapid.T) capacity.LaunchSpec {
 }
 
 func drawSource(t *rapid.T) capacity.Source {
-	return capacity.Source{ID: pick(t, "web", "web", "api"), Version: 1 + upTo(t, 2), IsConfiguration: oneIn(t, 6)}
+	s := capacity.Source{ID: pick(t, "web", "web", "api"), Version: 1 + upTo(t, 2), IsConfiguration: oneIn(t, 6)}
+	s.TerminationProtected = s.ID == "api"
+	return s
 }
 
 func drawHook(t *rapid.T) capacity.Hook {

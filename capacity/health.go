@@ -41,11 +41,11 @@ func (c SetHealth) apply(d *draft) error {
 
 // heal clears the mark. If the machine is still at fault, the health check will find that again.
 func (d *draft) heal(m *member) {
-	if m.outgoing == ReasonMarkedUnhealthy || m.outgoing == ReasonImpaired {
+	if m.outgoing == ReasonMarkedUnhealthy || m.outgoing.isFailedCheck() {
 		m.outgoing = ""
 	}
 	m.Unhealthy, m.ailment = false, ""
-	if m.lost || m.impaired {
+	if m.lost || m.impaired || m.unreachable {
 		m.noticeAt = min(m.noticeAt, d.after(d.world.timing.Notice))
 	}
 }
@@ -58,16 +58,27 @@ func (g *Group) noticeDue(m *member) instant {
 		return never
 	case m.lost:
 		return m.noticeAt
-	case m.State == InService:
+	case m.State == InService && g.failsChecks(m):
 		return max(m.noticeAt, m.inServiceAt.plus(g.settings.GracePeriod))
 	}
 	return never
+}
+
+// failsChecks reports whether a running machine fails a check that the group heeds.
+func (g *Group) failsChecks(m *member) bool {
+	return m.impaired || m.unreachable && g.settings.LoadBalancerChecks
+}
+
+func (r Reason) isFailedCheck() bool {
+	return r == ReasonImpaired || r == ReasonLoadBalancer
 }
 
 func (d *draft) notice(m *member) {
 	reason := ReasonImpaired
 	if m.lost {
 		reason = ReasonMachineLost
+	} else if m.unreachable && d.settings.LoadBalancerChecks {
+		reason = ReasonLoadBalancer
 	}
 	d.change(m, d.cause(reason), func(m *member) {
 		if m.lost || !m.Unhealthy {
@@ -101,5 +112,5 @@ func (d *draft) replaceUnhealthy() {
 		marked, impaired = noLimits, noLimits
 	}
 	d.work(queueMarked, func(m *member) bool { return d.replace(m, ReasonMarkedUnhealthy, marked) })
-	d.work(queueImpaired, func(m *member) bool { return d.replace(m, ReasonImpaired, impaired) })
+	d.work(queueImpaired, func(m *member) bool { return d.replace(m, m.ailment, impaired) })
 }

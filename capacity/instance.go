@@ -64,8 +64,9 @@ type member struct {
 	ailment, outgoing Reason
 	phase             phase
 
-	// lost and impaired are what has befallen the machine; atRisk is a rebalance recommendation.
-	lost, impaired, atRisk bool
+	// lost, impaired and unreachable (to a load balancer) are what has befallen the machine; atRisk is a rebalance
+	// recommendation.
+	lost, impaired, unreachable, atRisk bool
 	// stale marks an instance that the current refresh has yet to replace.
 	stale bool
 	// decremented tells a repeated decrement (TERM-06) from a late one (TERM-07).

@@ -118,6 +118,9 @@ func (d *draft) lastLeg(m *member) {
 	switch {
 	case m.State.IsTerminating():
 		leg = d.world.timing.Shutdown
+		if m.Source.TerminationProtected {
+			leg = d.world.timing.ProtectedShutdown
+		}
 		m.setMachine(MachineShuttingDown)
 	case m.State.IsWarm() && d.pool.State != WarmedRunning:
 		leg = d.world.timing.Shutdown

@@ -147,7 +147,8 @@ func setHealth(t *rapid.T) move {
 
 func disturb(t *rapid.T) move {
 	n, kind := upTo(t, 3), pick(t, capacity.DisturbTerminate, capacity.DisturbStop, capacity.DisturbStart,
-		capacity.DisturbImpair, capacity.DisturbRecover, capacity.DisturbSpotWarning, capacity.DisturbSpotInterruption)
+		capacity.DisturbImpair, capacity.DisturbLoadBalancer, capacity.DisturbRecover,
+		capacity.DisturbSpotWarning, capacity.DisturbSpotInterruption)
 	return func(g capacity.Group) any { return capacity.Disturb{InstanceID: nth(g, n, ""), Kind: kind} }
 }
 
@@ -224,5 +225,5 @@ func drawPolicy(t *rapid.T) capacity.ExecutePolicy {
 	if flip(t) {
 		p.Steps = []capacity.Step{{Lower: math.Inf(-1), Amount: p.Amount}, {Upper: 10, Amount: 2}}
 	}
-	return capacity.ExecutePolicy{Policy: p, Breach: pick(t, -5.0, 0, 5, 15), HonorCooldown: oneIn(t, 3)}
+	return capacity.ExecutePolicy{Policy: p, Breach: pick(t, -5.0, 0, 5, 15), HonorCooldown: oneIn(t, 3), Alarm: pick(t, "", "cpu")}
 }

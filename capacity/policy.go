@@ -78,6 +78,9 @@ type ExecutePolicy struct {
 	Breach float64
 	// HonorCooldown has a simple policy refused with [ErrBusy] during an activity and the cooldown after it.
 	HonorCooldown bool
+	// Alarm, if set, names the CloudWatch alarm that triggers the policy in place of a user. It is never refused for a
+	// cooldown, but does nothing during one, nor while [ProcessAlarmNotification] is suspended.
+	Alarm string
 
 	_ struct{}
 }
@@ -86,15 +89,19 @@ func (c ExecutePolicy) apply(d *draft) error {
 	if err := cmp.Or(d.checkNotDeleting(), c.Policy.Validate()); err != nil {
 		return err
 	}
+	if c.Alarm != "" && d.isSuspended(ProcessAlarmNotification) {
+		return nil
+	}
 	if len(c.Policy.Steps) > 0 {
 		return c.applyStep(d)
 	}
-	if c.HonorCooldown {
-		if err := d.checkCooledDown("POL-08"); err != nil {
-			return err
-		}
+	switch busy := d.checkCooledDown("POL-08"); {
+	case busy != nil && c.Alarm != "":
+		return nil
+	case busy != nil && c.HonorCooldown:
+		return busy
 	}
-	if d.scaleTo(c.Policy.adjust(d.size.Desired, c.Policy.Amount), c.Policy.Name) {
+	if c.scaleTo(d, c.Policy.adjust(d.size.Desired, c.Policy.Amount)) {
 		d.cooldown.override = clonePointer(c.Policy.Cooldown)
 	}
 	return nil
@@ -115,7 +122,7 @@ func (c ExecutePolicy) applyStep(d *draft) error {
 	if warming > 0 {
 		target = max(target, before)
 	}
-	if d.scaleTo(target, c.Policy.Name) {
+	if c.scaleTo(d, target) {
 		d.cooldown.override, d.cooldown.stepping = nil, d.size.Desired > before
 		d.cooldown.stepWarmup = valueOr(cmp.Or(c.Policy.Warmup, d.settings.Warmup), d.settings.Cooldown)
 	}
@@ -143,10 +150,10 @@ func (p *ScalingPolicy) adjust(current, amount int) int {
 }
 
 // scaleTo moves desired as near to target as the bounds allow, and reports whether it moved.
-func (d *draft) scaleTo(target int, policy string) bool {
+func (c ExecutePolicy) scaleTo(d *draft, target int) bool {
 	next := d.size
 	next.Desired = next.Clamp(target)
 	moved := next != d.size
-	d.resize(next, ReasonPolicy, policy)
+	d.resize(Resized{To: next, Reason: ReasonPolicy, Name: c.Policy.Name, Alarm: c.Alarm})
 	return moved
 }

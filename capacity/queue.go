@@ -9,7 +9,7 @@ const (
 	queueCondemned       // the group is being deleted
 	queueOutgoing        // end it once its replacement serves
 	queueMarked          // a user marked it unhealthy
-	queueImpaired        // its status checks fail
+	queueImpaired        // its status checks, or a load balancer's, fail
 	queueAtRisk          // EC2 recommends replacing it
 	queueStale           // the refresh has to replace it
 	queueStaleIdle       // the refresh has to end it; it is warm or in standby
@@ -34,7 +34,7 @@ func (g *Group) queueFor(m *member) queue {
 		return queueCondemned
 	case m.outgoing != "" && (!sick || m.outgoing == m.ailment):
 		return queueOutgoing
-	case sick && m.ailment == ReasonImpaired:
+	case sick && m.ailment.isFailedCheck():
 		return queueImpaired
 	case sick:
 		return queueMarked

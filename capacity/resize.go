@@ -24,7 +24,7 @@ func (c SetDesired) apply(d *draft) error {
 			return err
 		}
 	}
-	d.resize(next, ReasonSetDesired, "")
+	d.resize(Resized{To: next, Reason: ReasonSetDesired})
 	return nil
 }
 
@@ -56,17 +56,18 @@ func (c Update) apply(d *draft) error {
 			d.stopBackingOff()
 		}
 	}
-	d.resize(next, ReasonUpdate, "")
+	d.resize(Resized{To: next, Reason: ReasonUpdate})
 	d.noteNewShares(&before.Launch)
 	return nil
 }
 
-// resize stores a size that has been checked.
-func (d *draft) resize(next Size, reason Reason, name string) {
+// resize stores event.To, which has been checked, and fills in when, from what and by whom.
+func (d *draft) resize(event Resized) {
+	next := event.To
 	if next == d.size {
 		return
 	}
-	event := Resized{At: d.time(), From: d.size, To: next, Reason: reason, Actor: d.actor, Name: name}
+	event.At, event.From, event.Actor = d.time(), d.size, d.actor
 	d.emit(event)
 	d.notePoolChange(func() { d.size = next })
 	if event.From.Desired == next.Desired {
@@ -75,7 +76,7 @@ func (d *draft) resize(next Size, reason Reason, name string) {
 	latest := d.resizes[max(len(d.resizes)+1-mostResizes, 0):]
 	d.resizes = append(slices.Clip(latest), event)
 	d.surplusNoted = false
-	if reason != ReasonPolicy {
+	if event.Reason != ReasonPolicy {
 		d.cooldown.override, d.cooldown.stepping = nil, false
 	}
 }
@@ -87,7 +88,7 @@ func (d *draft) shiftDesired(units int) *Cause {
 	next.Desired += units
 	cause := d.cause(ReasonRequest)
 	cause.From, cause.To = d.size.Desired, next.Desired
-	d.resize(next, ReasonRequest, "")
+	d.resize(Resized{To: next, Reason: ReasonRequest})
 	return cause
 }
 

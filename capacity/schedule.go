@@ -126,7 +126,7 @@ func (d *draft) runSchedule() {
 		record.Status, record.Problem = StatusFailed, &Problem{Refusal: err}
 	default:
 		record.Cause.Resizes = []Resized{{At: d.time(), From: d.size, To: next, Reason: ReasonSchedule, Name: s.Name}}
-		d.resize(next, ReasonSchedule, s.Name)
+		d.resize(Resized{To: next, Reason: ReasonSchedule, Name: s.Name})
 	}
 	d.note(record)
 

@@ -21,6 +21,8 @@ type Settings struct {
 
 	// GracePeriod is how long after entering service an instance is spared health checks.
 	GracePeriod time.Duration
+	// LoadBalancerChecks is the health check type ELB: the group heeds a [DisturbLoadBalancer].
+	LoadBalancerChecks bool
 	// Cooldown is how long after an activity the requests that honor cooldown are refused. AWS's default is 5 minutes.
 	Cooldown time.Duration
 	// Warmup is how long after entering service an instance is not yet ready. Nil means that none is set.
@@ -65,6 +67,9 @@ type Source struct {
 	Version int
 	// IsConfiguration tells a launch configuration from a template.
 	IsConfiguration bool
+	// TerminationProtected is EC2's DisableApiTermination. It stops no termination by the group, and only selects
+	// [Timing.ProtectedShutdown].
+	TerminationProtected bool
 
 	_ struct{}
 }
@@ -138,7 +143,8 @@ func (s *Settings) validate() error {
 func (s *Settings) indexesLike(other *Settings) bool {
 	return reflect.DeepEqual(s.Launch, other.Launch) && slices.Equal(s.Zones, other.Zones) &&
 		slices.Equal(s.TerminationPolicies, other.TerminationPolicies) && s.GracePeriod == other.GracePeriod &&
-		s.MaxLifetime == other.MaxLifetime && s.CapacityRebalance == other.CapacityRebalance
+		s.MaxLifetime == other.MaxLifetime && s.CapacityRebalance == other.CapacityRebalance &&
+		s.LoadBalancerChecks == other.LoadBalancerChecks
 }
 
 func (s Settings) clone() *Settings {

@@ -21,12 +21,15 @@ type Timing struct {
 	Hook time.Duration
 	// Shutdown is how long an instance stays listed while EC2 terminates it, or takes to stop in a warm pool.
 	Shutdown time.Duration
+	// ProtectedShutdown stands in for Shutdown if the instance's [Source] has EC2's termination protection.
+	ProtectedShutdown time.Duration
 	// Attach, Detach, EnterStandby and ExitStandby are how long those activities stay open.
 	Attach, Detach, EnterStandby, ExitStandby time.Duration
 	// Delete is how long a deleted group outlives its last instance.
 	Delete time.Duration
 
-	// Notice is how long the health check takes to see that EC2 has stopped or terminated a member.
+	// Notice is how long the health check takes to see that EC2 has stopped or terminated a member, or that a load
+	// balancer finds it unhealthy.
 	Notice time.Duration
 	// Impaired is how long failing status checks are tolerated.
 	Impaired time.Duration
@@ -53,7 +56,7 @@ func DefaultTiming() Timing {
 	const s = time.Second
 	return Timing{
 		FirstLaunch: 2 * s, ScaleOut: 10 * s, ScaleIn: 5 * s,
-		Boot: 5 * s, Hook: s, Shutdown: 30 * s,
+		Boot: 5 * s, Hook: s, Shutdown: 30 * s, ProtectedShutdown: 2 * s,
 		Attach: 2 * s, Detach: s, EnterStandby: s, ExitStandby: 7 * s, Delete: 4 * s,
 		Notice: time.Minute, Impaired: 5 * time.Minute, SpotNotice: 2 * time.Minute,
 		RefreshStart: 6 * s, RefreshCancel: 5 * s, RefreshCheck: 65 * s,

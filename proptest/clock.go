@@ -45,6 +45,7 @@ func (c *clock) newCloud(options fake.Options, l layout) *fake.Cloud {
 			timing = *options.Timing
 		}
 		timing.Shutdown += slowShutdown
+		timing.ProtectedShutdown += slowShutdown
 		options.Timing = &timing
 	}
 	c.cloud = fake.New(options)

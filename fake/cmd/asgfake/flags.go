@@ -39,7 +39,7 @@ Routes for tests:
   GET    /_asgfake/calls[?after=SEQ]          the call log
   GET    /_asgfake/events[?after=SEQ]         what happened in the groups
   POST   /_asgfake/disturb?instance=ID&kind=K interrupt an instance: terminate, stop, start, impair,
-                                              recover, spot-warning or spot-interruption
+                                              load-balancer, recover, spot-warning or spot-interruption
 `
 
 const maxSpeed = 10_000

@@ -69,6 +69,9 @@ func openings(cause *capacity.Cause) (sentences []string) {
 			who = "a user request force deleted AutoScaling group"
 		case capacity.ReasonPolicy:
 			who = "a user request executed policy " + r.Name
+			if r.Alarm != "" {
+				who = "a monitor alarm " + r.Alarm + " in state ALARM triggered policy " + r.Name
+			}
 		case capacity.ReasonSchedule:
 			who = "a scheduled action " + constraints
 		default:
@@ -162,6 +165,7 @@ var triggers = map[capacity.Reason]string{
 	capacity.ReasonMarkedUnhealthy:  "a user health-check",
 	capacity.ReasonMachineLost:      "an EC2 health check indicating it has been terminated or stopped",
 	capacity.ReasonImpaired:         "an EC2 instance status checks failure",
+	capacity.ReasonLoadBalancer:     "an ELB system health check failure",
 	capacity.ReasonAbandoned:        "a launch failure",
 	capacity.ReasonRefresh:          "an instance refresh",
 	capacity.ReasonLifetime:         "the maximum instance lifetime",
@@ -174,7 +178,7 @@ func launched(cause *capacity.Cause) string {
 	switch cause.Reason {
 	case capacity.ReasonScaleOut, capacity.ReasonWarmPool:
 		return "an instance was started " + difference + movement(cause.From, cause.To)
-	case capacity.ReasonMarkedUnhealthy, capacity.ReasonMachineLost, capacity.ReasonImpaired:
+	case capacity.ReasonMarkedUnhealthy, capacity.ReasonMachineLost, capacity.ReasonImpaired, capacity.ReasonLoadBalancer:
 		return "an instance was launched in response to an unhealthy instance needing to be replaced."
 	case capacity.ReasonRebalance:
 		counts := each(cause.Zones, func(z capacity.ZoneCount) string { return strconv.Itoa(z.Instances) })

@@ -2,6 +2,7 @@ package autoscaling
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -71,7 +72,13 @@ func (s *Service) completeConfiguration(now time.Time, given *types.LaunchConfig
 
 	template := &ec2.Template{
 		ImageID: *described.ImageId, InstanceType: *described.InstanceType, Spot: aws.ToString(described.SpotPrice) != "",
-		SpotPrice: aws.ToString(described.SpotPrice),
+		SpotPrice: aws.ToString(described.SpotPrice), KeyName: *described.KeyName, SecurityGroups: described.SecurityGroups,
+		Monitored: aws.ToBool(described.InstanceMonitoring.Enabled),
+	}
+	if profile := aws.ToString(described.IamInstanceProfile); strings.HasPrefix(profile, "arn:") {
+		template.Profile.Arn = profile
+	} else {
+		template.Profile.Name = profile
 	}
 	for _, mapping := range described.BlockDeviceMappings {
 		if ebs := mapping.Ebs; ebs != nil && !aws.ToBool(mapping.NoDevice) {

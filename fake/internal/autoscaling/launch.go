@@ -164,7 +164,8 @@ func (s *Service) resolveTemplate(
 
 func templateSource(t *ec2.Template) (capacity.Source, *source) {
 	reference := templateReference(t, strconv.Itoa(t.Version))
-	return capacity.Source{ID: t.ID, Version: t.Version}, &source{template: t, reference: reference}
+	id := capacity.Source{ID: t.ID, Version: t.Version, TerminationProtected: t.NoTerminate}
+	return id, &source{template: t, reference: reference}
 }
 
 func templateReference(t *ec2.Template, version string) *types.LaunchTemplateSpecification {

@@ -103,3 +103,20 @@ func TestAVersionThatDoesNotSuitTheGroupFailsItsLaunches(t *testing.T) {
 		wantMatch(t, aws.ToString(a.activities("api")[0].StatusMessage), reason)
 	}
 }
+
+func TestAnInstanceHasTheSettingsOfItsLaunchConfiguration(t *testing.T) {
+	a := newAccount(t, fake.Options{})
+	group := newGroup("legacy", 1)
+	group.LaunchTemplate, group.LaunchConfigurationName = nil, aws.String("legacy")
+	a.do(&sdk.CreateLaunchConfigurationInput{
+		LaunchConfigurationName: aws.String("legacy"), ImageId: aws.String("ami-1"), InstanceType: aws.String("t3.nano"),
+		KeyName: aws.String("ops"), SecurityGroups: []string{"sg-1"}, IamInstanceProfile: aws.String("nodes"),
+	}, group)
+	a.must(a.Advance(time.Minute))
+	described := a.ec2("Action=DescribeInstances&InstanceId.1=" + *a.groups("legacy")[0].Instances[0].InstanceId).Body.String()
+	for _, want := range []string{
+		`<keyName>ops<`, `<groupId>sg-1<`, `<arn>arn:aws:iam::123456789012:instance-profile/nodes<`, `<monitoring><state>enabled<`,
+	} {
+		wantMatch(t, described, want)
+	}
+}

@@ -42,6 +42,13 @@ func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 	}
 }
 
+// mirrorChecks has EC2's status checks follow a command that a group has taken.
+func (s *Service) mirrorChecks(command capacity.Command) {
+	if c, ok := bare(command).(capacity.Disturb); ok && (c.Kind == capacity.DisturbImpair || c.Kind == capacity.DisturbRecover) {
+		s.machines.SetImpaired(c.InstanceID, c.Kind == capacity.DisturbImpair)
+	}
+}
+
 // subnetFor returns the subnet that a new instance lands in.
 func (s *Service) subnetFor(g *group, instanceID, zone string) string {
 	switch subnets := g.spec.subnets[zone]; {

@@ -92,18 +92,29 @@ func (s *Service) Apply(now time.Time, name string, command capacity.Command) er
 	if operation := needsAPI(command); operation != "" {
 		return fmt.Errorf("%w: this command involves EC2, so send it through the API, as %s", capacity.ErrInvalid, operation)
 	}
-	return s.apply(now, g, nil, command)
+	if err := s.apply(now, g, nil, command); err != nil {
+		return err
+	}
+	s.mirrorChecks(command)
+	return nil
+}
+
+// bare returns what a command does, without the pointers and senders around it.
+func bare(command capacity.Command) capacity.Command {
+	value := reflect.Indirect(reflect.ValueOf(command))
+	if !value.IsValid() {
+		return nil
+	}
+	command, _ = value.Interface().(capacity.Command)
+	if by, ok := command.(capacity.By); ok {
+		return bare(by.Command)
+	}
+	return command
 }
 
 // needsAPI returns the operation to use in place of a command that would put a group at odds with its description.
 func needsAPI(command capacity.Command) string {
-	value := reflect.Indirect(reflect.ValueOf(command))
-	if !value.IsValid() {
-		return ""
-	}
-	switch c := value.Interface().(type) {
-	case capacity.By:
-		return needsAPI(c.Command)
+	switch c := bare(command).(type) {
 	case capacity.Attach:
 		return "AttachInstances"
 	case capacity.Update:

@@ -128,6 +128,7 @@ func (p *spec) settings() capacity.Settings {
 		TerminationPolicies: asStrings[capacity.TerminationPolicy](policies),
 		ProtectNew:          aws.ToBool(p.NewInstancesProtectedFromScaleIn),
 		GracePeriod:         duration(p.HealthCheckGracePeriod),
+		LoadBalancerChecks:  strings.Contains(aws.ToString(p.HealthCheckType), "ELB"),
 		Cooldown:            duration(p.DefaultCooldown),
 		Warmup:              optionalDuration(p.DefaultInstanceWarmup),
 		MaxLifetime:         duration(p.MaxInstanceLifetime),

@@ -27,6 +27,7 @@ type instance struct {
 	launchIndex int32
 	spot        bool
 	held        bool // StopInstances has stopped it, and its group cannot start it
+	impaired    bool // its status checks fail, until it stops or recovers
 }
 
 // Instance is a copy of what EC2 knows of a machine. Tags and Template are shared: read them only.
@@ -112,7 +113,16 @@ func (s *Service) move(in *instance, at time.Time, to State) {
 	if to == Terminated && from != Terminated {
 		s.ended = append(s.ended, in)
 	}
+	in.impaired = in.impaired && to == Running
 	in.timeline.enter(at, to)
+}
+
+// SetImpaired makes an instance's status checks fail, or pass again.
+func (s *Service) SetImpaired(id string, impaired bool) {
+	if in, ok := s.instances.find(id); ok {
+		last, _ := in.timeline.last()
+		in.impaired = impaired && last != Stopped
+	}
 }
 
 // Mirror records that a group has moved a machine. It is ignored where EC2's own terminate or stop has gone further.

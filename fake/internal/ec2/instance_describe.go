@@ -99,7 +99,7 @@ func (s *Service) describeInstances(r reading, in describeInstancesInput) (any, 
 	l := s.instanceListing(r.at)
 	l.filters.tags = func(in instanceAt) []Tag { return in.tags }
 	l.filters.lists = map[string]func(instanceAt) []string{
-		"instance.group-id": func(in instanceAt) []string { return in.template.securityGroups },
+		"instance.group-id": func(in instanceAt) []string { return in.template.SecurityGroups },
 		"block-device-mapping.volume-id": func(in instanceAt) []string {
 			return mapped(s.mappings(in), func(m mappingXML) string { return m.Ebs.VolumeID })
 		},
@@ -111,7 +111,7 @@ func (s *Service) describeInstances(r reading, in describeInstancesInput) (any, 
 		"instance-id":        func(in instanceAt) string { return in.id },
 		"instance-lifecycle": instanceAt.lifecycle,
 		"instance-type":      func(in instanceAt) string { return in.typ },
-		"key-name":           func(in instanceAt) string { return in.template.keyName },
+		"key-name":           func(in instanceAt) string { return in.template.KeyName },
 		"owner-id":           always[instanceAt](s.opts.Account),
 		"private-dns-name":   s.privateDNSName,
 		"private-ip-address": instanceAt.privateIP,
@@ -184,19 +184,19 @@ func (s *Service) instanceXML(in instanceAt) instanceXML {
 		Placement: placementXML{in.subnet.zone.Name, in.subnet.zone.ID, "default"},
 		SubnetID:  in.whileNetworked(in.subnet.id), VpcID: in.whileNetworked(in.subnet.vpc.id),
 		PrivateIPAddress: in.privateIP(), PrivateDNSName: s.privateDNSName(in),
-		KeyName: t.keyName, ClientToken: t.clientToken,
-		GroupSet:       mapped(t.securityGroups, func(id string) securityGroupXML { return securityGroupXML{id} }),
+		KeyName: t.KeyName, ClientToken: t.clientToken,
+		GroupSet:       mapped(t.SecurityGroups, func(id string) securityGroupXML { return securityGroupXML{id} }),
 		RootDeviceName: t.root().Name, RootDeviceType: "ebs", VirtualizationType: "hvm",
 		BlockDeviceMapping: s.mappings(in), TagSet: in.tags,
 	}
 	x.Monitoring.State = "disabled"
-	if t.monitored {
+	if t.Monitored {
 		x.Monitoring.State = "enabled"
 	}
-	if t.profile.Arn != "" {
-		x.IamInstanceProfile = &profileXML{t.profile.Arn}
-	} else if t.profile.Name != "" {
-		x.IamInstanceProfile = &profileXML{"arn:aws:iam::" + s.opts.Account + ":instance-profile/" + t.profile.Name}
+	if t.Profile.Arn != "" {
+		x.IamInstanceProfile = &profileXML{t.Profile.Arn}
+	} else if t.Profile.Name != "" {
+		x.IamInstanceProfile = &profileXML{"arn:aws:iam::" + s.opts.Account + ":instance-profile/" + t.Profile.Name}
 	}
 	return x
 }
@@ -219,10 +219,13 @@ type (
 	checkXML struct{ Name, Status string }
 )
 
-// checks are passed by every running instance.
+// checks gives the instance's checks and the system's alike.
 func (in instanceAt) checks() checksXML {
-	if in.state != Running {
+	switch {
+	case in.state != Running:
 		return checksXML{Status: "not-applicable"}
+	case in.impaired:
+		return checksXML{"impaired", []checkXML{{"reachability", "failed"}}}
 	}
 	return checksXML{"ok", []checkXML{{"reachability", "passed"}}}
 }

@@ -56,7 +56,7 @@ func (s *Service) startInstances(env query.Env, in instancesInput) (change, erro
 }
 
 func mayTerminate(in *instance, current State) error {
-	if in.template.noTerminate && !current.ending() {
+	if in.template.NoTerminate && !current.ending() {
 		return protected(in, "terminated", "disableApiTermination")
 	}
 	return nil

@@ -128,7 +128,7 @@ type settings struct {
 	DisableAPITermination          bool `wire:"DisableApiTermination"`
 	DisableAPIStop                 bool `wire:"DisableApiStop"`
 	SecurityGroupID                []string
-	IamInstanceProfile             instanceProfile
+	IamInstanceProfile             InstanceProfile
 	InstanceMarketOptions          marketOptions
 	Monitoring                     struct{ Enabled bool }
 	Placement                      struct{ AvailabilityZone, AvailabilityZoneID string }
@@ -137,7 +137,8 @@ type settings struct {
 	NetworkInterface               []networkInterface
 }
 
-type instanceProfile struct{ Arn, Name string }
+// InstanceProfile names an IAM instance profile in either way.
+type InstanceProfile struct{ Arn, Name string }
 
 type networkInterface struct {
 	DeviceIndex     int
@@ -179,13 +180,13 @@ func newTemplate(data *query.Node) (*Template, error) {
 		SpotPrice: in.InstanceMarketOptions.SpotOptions.MaxPrice,
 
 		data: data, xml: query.XML(xml),
-		keyName: in.KeyName, profile: in.IamInstanceProfile, securityGroups: in.SecurityGroupID,
+		KeyName: in.KeyName, Profile: in.IamInstanceProfile, SecurityGroups: in.SecurityGroupID,
 		zone:        cmp.Or(in.Placement.AvailabilityZone, in.Placement.AvailabilityZoneID),
-		noTerminate: in.DisableAPITermination, noStop: in.DisableAPIStop, monitored: in.Monitoring.Enabled,
+		NoTerminate: in.DisableAPITermination, noStop: in.DisableAPIStop, Monitored: in.Monitoring.Enabled,
 	}
 	for _, n := range in.NetworkInterface {
 		if n.DeviceIndex == 0 {
-			t.subnetID, t.securityGroups = n.SubnetID, append(t.securityGroups, n.SecurityGroupID...)
+			t.subnetID, t.SecurityGroups = n.SubnetID, append(t.SecurityGroups, n.SecurityGroupID...)
 		}
 	}
 	if t.Devices, err = blockDevices(in.BlockDeviceMapping); err != nil {

@@ -28,25 +28,27 @@ const (
 
 // Template is one version of a launch template. It never changes.
 type Template struct {
-	ID, Name              string
-	Version               int
-	ImageID, InstanceType string
-	Spot, RootEncrypted   bool
-	SpotPrice             string // the most that is offered, if given
-	Devices               []BlockDevice
-	ByRequirements        bool // it has InstanceRequirements in place of a type
+	ID, Name               string
+	Version                int
+	ImageID, InstanceType  string
+	Spot, RootEncrypted    bool
+	SpotPrice              string // the most that is offered, if given
+	Devices                []BlockDevice
+	ByRequirements         bool // it has InstanceRequirements in place of a type
+	KeyName                string
+	SecurityGroups         []string
+	Profile                InstanceProfile
+	NoTerminate, Monitored bool
 
 	description, createdBy string
 	created                time.Time
 	data                   *query.Node
 	xml                    query.XML
 
-	instanceTags, volumeTags       []Tag
-	securityGroups                 []string
-	keyName, zone, subnetID        string
-	clientToken                    string // of the RunInstances call that these settings were made for
-	profile                        instanceProfile
-	noTerminate, noStop, monitored bool
+	instanceTags, volumeTags []Tag
+	zone, subnetID           string
+	clientToken              string // of the RunInstances call that these settings were made for
+	noStop                   bool
 }
 
 // template is a launch template with its versions.

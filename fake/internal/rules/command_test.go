@@ -84,6 +84,7 @@ var actions = map[string]func(s *session, arguments string) error{
 	"standalone": (*session).standalone,
 	"inject":     (*session).inject,
 	"disturb":    (*session).disturb,
+	"alarm":      (*session).alarm,
 	"recover":    func(s *session, _ string) error { s.cloud.ClearFaults(); return nil },
 	"as":         func(s *session, actor string) error { s.actor = actor; return nil },
 	"wait":       (*session).wait,
@@ -143,6 +144,13 @@ func (s *session) inject(arguments string) error {
 		}
 	}
 	return nil
+}
+
+func (s *session) alarm(arguments string) error {
+	name, policy := firstWord(arguments)
+	return s.cloud.Apply("web", capacity.ExecutePolicy{
+		Alarm: name, Policy: capacity.ScalingPolicy{Name: policy, Adjustment: capacity.AdjustBy, Amount: 1},
+	})
 }
 
 func (s *session) disturb(arguments string) error {
