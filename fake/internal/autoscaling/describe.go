@@ -3,8 +3,6 @@ package autoscaling
 import (
 	"cmp"
 	"iter"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -12,9 +10,22 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
-func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*sdk.DescribeAutoScalingGroupsOutput, error) {
+// groupsOutput and groupOutput are the SDK's types, but for how the instances are encoded.
+type (
+	groupsOutput struct {
+		AutoScalingGroups []groupOutput
+		NextToken         *string
+	}
+	groupOutput struct {
+		types.AutoScalingGroup
+		Instances query.Content
+	}
+)
+
+func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOutput, error) {
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
 	names, most := in.AutoScalingGroupNames, max(mostNames, toInt(in.MaxRecords)) // WIRE-04
 	if err := cmp.Or(err, checkCount("group names", names, most), readGroupFilters(in)); err != nil {
@@ -28,13 +39,13 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*sdk.Descr
 		}
 	})
 	withInstances := in.IncludeInstances == nil || *in.IncludeInstances
-	return &sdk.DescribeAutoScalingGroupsOutput{
-		AutoScalingGroups: each(views, func(v *view) types.AutoScalingGroup { return c.describeGroup(v, withInstances) }),
+	return &groupsOutput{
+		AutoScalingGroups: each(views, func(v *view) groupOutput { return c.describeGroup(v, withInstances) }),
 		NextToken:         token,
 	}, nil
 }
 
-func (s *Service) describeGroup(v *view, withInstances bool) types.AutoScalingGroup {
+func (s *Service) describeGroup(v *view, withInstances bool) groupOutput {
 	out, size, counts := v.spec.AutoScalingGroup, v.core.Size(), v.core.Counts()
 	out.MinSize, out.DesiredCapacity, out.MaxSize = number(size.Min), number(size.Desired), number(size.Max)
 	out.SuspendedProcesses = append(each(v.core.Suspensions(), describeSuspension), out.SuspendedProcesses...)
@@ -44,11 +55,11 @@ func (s *Service) describeGroup(v *view, withInstances bool) types.AutoScalingGr
 	if out.WarmPoolConfiguration = describePool(v); out.WarmPoolConfiguration != nil {
 		out.WarmPoolSize = number(counts.Warm)
 	}
-	out.Instances = []types.Instance{}
+	var members memberList
 	if withInstances {
-		out.Instances = s.describeMembers(v, counts.Instances, v.core.Instances())
+		members = s.listMembers(v)
 	}
-	return out
+	return groupOutput{out, members.appendXML}
 }
 
 const (
@@ -63,54 +74,6 @@ func describeSuspension(s capacity.Suspension) types.SuspendedProcess {
 		reason = suspendedByAWS
 	}
 	return types.SuspendedProcess{ProcessName: aws.String(string(s.Process)), SuspensionReason: aws.String(reason + stamp(s.At))}
-}
-
-// memberText is what the description of one instance points into. Listings are the hot path, and one slice of these
-// takes the place of several allocations for each instance.
-type memberText struct {
-	id, zone, zoneID, instanceType, health string
-	protected                              bool
-}
-
-// describeMembers describes count instances of a group.
-func (s *Service) describeMembers(v *view, count int, instances iter.Seq[capacity.Instance]) []types.Instance {
-	out, texts := make([]types.Instance, 0, count), make([]memberText, count)
-	weighted := v.spec.launch.weighted()
-	var from *source
-	var fromID capacity.Source
-	for i := range instances {
-		text := &texts[len(out)]
-		*text = memberText{i.ID, i.Zone, s.zoneIDIn(v.spec, i.Zone), i.Type, "Healthy", i.Protected}
-		if i.Unhealthy {
-			text.health = "Unhealthy"
-		}
-		described := types.Instance{
-			InstanceId: &text.id, AvailabilityZone: &text.zone, AvailabilityZoneId: &text.zoneID,
-			HealthStatus: &text.health, ProtectedFromScaleIn: &text.protected, LifecycleState: types.LifecycleState(i.State),
-		}
-		if i.Type != "" {
-			described.InstanceType = &text.instanceType
-		}
-		if i.Source != fromID {
-			from, fromID = v.group.sources[i.Source], i.Source
-		}
-		if from != nil {
-			described.LaunchTemplate, described.LaunchConfigurationName = from.reference, from.configuration
-		}
-		if weighted || i.Weight > 1 {
-			described.WeightedCapacity = aws.String(strconv.Itoa(i.Weight))
-		}
-		out = append(out, described)
-	}
-	return out
-}
-
-// zoneIDIn is zoneID, with a short cut for the group's own zones.
-func (s *Service) zoneIDIn(spec *spec, zone string) string {
-	if at := slices.Index(spec.AvailabilityZones, zone); at >= 0 {
-		return spec.AvailabilityZoneIds[at]
-	}
-	return s.zoneID(zone)
 }
 
 // located is an instance and the group that it is in.
@@ -132,7 +95,7 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 		found, out.NextToken = page(p, c.everyInstance(p.after))
 	}
 	out.AutoScalingInstances = each(found, func(l located) (details types.AutoScalingInstanceDetails) {
-		i := c.describeMembers(l.view, 1, slices.Values([]capacity.Instance{l.instance}))[0]
+		i := c.describeMember(l.view, l.instance)
 		return types.AutoScalingInstanceDetails{
 			AutoScalingGroupName: &l.group.name, InstanceId: i.InstanceId, InstanceType: i.InstanceType,
 			AvailabilityZone: i.AvailabilityZone, AvailabilityZoneId: i.AvailabilityZoneId,

@@ -1,7 +1,6 @@
 package autoscaling
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -89,11 +88,10 @@ func describeWarmPool(c *call, in *sdk.DescribeWarmPoolInput) (*sdk.DescribeWarm
 			}
 		}
 	})
-	out := &sdk.DescribeWarmPoolOutput{
-		WarmPoolConfiguration: describePool(v), Instances: c.describeMembers(v, len(warm), slices.Values(warm)), NextToken: token,
-	}
-	for i := range out.Instances {
-		out.Instances[i].ProtectedFromScaleIn = nil // WARM-55
-	}
-	return out, nil
+	instances := each(warm, func(i capacity.Instance) types.Instance {
+		described := c.describeMember(v, i)
+		described.ProtectedFromScaleIn = nil // WARM-55
+		return described
+	})
+	return &sdk.DescribeWarmPoolOutput{WarmPoolConfiguration: describePool(v), Instances: instances, NextToken: token}, nil
 }

@@ -22,9 +22,10 @@ var (
 	plainDialect = &dialect{invalidCode: "ValidationError"}
 	ec2Dialect   = &dialect{invalidCode: "InvalidParameterValue", ec2: true}
 
-	timeType = reflect.TypeFor[time.Time]()
-	nodeType = reflect.TypeFor[*Node]()
-	xmlType  = reflect.TypeFor[XML]()
+	timeType    = reflect.TypeFor[time.Time]()
+	nodeType    = reflect.TypeFor[*Node]()
+	xmlType     = reflect.TypeFor[XML]()
+	contentType = reflect.TypeFor[Content]()
 )
 
 func (d *dialect) invalid(format string, args ...any) *Error {

@@ -15,6 +15,14 @@ const (
 // XML is content that is already encoded. A field of this type is written as it is.
 type XML string
 
+// Content is a field that appends its own encoding. It must not be nil.
+type Content func(buf []byte) []byte
+
+// AppendMembers appends the elements of a struct as [AppendResult] writes them.
+func AppendMembers(buf []byte, value any) []byte {
+	return plainDialect.appendMembers(buf, value)
+}
+
 // AppendResult appends the whole response to an Auto Scaling action. output points to one of the SDK's output structs.
 //
 // Nil pointers, nil slices and empty enums are left out; an empty slice that is not nil is an empty element. Times are
@@ -64,6 +72,8 @@ func (d *dialect) contentEncoder(t reflect.Type, item string) encoder {
 		return appendTime
 	case xmlType:
 		return func(buf []byte, v reflect.Value) []byte { return append(buf, v.String()...) }
+	case contentType:
+		return func(buf []byte, v reflect.Value) []byte { return v.Interface().(Content)(buf) }
 	}
 	switch t.Kind() {
 	case reflect.String:

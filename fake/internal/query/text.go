@@ -4,8 +4,8 @@ import "unicode/utf8"
 
 // AppendElement appends <name>text</name>, with the text escaped.
 func AppendElement(buf []byte, name, text string) []byte {
-	buf = appendText(appendAll(buf, "<", name, ">"), text)
-	return appendAll(buf, "</", name, ">")
+	buf = appendText(append(append(append(buf, '<'), name...), '>'), text)
+	return append(append(append(buf, "</"...), name...), '>')
 }
 
 func appendAll(buf []byte, parts ...string) []byte {
