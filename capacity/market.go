@@ -24,9 +24,14 @@ func (d *draft) noteNewShares(before *LaunchSpec) {
 	}
 }
 
-// surplusIn returns the units by which a market is over its share of desired capacity.
+// spotSurplus returns the units by which Spot is over the share of desired capacity that l gives it.
+func (g *Group) spotSurplus(l *LaunchSpec) int {
+	return g.tally.spot - l.spotShare(g.size.Desired)
+}
+
+// surplusIn is spotSurplus for either market, by the group's own shares.
 func (g *Group) surplusIn(m market) int {
-	spot := g.tally.spot - g.settings.Launch.spotShare(g.size.Desired)
+	spot := g.spotSurplus(&g.settings.Launch)
 	if m == spotMarket {
 		return spot
 	}

@@ -15,7 +15,7 @@ func (d *draft) rebalance() {
 		if victim == nil || victim.State != InService {
 			return
 		}
-		spot := d.tally.spot-victim.Weight*count(victim.Spot) < d.launchSpec().spotShare(d.size.Desired)
+		spot := d.spotSurplus(d.launchSpec()) < victim.Weight*count(victim.Spot)
 		zone, open := l.emptiestOpen(spot)
 		room := d.tally.outgoing == 0 || d.canSurge(victim, d.surgeCeiling())
 		if !open || !room || d.usesZone(victim.Zone) && !d.isUneven(d.tally.zone(victim.Zone).units, zone.units) {

@@ -52,7 +52,7 @@ func (m *member) expendable() bool {
 // chooseVictim picks the market that is over its share, then the fullest zone, then by the policies (PICK-01, PICK-03).
 // It returns nil if every instance is protected.
 func (g *Group) chooseVictim() *member {
-	spotFirst := g.tally.spot > g.launchSpec().spotShare(g.size.Desired)
+	spotFirst := g.spotSurplus(g.launchSpec()) > 0
 	if victim := g.victimAmong(spotFirst); victim != nil {
 		return victim
 	}

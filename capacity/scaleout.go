@@ -70,7 +70,7 @@ func (l *launcher) fill(gap int, cause *Cause) {
 
 // launchInShortMarket launches in a market that is below its share. Neither stands in for the other (FAIL-07).
 func (l *launcher) launchInShortMarket(cause *Cause) bool {
-	spotGap := l.launchSpec().spotShare(l.size.Desired) - l.tally.spot
+	spotGap := -l.spotSurplus(l.launchSpec())
 	return l.gap() > spotGap && l.launchAnywhere(false, cause) || spotGap > 0 && l.launchAnywhere(true, cause)
 }
 
