@@ -119,7 +119,7 @@ func (s *Service) typesMeeting(r *types.InstanceRequirements) []string {
 	vcpus, memory := merged(nil, r.VCpuCount), merged(nil, r.MemoryMiB)
 	accelerators := merged(nil, r.AcceleratorCount)
 	wantsArm := len(r.CpuManufacturers) == 1 && r.CpuManufacturers[0] == types.CpuManufacturerAmazonWebServices
-	meeting := slices.DeleteFunc(slices.Clone(s.machines.InstanceTypes()), func(t ec2.InstanceType) bool {
+	meeting := slices.DeleteFunc(s.machines.InstanceTypes(), func(t ec2.InstanceType) bool {
 		named := matchesAny(r.AllowedInstanceTypes, t.Name)
 		fits := within(t.VCPUs, vcpus.Min, vcpus.Max) && within(t.MemoryMiB, memory.Min, memory.Max) &&
 			within(t.GPUs, accelerators.Min, accelerators.Max) && !matchesAny(r.ExcludedInstanceTypes, t.Name) &&

@@ -37,8 +37,6 @@ type Seed struct {
 	Suspended []capacity.Process
 }
 
-const seededType = "m5.large"
-
 // Seed adds a group with its desired capacity in service, and a launch template of the same name.
 func (s *Service) Seed(now time.Time, seed Seed) error {
 	if err := cmp.Or(checkName(seed.Name), s.checkNameFree(seed.Name)); err != nil {
@@ -47,7 +45,7 @@ func (s *Service) Seed(now time.Time, seed Seed) error {
 	if len(seed.Zones) == 0 {
 		seed.Zones = []string{s.machines.Zones()[0].Name}
 	}
-	seed.InstanceType = cmp.Or(seed.InstanceType, seededType)
+	seed.InstanceType = cmp.Or(seed.InstanceType, ec2.StandInType)
 	opts := capacity.Options{Size: seed.Size, Hooks: seed.Hooks, WarmPool: seed.WarmPool}
 	for _, process := range seed.Suspended {
 		opts.Suspended = append(opts.Suspended, capacity.Suspension{Process: process})

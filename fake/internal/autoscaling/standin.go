@@ -16,9 +16,9 @@ import (
 // standInForSources makes sure that what a listed group launches from exists. Its instances suggest the instance type,
 // and the version that $Latest or $Default stands for.
 func (s *Service) standInForSources(now time.Time, spec *spec, instances []types.Instance) {
-	instanceType := seededType
+	var instanceType string
 	if len(instances) > 0 {
-		instanceType = cmp.Or(aws.ToString(instances[0].InstanceType), seededType)
+		instanceType = aws.ToString(instances[0].InstanceType)
 	}
 	standIn := func(listed *types.LaunchTemplateSpecification) *types.LaunchTemplateSpecification {
 		if !isNamed(listed) {
@@ -69,15 +69,15 @@ func versionOf(t *types.LaunchTemplateSpecification) int {
 }
 
 func (s *Service) standInTemplate(now time.Time, t *types.LaunchTemplateSpecification, instanceType string) *ec2.Template {
-	return s.machines.EnsureTemplate(now, aws.ToString(t.LaunchTemplateId), aws.ToString(t.LaunchTemplateName), versionOf(t),
-		cmp.Or(instanceType, seededType))
+	id, name := aws.ToString(t.LaunchTemplateId), aws.ToString(t.LaunchTemplateName)
+	return s.machines.EnsureTemplate(now, id, name, versionOf(t), instanceType)
 }
 
 func (s *Service) standInConfiguration(now time.Time, name, instanceType string) *configuration {
 	if s.configurations[name] == nil {
 		s.configurations[name] = s.completeConfiguration(now, &types.LaunchConfiguration{
 			LaunchConfigurationName: &name, ImageId: aws.String(ec2.StandInImage),
-			InstanceType: aws.String(cmp.Or(instanceType, seededType)),
+			InstanceType: aws.String(cmp.Or(instanceType, ec2.StandInType)),
 		})
 	}
 	return s.configurations[name]

@@ -87,7 +87,7 @@ func (s *Service) InstanceType(name string) (InstanceType, bool) {
 	return InstanceType{}, false
 }
 
-// InstanceTypes returns the table, sorted by name.
+// InstanceTypes returns a copy of the table, sorted by name.
 func (s *Service) InstanceTypes() []InstanceType { return slices.Clone(s.types) }
 
 type describeTypesInput struct {

@@ -23,7 +23,8 @@ const (
 
 	// StandInImage is the image of templates and launch configurations that stand in for real ones.
 	StandInImage = "ami-0123456789abcdef0"
-	standInType  = "m5.large"
+	// StandInType is their instance type, unless one is given.
+	StandInType = "m5.large"
 )
 
 // Template is one version of a launch template. It never changes.
@@ -177,7 +178,7 @@ func (s *Service) EnsureTemplate(now time.Time, id, name string, version int, in
 	if v := t.versions[version]; v != nil {
 		return v
 	}
-	v := newStandIn(cmp.Or(instanceType, standInType))
+	v := newStandIn(cmp.Or(instanceType, StandInType))
 	v.createdBy = t.createdBy
 	t.addVersion(now, version, v)
 	t.implied, t.standIn = max(t.implied, version), v
