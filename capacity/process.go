@@ -9,7 +9,7 @@ import (
 // Process is a background process that can be suspended. The values are the API's.
 type Process string
 
-// The processes. Suspending AddToLoadBalancer or AlarmNotification has no effect here.
+// The processes. Suspending AddToLoadBalancer has no effect here.
 const (
 	ProcessAZRebalance       Process = "AZRebalance"
 	ProcessAddToLoadBalancer Process = "AddToLoadBalancer"

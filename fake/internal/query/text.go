@@ -4,6 +4,7 @@ import "unicode/utf8"
 
 // AppendElement appends <name>text</name>, with the text escaped.
 func AppendElement(buf []byte, name, text string) []byte {
+	// Not appendAll: this runs for each instance of a listing.
 	buf = appendText(append(append(append(buf, '<'), name...), '>'), text)
 	return append(append(append(buf, "</"...), name...), '>')
 }
