@@ -14,4 +14,6 @@ require (
 require (
 	github.com/aws/aws-sdk-go-v2/internal/configsources v1.4.36 // indirect
 	github.com/aws/aws-sdk-go-v2/internal/endpoints/v2 v2.7.36 // indirect
+	github.com/stretchr/testify v1.12.1 // indirect
+	golang.org/x/text v0.30.0 // indirect
 )

@@ -29,7 +29,7 @@ func within(path string, trees ...string) bool {
 func TestImportGraph(t *testing.T) {
 	const capacity, fake = module + "/capacity", module + "/fake"
 	sdk := []string{"github.com/aws/aws-sdk-go-v2", "github.com/aws/smithy-go"}
-	fakeNeeds := append([]string{capacity, fake, "github.com/robfig/cron/v3"}, sdk...)
+	fakeNeeds := append([]string{capacity, fake, "github.com/robfig/cron/v3", "golang.org/x/text"}, sdk...)
 	allowed := map[string][]string{
 		"capacity":  {capacity},
 		"asgclient": append([]string{capacity, module + "/asgclient"}, sdk...),
