@@ -150,6 +150,10 @@ func (d *draft) abandon(m *member, problem *Problem, cause *Cause) {
 		m.abandonment, m.phase, m.stepAt = problem, abandoned, d.after(d.world.timing.Hook)
 		return
 	}
+	if d.settings.RetainAbandoned && m.activity.Kind == ActivityPoolReturn {
+		d.retain(m, problem)
+		return
+	}
 	if routes[m.activity.Kind].hooks == OnLaunch {
 		d.backOffAfterAbandon(m.activity.Start)
 	}
@@ -159,12 +163,23 @@ func (d *draft) abandon(m *member, problem *Problem, cause *Cause) {
 
 // retainOrProceed follows an abandoned termination hook. Unless the instance is retained, that leaves no trace.
 func (d *draft) retainOrProceed(m *member) {
-	if d.settings.RetainAbandoned && m.activity.Kind == ActivityTerminate {
-		d.endActivity(m, StatusCancelled, clonePointer(m.abandonment))
-		m.State = TerminatingRetained
+	if d.settings.RetainAbandoned {
+		d.retain(m, clonePointer(m.abandonment))
 		return
 	}
 	d.proceed(m)
+}
+
+func (d *draft) retain(m *member, problem *Problem) {
+	state := retainedStates[m.activity.Kind]
+	d.endActivity(m, StatusCancelled, problem)
+	m.State = state
+}
+
+var retainedStates = map[ActivityKind]State{
+	ActivityTerminate:     TerminatingRetained,
+	ActivityPoolReturn:    WarmedPendingRetained,
+	ActivityPoolTerminate: WarmedTerminatingRetained,
 }
 
 func (d *draft) dropActions(m *member) {

@@ -4,6 +4,12 @@ package capacity
 func (d *draft) adopt(instances []Instance) error {
 	cause := d.cause(ReasonCreate)
 	for _, listed := range instances {
+		switch {
+		case listed.State == Terminated, listed.State == WarmedTerminated, listed.State == Detached:
+			continue
+		case listed.State.isReplacingRootVolume():
+			listed.State = InService
+		}
 		kind, phase, known := journeyAt(listed.State)
 		switch {
 		case listed.ID == "":
@@ -53,7 +59,8 @@ func journeyAt(state State) (ActivityKind, phase, bool) {
 	switch state {
 	case Gone:
 		return "", atRest, false
-	case InService, Standby, TerminatingRetained, WarmedStopped, WarmedRunning, WarmedHibernated:
+	case InService, Standby, WarmedStopped, WarmedRunning, WarmedHibernated,
+		TerminatingRetained, WarmedPendingRetained, WarmedTerminatingRetained:
 		return "", atRest, true
 	}
 	for _, kind := range []ActivityKind{

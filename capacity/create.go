@@ -16,7 +16,8 @@ type Options struct {
 	Suspended []Suspension
 
 	// Instances are members from the start, in any state, as when a listing is replayed. Each needs an ID and a Zone.
-	// Those caught between two states carry on from there.
+	// Those caught between two states carry on from there. Those that are [Terminated], [WarmedTerminated] or [Detached]
+	// are left out, and those whose root volume is being replaced start [InService].
 	Instances []Instance
 	// Settled starts the group with its desired capacity already in service and its warm pool full. No activity
 	// records how they got there.

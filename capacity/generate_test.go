@@ -22,6 +22,7 @@ var (
 		capacity.WarmedPending, capacity.WarmedPendingWait, capacity.WarmedPendingProceed,
 		capacity.WarmedStopped, capacity.WarmedRunning, capacity.WarmedHibernated,
 		capacity.WarmedTerminating, capacity.WarmedTerminatingWait, capacity.WarmedTerminatingProceed,
+		capacity.WarmedPendingRetained, capacity.WarmedTerminatingRetained,
 	}
 )
 

@@ -166,8 +166,9 @@ func TestProtectionAndSuspensionHold(t *testing.T) {
 		}
 		for _, e := range eventsOf[capacity.InstanceChanged](s.events) {
 			left := e.From.IsCapacity() && !e.Instance.State.IsCapacity()
-			chosen := slices.Contains(
-				[]capacity.Reason{capacity.ReasonScaleIn, capacity.ReasonRebalance, capacity.ReasonLifetime}, e.Cause.Reason)
+			chosen := slices.Contains([]capacity.Reason{
+				capacity.ReasonScaleIn, capacity.ReasonRebalance, capacity.ReasonLifetime, capacity.ReasonNewShares,
+			}, e.Cause.Reason)
 			switch {
 			case left && chosen && e.From == capacity.InService && e.Instance.Protected:
 				t.Fatalf("protected #%d was ended by %s", e.Instance.Serial, e.Cause.Reason)

@@ -24,6 +24,17 @@ func (d *draft) noteNewShares(before *LaunchSpec) {
 	}
 }
 
+// deferNewShares keeps the new shares pending when protection calls off m's replacement for them.
+func (d *draft) deferNewShares(m *member) {
+	switch {
+	case m.outgoing != ReasonNewShares || d.givingWay != noMarket:
+	case m.Spot:
+		d.givingWay = spotMarket
+	default:
+		d.givingWay = onDemandMarket
+	}
+}
+
 // spotSurplus returns the units by which Spot is over the share of desired capacity that l gives it.
 func (g *Group) spotSurplus(l *LaunchSpec) int {
 	return g.tally.spot - l.spotShare(g.size.Desired)

@@ -22,6 +22,9 @@ func TestScriptsReachEverything(t *testing.T) {
 		scripts.Example(seed).play(t, func(s step) { s.count(seen) })
 	}
 	want := declared(t, "State", "Reason", "ActivityKind", "ActivityStatus", "RefreshStatus", "RefreshWait")
+	for _, state := range listedOnlyStates {
+		want = slices.DeleteFunc(want, func(name string) bool { return name == "capacity.State "+string(state) })
+	}
 	for name := range mixes {
 		want = append(want, name)
 	}

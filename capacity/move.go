@@ -161,6 +161,7 @@ func (c SetProtection) apply(d *draft) error {
 		d.change(m, cause, func(m *member) {
 			m.Protected = c.Protected
 			if m.Protected && d.protectionStops(m.outgoing) {
+				d.deferNewShares(m)
 				m.outgoing = ""
 			}
 		})
@@ -170,7 +171,7 @@ func (c SetProtection) apply(d *draft) error {
 
 // protectionStops reports whether scale-in protection keeps an instance from being replaced for the given reason.
 func (g *Group) protectionStops(reason Reason) bool {
-	return reason == ReasonRebalance || reason == ReasonLifetime ||
+	return reason == ReasonRebalance || reason == ReasonLifetime || reason == ReasonNewShares ||
 		reason == ReasonRefresh && g.refresh.plan.Protected != HandleReplace
 }
 

@@ -19,7 +19,7 @@ const (
 )
 
 func (g *Group) queueFor(m *member) queue {
-	leaving := m.State == Gone || m.State == Detaching || m.State.IsTerminating() && m.State != TerminatingRetained
+	leaving := m.State == Gone || m.State == Detaching || m.State.isEnding()
 	resting := m.State == InService || m.spare() && m.activity == nil
 	replaceable := resting || m.lost && m.State == PendingWait
 	sick := m.Unhealthy && replaceable && (g.deleting || !g.isSuspended(ProcessReplaceUnhealthy))

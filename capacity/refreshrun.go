@@ -95,7 +95,8 @@ func (d *draft) setRefreshStatus(status RefreshStatus, edit func(*member)) {
 func (g *Group) staysStale(m *member) bool {
 	standby := m.State == Standby || m.State == EnteringStandby
 	ignored := standby && g.refresh.plan.Standby == HandleIgnore || m.shielded() && g.refresh.plan.Protected == HandleIgnore
-	return g.refresh.replacing() && !ignored && m.State != Gone && m.State != Detaching && !m.State.IsTerminating()
+	left := m.State == Gone || m.State == Detaching || m.State.IsTerminating() || m.State.IsRetained()
+	return g.refresh.replacing() && !ignored && !left
 }
 
 func (g *Group) staleQueue(m *member) queue {

@@ -35,7 +35,7 @@ type Settings struct {
 	CapacityRebalance bool
 
 	DeletionProtection DeletionProtection
-	// RetainAbandoned keeps an instance whose termination hook is abandoned.
+	// RetainAbandoned keeps an instance whose termination hook is abandoned, in the group or in its warm pool.
 	RetainAbandoned bool
 
 	_ struct{}

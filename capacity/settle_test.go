@@ -89,7 +89,7 @@ func TestUnhinderedGroupSettlesAtItsSize(t *testing.T) {
 		}
 		for i := range g.Members("") {
 			switch {
-			case i.State == capacity.Standby, i.State == capacity.TerminatingRetained:
+			case i.State == capacity.Standby, i.State.IsRetained():
 			case i.Unhealthy, i.Machine == capacity.MachineTerminated, !slices.Contains(settings.Zones, i.Zone):
 				t.Fatalf("the group keeps %+v", i)
 			case i.State.IsWarm():
@@ -112,15 +112,21 @@ func TestUnhinderedGroupSettlesAtItsSize(t *testing.T) {
 	})
 }
 
-// unhindered lifts failures, suspensions and protection, and lets the group settle.
+// unhindered lifts failures, suspensions, protection and retention, and lets the group settle.
 func unhindered(t *rapid.T, g capacity.Group) capacity.Group {
 	settings := g.Settings()
-	settings.ProtectNew = false
+	settings.ProtectNew, settings.RetainAbandoned = false, false
 	g = apply(t, under(t, g, capacity.Conditions{}), capacity.Update{Settings: &settings}, capacity.Resume{})
 	g = settle(t, g)
 	for i := range g.Instances() {
 		if i.Protected && i.State == capacity.InService {
 			g = apply(t, g, capacity.SetProtection{InstanceIDs: []string{i.ID}})
+		}
+	}
+	// A retained instance would keep a deleted pool from going.
+	for i := range g.Members("") {
+		if i.State.IsRetained() {
+			g = apply(t, g, capacity.Terminate{InstanceIDs: []string{i.ID}})
 		}
 	}
 	return settle(t, g)

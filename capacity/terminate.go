@@ -37,8 +37,8 @@ func (c Terminate) apply(d *draft) error {
 		cause := d.shiftOut(m, c.decrements(d, m))
 		d.change(m, cause, func(m *member) {
 			m.decremented = m.decremented || c.Decrement
-			if !m.State.IsTerminating() || m.State == TerminatingRetained {
-				d.depart(m, ActivityTerminate, cause)
+			if !m.State.isEnding() {
+				d.depart(m, terminationOf(m), cause)
 			}
 		})
 	}
@@ -47,9 +47,9 @@ func (c Terminate) apply(d *draft) error {
 
 func (c Terminate) check(d *draft, m *member) error {
 	switch {
-	case m.State.IsWarm():
+	case m.State.IsWarm() && !m.State.IsRetained():
 		return refuse(ErrConflict, "TERM-12", "instance %s is in the warm pool", m.ID).about(m.ID)
-	case m.State == TerminatingRetained && c.Decrement:
+	case m.State.IsRetained() && c.Decrement:
 		return refuse(ErrConflict, "TERM-18", "instance %s is retained, and cannot lower desired", m.ID).about(m.ID)
 	case m.activity == nil, m.State.IsTerminating(), m.State.IsPending() && d.world.assume.TerminatePending:
 		return nil

@@ -96,7 +96,7 @@ func (l *LaunchSpec) suitsPool() error {
 }
 
 // DeleteWarmPool is the operation of that name. Without Force, only an empty pool is accepted. With it, the pool stays
-// until its instances have gone.
+// until its instances have gone, which retained ones do only on request.
 type DeleteWarmPool struct {
 	Force bool
 
@@ -156,7 +156,7 @@ func (g *Group) poolGap() int {
 
 // spare reports whether m is in the warm pool, and is staying there.
 func (m *member) spare() bool {
-	return m.State.IsWarm() && !m.State.IsTerminating()
+	return m.State.IsWarm() && !m.State.IsTerminating() && !m.State.IsRetained()
 }
 
 // readiness orders the spares of a zone. A pool that shrinks ends them in this order.
