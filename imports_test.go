@@ -28,10 +28,11 @@ func within(path string, trees ...string) bool {
 // TestImportGraph holds the arrows of docs/architecture.md.
 func TestImportGraph(t *testing.T) {
 	const capacity, fake = module + "/capacity", module + "/fake"
-	sdk := []string{"github.com/aws/aws-sdk-go-v2", "github.com/aws/smithy-go"}
+	sdk := []string{"github.com/aws/aws-sdk-go-v2", "github.com/aws/smithy-go", module + "/internal"}
 	fakeNeeds := append([]string{capacity, fake, "github.com/robfig/cron/v3", "golang.org/x/text"}, sdk...)
 	allowed := map[string][]string{
 		"capacity":  {capacity},
+		"internal":  {module + "/internal"},
 		"asgclient": append([]string{capacity, module + "/asgclient"}, sdk...),
 		"fake":      fakeNeeds,
 		"proptest":  append([]string{module + "/proptest", "pgregory.net/rapid"}, fakeNeeds...),

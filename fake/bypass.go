@@ -91,6 +91,9 @@ type Instance struct {
 	Launched                    time.Time
 	Tags                        map[string]string
 
+	// PrivateIP and PrivateDNSName, which is a Kubernetes node's usual name, are empty once it is terminated.
+	PrivateIP, PrivateDNSName string
+
 	// TemplateID and TemplateVersion name the launch template version that it came from, if any.
 	TemplateID      string
 	TemplateVersion int
@@ -105,6 +108,7 @@ func (c *Cloud) Instances() (instances []Instance) {
 			instance := Instance{
 				ID: m.ID, Group: m.Group, Machine: capacity.Machine(m.State), Type: m.Type, Zone: m.Zone, Subnet: m.Subnet,
 				ImageID: m.ImageID, Spot: m.Spot, Launched: m.Launched, Tags: make(map[string]string, len(m.Tags)),
+				PrivateIP: m.PrivateIP, PrivateDNSName: m.PrivateDNSName,
 			}
 			for _, tag := range m.Tags {
 				instance.Tags[tag.Key] = tag.Value

@@ -35,6 +35,7 @@ type world struct {
 	late       []lateWrite // in order of due time
 	calls      history[loggedCall]
 	events     history[Event]
+	causes     causes
 	unmodelled unmodelledCalls
 }
 

@@ -13,6 +13,10 @@ type Event struct {
 	// Seq numbers the cloud's events from 1.
 	Seq   int
 	Group string
+	// Call is the [Call.Seq] of the API call that brought the event about, at once or later: the one that lowered desired
+	// capacity, say, for each instance of the scale-in that follows. It is zero for what [Cloud.Apply] does, and for what
+	// a group does of its own accord, such as a rebalance or a scheduled action.
+	Call int
 	capacity.Event
 
 	_ struct{}
@@ -63,9 +67,9 @@ type delivery struct {
 
 // observe is how the groups report an event. The lock is held.
 func (c *Cloud) observe(group string, e capacity.Event) {
-	events := &c.world.Load().events
-	event := Event{Seq: events.nextSeq(), Group: group, Event: e}
-	events.add(event, 0)
+	w := c.world.Load()
+	event := Event{Seq: w.events.nextSeq(), Group: group, Call: w.causes.callBehind(group, e), Event: e}
+	w.events.add(event, 0)
 	if f := &c.followers; len(f.list) > 0 {
 		f.waiting = append(f.waiting, delivery{event, f.list})
 	}

@@ -26,7 +26,9 @@ type exchange struct {
 	refusal  *query.Error
 	recorded *recorder
 
-	effects effects
+	// ownFaults are aimed at this call alone; see [Cloud.InjectInto].
+	ownFaults []*activeFault
+	effects   effects
 }
 
 // exchange is the path of every call: decode, intercept, then under the lock catch up, apply and log. An error means
@@ -46,8 +48,11 @@ func (c *Cloud) exchange(r *http.Request) (*exchange, error) {
 
 func (c *Cloud) serve(x *exchange) {
 	if x.call.Fallback {
-		x.recorded = record(c.options.Fallback, x.intactRequest())
-		x.call.Status = x.recorded.status
+		x.effects = hitWith(x.ownFaults, &x.call, x.params, x.call.At)
+		if x.refusal = x.effects.refusal; x.refusal == nil {
+			x.recorded = record(c.options.Fallback, x.intactRequest())
+			x.call.Status = x.recorded.status
+		}
 	}
 	c.visit(func(w *world, now time.Time) {
 		x.arrive(w, now)
@@ -69,7 +74,7 @@ func (c *Cloud) serve(x *exchange) {
 
 // apply runs the exchange's operation, as far as the faults let it.
 func (w *world) apply(x *exchange, now time.Time) {
-	x.effects = w.strike(&x.call, x.params, now)
+	x.effects = w.strike(x, now)
 	switch e := &x.effects; {
 	case e.refusal != nil:
 		x.refusal = e.refusal
@@ -77,14 +82,17 @@ func (w *world) apply(x *exchange, now time.Time) {
 	case e.lateBy > 0:
 		w.postpone(lateWrite{due: now.Add(e.lateBy), operation: x.operation, call: x.call})
 	default:
-		x.reply, x.refusal = w.run(x.operation, &x.call, query.Env{Now: now, Stale: e.stale, PageSize: e.pageSize})
+		env := query.Env{Now: now, Stale: e.stale, PageSize: e.pageSize, Reverse: e.reverse}
+		x.reply, x.refusal = w.run(x.operation, &x.call, env)
 	}
 }
 
 // run runs an operation, and writes the outcome in its call.
 func (w *world) run(operation query.Operation, call *Call, env query.Env) (query.Reply, *query.Error) {
 	env.Actor = call.Actor
+	w.causes.current = call.Seq
 	reply, err := operation.Run(env)
+	w.causes.current = 0
 	if err != nil {
 		refusal := wireError(err)
 		w.conclude(call, refusal)

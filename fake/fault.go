@@ -15,7 +15,7 @@ import (
 // FaultKind is a way for things to go wrong.
 type FaultKind string
 
-// The kinds of [Fault]. The first seven hit calls, and the last two hit groups.
+// The kinds of [Fault]. LaunchFailure and SlowDrain hit groups, and the others hit calls.
 const (
 	// Refusal answers a call with an error, and applies nothing. It uses Code, Message and Status.
 	Refusal FaultKind = "refusal"
@@ -33,6 +33,9 @@ const (
 	StaleRead FaultKind = "stale-read"
 	// ShortPages cuts the pages of a read to PageSize records.
 	ShortPages FaultKind = "short-pages"
+	// ReverseOrder reverses each page of groups, of a group's members and of EC2's resources. AWS promises no order for
+	// these, not even that of the ids in the request.
+	ReverseOrder FaultKind = "reverse-order"
 
 	// LaunchFailure makes groups' launches fail, as failed activities. It uses Failure, Message, Zone, InstanceType
 	// and SpotOnly, and its Skip and Times count launches.
@@ -139,7 +142,7 @@ func (k FaultKind) fields() []string {
 		return onCalls("Every", "Code", "Message", "Status")
 	case Throttle:
 		return onCalls("Burst", "PerSecond", "PerInstance")
-	case LostReply:
+	case LostReply, ReverseOrder:
 		return onCalls("Every")
 	case LateWrite, Latency, StaleRead:
 		return onCalls("Every", "Delay")
@@ -156,7 +159,9 @@ func (k FaultKind) fields() []string {
 func (c *Cloud) check(f Fault) error {
 	if f.Kind.fields() == nil {
 		return fmt.Errorf("fault kind %q is not one of %v", f.Kind,
-			[]FaultKind{Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, LaunchFailure, SlowDrain})
+			[]FaultKind{
+				Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, ReverseOrder, LaunchFailure, SlowDrain,
+			})
 	}
 	for _, check := range []func(Fault) error{checkFields, checkValues, c.checkAim} {
 		if err := check(f); err != nil {
@@ -236,7 +241,7 @@ func (k FaultKind) suits(service string, readOnly bool) bool {
 	switch k {
 	case LateWrite:
 		return !readOnly
-	case StaleRead, ShortPages:
+	case StaleRead, ShortPages, ReverseOrder:
 		return readOnly && service != serviceSTS
 	default:
 		return true

@@ -37,7 +37,8 @@ type Options struct {
 	InstanceTypes []InstanceType
 
 	// Fallback is handed, intact, the requests for other services and for operations that the cloud does not have.
-	// They are logged and intercepted, but no fault hits them. Without a fallback they are refused as unmodelled.
+	// They are logged and intercepted, but only [Cloud.InjectInto] aims a fault at them. Without a fallback they are
+	// refused as unmodelled.
 	Fallback http.Handler
 
 	_ struct{}

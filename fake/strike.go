@@ -28,6 +28,7 @@ type effects struct {
 	latency  time.Duration
 	stale    time.Duration
 	pageSize int
+	reverse  bool
 }
 
 func (f *activeFault) begin(w *world, now time.Time) (err error) {
@@ -59,12 +60,19 @@ func (w *world) endFaults(now time.Time, ends func(*activeFault) bool) {
 }
 
 // strike works out what the faults do to a call, and notes in the call which of them hit it.
-func (w *world) strike(call *Call, params url.Values, now time.Time) (e effects) {
-	due := w.faultsDue(call, params)
+func (w *world) strike(x *exchange, now time.Time) (e effects) {
+	due := append(x.ownFaults, w.faultsDue(&x.call, x.params)...)
 	if len(due) == 0 {
 		return e
 	}
-	for _, kind := range []FaultKind{Refusal, Throttle, LateWrite, LostReply, StaleRead, ShortPages, Latency} {
+	e = hitWith(due, &x.call, x.params, now)
+	w.endFaults(now, func(f *activeFault) bool { return f.Times > 0 && f.hits == f.Times })
+	return e
+}
+
+// hitWith lets faults hit a call, in their order of precedence.
+func hitWith(due []*activeFault, call *Call, params url.Values, now time.Time) (e effects) {
+	for _, kind := range []FaultKind{Refusal, Throttle, LateWrite, LostReply, StaleRead, ShortPages, ReverseOrder, Latency} {
 		for _, f := range due {
 			if f.Kind == kind && f.hit(&e, call, params, now) {
 				f.hits, f.pass = f.hits+1, max(f.Every, 1)-1
@@ -78,7 +86,6 @@ func (w *world) strike(call *Call, params url.Values, now time.Time) (e effects)
 			f.bucket.take(f.cost(params))
 		}
 	}
-	w.endFaults(now, func(f *activeFault) bool { return f.Times > 0 && f.hits == f.Times })
 	return e
 }
 
@@ -125,6 +132,8 @@ func (f *activeFault) hit(e *effects, call *Call, params url.Values, now time.Ti
 		e.stale = f.Delay
 	case f.Kind == ShortPages && e.pageSize == 0:
 		e.pageSize = max(f.PageSize, 1)
+	case f.Kind == ReverseOrder && !e.reverse:
+		e.reverse = true
 	default:
 		return false
 	}

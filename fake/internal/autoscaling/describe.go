@@ -3,6 +3,7 @@ package autoscaling
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -38,6 +39,9 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOut
 			}
 		}
 	})
+	if c.Reverse {
+		slices.Reverse(views)
+	}
 	withInstances := in.IncludeInstances == nil || *in.IncludeInstances
 	return &groupsOutput{
 		AutoScalingGroups: each(views, func(v *view) groupOutput { return c.describeGroup(v, withInstances) }),
@@ -45,7 +49,7 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOut
 	}, nil
 }
 
-func (s *Service) describeGroup(v *view, withInstances bool) groupOutput {
+func (c *call) describeGroup(v *view, withInstances bool) groupOutput {
 	out, size, counts := v.spec.AutoScalingGroup, v.core.Size(), v.core.Counts()
 	out.MinSize, out.DesiredCapacity, out.MaxSize = number(size.Min), number(size.Desired), number(size.Max)
 	out.SuspendedProcesses = append(each(v.core.Suspensions(), describeSuspension), out.SuspendedProcesses...)
@@ -57,7 +61,10 @@ func (s *Service) describeGroup(v *view, withInstances bool) groupOutput {
 	}
 	var members memberList
 	if withInstances {
-		members = s.listMembers(v)
+		members = c.listMembers(v)
+	}
+	if c.Reverse {
+		slices.Reverse(members)
 	}
 	return groupOutput{out, members.appendXML}
 }
@@ -93,6 +100,9 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 		found, out.NextToken = pageOf(p, c.locate(in.InstanceIds))
 	} else {
 		found, out.NextToken = page(p, c.everyInstance(p.after))
+	}
+	if c.Reverse {
+		slices.Reverse(found)
 	}
 	out.AutoScalingInstances = each(found, func(l located) (details types.AutoScalingInstanceDetails) {
 		i := c.describeMember(l.view, l.instance)

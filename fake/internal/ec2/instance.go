@@ -38,6 +38,7 @@ type Instance struct {
 	Launched                               time.Time
 	Template                               *Template
 	Tags                                   []Tag
+	PrivateIP, PrivateDNSName              string // only in [Service.Instances]
 }
 
 // Launch describes a machine that a group launches.
@@ -172,7 +173,10 @@ func (s *Service) Instances(now time.Time) []Instance {
 	s.forget(now)
 	all := make([]Instance, 0, s.instances.len())
 	for _, in := range s.instances.from(0) {
-		all = append(all, in.snapshot(now))
+		one := in.snapshot(now)
+		at := instanceAt{in, one.State}
+		one.PrivateIP, one.PrivateDNSName = at.privateIP(), s.privateDNSName(at)
+		all = append(all, one)
 	}
 	return all
 }

@@ -43,6 +43,9 @@ func (l listing[T]) list(r reading, in listRequest, ids []string) (items []T, ne
 	if err != nil {
 		return nil, "", err
 	}
+	if r.reverse {
+		defer func() { slices.Reverse(items) }()
+	}
 	visible := func(item T) bool { return l.visible == nil || l.visible(item) }
 	if len(ids) > 0 {
 		items, err = findAll(l.kind, ids, func(id string) (T, bool) {

@@ -75,6 +75,7 @@ func decode[In input](params url.Values) (In, error) {
 type reading struct {
 	at       time.Time // earlier than now in a stale read
 	pageSize int
+	reverse  bool
 }
 
 func read[In input](describe func(*Service, reading, In) (any, error)) preparer {
@@ -85,7 +86,7 @@ func read[In input](describe func(*Service, reading, In) (any, error)) preparer 
 		}
 		return query.Operation{ReadOnly: true, Run: func(env query.Env) (query.Reply, error) {
 			s.forget(env.Now)
-			output, err := describe(s, reading{at: env.Now.Add(-env.Stale), pageSize: env.PageSize}, in)
+			output, err := describe(s, reading{at: env.Now.Add(-env.Stale), pageSize: env.PageSize, reverse: env.Reverse}, in)
 			switch {
 			case err != nil:
 				return nil, err

@@ -12,6 +12,7 @@ type Env struct {
 	Actor    string
 	Stale    time.Duration // a read answers as of Now-Stale
 	PageSize int           // if > 0, pages hold at most this many records
+	Reverse  bool          // what AWS lists in no promised order is listed backwards
 }
 
 // Reply appends a response body. It runs outside the cloud's lock, so it holds no mutable state.
