@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -18,13 +19,14 @@ type Call struct {
 	At time.Time
 	// Actor is the access key id that signed the request; see [Cloud.ConfigFor].
 	Actor string
-	// Service is "autoscaling", "ec2" or "sts". For any other, it is the name that the request was signed for.
+	// Service is the name that the service's requests are signed with, such as "autoscaling", "ec2" or "sqs".
 	Service string
 	// Operation is a name such as "SetDesiredCapacity".
 	Operation string
 	// Groups holds, in order, the groups that the request names and those that own the instances that it names.
 	Groups []string
 	// Params holds the request's parameters as they were sent. It is empty if they were too large or would not parse.
+	// The members of a JSON body have dotted keys, with lists numbered from 1, as in Entries.1.Id.
 	Params url.Values
 	// ReadOnly is true of an operation that changes nothing.
 	ReadOnly bool
@@ -80,15 +82,20 @@ func (c Call) String() string {
 // loggedCall keeps a call's parameters as the bytes that were sent, which are a fraction of the size of a map and
 // nothing for the garbage collector to scan.
 type loggedCall struct {
-	call Call // without Params
-	form []byte
+	call   Call // without Params
+	form   []byte
+	isJSON bool
 }
 
 // export returns a call that shares nothing with the log.
 func (l loggedCall) export() Call {
 	call := l.call
 	call.Groups, call.Faults = slices.Clone(call.Groups), slices.Clone(call.Faults)
-	call.Params, _ = query.Parse(l.form) // only forms that parse are kept
+	if l.isJSON {
+		call.Params = awsjson.Params(l.form)
+	} else {
+		call.Params, _ = query.Parse(l.form) // only forms that parse are kept
+	}
 	return call
 }
 

@@ -10,13 +10,13 @@ import (
 // endYear keeps every time that the cloud handles, and every difference of two, within 64 bits of nanoseconds.
 const endYear = 2200
 
-// clock adds what was advanced to a base clock, and never runs backwards.
-type clock struct {
+// offsetClock adds what was advanced to a base clock, and never runs backwards.
+type offsetClock struct {
 	base   time.Time // the latest reading of the base clock
 	offset time.Duration
 }
 
-func (k *clock) read(base time.Time) time.Time {
+func (k *offsetClock) read(base time.Time) time.Time {
 	if base.After(k.base) {
 		k.base = base
 	}
@@ -81,29 +81,56 @@ func (c *Cloud) stride(w *world, now time.Time, limit time.Duration) time.Durati
 	return limit
 }
 
-// Next returns when a group next changes by itself or a late write lands. It returns false if nothing is due.
+// Next returns when something next changes by itself: a group, a late write or a service around the groups. It returns
+// false if nothing is due.
 func (c *Cloud) Next() (next time.Time, ok bool) {
 	c.visit(func(w *world, _ time.Time) { next, ok = w.next() })
 	return next, ok
 }
 
 func (w *world) next() (time.Time, bool) {
-	next, ok := w.groups.Next()
-	if len(w.late) > 0 && (!ok || w.late[0].due.Before(next)) {
-		return w.late[0].due, true
+	first, due := w.firstDue()
+	return due, first != nil
+}
+
+// firstDue returns the timer that is due first, or nil.
+func (w *world) firstDue() (first timer, due time.Time) {
+	for _, t := range w.timers {
+		if next, ok := t.Next(); ok && (first == nil || next.Before(due)) {
+			first, due = t, next
+		}
 	}
-	return next, ok
+	return first, due
 }
 
 // catchUp runs everything that is due by now, in order of time.
 func (w *world) catchUp(now time.Time) {
-	for len(w.late) > 0 && !w.late[0].due.After(now) {
-		write := w.late[0]
-		w.late[0], w.late = lateWrite{}, w.late[1:]
-		w.groups.CatchUp(write.due)
-		w.land(write)
+	for first, due := w.firstDue(); first != nil && !due.After(now); first, due = w.firstDue() {
+		if due.After(w.now) {
+			w.now = due
+		}
+		w.groups.CatchUp(w.now)
+		first.CatchUp(w.now)
 	}
+	w.now = now
 	w.groups.CatchUp(now)
+}
+
+// lateWrites is the timer of a world's late writes.
+type lateWrites struct{ *world }
+
+func (w lateWrites) Next() (time.Time, bool) {
+	if len(w.late) == 0 {
+		return time.Time{}, false
+	}
+	return w.late[0].due, true
+}
+
+// CatchUp lands only the first, so that the groups can act between two that are due together.
+func (w lateWrites) CatchUp(time.Time) {
+	write := w.late[0]
+	w.late[0], w.late = lateWrite{}, w.late[1:]
+	w.land(write)
 }
 
 // postpone queues a late write behind those that are due no later.

@@ -5,9 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/asgkit/asgkit/fake/internal/autoscaling"
-	"github.com/asgkit/asgkit/fake/internal/ec2"
 )
 
 // Cloud is a fake of EC2 Auto Scaling, with enough of EC2 and STS for the code that drives it. Make one with [New]. It
@@ -22,14 +19,17 @@ type Cloud struct {
 	interceptors atomic.Pointer[[]*interceptor]
 
 	mu        sync.Mutex
-	clock     clock
+	clock     offsetClock
 	followers followers
 }
 
 // world is everything that [Cloud.Reset] discards. The cloud's lock guards it.
 type world struct {
-	groups   *autoscaling.Service
-	machines *ec2.Service
+	serviceStates
+	backends  []backend // in the order of services
+	timers    []timer
+	observers []observer
+	now       time.Time // what the timers have caught up with
 
 	faults     []*activeFault
 	late       []lateWrite // in order of due time
@@ -48,6 +48,9 @@ func New(options Options) *Cloud {
 		c.options, c.invalid = Options{}.withDefaults(), fmt.Errorf("fake: %w", err)
 	}
 	c.world.Store(c.newWorld())
+	if err := c.checkServe(); err != nil {
+		c.invalid = fmt.Errorf("fake: %w", err)
+	}
 	c.interceptors.Store(new([]*interceptor))
 	return c
 }
@@ -61,22 +64,19 @@ func (c *Cloud) Reset() {
 }
 
 func (c *Cloud) newWorld() *world {
-	o := &c.options
-	types := make([]ec2.InstanceType, len(o.InstanceTypes))
-	for i, t := range o.InstanceTypes {
-		types[i] = ec2.InstanceType{
-			Name: t.Name, VCPUs: t.VCPUs, MemoryMiB: t.MemoryMiB, GPUs: t.GPUs, Architecture: t.Architecture,
+	w := &world{backends: make([]backend, len(services)), timers: make([]timer, 0, len(services))}
+	for i, s := range services {
+		b := s.open(c, w)
+		w.backends[i] = b
+		if b.timer != nil {
+			w.timers = append(w.timers, b.timer)
+		}
+		if b.observer != nil {
+			w.observers = append(w.observers, b.observer)
 		}
 	}
-	machines := ec2.New(ec2.Options{
-		Region: o.Region, Account: o.Account, Seed: o.Seed, Quota: o.InstanceQuota, InstanceTypes: types,
-		Boot: o.Timing.Boot, Shutdown: o.Timing.Shutdown,
-	})
-	groups := autoscaling.New(autoscaling.Options{
-		Region: o.Region, Account: o.Account, Seed: o.Seed, Quota: o.InstanceQuota,
-		Timing: *o.Timing, Assume: o.Assume, Observe: c.observe,
-	}, machines)
-	return &world{groups: groups, machines: machines}
+	w.timers = append(w.timers, lateWrites{w})
+	return w
 }
 
 // visit is the one way to the world: it locks, catches up with the clock, runs f, unlocks, and tells the followers

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -19,35 +20,37 @@ const maxBody = 1 << 20
 // fallback to call.
 func (c *Cloud) decode(r *http.Request) *exchange {
 	x := &exchange{request: r}
-	// The log keeps these strings, and should not keep with them the header or the body that they were cut from.
 	actor, signedFor := signer(r)
-	x.call.Actor, x.call.Service = strings.Clone(actor), strings.Clone(signedFor)
-	signedForOther := x.call.Service != "" && !slices.Contains(services(), x.call.Service)
-
+	target, action := cutLast(r.Header.Get("X-Amz-Target"), ".")
 	err := x.readParams()
-	x.call.Operation = strings.Clone(cmp.Or(x.params.Get("Action"), jsonOperation(r)))
+	// The log keeps these strings, and should not keep with them the header or the body that they were cut from.
+	x.call.Actor, x.call.Operation = strings.Clone(actor), strings.Clone(cmp.Or(x.params.Get("Action"), action))
 	x.call.ReadOnly = soundsReadOnly(x.call.Operation)
-	service := serviceOf(x.params.Get("Version"))
-	x.call.Service = cmp.Or(service, x.call.Service)
+	if x.service = route(x.params.Get("Version"), target); x.service != nil {
+		x.call.Service = x.service.name
+	} else {
+		x.call.Service = strings.Clone(signedFor)
+	}
+	x.protocol = protocolOf(r, x.call.Service, x.params)
 
-	var foreign bool
 	switch {
 	case c.invalid != nil:
 		err = query.Errorf(http.StatusBadRequest, "InvalidOptions", "%v", c.invalid)
-	case service == "" && signedForOther:
-		err, foreign = query.Unmodelled("the service %.100s", x.call.Service), true
-	case service == "" && (err == nil || x.params.Has("Version")):
-		err, foreign = unrouted(r, x.params), true
-	case err != nil:
-		foreign = x.call.Operation != "" && service != "" && !c.owns(service, x.call.Operation)
-	case x.call.Operation == "":
-		err = missingAction()
-	default:
-		err = x.prepare(c, c.world.Load())
-		foreign = err != nil && c.leavesToOthers(service, x.call.Operation, err)
+	case x.service != nil:
+		if target != "" && target == x.service.target {
+			err = x.readJSON()
+		}
+		if err == nil {
+			err = x.prepare(c.world.Load())
+		}
+		x.call.Fallback = c.leavesToFallback(x, err)
+	case signedFor != "" && servicesNamed(signedFor) == nil:
+		err, x.call.Fallback = query.Unmodelled("the service %.100s", signedFor), c.options.Fallback != nil
+	case err == nil || x.params.Has("Version") || signedFor != "" && !c.options.servesPartOf(signedFor):
+		err, x.call.Fallback = unrouted(r, x.params), c.options.Fallback != nil
 	}
-	if foreign && c.options.Fallback != nil {
-		x.call.Fallback = true
+	if x.call.Fallback {
+		x.world, x.call.ReadOnly = nil, soundsReadOnly(x.call.Operation)
 	} else if err != nil {
 		x.refusal = wireError(err)
 	}
@@ -55,12 +58,40 @@ func (c *Cloud) decode(r *http.Request) *exchange {
 }
 
 // prepare binds the exchange to an operation of w.
-func (x *exchange) prepare(c *Cloud, w *world) error {
-	operation, err := c.prepare(w, x.call.Service, x.call.Operation, x.params)
+func (x *exchange) prepare(w *world) (err error) {
+	switch b := w.backend(x.service); {
+	case x.call.Operation == "":
+		return missingAction()
+	case x.isJSON:
+		x.operation, err = b.json.PrepareJSON(x.call.Operation, x.form)
+	default:
+		x.operation, err = b.query.Prepare(x.call.Operation, x.params)
+	}
 	if err == nil {
-		x.world, x.operation, x.call.ReadOnly = w, operation, operation.ReadOnly
+		x.world, x.call.ReadOnly = w, x.operation.ReadOnly
 	}
 	return err
+}
+
+// readJSON reads the body of a request in one of the JSON protocols.
+func (x *exchange) readJSON() (err error) {
+	// A message of 1 MiB, which SQS allows, may be several times that once it is escaped.
+	const maxJSONBody = 8 * maxBody
+	if r := x.request; x.consumed == nil && r.Body != nil {
+		if x.consumed, err = readUpTo(r, maxJSONBody+1); err != nil {
+			return query.Errorf(http.StatusBadRequest, "SerializationException", "The request body cannot be read: %v", err)
+		}
+	}
+	if len(x.consumed) > maxJSONBody {
+		return tooLarge(maxJSONBody)
+	}
+	x.form, x.isJSON, x.params = x.consumed, true, awsjson.Params(x.consumed)
+	return nil
+}
+
+func tooLarge(limit int) error {
+	return query.Errorf(http.StatusRequestEntityTooLarge, "RequestEntityTooLarge",
+		"The request is over asgkit's limit of %d bytes", limit)
 }
 
 // readParams parses the query string and, if there is one, the form in the body.
@@ -77,8 +108,7 @@ func (x *exchange) readParams() error {
 	}
 	form := x.consumed
 	if len(form)+len(r.URL.RawQuery) > maxBody {
-		return query.Errorf(http.StatusRequestEntityTooLarge, "RequestEntityTooLarge",
-			"The request is over asgkit's limit of %d bytes", maxBody)
+		return tooLarge(maxBody)
 	}
 	if r.URL.RawQuery != "" {
 		form = bytes.TrimSuffix(slices.Concat([]byte(r.URL.RawQuery), []byte("&"), form), []byte("&"))
@@ -91,10 +121,8 @@ func (x *exchange) readParams() error {
 }
 
 func hasForm(r *http.Request) bool {
-	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
-	mediaType = strings.TrimSpace(mediaType)
-	return r.Method == http.MethodPost && r.Body != nil &&
-		(mediaType == "" || strings.EqualFold(mediaType, "application/x-www-form-urlencoded"))
+	contentType := mediaType(r)
+	return r.Method == http.MethodPost && r.Body != nil && (contentType == "" || contentType == formType)
 }
 
 // readUpTo returns the first bytes of the body, in a slice with little to spare, since the log keeps it.
@@ -113,6 +141,8 @@ func unrouted(r *http.Request, params url.Values) error {
 	switch {
 	case params == nil:
 		return query.Errorf(http.StatusMethodNotAllowed, "MethodNotAllowed", "Use GET or POST, not %.20s", r.Method)
+	case r.Header.Get("X-Amz-Target") != "":
+		return query.Unmodelled("the operation %s", query.Quote(r.Header.Get("X-Amz-Target")))
 	case params.Get("Version") != "":
 		return query.Unmodelled("a service with the API version %.100q", params.Get("Version"))
 	case params.Get("Action") != "":
@@ -147,12 +177,6 @@ func cutLast(s, separator string) (before, after string) {
 		return "", ""
 	}
 	return s[:i], s[i+len(separator):]
-}
-
-// jsonOperation returns the operation of a request in AWS's JSON protocols, as to SQS or SSM.
-func jsonOperation(r *http.Request) string {
-	_, operation := cutLast(r.Header.Get("X-Amz-Target"), ".")
-	return operation
 }
 
 // soundsReadOnly stands in for a service's own word on calls that it never decoded.

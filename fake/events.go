@@ -68,6 +68,9 @@ type delivery struct {
 // observe is how the groups report an event. The lock is held.
 func (c *Cloud) observe(group string, e capacity.Event) {
 	w := c.world.Load()
+	for _, o := range w.observers {
+		o.Observe(group, e)
+	}
 	event := Event{Seq: w.events.nextSeq(), Group: group, Call: w.causes.callBehind(group, e), Event: e}
 	w.events.add(event, 0)
 	if f := &c.followers; len(f.list) > 0 {

@@ -1,13 +1,13 @@
 package fake
 
 import (
-	"context"
 	"io"
 	"net/http"
 	"net/url"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/internal/clock"
 )
 
 // exchange is a call on its way through the cloud.
@@ -16,6 +16,8 @@ type exchange struct {
 	request  *http.Request
 	consumed []byte // what has been read of the request's body
 	params   url.Values
+	service  *service // nil if it is none of the cloud's
+	protocol protocol
 
 	// What is to be done, unless there is a refusal already or the call goes to the fallback.
 	operation query.Operation
@@ -36,7 +38,7 @@ type exchange struct {
 func (c *Cloud) exchange(r *http.Request) (*exchange, error) {
 	x := c.decode(r)
 	c.intercept(x, *c.interceptors.Load())
-	if err := sleep(r.Context(), x.effects.latency); err != nil {
+	if err := clock.Sleep(r.Context(), x.effects.latency); err != nil {
 		return nil, err
 	}
 	if x.effects.lost {
@@ -58,7 +60,7 @@ func (c *Cloud) serve(x *exchange) {
 		x.arrive(w, now)
 		x.call.Seq = w.calls.nextSeq()
 		if x.world != nil && x.world != w { // the cloud was reset on the way here
-			if err := x.prepare(c, w); err != nil {
+			if err := x.prepare(w); err != nil {
 				x.refusal = wireError(err)
 			}
 		}
@@ -123,17 +125,4 @@ func (w *world) land(write lateWrite) {
 	if logged := w.calls.at(write.call.Seq); logged != nil {
 		logged.call = write.call
 	}
-}
-
-// sleep waits for d, and returns the context's error if it ends first or has ended already.
-func sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		timer := time.NewTimer(d)
-		defer timer.Stop()
-		select {
-		case <-timer.C:
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
 }

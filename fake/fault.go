@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -102,7 +103,7 @@ type Fault struct {
 func (c *Cloud) Inject(f Fault) (remove func(), err error) {
 	added := &activeFault{Fault: f, pass: f.Skip + max(f.Every, 1) - 1}
 	err = c.try(func(w *world, now time.Time) error {
-		if err := c.check(f); err != nil {
+		if err := checkFault(f, c.checkAim); err != nil {
 			return err
 		}
 		if err := added.begin(w, now); err != nil {
@@ -156,14 +157,14 @@ func (k FaultKind) fields() []string {
 	return nil
 }
 
-func (c *Cloud) check(f Fault) error {
+func checkFault(f Fault, more ...func(Fault) error) error {
 	if f.Kind.fields() == nil {
 		return fmt.Errorf("fault kind %q is not one of %v", f.Kind,
 			[]FaultKind{
 				Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, ReverseOrder, LaunchFailure, SlowDrain,
 			})
 	}
-	for _, check := range []func(Fault) error{checkFields, checkValues, c.checkAim} {
+	for _, check := range append([]func(Fault) error{checkFields, checkValues}, more...) {
 		if err := check(f); err != nil {
 			return fmt.Errorf("%s fault: %w", f.Kind, err)
 		}
@@ -212,23 +213,26 @@ func checkValues(f Fault) error {
 
 // checkAim refuses an aim that no call could ever meet.
 func (c *Cloud) checkAim(f Fault) error {
-	candidates := services()
-	if f.Service != "" {
-		if !slices.Contains(candidates, f.Service) {
-			return fmt.Errorf("the service %q is not one of %v", f.Service, candidates)
-		}
-		candidates = []string{f.Service}
+	candidates := servicesNamed(f.Service)
+	if candidates == nil {
+		return fmt.Errorf("the service %q is not one of %v", f.Service, serviceNames())
 	}
 	if f.Operation != "" {
-		searched := strings.Join(candidates, ", ")
-		candidates = slices.DeleteFunc(candidates, func(service string) bool { return !c.owns(service, f.Operation) })
+		candidates = slices.DeleteFunc(candidates, func(s *service) bool { return !c.has(s, f.Operation) })
 		if len(candidates) == 0 {
-			return fmt.Errorf("the cloud has no operation %q in %s", f.Operation, searched)
+			return fmt.Errorf("the cloud has no operation %q in %s", f.Operation,
+				cmp.Or(f.Service, strings.Join(serviceNames(), ", ")))
 		}
 	}
-	for _, service := range candidates {
+	candidates = slices.DeleteFunc(candidates, func(s *service) bool {
+		return !c.options.serves(s.name, f.Operation) && (f.Operation != "" || !c.options.servesPartOf(s.name))
+	})
+	if len(candidates) == 0 {
+		return errors.New("the calls that it is aimed at go to Options.Fallback; see Options.Serve")
+	}
+	for _, s := range candidates {
 		for _, readOnly := range []bool{true, false} {
-			if (f.Operation == "" || readOnly == soundsReadOnly(f.Operation)) && f.Kind.suits(service, readOnly) {
+			if (f.Operation == "" || readOnly == soundsReadOnly(f.Operation)) && f.Kind.suits(s.name, readOnly) {
 				return nil
 			}
 		}
@@ -242,7 +246,7 @@ func (k FaultKind) suits(service string, readOnly bool) bool {
 	case LateWrite:
 		return !readOnly
 	case StaleRead, ShortPages, ReverseOrder:
-		return readOnly && service != serviceSTS
+		return readOnly && lags(service)
 	default:
 		return true
 	}

@@ -10,8 +10,8 @@ import (
 
 var _ http.Handler = (*Cloud)(nil)
 
-// ServeHTTP answers AWS Query requests, by GET or POST and at any path, for every service of the cloud. It refuses one
-// whose parameters pass 1 MiB. Where a fault loses the reply, it closes the connection.
+// ServeHTTP answers requests at any path for every service of the cloud, in AWS's Query and JSON protocols. It refuses
+// a form of over 1 MiB, or JSON of over 8. Where a fault loses the reply, it closes the connection.
 func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x, err := c.exchange(r)
 	if err != nil {
@@ -35,12 +35,12 @@ func (c *Cloud) answer(x *exchange, header http.Header, send func(body []byte)) 
 	defer c.buffers.Put(buf)
 	id := requestID(x.call.Seq)
 	if x.refusal != nil {
-		*buf = appendError((*buf)[:0], x.call.Service, x.refusal, id)
+		*buf = x.appendRefusal((*buf)[:0], header, id)
 	} else {
 		*buf = x.reply((*buf)[:0], id)
 	}
 	// There is no Date with the cloud's time, which the SDK would take for clock skew.
-	values := []string{"text/xml", strconv.Itoa(len(*buf)), id}
+	values := []string{x.protocol.contentType(), strconv.Itoa(len(*buf)), id}
 	for i, key := range []string{"Content-Type", "Content-Length", "X-Amzn-Requestid"} {
 		header[key] = values[i : i+1 : i+1]
 	}

@@ -74,7 +74,7 @@ func TestBadRequestsAreRefusedInTheRightEnvelope(t *testing.T) {
 		"no action":       {formRequest("Version=2016-11-15"), 400, []string{inEC2, "MissingAction"}},
 		"no version":      {formRequest("Action=DescribeTags"), 400, []string{inQuery, "parameter Version"}},
 		"unknown version": {formRequest("Action=ListRoles&Version=2010-05-08"), 400, []string{inQuery, "2010-05-08"}},
-		"unknown service": {signed(formRequest("{}"), "sqs"), 400, []string{inQuery, "does not model the service sqs"}},
+		"unknown service": {signed(formRequest("{}"), "sns"), 400, []string{inQuery, "does not model the service sns"}},
 		"unknown action":  {formRequest(asgAPI + "Levitate"), 400, []string{inQuery, "Levitate"}},
 		"unknown in EC2":  {formRequest(ec2API + "Levitate"), 400, []string{inEC2, "Levitate"}},
 		"mistyped":        {formRequest(setWebTo5 + "x"), 400, []string{inQuery, "DesiredCapacity"}},

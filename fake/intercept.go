@@ -64,7 +64,7 @@ func (c *Cloud) InjectInto(ctx context.Context, f Fault) error {
 	if !ok || x.call.Seq != 0 {
 		return errors.New("fake: InjectInto needs the context of an intercepted call that has yet to proceed")
 	}
-	if err := c.check(f); err != nil {
+	if err := checkFault(f); err != nil {
 		return fmt.Errorf("fake: %w", err)
 	}
 	own := &activeFault{Fault: f}

@@ -36,10 +36,15 @@ type Options struct {
 	// InstanceTypes extends the built-in table of instance types.
 	InstanceTypes []InstanceType
 
-	// Fallback is handed, intact, the requests for other services and for operations that the cloud does not have.
-	// They are logged and intercepted, but only [Cloud.InjectInto] aims a fault at them. Without a fallback they are
-	// refused as unmodelled.
+	// Fallback is handed, intact, the requests that the cloud does not answer itself. They are logged and intercepted,
+	// but only [Cloud.InjectInto] aims a fault at them. Without a fallback they are refused as unmodelled.
+	//
+	// Beside a fallback the cloud answers only its core: Auto Scaling, GetCallerIdentity, and the operations of EC2 that
+	// docs/fake.md lists. So what a fallback gets does not change as the fake learns more.
 	Fallback http.Handler
+	// Serve names what the cloud is to answer beyond its core although there is a Fallback: a service as in
+	// [Call.Service], such as "sqs" or "ec2", or one operation, such as "ec2:CreateFleet".
+	Serve []string
 
 	_ struct{}
 }
@@ -61,6 +66,7 @@ func (o Options) withDefaults() Options {
 	o.Account = cmp.Or(o.Account, "123456789012")
 	o.InstanceQuota = cmp.Or(o.InstanceQuota, capacity.DefaultQuota)
 	o.InstanceTypes = slices.Clone(o.InstanceTypes)
+	o.Serve = slices.Clone(o.Serve)
 	timing := capacity.DefaultTiming()
 	if o.Timing != nil {
 		timing = *o.Timing

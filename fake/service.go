@@ -6,63 +6,104 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/asgkit/asgkit/fake/internal/autoscaling"
-	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
-	"github.com/asgkit/asgkit/fake/internal/sts"
 )
 
-// The services that the cloud answers for, by the names that requests are signed with.
-const (
-	serviceAutoScaling = "autoscaling"
-	serviceEC2         = "ec2"
-	serviceSTS         = "sts"
-)
-
-func services() []string {
-	return []string{serviceAutoScaling, serviceEC2, serviceSTS}
+// service is a row of [services]: one API, and how to tell its requests. All of them share one endpoint.
+type service struct {
+	// name is the one that its requests are signed with. Two APIs may share it.
+	name string
+	// version is the Version of its Query requests, and target what X-Amz-Target begins with in its JSON requests.
+	// Either tells the service even in an unsigned request.
+	version, target string
+	// lags is set if its reads honour the Stale, PageSize and Reverse of [query.Env].
+	lags bool
+	// errorType, for a JSON service that began as a Query one, returns the __type of an error code.
+	errorType func(code string) string
+	// open makes the service, empty, in a new world. Every cloud pays for it, so it does next to nothing.
+	open func(c *Cloud, w *world) backend
 }
 
-// serviceOf returns the service with an API version, or "". Every service shares one endpoint, and the version tells
-// them apart even in unsigned requests.
-func serviceOf(version string) string {
-	switch version {
-	case autoscaling.Version:
-		return serviceAutoScaling
-	case ec2.Version:
-		return serviceEC2
-	case sts.Version:
-		return serviceSTS
+// backend is a service in one world. It has a decoder for each protocol that it speaks; the rest is optional.
+type backend struct {
+	// The decoders touch no state, and run without the lock. For an operation that the service lacks, and for no other
+	// request that has no parameters, their error is an Unmodelled one.
+	query interface {
+		Prepare(action string, params url.Values) (query.Operation, error)
 	}
-	return ""
-}
-
-// prepare decodes a request for one of the cloud's services. It touches no state, and needs no lock.
-func (c *Cloud) prepare(w *world, service, action string, params url.Values) (query.Operation, error) {
-	switch service {
-	case serviceAutoScaling:
-		return w.groups.Prepare(action, params)
-	case serviceEC2:
-		return w.machines.Prepare(action, params)
-	default:
-		return sts.Prepare(c.options.Account, action)
+	json interface {
+		PrepareJSON(action string, body []byte) (query.Operation, error)
 	}
+	timer    timer
+	observer observer
 }
 
-// owns reports whether a service has an operation. Without parameters, only the operation itself can be unmodelled.
-func (c *Cloud) owns(service, action string) bool {
-	_, err := c.prepare(c.world.Load(), service, action, url.Values{})
+// timer is something that changes by itself, on the cloud's clock. Its methods are called under the lock.
+type timer interface {
+	// Next returns when it next has something to do.
+	Next() (time.Time, bool)
+	// CatchUp does all that is due by now. The groups have reached now already, and may be given commands.
+	CatchUp(now time.Time)
+}
+
+// observer follows the groups' events, under the lock and in the midst of a group's change. To answer with a command,
+// it makes its timer due at the event's time.
+type observer interface {
+	Observe(group string, e capacity.Event)
+}
+
+// route returns the service that a request is for, or nil.
+func route(version, target string) *service {
+	for i := range services {
+		if s := &services[i]; target != "" && s.target == target || version != "" && s.version == version {
+			return s
+		}
+	}
+	return nil
+}
+
+func serviceNames() (names []string) {
+	for _, s := range services {
+		names = append(names, s.name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// servicesNamed returns the services with a name, or all of them if it is empty.
+func servicesNamed(name string) (named []*service) {
+	for i := range services {
+		if name == "" || services[i].name == name {
+			named = append(named, &services[i])
+		}
+	}
+	return named
+}
+
+func lags(name string) bool {
+	return slices.ContainsFunc(services, func(s service) bool { return s.name == name && s.lags })
+}
+
+func (w *world) backend(s *service) *backend {
+	i := 0
+	for s != &services[i] {
+		i++
+	}
+	return &w.backends[i]
+}
+
+// has reports whether a service has an operation.
+func (c *Cloud) has(s *service, action string) bool {
+	var err error
+	if b := c.world.Load().backend(s); b.query != nil {
+		_, err = b.query.Prepare(action, url.Values{})
+	} else {
+		_, err = b.json.PrepareJSON(action, nil)
+	}
 	return err == nil || !wireError(err).Unmodelled
-}
-
-// leavesToOthers reports whether a request that a service would not decode is about something that the cloud doesn't
-// own. An unknown parameter of the cloud's own operation is not: a fallback could only answer from the wrong state.
-func (c *Cloud) leavesToOthers(service, action string, err error) bool {
-	if service == serviceEC2 && (action == "CreateTags" || action == "DeleteTags") {
-		return wireError(err).Unmodelled // the tags are for a security group, an image or the like
-	}
-	return !c.owns(service, action)
 }
 
 // wireError returns the error that a caller is to see for err.
@@ -72,13 +113,6 @@ func wireError(err error) *query.Error {
 		return e
 	}
 	return query.Errorf(http.StatusInternalServerError, "InternalFailure", "asgkit failed: %v", err)
-}
-
-func appendError(buf []byte, service string, e *query.Error, requestID string) []byte {
-	if service == serviceEC2 {
-		return ec2.AppendError(buf, e, requestID)
-	}
-	return query.AppendError(buf, e, requestID)
 }
 
 // namesInstance reports whether a parameter holds an instance id, in the spelling of either service.
