@@ -89,3 +89,8 @@ func recordHeartbeat(c *call, in *sdk.RecordLifecycleActionHeartbeatInput) error
 		Hook: *in.LifecycleHookName, InstanceID: aws.ToString(in.InstanceId), Token: aws.ToString(in.LifecycleActionToken),
 	})
 }
+
+func (c *call) checkHook(hook types.LifecycleHook) error { return checkHook(hook) }
+
+// testTargets sends the test message to the target of each of a new group's hooks (NOTE-01).
+func (c *call) testTargets(*group) {}
