@@ -65,6 +65,7 @@ const (
 	StatusPreInService    ActivityStatus = "PreInService"
 	StatusLaunchHook      ActivityStatus = "MidLifecycleAction"
 	StatusTerminationHook ActivityStatus = "MidTerminatingLifecycleAction"
+	StatusDraining        ActivityStatus = "WaitingForELBConnectionDraining"
 	StatusSuccessful      ActivityStatus = "Successful"
 	StatusFailed          ActivityStatus = "Failed"
 	StatusCancelled       ActivityStatus = "Cancelled"

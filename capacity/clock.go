@@ -27,6 +27,7 @@ type timer int
 
 const (
 	timerSchedule timer = iota
+	timerAlarm
 	timerRefresh
 	timerRefreshStall
 	timerRefreshLimit
@@ -110,6 +111,9 @@ func (d *draft) fire(t timer) {
 	switch t {
 	case timerSchedule:
 		d.runSchedule()
+		d.wake()
+	case timerAlarm:
+		d.fireAlarm()
 		d.wake()
 	case timerRefresh:
 		d.refreshWaitOver()

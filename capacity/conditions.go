@@ -9,7 +9,8 @@ import (
 // DefaultQuota is the most instances that may be alive at once, unless [Conditions] says otherwise.
 const DefaultQuota = 200_000
 
-// Conditions are what EC2 can supply. The zero value is everything, up to [DefaultQuota].
+// Conditions are what the services around a group do to it. The zero value is an EC2 that supplies everything, up to
+// [DefaultQuota], and no load balancer.
 type Conditions struct {
 	// Quota is the most instances that may be alive at once. Zero means [DefaultQuota].
 	Quota int
@@ -19,6 +20,12 @@ type Conditions struct {
 	Failures []LaunchFailure
 	// DrainInterval is the least time between two terminations of a scale-in or a deletion. AWS publishes no rate.
 	DrainInterval time.Duration
+
+	// DeregistrationDelay is how long the group's load balancers drain an instance that leaves service. Its
+	// termination, with its hooks, waits that long at [StatusDraining], and so do standby and detach.
+	DeregistrationDelay time.Duration
+	// UnhealthyDelay is how long their health checks take to fail after a [DisturbLoadBalancer].
+	UnhealthyDelay time.Duration
 
 	_ struct{}
 }
@@ -94,6 +101,10 @@ func sameFailure(a, b LaunchFailure) bool {
 func (c Conditions) validate() error {
 	if c.Quota < 0 || c.InUse < 0 || c.DrainInterval < 0 {
 		return invalid("a condition is negative: quota %d, in use %d, drain interval %v", c.Quota, c.InUse, c.DrainInterval)
+	}
+	if c.DeregistrationDelay < 0 || c.UnhealthyDelay < 0 {
+		return invalid("a load balancer's delay is negative: deregistration %v, unhealthy %v",
+			c.DeregistrationDelay, c.UnhealthyDelay)
 	}
 	for _, f := range c.Failures {
 		if err := f.Validate(); err != nil {

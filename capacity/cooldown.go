@@ -1,6 +1,9 @@
 package capacity
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // cooldown is what holds back the next scaling request: the cooldown after an activity (POL-05), and the warm-up after
 // a step policy (POL-04).
@@ -11,7 +14,7 @@ type cooldown struct {
 	// override is the cooldown of the simple policy that last changed desired.
 	override *time.Duration
 
-	// stepping is set from a step policy's scale-out until its instances have warmed up, which takes stepWarmup.
+	// stepping is set from a step or tracking policy's scale-out until its instances have warmed up, which takes stepWarmup.
 	stepping   bool
 	stepWarmup time.Duration
 }
@@ -19,6 +22,12 @@ type cooldown struct {
 func (d *draft) startCooldown(activityID int) {
 	d.cooldown.activity = activityID
 	d.cooldown.until = d.after(valueOr(d.cooldown.override, d.settings.Cooldown))
+}
+
+// startPolicyWarmup follows a change of desired by a step or tracking policy, whose own warm-up may be nil.
+func (d *draft) startPolicyWarmup(scaledOut bool, warmup *time.Duration) {
+	d.cooldown.override, d.cooldown.stepping = nil, scaledOut
+	d.cooldown.stepWarmup = valueOr(cmp.Or(warmup, d.settings.Warmup), d.settings.Cooldown)
 }
 
 // checkCooledDown refuses under the given rule while an activity is open, or its cooldown is running.

@@ -21,7 +21,7 @@ const (
 	// DisturbImpair makes status checks fail, which the group tolerates for [Timing.Impaired].
 	DisturbImpair Disturbance = "impair"
 	// DisturbLoadBalancer makes a load balancer's health check fail, which matters only with
-	// [Settings.LoadBalancerChecks]. The group notices after [Timing.Notice].
+	// [Settings.LoadBalancerChecks]. The group notices after [Conditions.UnhealthyDelay] and [Timing.Notice].
 	DisturbLoadBalancer Disturbance = "load-balancer"
 	// DisturbRecover makes both kinds of check pass again. A mark that they have earned stays.
 	DisturbRecover Disturbance = "recover"
@@ -97,7 +97,7 @@ func (d *draft) setChecks(m *member, kind Disturbance) {
 	case kind == DisturbLoadBalancer && !m.unreachable:
 		m.unreachable = true
 		if !m.impaired || d.settings.LoadBalancerChecks {
-			m.noticeAt = min(m.noticeAt, d.after(d.world.timing.Notice))
+			m.noticeAt = min(m.noticeAt, d.after(d.conditions.UnhealthyDelay).plus(d.world.timing.Notice))
 		}
 	}
 }

@@ -199,7 +199,10 @@ func drawInstance(t *rapid.T, id string) capacity.Instance {
 }
 
 func drawConditions(t *rapid.T) capacity.Conditions {
-	c := capacity.Conditions{Quota: maybe(t, 4, 1+upTo(t, 9)), DrainInterval: maybe(t, 4, seconds(7))}
+	c := capacity.Conditions{
+		Quota: maybe(t, 4, 1+upTo(t, 9)), DrainInterval: maybe(t, 4, seconds(7)),
+		DeregistrationDelay: maybe(t, 2, seconds(40)), UnhealthyDelay: maybe(t, 2, seconds(20)),
+	}
 	for range upTo(t, 2) {
 		c.Failures = append(c.Failures, capacity.LaunchFailure{
 			Zone: maybe(t, 2, pick(t, zoneNames...)), InstanceType: maybe(t, 3, pick(t, typeNames...)),

@@ -41,6 +41,7 @@ type Group struct {
 	backoff  backoff
 	cooldown cooldown
 	refresh  refreshRun
+	tracking tracking
 	deleting bool
 	// drainFree is when the drain limit next lets an instance go.
 	drainFree instant

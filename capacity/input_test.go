@@ -105,6 +105,7 @@ func readEverything(g capacity.Group) []any {
 	next, _ := g.Next()
 	read := []any{
 		g.Exists(), g.Deleting(), g.Size(), g.Counts(), g.Now(), next, g.Settings(), g.Hooks(), g.Schedules(),
+		g.TrackingPolicies(),
 		g.Suspensions(), g.Conditions(), pool, refresh, slices.Collect(g.Instances()), slices.Collect(g.LifecycleActions()),
 	}
 	for _, id := range append(ids(g), "i-stranger") {

@@ -2,12 +2,13 @@ package capacity
 
 import "time"
 
-// An activity takes an instance on a journey: a first leg, a wait if hooks apply, a last leg, and arrival.
+// An activity takes an instance on a journey: a drain if it leaves service behind a load balancer, a first leg, a wait if hooks apply, a last leg, and arrival.
 
 type phase int8
 
 const (
 	atRest phase = iota
+	draining
 	starting
 	waiting
 	abandoned // a termination hook has been abandoned, which shows after a lag (HOOK-51)
@@ -54,12 +55,24 @@ func terminationOf(m *member) ActivityKind {
 
 // depart cancels any journey that m is on, and starts another.
 func (d *draft) depart(m *member, kind ActivityKind, cause *Cause) {
+	drainEnd, drains := d.drainEnd(m)
 	if m.activity != nil {
 		d.endActivity(m, StatusCancelled, nil)
 	}
 	r := routes[kind]
 	m.activity = d.startActivity(Activity{Kind: kind, Status: r.status, InstanceID: m.ID, Zone: m.Zone, Cause: cause})
-	m.State, m.phase, m.stepAt, m.warmAt = r.first, starting, d.after(d.firstLeg(kind)), never
+	m.State, m.warmAt = r.first, never
+	if drains {
+		m.phase, m.stepAt = draining, drainEnd
+		d.setStatus(m, StatusDraining)
+		return
+	}
+	d.startFirstLeg(m)
+}
+
+func (d *draft) startFirstLeg(m *member) {
+	r := routes[m.activity.Kind]
+	m.phase, m.stepAt = starting, d.after(d.firstLeg(m.activity.Kind))
 	switch {
 	case r.hooks == OnLaunch && m.Machine != MachineRunning:
 		m.setMachine(MachinePending)
@@ -93,6 +106,9 @@ func (d *draft) step(m *member) {
 			m.setMachine(MachineRunning)
 		}
 		switch hooks := d.hooksOn(r.hooks); {
+		case m.phase == draining:
+			d.setStatus(m, r.status)
+			d.startFirstLeg(m)
 		case m.phase == starting && len(hooks) > 0:
 			d.wait(m, hooks)
 		case m.phase == starting && r.hooks == OnTerminate:

@@ -147,16 +147,27 @@ func TestVictimAgreesWithAScan(t *testing.T) {
 	})
 }
 
-// Only a request moves desired: the group's own work, scheduled actions aside, never does.
+// Only a request moves desired: the group's own work, scheduled actions and tracking policies aside, never does.
 func TestBackgroundWorkKeepsTheSize(t *testing.T) {
 	forEveryStep(t, func(t *rapid.T, s step) {
 		_, disturbed := s.command().(capacity.Disturb)
 		for _, e := range eventsOf[capacity.Resized](s.events) {
-			if disturbed || s.input == nil && e.Reason != capacity.ReasonSchedule {
+			if disturbed || s.input == nil && e.Reason != capacity.ReasonSchedule && !tracked(s.before, e) {
 				t.Fatalf("%v became %v because of %s", e.From, e.To, e.Reason)
 			}
 		}
 	})
+}
+
+// tracked reports whether the change is one that a tracking policy of g may make.
+func tracked(g capacity.Group, e capacity.Resized) bool {
+	return !suspended(g, capacity.ProcessAlarmNotification) &&
+		slices.ContainsFunc(g.TrackingPolicies(), func(p capacity.TrackingPolicy) bool {
+			value, hasData := g.Metric(p.Metric)
+			up := e.Alarm == p.HighAlarm && value > p.Target && e.To.Desired > e.From.Desired
+			down := e.Alarm == p.LowAlarm && value < p.Target && e.To.Desired < e.From.Desired && !p.DisableScaleIn
+			return hasData && (up || down)
+		})
 }
 
 func TestProtectionAndSuspensionHold(t *testing.T) {

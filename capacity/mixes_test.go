@@ -57,6 +57,8 @@ var mixes = map[string]func(step) bool{
 		refresh, _ := s.after.Refresh()
 		return refresh.Status == capacity.RefreshInProgress && s.input == nil && s.before.Size() != s.after.Size()
 	},
+	"a scale-out by a tracking policy": func(s step) bool { return s.raisesAlarm("-high") },
+	"a scale-in by a tracking policy":  func(s step) bool { return s.raisesAlarm("-low") },
 	"a group that gives up launching": func(s step) bool {
 		return slices.ContainsFunc(s.after.Suspensions(), func(s capacity.Suspension) bool { return s.Automatic })
 	},
@@ -101,6 +103,12 @@ func (s step) count(seen map[string]int) {
 func (s step) moves(reason capacity.Reason, to capacity.State) bool {
 	return slices.ContainsFunc(eventsOf[capacity.InstanceChanged](s.events), func(e capacity.InstanceChanged) bool {
 		return e.Cause.Reason == reason && e.Instance.State == to
+	})
+}
+
+func (s step) raisesAlarm(suffix string) bool {
+	return slices.ContainsFunc(eventsOf[capacity.Resized](s.events), func(e capacity.Resized) bool {
+		return strings.HasSuffix(e.Alarm, suffix)
 	})
 }
 

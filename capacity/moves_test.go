@@ -59,6 +59,11 @@ var moveKinds = []func(*rapid.T) move{
 	),
 	either(putSchedule, always(func(t *rapid.T) any { return capacity.DeleteSchedule{Name: drawName(t)} })),
 	always(func(t *rapid.T) any { return drawPolicy(t) }),
+	either(always(drawTrackingPolicy), always(drawMetric), always(drawTrackingPolicy), always(drawMetric),
+		always(func(t *rapid.T) any { return capacity.DeleteTrackingPolicy{Name: drawName(t)} })),
+	naming(func(ids []string, on bool) any {
+		return capacity.SetDrainTime{InstanceID: ids[0], Remaining: map[bool]time.Duration{true: seconds(9)}[on]}
+	}, capacity.Terminating),
 	always(func(t *rapid.T) any { return maybe(t, 2, drawConditions(t)) }),
 	either(wait, always(func(t *rapid.T) any { return capacity.Delete{Force: flip(t)} })),
 }
@@ -226,4 +231,19 @@ func drawPolicy(t *rapid.T) capacity.ExecutePolicy {
 		p.Steps = []capacity.Step{{Lower: math.Inf(-1), Amount: p.Amount}, {Upper: 10, Amount: 2}}
 	}
 	return capacity.ExecutePolicy{Policy: p, Breach: pick(t, -5.0, 0, 5, 15), HonorCooldown: oneIn(t, 3), Alarm: pick(t, "", "cpu")}
+}
+
+func drawTrackingPolicy(t *rapid.T) any {
+	return capacity.PutTrackingPolicy{Policy: capacity.TrackingPolicy{
+		Name: drawName(t), Metric: pick(t, "cpu", "queue"), Target: 50, DisableScaleIn: oneIn(t, 4),
+		Warmup: maybe(t, 2, ptr(seconds(45))),
+	}}
+}
+
+func drawMetric(t *rapid.T) any {
+	name := pick(t, "", "", "cpu", "queue")
+	if oneIn(t, 3) {
+		return capacity.SetMetric{Metric: name, Value: pick(t, 0.0, 30, 50, 80), NoData: oneIn(t, 4)}
+	}
+	return capacity.SetLoad{Metric: name, Total: float64(40 * upTo(t, 12)), Max: maybe(t, 2, 100.0)}
 }

@@ -38,6 +38,9 @@ func (d *draft) wake() {
 	if d.tally.serving >= d.size.Desired {
 		d.cooldown.stepping = false
 	}
+	if len(d.tracking.trackers) > 0 {
+		d.watchAlarms()
+	}
 	if !d.hasWork() {
 		d.stopBackingOff()
 		return

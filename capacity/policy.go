@@ -123,8 +123,7 @@ func (c ExecutePolicy) applyStep(d *draft) error {
 		target = max(target, before)
 	}
 	if c.scaleTo(d, target) {
-		d.cooldown.override, d.cooldown.stepping = nil, d.size.Desired > before
-		d.cooldown.stepWarmup = valueOr(cmp.Or(c.Policy.Warmup, d.settings.Warmup), d.settings.Cooldown)
+		d.startPolicyWarmup(d.size.Desired > before, c.Policy.Warmup)
 	}
 	return nil
 }

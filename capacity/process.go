@@ -9,7 +9,7 @@ import (
 // Process is a background process that can be suspended. The values are the API's.
 type Process string
 
-// The processes. Suspending AddToLoadBalancer has no effect here.
+// The processes. AddToLoadBalancer has no effect on capacity; the fake heeds it.
 const (
 	ProcessAZRebalance       Process = "AZRebalance"
 	ProcessAddToLoadBalancer Process = "AddToLoadBalancer"

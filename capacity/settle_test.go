@@ -35,13 +35,19 @@ func TestLeftAloneAGroupSettles(t *testing.T) {
 	})
 }
 
-// calm takes away what keeps a group busy by design: schedules, a maximum lifetime and launch hooks that abandon.
+// calm takes away what keeps a group busy by design: schedules, a maximum lifetime, launch hooks that abandon, and a
+// tracking policy that cannot stop another from scaling in.
 func calm(t *rapid.T, g capacity.Group) capacity.Group {
 	if g.Deleting() {
 		return g
 	}
 	for _, s := range g.Schedules() {
 		g = apply(t, g, capacity.DeleteSchedule{Name: s.Name})
+	}
+	for _, p := range g.TrackingPolicies() {
+		if p.DisableScaleIn && len(g.TrackingPolicies()) > 1 {
+			g = apply(t, g, capacity.DeleteTrackingPolicy{Name: p.Name})
+		}
 	}
 	for _, hook := range g.Hooks() {
 		if hook.On == capacity.OnLaunch {
