@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // AppendError appends e in EC2's envelope.
@@ -31,6 +32,13 @@ func invalidCombination(format string, args ...any) error {
 
 func missing(parameter string) error {
 	return refuse("MissingParameter", "The request must contain the parameter %s", parameter)
+}
+
+func checkRange(what string, n, least, most int) error {
+	if n < least || n > most {
+		return texts.EC2OutOfRange.Err(what, least, most, n)
+	}
+	return nil
 }
 
 // kind is a kind of resource, with the words that EC2 uses when it cannot find one.
@@ -62,6 +70,10 @@ var (
 	subnetKind = kind{
 		"subnet", "subnet-", "InvalidSubnetID.NotFound", "InvalidSubnetID.Malformed",
 		"The subnet ID '%s' does not exist", "The subnet IDs '%s' do not exist",
+	}
+	fleetKind = kind{
+		name: "fleet", notFound: "InvalidFleetId.NotFound",
+		one: "The fleet ID '%s' does not exist", several: "The fleet IDs '%s' do not exist",
 	}
 	templateNameKind = kind{
 		notFound: "InvalidLaunchTemplateName.NotFoundException",

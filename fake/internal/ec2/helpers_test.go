@@ -152,3 +152,13 @@ func numbered(format string, n int) string {
 	}
 	return b.String()
 }
+
+// items returns the entries of the list with that name.
+func (e element) items(name string) []element {
+	for _, child := range e.Children {
+		if child.XMLName.Local == name {
+			return child.Children
+		}
+	}
+	return nil
+}

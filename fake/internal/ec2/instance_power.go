@@ -13,16 +13,13 @@ type instancesInput struct {
 	IDs []string `wire:"InstanceId"`
 }
 
-func (in instancesInput) validate() error { return checkIDCount("InstanceId", in.IDs) }
+func (in instancesInput) validate() error { return checkIDCount("InstanceId", in.IDs, maxIDsInAWrite) }
 
-func checkIDCount(parameter string, ids []string) error {
-	switch {
-	case len(ids) == 0:
+func checkIDCount(parameter string, ids []string, maxIDs int) error {
+	if len(ids) == 0 {
 		return missing(parameter)
-	case len(ids) > maxIDsInAWrite:
-		return invalidValue("%s takes at most %d ids, not %d.", parameter, maxIDsInAWrite, len(ids))
 	}
-	return nil
+	return checkRange("The number of values of "+parameter, len(ids), 1, maxIDs)
 }
 
 // terminateInput accepts Force and SkipOsShutdown, which make no difference: there is no operating system to wait for.
@@ -44,7 +41,11 @@ type transition struct {
 }
 
 func (s *Service) terminateInstances(env query.Env, in terminateInput) (change, error) {
-	return s.transit(env.Now, in.IDs, transition{ShuttingDown, Terminated, s.opts.Shutdown, mayTerminate})
+	return s.transit(env.Now, in.IDs, s.termination())
+}
+
+func (s *Service) termination() transition {
+	return transition{ShuttingDown, Terminated, s.opts.Shutdown, mayTerminate}
 }
 
 func (s *Service) stopInstances(env query.Env, in stopInput) (change, error) {
@@ -99,7 +100,7 @@ type stateChangeXML struct {
 	CurrentState, PreviousState stateXML
 }
 
-// transit moves all of the instances or none. One that is on its way already is left alone.
+// transit moves all of the instances or none.
 func (s *Service) transit(now time.Time, ids []string, t transition) (change, error) {
 	instances, err := findAll(instanceKind, ids, s.instances.find)
 	if err != nil {
@@ -110,28 +111,31 @@ func (s *Service) transit(now time.Time, ids []string, t transition) (change, er
 			return nil, err
 		}
 	}
-	return func() any {
-		var members []*instance
-		changes := mapped(instances, func(in *instance) stateChangeXML {
-			previous := in.timeline.at(now)
-			if previous == t.through || previous == t.to {
-				return stateChangeXML{in.id, previous.xml(), previous.xml()}
-			}
-			s.move(in, now, t.through)
-			s.move(in, now.Add(t.takes), t.to)
-			in.held = t.to == Stopped
-			if in.group != "" {
-				members = append(members, in)
-			}
-			return stateChangeXML{in.id, t.through.xml(), previous.xml()}
-		})
-		for _, in := range members {
-			if t.to == Running {
-				s.listener.MemberStarted(now, in.id)
-			} else {
-				s.listener.MemberEnded(now, in.group, in.id, t.to == Stopped)
-			}
+	return func() any { return struct{ InstancesSet []stateChangeXML }{s.moveAll(now, instances, t)} }, nil
+}
+
+// moveAll leaves alone an instance that is on its way already.
+func (s *Service) moveAll(now time.Time, instances []*instance, t transition) []stateChangeXML {
+	var members []*instance
+	changes := mapped(instances, func(in *instance) stateChangeXML {
+		previous := in.timeline.at(now)
+		if previous == t.through || previous == t.to {
+			return stateChangeXML{in.id, previous.xml(), previous.xml()}
 		}
-		return struct{ InstancesSet []stateChangeXML }{changes}
-	}, nil
+		s.move(in, now, t.through)
+		s.move(in, now.Add(t.takes), t.to)
+		in.held = t.to == Stopped
+		if in.group != "" {
+			members = append(members, in)
+		}
+		return stateChangeXML{in.id, t.through.xml(), previous.xml()}
+	})
+	for _, in := range members {
+		if t.to == Running {
+			s.listener.MemberStarted(now, in.id)
+		} else {
+			s.listener.MemberEnded(now, in.group, in.id, t.to == Stopped)
+		}
+	}
+	return changes
 }

@@ -2,6 +2,7 @@ package ec2
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -14,11 +15,8 @@ type runInstancesInput struct {
 	idempotent
 	MinCount, MaxCount *int
 	SubnetID           string
-	LaunchTemplate     *struct {
-		templateRef
-		Version string
-	}
-	Data *query.Node `wire:"*"` // the other parameters are those of launch template data
+	LaunchTemplate     *versionRef
+	Data               *query.Node `wire:"*"` // the other parameters are those of launch template data
 }
 
 func (in runInstancesInput) validate() error {
@@ -40,7 +38,7 @@ func (s *Service) runInstances(env query.Env, in runInstancesInput) (change, err
 	}
 	subnetID := cmp.Or(in.SubnetID, t.subnetID)
 	zoneName, err := s.zoneToRun(t.zone, subnetID)
-	if err != nil {
+	if err := cmp.Or(err, s.CheckLaunch(t, t.InstanceType, subnetID)); err != nil {
 		return nil, err
 	}
 	room := max(s.opts.Quota-s.alive, 0)
@@ -49,40 +47,36 @@ func (s *Service) runInstances(env query.Env, in runInstancesInput) (change, err
 			"Your quota allows for %d more running instance(s). You requested at least %d", room, *in.MinCount)
 	}
 	return func() any {
-		launched := make([]instanceAt, min(*in.MaxCount, room))
-		for i := range launched {
-			id := newID(&s.ids, instanceKind, &s.instances)
-			machine := s.add(env.Now, Launch{ID: id, Zone: zoneName, Subnet: subnetID, Spot: t.Spot, Template: t})
-			machine.launchIndex = int32(i)
-			s.move(machine, env.Now.Add(s.opts.Boot), Running)
-			launched[i] = instanceAt{machine, Pending}
-		}
-		return s.reservations(launched)[0]
+		launch := Launch{Zone: zoneName, Subnet: subnetID, Spot: t.Spot, Template: t}
+		return s.reservations(s.reserve(env.Now, min(*in.MaxCount, room), launch))[0]
 	}, nil
 }
 
+// reserve launches instances that belong to no group, as one reservation.
+func (s *Service) reserve(now time.Time, count int, l Launch) []instanceAt {
+	launched := make([]instanceAt, count)
+	for i := range launched {
+		l.ID = newID(&s.ids, instanceKind, &s.instances)
+		in := s.add(now, l)
+		in.launchIndex = int32(i)
+		s.move(in, now.Add(s.opts.Boot), Running)
+		launched[i] = instanceAt{in, Pending}
+	}
+	return launched
+}
+
 // settingsToRun lays the request's own settings over those of the template that it names, if any.
-func (s *Service) settingsToRun(in runInstancesInput) (*Template, error) {
-	base := &Template{}
-	if ref := in.LaunchTemplate; ref != nil {
-		named, err := s.findTemplate(ref.templateRef)
-		if err != nil {
-			return nil, err
-		}
-		if base, err = named.findVersion(ref.Version); err != nil {
+func (s *Service) settingsToRun(in runInstancesInput) (t *Template, err error) {
+	t = &Template{}
+	if in.LaunchTemplate != nil {
+		if t, err = s.findVersion(*in.LaunchTemplate); err != nil {
 			return nil, err
 		}
 	}
-	t, err := newTemplate(overlay(base.data, in.Data))
-	if err != nil {
+	if t, err = t.overlaid(in.Data); err != nil {
 		return nil, err
 	}
-	if t.ImageID == "" {
-		return nil, missing("ImageId")
-	}
-	t.ID, t.Name, t.Version, t.clientToken = base.ID, base.Name, base.Version, in.ClientToken
-	t.instanceTags = mergeTags(base.instanceTags, t.instanceTags)
-	t.volumeTags = mergeTags(base.volumeTags, t.volumeTags)
+	t.clientToken = in.ClientToken
 	return t, nil
 }
 

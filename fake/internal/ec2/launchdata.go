@@ -117,7 +117,7 @@ func overlay(base, top *query.Node) *query.Node {
 	return &query.Node{Children: append(kept, top.Children...)}
 }
 
-type marketOptions struct {
+type instanceMarket struct {
 	MarketType  string
 	SpotOptions struct{ MaxPrice string }
 }
@@ -129,7 +129,7 @@ type settings struct {
 	DisableAPIStop                 bool `wire:"DisableApiStop"`
 	SecurityGroupID                []string
 	IamInstanceProfile             InstanceProfile
-	InstanceMarketOptions          marketOptions
+	InstanceMarketOptions          instanceMarket
 	Monitoring                     struct{ Enabled bool }
 	Placement                      struct{ AvailabilityZone, AvailabilityZoneID string }
 	TagSpecification               []tagSpecification
@@ -193,13 +193,27 @@ func newTemplate(data *query.Node) (*Template, error) {
 		return nil, err
 	}
 	t.RootEncrypted = t.root().Encrypted
-	if t.instanceTags, err = tagsFor(instanceKind, in.TagSpecification); err != nil {
+	return t, t.addTags(in.TagSpecification)
+}
+
+// addTags adds to the tags that instances and their volumes are launched with.
+func (t *Template) addTags(specs []tagSpecification) error {
+	instanceTags, instanceErr := addTags(t.instanceTags, tagsOfKind(instanceKind, specs))
+	volumeTags, volumeErr := addTags(t.volumeTags, tagsOfKind(volumeKind, specs))
+	t.instanceTags, t.volumeTags = instanceTags, volumeTags
+	return cmp.Or(instanceErr, volumeErr)
+}
+
+// overlaid returns the settings of one launch: those of the version, with data laid over them and the tags of both.
+func (t *Template) overlaid(data *query.Node) (*Template, error) {
+	merged, err := newTemplate(overlay(t.data, data))
+	if err != nil {
 		return nil, err
 	}
-	if t.volumeTags, err = tagsFor(volumeKind, in.TagSpecification); err != nil {
-		return nil, err
-	}
-	return t, nil
+	merged.ID, merged.Name, merged.Version = t.ID, t.Name, t.Version
+	merged.instanceTags = mergeTags(t.instanceTags, merged.instanceTags)
+	merged.volumeTags = mergeTags(t.volumeTags, merged.volumeTags)
+	return merged, nil
 }
 
 const maxDevices, maxNameBytes = 128, 255

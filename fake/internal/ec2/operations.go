@@ -16,6 +16,10 @@ var operations = map[string]preparer{
 	"StopInstances":          write((*Service).stopInstances),
 	"TerminateInstances":     write((*Service).terminateInstances),
 
+	"CreateFleet":    write((*Service).createFleet),
+	"DeleteFleets":   write((*Service).deleteFleets),
+	"DescribeFleets": read((*Service).describeFleets),
+
 	"CreateTags":   write((*Service).createTags),
 	"DeleteTags":   write((*Service).deleteTags),
 	"DescribeTags": read((*Service).describeTags),

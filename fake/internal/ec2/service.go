@@ -1,12 +1,14 @@
 // Package ec2 is the EC2 view of the fake's instances, with the launch templates, volumes and networks around them.
 //
-// It knows nothing of capacity: groups tell it what they launch and move, and hear through a Listener what was done to
+// It knows nothing of how groups work: groups tell it what they launch and move, and hear through a Listener what was done to
 // their members behind their backs. It has no timers either, since a state is worked out from the time of asking.
 package ec2
 
 import (
 	"cmp"
 	"time"
+
+	"github.com/asgkit/asgkit/capacity"
 )
 
 // Version is the API version that EC2 requests carry.
@@ -46,6 +48,10 @@ type Service struct {
 	lastTags  launchTags
 	// diskOwners holds the instances that may have volumes, which outlive the memory of the instance itself.
 	diskOwners sequence[instance]
+
+	fleets        table[fleet]
+	fleetRecords  int
+	fleetFailures []*capacity.LaunchFailure
 
 	templates       table[template]
 	templatesByName map[string]*template

@@ -77,25 +77,36 @@ type tagSpecification struct {
 	Tags         []Tag `wire:"Tag"`
 }
 
-func tagsFor(k kind, specs []tagSpecification) ([]Tag, error) {
-	var tags []Tag
+func tagsOfKind(k kind, specs []tagSpecification) (tags []Tag) {
 	for _, spec := range specs {
 		if spec.ResourceType == k.name {
 			tags = append(tags, spec.Tags...)
 		}
 	}
-	return addTags(nil, tags)
+	return tags
 }
 
-// tagOnCreate is embedded in the inputs that create one resource.
+func tagsFor(k kind, specs []tagSpecification) ([]Tag, error) {
+	return addTags(nil, tagsOfKind(k, specs))
+}
+
+// checkTagged refuses tags for a type of resource that the call does not create.
+func checkTagged(specs []tagSpecification, resourceTypes ...string) error {
+	for _, spec := range specs {
+		if !slices.Contains(resourceTypes, spec.ResourceType) {
+			return invalidValue("%s is not a valid taggable resource type for this operation.", query.Quote(spec.ResourceType))
+		}
+	}
+	return nil
+}
+
+// tagOnCreate is embedded in the inputs that create resources.
 type tagOnCreate struct{ TagSpecification []tagSpecification }
 
+// tags is for a call that creates only that kind.
 func (in tagOnCreate) tags(k kind) ([]Tag, error) {
-	for _, spec := range in.TagSpecification {
-		if spec.ResourceType != k.name {
-			return nil, invalidValue("%s is not a valid taggable resource type for this operation.",
-				query.Quote(spec.ResourceType))
-		}
+	if err := checkTagged(in.TagSpecification, k.name); err != nil {
+		return nil, err
 	}
 	return tagsFor(k, in.TagSpecification)
 }
@@ -160,7 +171,7 @@ func (in resourcesInput) validate() error {
 				query.Quote(id))
 		}
 	}
-	return checkIDCount("ResourceId", in.IDs)
+	return checkIDCount("ResourceId", in.IDs, maxIDsInAWrite)
 }
 
 // retag gives new tags to all of the resources or to none.

@@ -103,7 +103,7 @@ func (s *Service) describeLaunchTemplateVersions(r reading, in describeVersionsI
 		}},
 	}.list(r, in.listRequest, nil)
 	for _, v := range versions {
-		err = cmp.Or(err, in.check(v))
+		err = cmp.Or(err, in.checkAlias(v))
 	}
 	return struct {
 		LaunchTemplateVersionSet []versionXML

@@ -9,6 +9,7 @@ import (
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/sts"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // EC2's quotas and limits.
@@ -23,20 +24,41 @@ var templateName = regexp.MustCompile(`^[a-zA-Z0-9().\-/_]{3,128}$`)
 
 type templateRef struct{ LaunchTemplateID, LaunchTemplateName string }
 
-func (s *Service) findTemplate(ref templateRef) (*template, error) {
-	id, name := ref.LaunchTemplateID, ref.LaunchTemplateName
-	switch t := s.lookUpTemplate(id, name); {
+func (ref templateRef) check() error {
+	switch id, name := ref.LaunchTemplateID, ref.LaunchTemplateName; {
 	case id != "" && name != "":
-		return nil, invalidCombination("Specify either LaunchTemplateId or LaunchTemplateName, but not both.")
+		return texts.EC2NotBoth.Err("LaunchTemplateId", "LaunchTemplateName")
+	case id == "" && name == "":
+		return missing("LaunchTemplateId or LaunchTemplateName")
+	}
+	return nil
+}
+
+func (s *Service) findTemplate(ref templateRef) (*template, error) {
+	if err := ref.check(); err != nil {
+		return nil, err
+	}
+	switch t := s.lookUpTemplate(ref.LaunchTemplateID, ref.LaunchTemplateName); {
 	case t != nil:
 		return t, nil
-	case id != "":
-		return nil, templateKind.absent(id)
-	case name != "":
-		return nil, templateNameKind.absent(name)
+	case ref.LaunchTemplateID != "":
+		return nil, templateKind.absent(ref.LaunchTemplateID)
 	default:
-		return nil, missing("LaunchTemplateId or LaunchTemplateName")
+		return nil, templateNameKind.absent(ref.LaunchTemplateName)
 	}
+}
+
+type versionRef struct {
+	templateRef
+	Version string
+}
+
+func (s *Service) findVersion(ref versionRef) (*Template, error) {
+	t, err := s.findTemplate(ref.templateRef)
+	if err != nil {
+		return nil, err
+	}
+	return t.findVersion(ref.Version)
 }
 
 // versionInput is embedded in the inputs that make a version.
@@ -111,7 +133,7 @@ type createVersionInput struct {
 // aliasRequest asks for an image's id in place of the Systems Manager parameter that a template names.
 type aliasRequest struct{ ResolveAlias bool }
 
-func (in aliasRequest) check(v *Template) error {
+func (in aliasRequest) checkAlias(v *Template) error {
 	if in.ResolveAlias && strings.HasPrefix(v.ImageID, "resolve:ssm:") {
 		return query.Unmodelled("ResolveAlias on %s, a Systems Manager parameter", query.Quote(v.ImageID))
 	}
@@ -136,7 +158,7 @@ func (s *Service) createLaunchTemplateVersion(env query.Env, in createVersionInp
 	if err != nil {
 		return nil, err
 	}
-	if err := in.check(v); err != nil {
+	if err := in.checkAlias(v); err != nil {
 		return nil, err
 	}
 	return func() any {

@@ -51,8 +51,11 @@ func (u tokenUse) replay(retry clientToken) (query.Reply, error) {
 }
 
 func (u tokenUse) records() int {
-	if r, ok := u.output.(reservationXML); ok {
-		return len(r.Instances)
+	switch output := u.output.(type) {
+	case reservationXML:
+		return len(output.Instances)
+	case fleetResultXML:
+		return output.records()
 	}
 	return 1
 }

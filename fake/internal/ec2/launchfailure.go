@@ -1,0 +1,90 @@
+package ec2
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// minSpotPrice is the least that EC2 lets a Spot request offer, in dollars an hour.
+const minSpotPrice = 0.001
+
+// FailFleets makes the launches of instant fleets fail, until stop is called.
+func (s *Service) FailFleets(f capacity.LaunchFailure) (stop func()) {
+	s.fleetFailures = append(s.fleetFailures, &f)
+	return func() {
+		s.fleetFailures = slices.DeleteFunc(s.fleetFailures, func(other *capacity.LaunchFailure) bool { return other == &f })
+	}
+}
+
+// tryLaunch counts one launch of a fleet against the failures in force, and returns the first that stops it. planned is
+// how many instances the fleet is already due to launch.
+func (s *Service) tryLaunch(zone, instanceType string, spot bool, planned int) *capacity.LaunchFailure {
+	var found *capacity.LaunchFailure
+	for _, f := range s.fleetFailures {
+		if cmp.Or(f.Zone, zone) != zone || cmp.Or(f.InstanceType, instanceType) != instanceType || f.SpotOnly && !spot {
+			continue
+		}
+		if f.Matched++; found == nil && f.Matched > f.Skip && (f.Times == 0 || f.Matched-f.Skip <= f.Times) {
+			found = f
+		}
+	}
+	if found == nil && s.alive+planned >= s.opts.Quota {
+		found = &capacity.LaunchFailure{Kind: capacity.QuotaReached}
+	}
+	if found == nil {
+		return nil
+	}
+	return &capacity.LaunchFailure{
+		Kind: found.Kind, Message: found.Message, Zone: zone, InstanceType: instanceType, SpotOnly: spot,
+	}
+}
+
+// LaunchError returns EC2's code and reason for a launch that failed in f's zone, type and market. offeredPrice is the
+// most that was offered for Spot, or "".
+func (s *Service) LaunchError(f capacity.LaunchFailure, offeredPrice string) (code, reason string) {
+	code, reason = codeAndMessage(s.launchError(f, offeredPrice))
+	return code, cmp.Or(f.Message, reason)
+}
+
+func (s *Service) launchError(f capacity.LaunchFailure, offeredPrice string) error {
+	switch {
+	case f.Kind == capacity.SpotPriceTooLow:
+		offered, err := strconv.ParseFloat(offeredPrice, 64)
+		if err != nil {
+			offered = minSpotPrice
+		}
+		// There is no market here, so what it asks is made up.
+		return texts.EC2SpotPriceTooLow.Err(strconv.FormatFloat(offered, 'f', -1, 64), 2*offered)
+	case f.Kind == capacity.QuotaReached && f.SpotOnly:
+		return texts.EC2SpotLimit.Err()
+	case f.Kind == capacity.QuotaReached:
+		t, _ := s.InstanceType(f.InstanceType)
+		return texts.EC2VCPULimit.Err(s.opts.Quota * max(t.VCPUs, 1))
+	case f.SpotOnly:
+		return texts.EC2NoSpotCapacity.Err()
+	}
+	others := mapped(s.zones, func(z *zone) string { return z.Name })
+	others = slices.DeleteFunc(others, func(name string) bool { return name == f.Zone })
+	return texts.EC2NoCapacity.Err(f.InstanceType, f.Zone, strings.Join(others, ", "))
+}
+
+// codeAndMessage takes a refusal apart, for a reply that lists it among its results.
+func codeAndMessage(err error) (code, message string) {
+	var refusal *query.Error
+	errors.As(err, &refusal)
+	return refusal.Code, refusal.Message
+}
+
+func checkSpotPrice(price string) error {
+	if n, err := strconv.ParseFloat(price, 64); price != "" && (err != nil || !(n >= minSpotPrice)) {
+		return texts.EC2SpotPrice.Err(query.Quote(price))
+	}
+	return nil
+}
