@@ -38,8 +38,9 @@ const (
 	// these, not even that of the ids in the request.
 	ReverseOrder FaultKind = "reverse-order"
 
-	// LaunchFailure makes groups' launches fail, as failed activities. It uses Failure, Message, Zone, InstanceType
-	// and SpotOnly, and its Skip and Times count launches.
+	// LaunchFailure makes launches fail: a group's as failed activities, and an instant fleet's as entries in its
+	// Errors. Group aims it at one group, and the Operation "CreateFleet" at fleets alone. It uses Failure, Message,
+	// Zone, InstanceType and SpotOnly. Its Skip and Times count launches, the fleets' apart from the groups'.
 	LaunchFailure FaultKind = "launch-failure"
 	// SlowDrain lets a group start only one termination in every Delay.
 	SlowDrain FaultKind = "slow-drain"
@@ -150,7 +151,7 @@ func (k FaultKind) fields() []string {
 	case ShortPages:
 		return onCalls("Every", "PageSize")
 	case LaunchFailure:
-		return []string{"Skip", "Times", "Failure", "Message", "Zone", "InstanceType", "SpotOnly"}
+		return []string{"Operation", "Skip", "Times", "Failure", "Message", "Zone", "InstanceType", "SpotOnly"}
 	case SlowDrain:
 		return []string{"Delay"}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -36,10 +35,7 @@ func (f *activeFault) begin(w *world, now time.Time) (err error) {
 	case Throttle:
 		f.bucket = bucket{size: float64(f.Burst), perSecond: f.PerSecond, tokens: float64(f.Burst), at: now}
 	case LaunchFailure:
-		f.lift, err = w.groups.FailLaunches(now, f.Group, capacity.LaunchFailure{
-			Kind: f.Failure, Message: f.Message, Skip: f.Skip, Times: f.Times,
-			Zone: f.Zone, InstanceType: f.InstanceType, SpotOnly: f.SpotOnly,
-		})
+		f.lift, err = w.failLaunches(now, f.Fault)
 	case SlowDrain:
 		f.lift = w.groups.SlowDrain(now, f.Group, f.Delay)
 	default:

@@ -116,6 +116,7 @@ func (s *Service) move(in *instance, at time.Time, to State) {
 	}
 	in.impaired = in.impaired && to == Running
 	in.timeline.enter(at, to)
+	s.Feed.note(in, at, to)
 }
 
 // SetImpaired makes an instance's status checks fail, or pass again.

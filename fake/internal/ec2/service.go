@@ -36,6 +36,9 @@ type Listener interface {
 
 // Service is EC2 in one account and region. Only Prepare is safe for concurrent use.
 type Service struct {
+	// Feed reports the instances' changes of state, once it is started.
+	Feed StateFeed
+
 	opts     Options
 	listener Listener
 	ids      idSource
