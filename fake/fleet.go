@@ -18,7 +18,7 @@ func (w *world) failLaunches(now time.Time, f Fault) (lift func(time.Time), err 
 	case f.Operation == "":
 		liftGroups, err = w.groups.FailLaunches(now, f.Group, failure)
 	case f.Operation != "CreateFleet" || f.Group != "":
-		err = errors.New("the only Operation that it takes is CreateFleet, and then no Group")
+		err = errors.New("its Operation does not apply unless it is CreateFleet and there is no Group")
 	default:
 		err = failure.Validate()
 	}
