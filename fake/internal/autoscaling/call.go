@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/apimodel"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -33,14 +34,18 @@ func (s *Service) Prepare(action string, params url.Values) (query.Operation, er
 	return op.prepare(s, action, params)
 }
 
-// answer makes an operation of a function that has something to say.
-func answer[In, Out any](support Support, run func(*call, *In) (*Out, error)) operation {
+// withResult makes an operation of a function that returns a result.
+func withResult[In, Out any](support Support, run func(*call, *In) (*Out, error)) operation {
 	return operation{support, func(s *Service, action string, params url.Values) (query.Operation, error) {
-		in := new(In)
-		if err := query.Decode(params, in); err != nil {
+		request, err := query.Tree(params)
+		if err != nil {
 			return query.Operation{}, err
 		}
-		if err := checkConstraints(in); err != nil {
+		in := new(In)
+		if err := query.DecodeTree(request, in); err != nil {
+			return query.Operation{}, err
+		}
+		if err := apimodel.CheckAutoScaling(action, request); err != nil {
 			return query.Operation{}, err
 		}
 		return query.Operation{
@@ -56,9 +61,9 @@ func answer[In, Out any](support Support, run func(*call, *In) (*Out, error)) op
 	}}
 }
 
-// obey makes an operation of a function whose reply is empty.
-func obey[In any](support Support, run func(*call, *In) error) operation {
-	return answer(support, func(c *call, in *In) (*struct{}, error) { return &struct{}{}, run(c, in) })
+// noResult makes an operation of a function whose reply is empty.
+func noResult[In any](support Support, run func(*call, *In) error) operation {
+	return withResult(support, func(c *call, in *In) (*struct{}, error) { return &struct{}{}, run(c, in) })
 }
 
 // groupToRead returns the group that a read names, as the read sees it.

@@ -34,7 +34,7 @@ func createGroup(c *call, in *sdk.CreateAutoScalingGroupInput) error {
 	for _, given := range in.LifecycleHookSpecificationList {
 		var hook types.LifecycleHook
 		overlay(&hook, &given)
-		if err := checkHook(hook); err != nil {
+		if err := c.checkHook(hook); err != nil {
 			return err
 		}
 		put(&g.hooks, *hook.LifecycleHookName, hook)
@@ -47,6 +47,7 @@ func createGroup(c *call, in *sdk.CreateAutoScalingGroupInput) error {
 		c.configurations[name] = implied
 	}
 	c.adoptSubnets(spec)
+	c.testTargets(g)
 	return nil
 }
 

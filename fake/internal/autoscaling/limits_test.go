@@ -49,10 +49,10 @@ func TestWhatEveryInstanceWouldRepeatIsLimited(t *testing.T) {
 	for member, input := range map[string]any{
 		"instanceType":        &sdk.CreateLaunchConfigurationInput{LaunchConfigurationName: name, ImageId: name, InstanceType: aws.String(strings.Repeat("x", 5000))},
 		"blockDeviceMappings": &sdk.CreateLaunchConfigurationInput{LaunchConfigurationName: name, ImageId: name, InstanceType: name, BlockDeviceMappings: devices},
-		"filters":             &sdk.DescribeTagsInput{Filters: slices.Repeat([]types.Filter{{Name: aws.String("key")}}, 51)},
+		"filters":             &sdk.DescribeTagsInput{Filters: slices.Repeat([]types.Filter{{Name: aws.String("key")}}, 1001)},
 	} {
 		_, err := a.call(input)
-		wantMatch(t, refusal(err), "^ValidationError: .{0,1000}.{0,100} at '"+member+"' .* less than or equal to")
+		wantMatch(t, refusal(err), "^ValidationError: .* at '"+member+"' .* less than or equal to")
 	}
 }
 

@@ -7,12 +7,11 @@ import (
 	"os"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/aws/smithy-go"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
@@ -24,9 +23,7 @@ import (
 func documentedSupport(t *testing.T) map[string]string {
 	t.Helper()
 	page, err := os.ReadFile("../../../docs/operations.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	support := map[string]string{}
 	for _, row := range regexp.MustCompile(`(?m)^\| (\w+) \| (modelled|stored only|refused) \|`).FindAllStringSubmatch(string(page), -1) {
 		support[row[1]] = row[2]
@@ -57,50 +54,27 @@ func TestTheOperationsPageIsTrue(t *testing.T) {
 	}
 }
 
+// The SDK's client is a judge from outside the table: it lists the required members of an empty request.
 func TestRequiredMembersAreThoseThatTheSDKChecks(t *testing.T) {
 	a := newAccount(t, fake.Options{})
+	service := autoscaling.New(autoscaling.Options{}, ec2.New(ec2.Options{}))
 	for _, input := range inputTypes() {
 		if _, supported := autoscaling.SupportOf(operationOf(input)); !supported {
 			continue
 		}
-		// With every structure present and every scalar absent, the SDK lists each required scalar, at any depth.
-		value := reflect.New(input)
-		var ours []string
-		fillStructures(value.Elem(), input.Name(), &ours)
-		var theirs []string
-		var invalid smithy.InvalidParamsError
-		if _, err := a.call(value.Interface()); errors.As(err, &invalid) {
-			for _, missing := range invalid.Errs() {
-				var member smithy.InvalidParamError
-				if errors.As(missing, &member) {
-					theirs = append(theirs, member.Field())
-				}
-			}
+		_, clientErr := a.call(reflect.New(input).Interface())
+		params := url.Values{}
+		if _, has := input.FieldByName("ClientToken"); has { // the SDK makes one up
+			params.Set("ClientToken", "token")
 		}
-		slices.Sort(ours)
-		slices.Sort(theirs)
-		if diff := cmp.Diff(theirs, ours); diff != "" {
-			t.Errorf("%s (-SDK +ours):\n%s", input.Name(), diff)
-		}
+		_, serviceErr := service.Prepare(operationOf(input), params)
+		require.ElementsMatch(t, namesIn(clientErr, `required field, \w+\.(\w+)`), namesIn(serviceErr, `null at '(\w+)'`), input.Name())
 	}
 }
 
-func fillStructures(v reflect.Value, path string, required *[]string) {
-	for i := range v.NumField() {
-		member, field := v.Type().Field(i), v.Field(i)
-		at := path + "." + member.Name
-		nested := (field.Kind() == reflect.Pointer || field.Kind() == reflect.Slice) &&
-			strings.HasSuffix(field.Type().Elem().PkgPath(), "/types") && field.Type().Elem().Kind() == reflect.Struct
-		switch {
-		case nested && field.Kind() == reflect.Pointer:
-			field.Set(reflect.New(field.Type().Elem()))
-			fillStructures(field.Elem(), at, required)
-		case nested:
-			field.Set(reflect.MakeSlice(field.Type(), 1, 1))
-			fillStructures(field.Index(0), fmt.Sprint(at, "[0]"), required)
-		case member.Name == "ClientToken": // the SDK makes one up
-		case slices.Contains(autoscaling.RequiredMembers(v.Type()), member.Name):
-			*required = append(*required, at)
-		}
+func namesIn(err error, pattern string) (names []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(fmt.Sprint(err), -1) {
+		names = append(names, strings.ToLower(match[1]))
 	}
+	return names
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -31,13 +33,17 @@ func TestRandomRequests(t *testing.T) {
 		_, supported := autoscaling.SupportOf(operationOf(input))
 		return !supported
 	})
+	var model apiModel
+	table, err := os.ReadFile("../apimodel/autoscaling.json")
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(table, &model))
 	accepted := map[string]int{}
 	for seed := range uint64(*accounts) {
 		options := fake.Options{Seed: seed, InstanceQuota: 60}
 		if seed%3 == 0 {
 			options.Timing = &capacity.Timing{}
 		}
-		r := requester{newAccount(t, options), rand.New(rand.NewPCG(seed, 0))}
+		r := requester{newAccount(t, options), &model, rand.New(rand.NewPCG(seed, 0))}
 		for step := range 400 {
 			r.meddle()
 			input := reflect.New(pick(r, inputs...))
@@ -56,6 +62,7 @@ func TestRandomRequests(t *testing.T) {
 
 type requester struct {
 	account
+	*apiModel
 	random *rand.Rand
 }
 
@@ -143,11 +150,30 @@ func (r requester) meddle() {
 var usuallySent = strings.Fields(`AutoScalingGroupName InstanceIds LaunchTemplateName LaunchTemplateSpecification
 	LifecycleTransition AdjustmentType ScalingAdjustment ResourceId ImageId InstanceType Recurrence`)
 
+// apiModel is what the test needs of package apimodel's table.
+type apiModel struct {
+	Operations map[string]string
+	Shapes     map[string]struct{ Members []modelMember }
+}
+
+type modelMember struct {
+	Name     string
+	Required bool
+}
+
+func (m *apiModel) required(t reflect.Type, member string) bool {
+	shape, isInput := m.Operations[operationOf(t)]
+	if !isInput {
+		shape = t.Name()
+	}
+	return slices.Contains(m.Shapes[shape].Members, modelMember{member, true})
+}
+
 func (r requester) fill(v reflect.Value) {
 	for i := range v.NumField() {
 		member := v.Type().Field(i)
 		chance := min(0.4, 3/float64(v.NumField()))
-		if slices.Contains(autoscaling.RequiredMembers(v.Type()), member.Name) {
+		if r.required(v.Type(), member.Name) {
 			chance = 1
 		} else if slices.Contains(usuallySent, member.Name) {
 			chance = 0.9
@@ -202,7 +228,7 @@ var plausible = map[string]string{
 	"PolicyType": "SimpleScaling StepScaling TargetTrackingScaling", "ResourceType": "auto-scaling-group",
 	"AdjustmentType": "ChangeInCapacity ExactCapacity PercentChangeInCapacity", "TimeZone": "UTC Europe/Paris",
 	"Granularity": "1Minute", "Metric": "GroupMinSize", "NotificationType": "autoscaling:TEST_NOTIFICATION",
-	"Name": "tag-key key Status tag:a", "Type": "elb elbv2",
+	"Name": "tag-key key Status tag:a", "Type": "elb elbv2", "TopicARN": "arn:aws:sns:us-east-1:123456789012:news",
 }
 
 func (r requester) text(name string) string {

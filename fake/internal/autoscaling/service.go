@@ -46,6 +46,7 @@ type Service struct {
 	configurations map[string]*configuration
 	hindrances     []*hindrance
 	subnetsAdopted int
+	notifier       *Notifier // nil until there is one
 	// made counts the things that need an id or a place in the order of creation.
 	made int
 }

@@ -25,38 +25,17 @@ func DecodeEC2Node(n *Node, input any) error {
 	return decoder{dialect: ec2Dialect, lenient: true}.value(n, reflect.ValueOf(input).Elem(), "")
 }
 
+// DecodeTree is Decode for parameters that [Tree] has arranged.
+func DecodeTree(request *Node, input any) error {
+	return decoder{dialect: plainDialect}.structure(request, reflect.ValueOf(input).Elem())
+}
+
 func (d *dialect) decodeParams(params url.Values, input any) error {
-	if d.decodeFlat(params, reflect.ValueOf(input).Elem()) {
-		return nil
-	}
 	root, err := d.tree(params)
 	if err != nil {
 		return err
 	}
 	return decoder{dialect: d}.structure(root, reflect.ValueOf(input).Elem())
-}
-
-// decodeFlat is a short cut for the commonest request: well-formed, and with no list or structure. If it returns false,
-// the general way sets every member again and finds the first fault.
-func (d *dialect) decodeFlat(params url.Values, v reflect.Value) bool {
-	members := d.inputMembers(v.Type())
-	if _, gathers := members["*"]; gathers {
-		return false
-	}
-	for key, values := range params {
-		if isCommon(key) {
-			continue
-		}
-		m, known := members[key]
-		if !known || len(values) != 1 || !isXMLText(values[0]) {
-			return false
-		}
-		leaf := Node{Name: key, Path: key, Value: values[0], HasValue: true}
-		if (decoder{dialect: d}).value(&leaf, v.FieldByIndex(m.index), m.item) != nil {
-			return false
-		}
-	}
-	return true
 }
 
 type decoder struct {

@@ -141,8 +141,11 @@ func (n *Node) firstKey() string {
 	return n.Path
 }
 
-// tree arranges params by their dotted keys. Going in sorted order makes errors the same on every run, and keeps the
-// keys with one prefix together, since a dot sorts before every letter and digit.
+// Tree arranges params by their dotted keys. Its error is an *Error.
+func Tree(params url.Values) (*Node, error) { return plainDialect.tree(params) }
+
+// tree is Tree in either dialect. Going in sorted order makes errors the same on every run, and keeps the keys with one
+// prefix together, since a dot sorts before every letter and digit.
 func (d *dialect) tree(params url.Values) (*Node, error) {
 	keys := make([]string, 0, len(params))
 	for key := range params {
