@@ -1,11 +1,14 @@
 package asgclient
 
 import (
+	"context"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -17,14 +20,67 @@ type batch struct {
 	decrement bool
 }
 
-// nextBatch takes as many instances from the front of todo as can share a request.
-func nextBatch(todo []Instance, decrement bool) batch {
+// nextBatch picks the instances for one request from todo, which is not empty. Those that AWS is likely to refuse, such
+// as one that is still launching, go last and alone, so that they cannot fail the others.
+func nextBatch(todo []Instance, decrement bool, limit int) batch {
 	lowers := func(in Instance) bool { return decrement && in.State.IsCapacity() }
-	n := 1
-	for n < min(len(todo), capacity.MaxTerminate) && lowers(todo[n]) == lowers(todo[0]) {
-		n++
+	ready := slices.DeleteFunc(slices.Clone(todo), func(in Instance) bool {
+		return in.State != capacity.InService && in.State != capacity.Standby && !in.State.IsRetained()
+	})
+	if len(ready) == 0 {
+		ready = todo[:1]
 	}
-	return batch{instances: todo[:n], decrement: lowers(todo[0])}
+	b := batch{decrement: slices.ContainsFunc(ready, lowers)}
+	for _, in := range ready {
+		if lowers(in) == b.decrement && len(b.instances) < limit {
+			b.instances = append(b.instances, in)
+		}
+	}
+	return b
+}
+
+func (b batch) ids() []string {
+	ids := make([]string, len(b.instances))
+	for i, in := range b.instances {
+		ids[i] = in.ID
+	}
+	return ids
+}
+
+func (w writer) terminateRequest(b batch) *request {
+	ids := b.ids()
+	input := &autoscaling.TerminateInstanceInAutoScalingGroupInput{ShouldDecrementDesiredCapacity: &b.decrement}
+	if len(ids) == 1 { // the older form, which every endpoint has
+		input.InstanceId = &ids[0]
+	} else {
+		input.AutoScalingGroupName, input.InstanceIds = aws.String(w.cache.name), ids
+	}
+	var activities []types.Activity
+	r := &request{
+		operation: "TerminateInstanceInAutoScalingGroup",
+		divisible: len(ids) > 1,
+		call: func(ctx context.Context, option func(*autoscaling.Options)) error {
+			out, err := w.client.api.TerminateInstanceInAutoScalingGroup(ctx, input, option)
+			if err != nil {
+				return err
+			}
+			activities = out.Activities
+			if out.Activity != nil {
+				activities = append(activities, *out.Activity)
+			}
+			return nil
+		},
+		acknowledged: func(g *cache) {
+			g.depart(ids, true)
+			if desired, ok := b.statedCapacity(g.name, activities); ok { // rule 3
+				g.known.Size, _ = g.known.Size.SetDesired(desired) // a refusal leaves the range wide
+			}
+		},
+	}
+	if b.decrement {
+		r.predict = b.predict
+	}
+	return r
 }
 
 // units returns the batch's weight, and false if that is not known.
@@ -40,9 +96,6 @@ func (b batch) units() (int, bool) {
 }
 
 func (b batch) predict(size capacity.SizeRange) (capacity.SizeRange, error) {
-	if !b.decrement {
-		return size, nil
-	}
 	units, known := b.units()
 	if !known {
 		units = size.Desired.Hi

@@ -10,7 +10,7 @@ import (
 type cache struct {
 	name   string
 	window window
-	gate   chan struct{} // held for the whole of a write; a mutex held across a sleep would hang synctest
+	gate   chan struct{} // held for each attempt at a write; a mutex held across a sleep would hang synctest
 	users  int           // writes that hold the gate or wait for it
 
 	exists     bool
@@ -21,6 +21,13 @@ type cache struct {
 	inFlight *capacity.SizeRange // the size if the write in flight takes effect
 	inDoubt  bool                // no write may be sent until a read's size is accepted
 	trustAt  time.Time           // reads that begin from here on show every write sent so far
+
+	// Since the last accepted read:
+	ownSizes    capacity.SizeRange // every size that this client's writes may have given the group
+	otherWriter bool               // a read has shown a size outside ownSizes
+	skippedAt   time.Time          // when the first read that was not accepted began, if there was one
+
+	discoveredBy []string // the tag filters that have matched the group
 
 	lastRead, lastAccepted, lastWrite uint64 // by moment.seq
 
@@ -44,18 +51,30 @@ func (g *cache) view() View {
 type outcome int
 
 const (
-	applied outcome = iota // as predicted
+	unsent  outcome = iota // the attempt ended before it had a request to send
+	applied                // as predicted
 	refused                // no effect
 	partial                // finished, but for any part of the prediction
 	unknown                // may take effect until the window has passed
 )
 
 func (o outcome) String() string {
-	return [...]string{"applied", "refused", "partial", "unknown"}[o]
+	return [...]string{"unsent", "applied", "refused", "partial", "unknown"}[o]
 }
 
-// endWrite records the outcome of the write in flight, which was to give the size after.
-func (g *cache) endWrite(now moment, result outcome, after capacity.SizeRange) {
+// beginWrite records that a write which is to give the size after is about to be sent.
+func (g *cache) beginWrite(after capacity.SizeRange) {
+	g.inFlight, g.ownSizes = &after, g.ownSizes.Union(g.known.Size).Union(after)
+}
+
+// endWrite records the outcome of a write. One that cannot change the size has had no beginWrite.
+func (g *cache) endWrite(now moment, result outcome) {
+	after := g.known.Size
+	if g.inFlight != nil {
+		after = *g.inFlight
+	} else if result == applied || result == refused {
+		return // reads stay as good as they were
+	}
 	g.inFlight, g.lastWrite = nil, now.seq
 	visible := g.window.after(now.at)
 	switch result {
@@ -78,6 +97,39 @@ func (g *cache) trusts(start moment) bool {
 	return g.inFlight == nil && g.lastWrite < start.seq && !start.at.Before(g.trustAt)
 }
 
+// accept records that the size of the read that began at start is believed.
+func (g *cache) accept(start moment, size capacity.SizeRange) {
+	g.inDoubt, g.lastAccepted = false, start.seq
+	g.ownSizes, g.otherWriter, g.skippedAt = size, false, time.Time{}
+}
+
+// skip records that the size of the read that began at start is not believed.
+func (g *cache) skip(start moment) {
+	if g.skippedAt.IsZero() {
+		g.skippedAt = start.at
+	}
+}
+
+// Why writes wait for an accepted read.
+const (
+	forOutcome     = "to learn the outcome of an earlier write"
+	forOtherWriter = "to confirm another writer's change"
+	forCurrentSize = "for a read that shows the current size"
+)
+
+// reasonToSettle returns why no write may be sent until a read is accepted, or "" if one may (rules 4 and 6).
+func (g *cache) reasonToSettle(now time.Time) string {
+	switch {
+	case g.inDoubt:
+		return forOutcome
+	case g.otherWriter:
+		return forOtherWriter
+	case !g.skippedAt.IsZero() && g.window.passed(g.skippedAt, now):
+		return forCurrentSize
+	}
+	return ""
+}
+
 // observe takes in a read that listed the group. It keeps read's instances.
 func (g *cache) observe(start moment, end time.Time, read View) {
 	if read.ARN == g.goneARN && !g.window.passed(g.goneAt, start.at) && !g.exists {
@@ -93,15 +145,19 @@ func (g *cache) observe(start moment, end time.Time, read View) {
 	if g.exists && !replaced {
 		read.Deleting = read.Deleting || g.known.Deleting
 	}
+	read.ReadAt, read.SizeReadAt = start.at, g.known.SizeReadAt
 	switch {
 	case trusted:
-		g.inDoubt, g.lastAccepted = false, start.seq
+		g.accept(start, read.Size)
+		read.SizeReadAt = start.at
 	case replaced: // our last write may have reached either group
 		read.Size, g.inDoubt = read.Size.Union(g.known.Size), true
 	default:
+		g.skip(start)
+		own := g.ownSizes.Union(g.known.Size)
+		g.otherWriter = g.otherWriter || own.Union(read.Size) != own
 		read.Size = g.known.Size
 	}
-	read.ReadAt = start.at
 	if g.window.passed(g.readEnd, start.at) && !read.pooled { // an instance that is missing may be in the pool
 		g.departures.noteMissing(g.known, read, end)
 	}
@@ -111,11 +167,14 @@ func (g *cache) observe(start moment, end time.Time, read View) {
 
 // observeAbsence takes in a read that asked for the group and did not list it.
 func (g *cache) observeAbsence(start moment, end time.Time) {
-	if start.seq < g.lastRead || !g.trusts(start) || g.exists && g.mayPredateGroup(start) {
-		return
+	switch {
+	case start.seq < g.lastRead, g.exists && g.mayPredateGroup(start):
+	case g.trusts(start):
+		g.vanish(moment{at: end, seq: start.seq})
+		g.accept(start, capacity.AnySize())
+	default:
+		g.skip(start)
 	}
-	g.vanish(moment{at: end, seq: start.seq})
-	g.inDoubt, g.lastAccepted = false, start.seq
 }
 
 // mayPredateGroup reports whether a stale read could show the time before the known group was created. It compares our
@@ -130,6 +189,7 @@ func (g *cache) vanish(by moment) {
 		g.goneARN, g.goneAt = g.known.ARN, by.at
 	}
 	g.exists, g.known, g.departures, g.lastRead = false, unknownView(g.name), nil, by.seq
+	g.discoveredBy = nil
 }
 
 // depart records that instances are terminating, or were found to be in no group.

@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/asgkit/asgkit/asgclient"
 	"github.com/asgkit/asgkit/capacity"
 )
@@ -25,7 +27,7 @@ func TestTheFirstReadWaitsOutAnEarlierProcess(t *testing.T) {
 	} {
 		bubble(t, name, func(t *testing.T) {
 			client, began := asgclient.New(sdkFor(newCanned()), tc.opts), time.Now()
-			must(t, client.Refresh(t.Context(), groupName))
+			require.NoError(t, client.Refresh(t.Context(), groupName))
 			want(t, "wait", time.Since(began).Round(time.Millisecond), tc.wait)
 			wantSize(t, client, "1/3/9")
 		})
@@ -37,7 +39,7 @@ func TestAGroupNotYetReadMayHaveAnySize(t *testing.T) {
 		client := asgclient.New(sdkFor(newCanned()), asgclient.Options{})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		wantError(t, client.Refresh(ctx, groupName), context.DeadlineExceeded)
+		require.ErrorIs(t, client.Refresh(ctx, groupName), context.DeadlineExceeded)
 		v, ok := client.View(groupName)
 		want(t, "known", ok, false)
 		want(t, "size", v.Size, capacity.AnySize())
@@ -62,13 +64,13 @@ func TestASlowReadDoesNotUndoWhatOvertookIt(t *testing.T) {
 				response, err := remote.RoundTrip(r)
 				if slow {
 					slow = false
-					must(t, overtake(t.Context(), client, remote))
+					require.NoError(t, overtake(t.Context(), client, remote))
 				}
 				return response, err
 			})), asgclient.Options{Window: -1})
-			must(t, client.Refresh(t.Context(), groupName))
+			require.NoError(t, client.Refresh(t.Context(), groupName))
 			slow = true
-			must(t, client.Refresh(t.Context()))
+			require.NoError(t, client.Refresh(t.Context()))
 			wantSize(t, client, "1/5/9")
 		})
 	}
@@ -79,7 +81,7 @@ func TestAGroupDeletedAndCreatedAgain(t *testing.T) {
 		t.Helper()
 		remote = newCanned()
 		client = remote.client()
-		must(t, client.Refresh(t.Context(), groupName))
+		require.NoError(t, client.Refresh(t.Context(), groupName))
 		return remote, client, remote.listing, groupXML(groupName, "arn:2", time.Now(), truth{desired: 7, max: 8})
 	}
 	show := func(t *testing.T, remote *canned, client *asgclient.Client, listing string) error {
@@ -91,43 +93,43 @@ func TestAGroupDeletedAndCreatedAgain(t *testing.T) {
 	bubble(t, "stale reads do not bring back the old group, or the gap", func(t *testing.T) {
 		remote, client, old, young := start(t)
 		for _, listing := range []string{young, old, ""} {
-			must(t, show(t, remote, client, listing))
+			require.NoError(t, show(t, remote, client, listing))
 			wantSize(t, client, "0/7/8")
 		}
 		time.Sleep(window + time.Second)
-		wantError(t, show(t, remote, client, ""), asgclient.ErrNotFound)
+		require.ErrorIs(t, show(t, remote, client, ""), asgclient.ErrNotFound)
 	})
 	bubble(t, "a stale read does not bring back a group that has gone", func(t *testing.T) {
 		remote, client, old, young := start(t)
-		wantError(t, show(t, remote, client, ""), asgclient.ErrNotFound)
-		wantError(t, show(t, remote, client, old), asgclient.ErrNotFound)
-		must(t, show(t, remote, client, young))
+		require.ErrorIs(t, show(t, remote, client, ""), asgclient.ErrNotFound)
+		require.ErrorIs(t, show(t, remote, client, old), asgclient.ErrNotFound)
+		require.NoError(t, show(t, remote, client, young))
 		wantSize(t, client, "0/7/8")
 	})
 	bubble(t, "a late write may reach the new group", func(t *testing.T) {
 		remote, client, _, young := start(t)
 		remote.reply = func(*http.Request) (*http.Response, error) { return nil, io.EOF }
-		wantError(t, client.SetDesired(t.Context(), groupName, 2), asgclient.ErrOutcomeUnknown)
-		must(t, show(t, remote, client, young))
+		require.ErrorIs(t, client.SetDesired(t.Context(), groupName, 2), asgclient.ErrOutcomeUnknown)
+		require.NoError(t, show(t, remote, client, young))
 		wantSize(t, client, "0..1/2..7/8..9")
 		remote.reply = nil
-		must(t, client.Grow(t.Context(), groupName, 1))
+		require.NoError(t, client.Grow(t.Context(), groupName, 1))
 		wantSize(t, client, "0/8/8")
 	})
 	bubble(t, "a write finds it gone", func(t *testing.T) {
 		remote, client, old, _ := start(t)
 		remote.answer(http.StatusBadRequest, errorXML("ValidationError", "AutoScalingGroup name not found - null"))
-		wantError(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrNotFound)
-		wantError(t, show(t, remote, client, old), asgclient.ErrNotFound)
+		require.ErrorIs(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrNotFound)
+		require.ErrorIs(t, show(t, remote, client, old), asgclient.ErrNotFound)
 		want(t, "views", len(client.Views()), 0)
 	})
 	bubble(t, "WaitDeleted does not wait for the new group", func(t *testing.T) {
 		remote, client, _, young := start(t)
-		must(t, client.Delete(t.Context(), groupName, asgclient.DeleteOptions{Force: true}))
-		must(t, client.Refresh(t.Context())) // stale
+		require.NoError(t, client.Delete(t.Context(), groupName, asgclient.DeleteOptions{Force: true}))
+		require.NoError(t, client.Refresh(t.Context())) // stale
 		want(t, "view", client.Views()[0].String(), "workers 0/0/0, 0 in service, 0 listed, deleting")
 		remote.listing = young
-		must(t, client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{}))
+		require.NoError(t, client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{}))
 		wantSize(t, client, "0/7/8")
 	})
 }
@@ -136,7 +138,7 @@ func TestAReplyWithoutASizeIsNotSizeZero(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		remote := newCanned()
 		client := remote.client()
-		must(t, client.Refresh(t.Context(), groupName))
+		require.NoError(t, client.Refresh(t.Context(), groupName))
 		remote.listing = strings.Replace(remote.listing, "<DesiredCapacity>3</DesiredCapacity>", "", 1)
 		if err := client.Refresh(t.Context()); err == nil || !strings.Contains(err.Error(), "without its name or size") {
 			t.Errorf("the error is %v, want one about the missing size", err)
@@ -151,12 +153,12 @@ func TestViewsCountUnitsAndNeverChange(t *testing.T) {
 			member{"i-b", "InService", 2}, member{"i-a", "Pending:Wait", 3}, member{"i-c", "Standby", 5},
 			member{"i-d", "Terminating:Wait", 7}, member{"i-e", "Warmed:Running", 11},
 		).client()
-		must(t, client.Refresh(t.Context(), groupName))
+		require.NoError(t, client.Refresh(t.Context(), groupName))
 		v, _ := client.View(groupName)
 
 		v.Instances()[0].Weight = 100
 		v.Tags()["added"] = "by the caller"
-		must(t, client.TerminateAndDecrement(t.Context(), groupName, "i-b"))
+		require.NoError(t, client.TerminateAndDecrement(t.Context(), groupName, "i-b"))
 
 		want(t, "capacity", v.Capacity(), 5)
 		want(t, "tags", len(v.Tags()), 0)

@@ -31,8 +31,12 @@ type Options struct {
 	// written the groups' sizes that recently.
 	SkipStartupWait bool
 
-	// Logger receives each write at debug level, changes made by other writers at info, and unknown outcomes at warn.
-	// Nil logs nothing.
+	// MaxAttempts is how often a write is tried while it fails in a way that may pass and is sure to have had no effect,
+	// as when it is throttled. Zero means 6, or the SDK client's own limit if that is higher.
+	MaxAttempts int
+
+	// Logger receives unknown outcomes at warn level; waits, retries, writes that leave a range wide and changes made by
+	// other writers at info; and the other writes at debug. Nil logs nothing.
 	Logger *slog.Logger
 
 	_ struct{}
@@ -42,6 +46,7 @@ type Options struct {
 // which is read on first use. A Client is safe for concurrent use and starts no goroutine.
 type Client struct {
 	api       *autoscaling.Client
+	retries   retryPolicy
 	window    window
 	log       *slog.Logger
 	startupAt time.Time // when the writes of an earlier process have landed and are visible
@@ -56,6 +61,9 @@ func New(api *autoscaling.Client, opts Options) *Client {
 	c := &Client{api: api, window: window(max(opts.Window, 0)), log: opts.Logger, caches: map[string]*cache{}}
 	if opts.Window == 0 {
 		c.window = window(DefaultWindow)
+	}
+	if api != nil {
+		c.retries = newRetryPolicy(api.Options().Retryer, opts.MaxAttempts)
 	}
 	if c.log == nil {
 		c.log = slog.New(slog.DiscardHandler)
@@ -121,6 +129,9 @@ func (c *Client) now() moment {
 func (c *Client) check(ctx context.Context, groups ...string) error {
 	if c.api == nil {
 		return fmt.Errorf("%w: New was given a nil *autoscaling.Client", ErrInvalid)
+	}
+	if n := c.retries.maxAttempts; n < 0 {
+		return fmt.Errorf("%w: Options.MaxAttempts %d is negative", ErrInvalid, n)
 	}
 	if slices.Contains(groups, "") {
 		return fmt.Errorf("%w: empty group name", ErrInvalid)

@@ -2,10 +2,14 @@ package asgclient
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/clock"
 )
 
-// moment is when a read began.
+// moment is a time, with its place among the client's reads and writes.
 type moment struct {
 	at  time.Time
 	seq uint64
@@ -34,15 +38,13 @@ func later(a, b time.Time) time.Time {
 	return b
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return ctx.Err()
+// sleep waits for d, and tells the log and any error why. The reason reads on from "waiting".
+func (c *Client) sleep(ctx context.Context, d time.Duration, reason string, groups ...string) error {
+	if d > 0 {
+		c.log.InfoContext(ctx, "waiting "+reason, "group", strings.Join(groups, ","), "for", d.Round(time.Millisecond))
 	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-ctx.Done():
+	if err := clock.Sleep(ctx, d); err != nil {
+		return fmt.Errorf("waiting %s: %w", reason, err)
 	}
-	return ctx.Err()
+	return nil
 }

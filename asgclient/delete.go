@@ -24,8 +24,8 @@ type DeleteOptions struct {
 // does not exist counts as done. Without force, instances give [ErrConflict] and an open activity [ErrBusy].
 func (c *Client) Delete(ctx context.Context, group string, opts DeleteOptions) error {
 	input := &autoscaling.DeleteAutoScalingGroupInput{AutoScalingGroupName: &group, ForceDelete: aws.Bool(opts.Force)}
-	err := c.write(ctx, group, func(w writer) error {
-		_, err := w.send(ctx, request{
+	_, err := c.write(ctx, group, func(writer) (*request, error) {
+		return &request{
 			operation: "DeleteAutoScalingGroup",
 			predict: func(size capacity.SizeRange) (capacity.SizeRange, error) {
 				zero := capacity.Size{}.Range()
@@ -39,8 +39,7 @@ func (c *Client) Delete(ctx context.Context, group string, opts DeleteOptions) e
 				return err
 			},
 			acknowledged: func(g *cache) { g.known.Deleting = true },
-		})
-		return err
+		}, nil
 	})
 	if errors.Is(err, ErrNotFound) {
 		return nil

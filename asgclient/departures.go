@@ -43,7 +43,7 @@ func (ds departures) correct(read View, w window) []Instance {
 		case !listed:
 			d.unlisted = true
 			ds[id] = d
-		case w.passed(d.at, read.ReadAt) && (!d.terminated || in.State == capacity.TerminatingRetained):
+		case w.passed(d.at, read.ReadAt) && (!d.terminated || in.State.IsRetained()):
 			delete(ds, id) // attached again, or kept by a lifecycle hook: either can be terminated anew
 		}
 	}
@@ -72,5 +72,5 @@ func (ds departures) apply(v View) []Instance {
 
 // isLeaving reports whether an instance will end with no further terminate call.
 func isLeaving(s capacity.State) bool {
-	return s.IsTerminating() && s != capacity.TerminatingRetained
+	return s.IsKnown() && s.IsTerminating() && !s.IsRetained()
 }

@@ -14,6 +14,9 @@
 // replies allow. With other writers the cache is true as of its last accepted read. No write that may have taken
 // effect is sent twice.
 //
+// However busy the client is, a write that is worked out from the cache rests on an accepted read that began at most one
+// window before its turn, the cache catches up with other writers if it is refreshed, and waits end.
+//
 // It assumes that:
 //
 //   - A read shows the group as it was at most one window before the read began. Reads may go backwards.
@@ -27,12 +30,14 @@
 //
 // # The rules
 //
-//  1. A group has one write at a time, with the SDK's retries off. Only a throttled write is tried again.
+//  1. A group has one write at a time, and only one that is sure to have had no effect is tried again.
 //  2. The range widens before a write is sent. A refusal restores it.
 //  3. An acknowledged set closes the range. An acknowledged terminate does so only if its reply states the new
 //     capacity, since the instance may have been leaving already. No instance is terminated twice.
 //  4. After a write whose outcome is unknown, the next write waits for a read to settle it.
-//  5. A read's size is accepted only if the read began after the window, and no write has begun since.
+//  5. A read's size is accepted only if the read began after the window, and no write that could change the
+//     size has begun since.
+//  6. Writes pause for an accepted read once reads have gone unaccepted for a window, or one shows another writer.
 //
 // # Waiting
 //

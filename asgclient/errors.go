@@ -29,7 +29,8 @@ var (
 	ErrDeleting = capacity.ErrDeleting
 	// ErrBusy means that an activity, such as an instance's own launch, is in the way. Try again later.
 	ErrBusy = capacity.ErrBusy
-	// ErrConflict means that the group's state or settings, such as deletion protection, rule the request out.
+	// ErrConflict means that the group's state or settings, such as deletion protection, rule the request out. It also
+	// means that an instance to be terminated with decrement is in a lifecycle state that this package does not know.
 	ErrConflict = capacity.ErrConflict
 
 	// ErrNotMember means that an instance is in another group or a warm pool, or is being detached.
@@ -58,12 +59,16 @@ func (e *LaunchError) Error() string { return "launch failed: " + e.Reason }
 // errGone is AWS's answer about an instance that is in no group. Callers never see it: such an instance counts as done.
 var errGone = errors.New("instance is in no group")
 
+// errEmptyReply is a reply to a read that lacks its list, which the SDK gives as a nil slice and no error. A listing of
+// nothing has an empty list.
+var errEmptyReply = errors.New("the reply is empty")
+
 // validationKinds sorts ValidationErrors, which only their texts tell apart.
 var validationKinds = []struct {
 	fragment string
 	kind     error
 }{
-	{"name not found", ErrNotFound},
+	{"AutoScalingGroup name not found", ErrNotFound},
 	{"pending delete", ErrDeleting},
 	{"No managed instance found", errGone},
 	{"above max value", ErrAboveMax},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
@@ -32,14 +33,13 @@ func Example() {
 	}
 	view, _ := client.View("workers")
 
-	var ids []string
-	room := view.Size.Removable()
+	var idle []string
 	for _, instance := range view.Instances() {
-		if instance.State == capacity.InService && instance.Weight <= room {
-			room -= instance.Weight
-			ids = append(ids, instance.ID) // drain it here
+		if instance.State == capacity.InService {
+			idle = append(idle, instance.ID)
 		}
 	}
+	ids := view.Removable(idle...) // drain these
 	if err := client.TerminateAndDecrement(ctx, "workers", ids...); err != nil {
 		log.Fatal(err)
 	}
@@ -69,6 +69,39 @@ func ExampleClient_Grow() {
 	// Output:
 	// true 3..5
 	// <nil> 6
+}
+
+// An instance that cannot be ended yet does not stop the others.
+func ExampleClient_Terminate() {
+	ctx := context.Background()
+	_, client := exampleCloud(&capacity.Timing{Boot: time.Hour})
+	if err := errors.Join(client.Grow(ctx, "workers", 1), client.Refresh(ctx)); err != nil {
+		log.Fatal(err)
+	}
+	view, _ := client.View("workers")
+	byState := map[capacity.State]string{}
+	for _, instance := range view.Instances() {
+		byState[instance.State] = instance.ID
+	}
+	ids := []string{byState[capacity.Pending], byState[capacity.InService], "i-0123456789abcdef0"}
+
+	results, err := client.Terminate(ctx, "workers", ids, asgclient.TerminateOptions{Decrement: true})
+	for _, result := range results {
+		switch {
+		case result.Err != nil:
+			fmt.Println("try again")
+		case result.Ended:
+			fmt.Println("ended")
+		default:
+			fmt.Println("done already")
+		}
+	}
+	fmt.Println(errors.Is(err, asgclient.ErrBusy))
+	// Output:
+	// try again
+	// ended
+	// done already
+	// true
 }
 
 func ExampleClient_WaitDeleted() {

@@ -6,7 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/asgclient"
 	"github.com/asgkit/asgkit/capacity"
@@ -120,13 +122,18 @@ type world struct {
 
 func newWorld(t *testing.T, groups ...fake.Group) world {
 	t.Helper()
-	w := world{Cloud: fake.New(fake.Options{}), t: t}
+	return newWorldWith(t, fake.Options{}, groups...)
+}
+
+func newWorldWith(t *testing.T, options fake.Options, groups ...fake.Group) world {
+	t.Helper()
+	w := world{Cloud: fake.New(options), t: t}
 	for _, g := range groups {
-		must(t, w.Seed(g))
+		require.NoError(t, w.Seed(g))
 	}
 	w.api = autoscaling.NewFromConfig(w.Config())
 	w.client = asgclient.New(w.api, asgclient.Options{})
-	t.Cleanup(func() { must(t, w.Unmodelled()) })
+	t.Cleanup(func() { require.NoError(t, w.Unmodelled()) })
 	return w
 }
 
@@ -137,7 +144,7 @@ func workers(desired int) fake.Group {
 func (w world) inject(f fake.Fault) (remove func()) {
 	w.t.Helper()
 	remove, err := w.Inject(f)
-	must(w.t, err)
+	require.NoError(w.t, err)
 	return remove
 }
 
@@ -156,4 +163,18 @@ func (w world) count(operation string) (n int) {
 		}
 	}
 	return n
+}
+
+func (w world) desired() int {
+	group, _ := w.Group(groupName)
+	return group.Size().Desired
+}
+
+// otherSets sets desired capacity behind the client's back.
+func (w world) otherSets(desired int32) {
+	w.t.Helper()
+	_, err := w.api.SetDesiredCapacity(w.t.Context(), &autoscaling.SetDesiredCapacityInput{
+		AutoScalingGroupName: aws.String(groupName), DesiredCapacity: &desired,
+	})
+	require.NoError(w.t, err)
 }

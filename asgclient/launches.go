@@ -32,6 +32,9 @@ func (l *launchWatch) update(ctx context.Context, v View) error {
 		if err != nil {
 			return classify(err)
 		}
+		if out.Activities == nil {
+			return errEmptyReply
+		}
 		failure = latestFailure(out.Activities)
 	}
 	if !l.looked && failure != nil {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 )
 
 // groupsPerCall is the most groups that DescribeAutoScalingGroups takes by name, or returns in a page.
@@ -19,7 +18,8 @@ const groupsPerCall = 100
 // With no names it reads every group in [Client.Views], and drops those that have gone.
 //
 // Within a window of a write to a group, or two if its outcome is unknown, a read may be older than the write. Refresh
-// then updates the instances and leaves the size as it is.
+// then updates the instances and leaves the size as it is: see [View.SizeReadAt]. If that goes on for a window, the
+// group's next write waits until a read has been accepted.
 func (c *Client) Refresh(ctx context.Context, groups ...string) error {
 	return failed(c.refresh(ctx, groups), "refresh")
 }
@@ -35,13 +35,9 @@ func (c *Client) refresh(ctx context.Context, groups []string) error {
 			names = append(names, v.Name)
 		}
 	}
-	var missing []string
-	for chunk := range slices.Chunk(names, groupsPerCall) {
-		absent, err := c.read(ctx, chunk...)
-		if err != nil {
-			return err
-		}
-		missing = append(missing, absent...)
+	missing, err := c.read(ctx, names...)
+	if err != nil {
+		return err
 	}
 	if len(groups) > 0 && len(missing) > 0 {
 		return fmt.Errorf("%w: %q", ErrNotFound, missing)
@@ -49,62 +45,25 @@ func (c *Client) refresh(ctx context.Context, groups []string) error {
 	return nil
 }
 
-// Discover reads the groups that have all the given tags, 100 to a call, and returns their views sorted by name. An
-// empty value matches any value. It refreshes those groups as [Client.Refresh] does, so a loop needs only one of the
-// two. At least one tag is required.
-func (c *Client) Discover(ctx context.Context, tags map[string]string) ([]View, error) {
-	views, err := c.discover(ctx, tags)
-	return views, failed(err, "discover groups tagged %v", tags)
-}
-
-func (c *Client) discover(ctx context.Context, tags map[string]string) ([]View, error) {
-	if err := c.check(ctx); err != nil {
-		return nil, err
-	}
-	if _, unnamed := tags[""]; unnamed || len(tags) == 0 {
-		return nil, fmt.Errorf("%w: no tags, or a tag with no key", ErrInvalid)
-	}
-	c.forgetOldGroups()
-	var input autoscaling.DescribeAutoScalingGroupsInput
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		filter := types.Filter{Name: aws.String("tag:" + key), Values: []string{tags[key]}}
-		if tags[key] == "" {
-			filter = types.Filter{Name: aws.String("tag-key"), Values: []string{key}}
-		}
-		input.Filters = append(input.Filters, filter)
-	}
-	listed, err := c.describe(ctx, c.startupAt, &input)
-	if err != nil {
-		return nil, err
-	}
-	var views []View
-	for name := range listed {
-		if v, ok := c.View(name); ok {
-			views = append(views, v)
-		}
-	}
-	sortViews(views)
-	return views, nil
-}
-
-// read reads up to 100 groups by name, and returns those that it found not to exist.
+// read reads groups by name, and returns those that it found not to exist.
 func (c *Client) read(ctx context.Context, names ...string) (missing []string, err error) {
-	var notBefore time.Time
-	c.locked(func() {
-		for _, name := range names {
-			if g := c.cacheOf(name); !g.exists { // it has no size to fall back on, so an early read would be wasted
-				notBefore = later(notBefore, g.trustAt)
+	for chunk := range slices.Chunk(names, groupsPerCall) {
+		var notBefore time.Time
+		c.locked(func() {
+			for _, name := range chunk {
+				if g := c.cacheOf(name); !g.exists { // it has no size to fall back on, so an early read would be wasted
+					notBefore = later(notBefore, g.trustAt)
+				}
 			}
+		})
+		input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: chunk}
+		if _, err := c.describe(ctx, notBefore, input); err != nil {
+			return nil, err
 		}
-	})
-	if _, err := c.describe(ctx, notBefore, &autoscaling.DescribeAutoScalingGroupsInput{
-		AutoScalingGroupNames: names,
-	}); err != nil {
-		return nil, err
-	}
-	for _, name := range names {
-		if _, ok := c.View(name); !ok {
-			missing = append(missing, name)
+		for _, name := range chunk {
+			if _, ok := c.View(name); !ok {
+				missing = append(missing, name)
+			}
 		}
 	}
 	return missing, nil
@@ -114,8 +73,9 @@ func (c *Client) read(ctx context.Context, names ...string) (missing []string, e
 func (c *Client) describe(
 	ctx context.Context, notBefore time.Time, input *autoscaling.DescribeAutoScalingGroupsInput,
 ) (map[string]View, error) {
-	if err := sleep(ctx, time.Until(notBefore)); err != nil {
-		return nil, fmt.Errorf("waiting for earlier writes to show in reads: %w", err)
+	err := c.sleep(ctx, time.Until(notBefore), "for earlier writes to show in reads", input.AutoScalingGroupNames...)
+	if err != nil {
+		return nil, err
 	}
 	var start moment
 	c.locked(func() { start = c.now() })
@@ -126,6 +86,9 @@ func (c *Client) describe(
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return nil, classify(err)
+		}
+		if page.AutoScalingGroups == nil {
+			return nil, errEmptyReply
 		}
 		for i := range page.AutoScalingGroups {
 			v, err := viewOf(&page.AutoScalingGroups[i])

@@ -1,6 +1,10 @@
 package asgclient_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
 
 // Each trace violates a property when the rule that it is named for is taken out of the client.
 func TestRegressionTraces(t *testing.T) {
@@ -16,7 +20,7 @@ func TestRegressionTraces(t *testing.T) {
 		},
 		"rule 2, the range widens before sending": {plain, []step{{Op: "grow", N: 1}}},
 		"rule 3, an acknowledgement proves no decrement": {plain, []step{
-			{Op: "sicken", Nth: []int{0}},
+			{Op: "unhealthy", Nth: []int{0}},
 			{Op: "sleep", For: window},
 			{Op: "remove", Nth: []int{1}}, // the same one, now that it has a replacement
 		}},
@@ -49,7 +53,7 @@ func TestRegressionTraces(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			onEachServer(t, func(t *testing.T, start newServer) {
-				must(t, runTrace(t, start, trace.setup, trace.steps, &tally{}))
+				require.NoError(t, runTrace(t, start, trace.setup, trace.steps, &tally{}))
 			})
 		})
 	}

@@ -49,14 +49,14 @@ type run struct {
 	other  *autoscaling.Client // another actor
 	tally  *tally
 
-	step      step
-	ids       []string        // every instance so far, gone or not, newest first
-	removed   map[string]bool // those whose termination was acknowledged to this client
-	disturbed bool            // another writer has changed the size since the last quiet refresh
-	faultless bool            // so far
-	nested    bool            // inside an overlapping call
-	log       []string
-	violation error
+	step       step
+	ids        []string        // every instance so far, gone or not, newest first
+	removed    map[string]bool // those whose termination was acknowledged to this client
+	otherWrote bool            // another writer has changed the size since the last quiet refresh
+	faultless  bool            // so far
+	nested     bool            // inside an overlapping call
+	log        []string
+	violation  error
 }
 
 // runTrace returns the first property that the trace violates, with the story so far.
@@ -148,7 +148,7 @@ func (r *run) interfere(s step, ids []string) bool {
 	ctx, name := context.Background(), aws.String(groupName)
 	id := aws.String(strings.Join(ids, ""))
 	switch s.Op {
-	case "sicken":
+	case "unhealthy":
 		_, _ = r.other.SetInstanceHealth(ctx, &autoscaling.SetInstanceHealthInput{
 			InstanceId: id, HealthStatus: aws.String("Unhealthy"), ShouldRespectGracePeriod: aws.Bool(false),
 		})
@@ -171,7 +171,7 @@ func (r *run) interfere(s step, ids []string) bool {
 	default:
 		return false
 	}
-	r.disturbed = r.disturbed || strings.HasPrefix(s.Op, "other-")
+	r.otherWrote = r.otherWrote || strings.HasPrefix(s.Op, "other-")
 	return true
 }
 
@@ -225,7 +225,7 @@ func (r *run) RoundTrip(request *http.Request) (*http.Response, error) {
 	if overlap && !isRead { // a read overtakes a write that is slow to arrive
 		r.overlap(func(ctx context.Context) { _ = r.client.Refresh(ctx) })
 	}
-	if r.step.Op == "grow" && !isRead && !r.disturbed {
+	if r.step.Op == "grow" && !isRead && !r.otherWrote {
 		if g := r.server.truth(); form.Get("DesiredCapacity") != strconv.Itoa(g.desired+r.step.N) {
 			r.fail("grow: asked for %s to grow %v by %d", form.Get("DesiredCapacity"), g, r.step.N)
 		}
@@ -249,7 +249,7 @@ func (r *run) overlap(call func(context.Context)) {
 // checkView holds at every moment.
 func (r *run) checkView() {
 	v, g := r.view(), r.server.truth()
-	if g.exists && !r.disturbed && !v.Size.Contains(capacity.Size{Min: g.min, Desired: g.desired, Max: g.max}) {
+	if g.exists && !r.otherWrote && !v.Size.Contains(capacity.Size{Min: g.min, Desired: g.desired, Max: g.max}) {
 		r.fail("within: the remote size is %v, but the cache says %v", g, v.Size)
 	}
 	for _, in := range v.Instances() {
@@ -274,7 +274,7 @@ func (r *run) checkSuccess(s step, ids []string, before truth, was asgclient.Vie
 	_, exact := r.view().Size.Desired.Exact()
 	switch s.Op {
 	case "quiet":
-		r.disturbed = false
+		r.otherWrote = false
 		if _, exact := r.view().Size.Exact(); !exact {
 			r.fail("tight: a quiet refresh left %v", r.view().Size)
 		}
@@ -301,7 +301,7 @@ func (r *run) replyStatesCapacity(ids []string, before truth, was asgclient.View
 	if scripted, ok := r.server.(*scriptedServer); ok {
 		d = scripted.dialect
 	}
-	if d.Causes == "foreign" || len(ids) > 1 && (d.Causes == "unchained" || d.IgnoresWeight) || r.disturbed {
+	if d.Causes == "foreign" || len(ids) > 1 && (d.Causes == "unchained" || d.IgnoresWeight) || r.otherWrote {
 		return false
 	}
 	for _, id := range ids {

@@ -1,7 +1,7 @@
 package asgclient_test
 
-// The client, the fake and package capacity share one model of AWS, and so could share a mistake. This server is the
-// outside judge: it uses only the standard library, and takes either side of each rule that is assumed.
+// The client, the fake and package capacity share one model of AWS, and so could share a mistake. This server is
+// independent: it uses only the standard library, and takes either side of each rule that is assumed.
 
 import (
 	"fmt"
@@ -194,7 +194,7 @@ func (s *scriptedServer) describe(action string, asOf time.Time) string {
 	another := groupXML("another", "arn:0", time.Time{}, truth{})
 	switch {
 	case action != "DescribeAutoScalingGroups":
-		return "" // there is no other group to find an instance in
+		return "<AutoScalingInstances/>" // there is no other group to find an instance in
 	case !g.exists:
 		return "<AutoScalingGroups>" + another + "</AutoScalingGroups>"
 	}

@@ -16,61 +16,57 @@ import (
 func (c *Client) SetDesired(ctx context.Context, group string, desired int) error {
 	_, err := capacity.AnySize().SetDesired(desired)
 	if err == nil {
-		err = c.write(ctx, group, func(w writer) error {
+		_, err = c.write(ctx, group, func(w writer) (*request, error) {
 			if _, err := w.view(ctx); err != nil {
-				return err
+				return nil, err
 			}
-			return w.setDesired(ctx, desired)
+			return w.setDesiredRequest(desired), nil
 		})
 	}
 	return failed(err, "set desired capacity of %q to %d", group, desired)
 }
 
 // Grow raises a group's desired capacity by units, or fails with [ErrAboveMax]. AWS takes only absolute values, so if
-// the present one is not known exactly, Grow waits out the window and reads it.
+// the present one is not known exactly, or was read more than a window ago, Grow first reads it. That can take a window.
 //
 // Unlike the other writes, a repeated Grow adds up. After [ErrOutcomeUnknown], decide again from a view that is exact.
 func (c *Client) Grow(ctx context.Context, group string, units int) error {
 	_, err := capacity.AnySize().Grow(units)
 	if err == nil {
-		err = c.write(ctx, group, func(w writer) error { return w.grow(ctx, units) })
+		_, err = c.write(ctx, group, func(w writer) (*request, error) { return w.planGrow(ctx, units) })
 	}
 	return failed(err, "grow %q by %d", group, units)
 }
 
-func (w writer) grow(ctx context.Context, units int) error {
-	for {
-		v, err := w.recentView(ctx)
-		if err != nil || units == 0 {
-			return err
-		}
-		if _, exact := v.Size.Desired.Exact(); exact {
-			grown, err := v.Size.Grow(units)
-			if err != nil {
-				return err
-			}
-			return w.setDesired(ctx, grown.Desired.Lo)
-		}
-		if err := w.settle(ctx); err != nil {
-			return err
-		}
+func (w writer) planGrow(ctx context.Context, units int) (*request, error) {
+	if units == 0 {
+		_, err := w.recentView(ctx)
+		return nil, err
 	}
+	v, err := w.currentView(ctx)
+	if err != nil {
+		return nil, err
+	}
+	grown, err := v.Size.Grow(units)
+	if err != nil {
+		return nil, err
+	}
+	return w.setDesiredRequest(grown.Desired.Lo), nil
 }
 
-func (w writer) setDesired(ctx context.Context, desired int) error {
+func (w writer) setDesiredRequest(desired int) *request {
 	input := &autoscaling.SetDesiredCapacityInput{
 		AutoScalingGroupName: aws.String(w.cache.name),
 		DesiredCapacity:      narrow(&desired),
 	}
-	_, err := w.send(ctx, request{
+	return &request{
 		operation: "SetDesiredCapacity",
 		predict:   func(size capacity.SizeRange) (capacity.SizeRange, error) { return size.SetDesired(desired) },
 		call: func(ctx context.Context, option func(*autoscaling.Options)) error {
 			_, err := w.client.api.SetDesiredCapacity(ctx, input, option)
 			return err
 		},
-	})
-	return err
+	}
 }
 
 // Update sets a group's bounds, and its desired capacity too if u gives one. It sends just the fields that are not nil,
@@ -79,14 +75,14 @@ func (w writer) setDesired(ctx context.Context, desired int) error {
 func (c *Client) Update(ctx context.Context, group string, u capacity.SizeUpdate) error {
 	_, err := capacity.AnySize().Update(u)
 	if err == nil {
-		err = c.write(ctx, group, func(w writer) error { return w.update(ctx, u) })
+		_, err = c.write(ctx, group, func(w writer) (*request, error) { return w.planUpdate(ctx, u) })
 	}
 	return failed(err, "update size of %q", group)
 }
 
-func (w writer) update(ctx context.Context, u capacity.SizeUpdate) error {
+func (w writer) planUpdate(ctx context.Context, u capacity.SizeUpdate) (*request, error) {
 	if _, err := w.view(ctx); err != nil || u == (capacity.SizeUpdate{}) {
-		return err
+		return nil, err
 	}
 	input := &autoscaling.UpdateAutoScalingGroupInput{
 		AutoScalingGroupName: aws.String(w.cache.name),
@@ -94,15 +90,14 @@ func (w writer) update(ctx context.Context, u capacity.SizeUpdate) error {
 		DesiredCapacity:      narrow(u.Desired),
 		MaxSize:              narrow(u.Max),
 	}
-	_, err := w.send(ctx, request{
+	return &request{
 		operation: "UpdateAutoScalingGroup",
 		predict:   func(size capacity.SizeRange) (capacity.SizeRange, error) { return size.Update(u) },
 		call: func(ctx context.Context, option func(*autoscaling.Options)) error {
 			_, err := w.client.api.UpdateAutoScalingGroup(ctx, input, option)
 			return err
 		},
-	})
-	return err
+	}, nil
 }
 
 // narrow converts a number that package capacity has found to fit.

@@ -41,7 +41,7 @@ func (c *Client) Split(
 
 // willEnd reports whether a listed instance is still its group's to end.
 func willEnd(s capacity.State) bool {
-	return s != capacity.Detaching && s != "Detached"
+	return s != capacity.Detaching && s != capacity.Detached
 }
 
 // place is where an instance belongs.
@@ -60,7 +60,7 @@ func (c *Client) places(ctx context.Context, ids []string) (map[string]place, er
 	}
 	cached := map[string]place{}
 	for _, v := range c.Views() {
-		if c.isRecent(v) {
+		if c.isRecent(v.ReadAt) {
 			for _, in := range v.instances {
 				cached[in.ID] = place{group: v.Name, state: in.State}
 			}
@@ -81,6 +81,9 @@ func (c *Client) locate(ctx context.Context, ids []string) (map[string]place, er
 			page, err := pages.NextPage(ctx)
 			if err != nil {
 				return nil, classify(err)
+			}
+			if page.AutoScalingInstances == nil {
+				return nil, errEmptyReply
 			}
 			for _, in := range page.AutoScalingInstances {
 				places[aws.ToString(in.InstanceId)] = place{

@@ -50,7 +50,7 @@ var (
 
 	// soleWriterOps change the group's size only through the client. Repeats set the odds.
 	soleWriterOps = strings.Fields(`refresh refresh refresh grow grow grow remove remove remove remove set set sleep sleep
-		replace update-min update-max update-both update-all quiet restart sicken standby`)
+		replace update-min update-max update-both update-all quiet restart unhealthy standby`)
 	secondWriterOps = append([]string{"other-set", "other-set", "other-bounds", "other-remove"}, soleWriterOps...)
 )
 
@@ -147,7 +147,7 @@ func drawStep(t *rapid.T, ops []string) step {
 		if oneIn(t, 4, "batch") {
 			s.Nth = append(s.Nth, rapid.SliceOfN(nth, 1, 3).Draw(t, "more")...)
 		}
-	case "sicken", "standby", "other-remove":
+	case "unhealthy", "standby", "other-remove":
 		s.Nth = []int{nth.Draw(t, "instance")}
 	case "sleep":
 		s.For = evenly(t, []time.Duration{time.Second, window, window + 1, 2 * window, 20 * time.Second, time.Minute}, "for")

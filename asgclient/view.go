@@ -19,9 +19,11 @@ type View struct {
 	Name string
 	// ARN tells a group from an earlier one of the same name.
 	ARN string
-	// Size holds the group's min, desired capacity and max, in units. Size.Removable says how many units may be
-	// terminated with decrement: ask before draining a node.
+	// Size holds the group's min, desired capacity and max, in units.
 	Size capacity.SizeRange
+	// SizeReadAt is when the last read whose size was accepted began. Size follows this client's writes since then, but
+	// may lack what others wrote from one window before it on.
+	SizeReadAt time.Time
 	// Deleting is true once the group's deletion has begun.
 	Deleting bool
 	// ReadAt is when the read that listed the instances and tags began.

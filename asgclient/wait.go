@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/clock"
 )
 
 const (
@@ -86,18 +88,14 @@ func (c *Client) poll(
 	if opts.Interval < 0 {
 		return fmt.Errorf("%w: interval %v is negative", ErrInvalid, opts.Interval)
 	}
+	acceptedAt := time.Now()
 	for failures := 0; ; {
-		var since moment
-		c.locked(func() { since = c.now() })
 		done := false
-		_, err := c.read(ctx, group)
+		v, exists, accepted, err := c.pollOnce(ctx, group, c.window.passed(acceptedAt, time.Now()))
+		if accepted {
+			acceptedAt = time.Now()
+		}
 		if err == nil {
-			var v View
-			var exists, accepted bool
-			c.locked(func() {
-				g := c.cacheOf(group)
-				v, exists, accepted = g.view(), g.exists, g.lastAccepted > since.seq
-			})
 			done, err = step(v, exists, accepted)
 		}
 		if failures++; err == nil {
@@ -106,7 +104,7 @@ func (c *Client) poll(
 		if done || isPermanent(err) || failures == maxFailedPolls {
 			return err
 		}
-		if ended := sleep(ctx, cmp.Or(opts.Interval, defaultInterval)); ended != nil {
+		if ended := clock.Sleep(ctx, cmp.Or(opts.Interval, defaultInterval)); ended != nil {
 			if err != nil && !errors.Is(err, ended) {
 				return fmt.Errorf("%w: %w", ended, err)
 			}
@@ -116,6 +114,31 @@ func (c *Client) poll(
 			return ended
 		}
 	}
+}
+
+// pollOnce reads the group. If the size is not accepted, and one is overdue, it holds the group's writes back until a
+// read is accepted: on a busy client none would be otherwise (rule 6).
+func (c *Client) pollOnce(ctx context.Context, group string, overdue bool) (v View, exists, accepted bool, err error) {
+	var since moment
+	c.locked(func() { since = c.now() })
+	snapshot := func() {
+		g := c.cacheOf(group)
+		v, exists, accepted = g.view(), g.exists, g.lastAccepted > since.seq
+	}
+	if _, err = c.read(ctx, group); err != nil {
+		return v, false, false, err
+	}
+	if c.locked(snapshot); accepted || !overdue {
+		return v, exists, accepted, nil
+	}
+	err = c.exclusively(ctx, group, func(w writer) error {
+		if err := w.settle(ctx, forCurrentSize); err != nil {
+			return err
+		}
+		c.locked(snapshot)
+		return nil
+	})
+	return v, exists, accepted, err
 }
 
 func isPermanent(err error) bool {

@@ -12,18 +12,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/smithy-go"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/asgclient"
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 )
-
-func within(t *testing.T, d time.Duration) context.Context {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), d)
-	t.Cleanup(cancel)
-	return ctx
-}
 
 func (w world) inService() (n int) {
 	group, _ := w.Group(groupName)
@@ -41,7 +35,7 @@ func TestWaitInService(t *testing.T) {
 		t.Helper()
 		w = newWorld(t, workers(1))
 		mend = w.inject(fake.Fault{Kind: fake.LaunchFailure, Message: reason})
-		must(t, w.client.Grow(t.Context(), groupName, 1))
+		require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
 		return w, mend
 	}
 	wantReason := func(t *testing.T, err error) {
@@ -54,9 +48,9 @@ func TestWaitInService(t *testing.T) {
 
 	bubble(t, "reports progress", func(t *testing.T) {
 		w := newWorld(t, workers(1))
-		must(t, w.client.Grow(t.Context(), groupName, 2))
+		require.NoError(t, w.client.Grow(t.Context(), groupName, 2))
 		var seen []string
-		must(t, w.client.WaitInService(within(t, time.Hour), groupName, asgclient.WaitOptions{
+		require.NoError(t, w.client.WaitInService(within(t, time.Hour), groupName, asgclient.WaitOptions{
 			Interval: time.Second,
 			Progress: func(p asgclient.Progress) { seen = append(seen, fmt.Sprint(p.View.InService(), p.View.Capacity())) },
 		}))
@@ -64,20 +58,20 @@ func TestWaitInService(t *testing.T) {
 	})
 	bubble(t, "is not satisfied by a read from before the write", func(t *testing.T) {
 		w := newWorld(t, workers(2))
-		must(t, w.client.SetDesired(t.Context(), groupName, 0))
+		require.NoError(t, w.client.SetDesired(t.Context(), groupName, 0))
 		time.Sleep(7 * time.Second)
-		must(t, w.client.SetDesired(t.Context(), groupName, 2))
+		require.NoError(t, w.client.SetDesired(t.Context(), groupName, 2))
 		w.inject(fake.Fault{Kind: fake.StaleRead, Delay: window})
-		must(t, w.client.WaitInService(within(t, time.Hour), groupName, asgclient.WaitOptions{}))
+		require.NoError(t, w.client.WaitInService(within(t, time.Hour), groupName, asgclient.WaitOptions{}))
 		want(t, "in service", w.inService(), 2)
 	})
 	bubble(t, "gives AWS's reason, and forgets it once mended", func(t *testing.T) {
 		w, mend := failing(t)
 		ctx := within(t, time.Hour)
 		wantReason(t, w.client.WaitInService(ctx, groupName, asgclient.WaitOptions{}))
-		must(t, ctx.Err())
+		require.NoError(t, ctx.Err())
 		mend()
-		must(t, w.client.WaitInService(ctx, groupName, asgclient.WaitOptions{}))
+		require.NoError(t, w.client.WaitInService(ctx, groupName, asgclient.WaitOptions{}))
 		want(t, "in service", w.inService(), 2)
 	})
 	bubble(t, "gives the reason with a timeout", func(t *testing.T) {
@@ -86,7 +80,7 @@ func TestWaitInService(t *testing.T) {
 		err := w.client.WaitInService(within(t, 5*time.Minute), groupName, asgclient.WaitOptions{
 			OutlastLaunchFailures: true, Progress: func(p asgclient.Progress) { last = p },
 		})
-		wantError(t, err, context.DeadlineExceeded)
+		require.ErrorIs(t, err, context.DeadlineExceeded)
 		wantReason(t, err)
 		wantReason(t, last.LaunchError)
 	})
@@ -94,7 +88,7 @@ func TestWaitInService(t *testing.T) {
 		group := workers(0)
 		group.Hooks = []capacity.Hook{{Name: "join", On: capacity.OnLaunch, Timeout: 10 * time.Minute}}
 		w := newWorld(t, group)
-		must(t, w.client.Grow(t.Context(), groupName, 1))
+		require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
 		time.Sleep(time.Minute)
 		var launch *asgclient.LaunchError
 		err := w.client.WaitInService(within(t, 11*time.Minute), groupName, asgclient.WaitOptions{Interval: time.Second})
@@ -106,7 +100,7 @@ func TestWaitInService(t *testing.T) {
 		group := workers(1)
 		group.Suspended = []capacity.Process{capacity.ProcessLaunch}
 		w := newWorld(t, group)
-		must(t, w.client.Grow(t.Context(), groupName, 1))
+		require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
 		err := w.client.WaitInService(within(t, 65*time.Second), groupName, asgclient.WaitOptions{})
 		want(t, "error", fmt.Sprint(err), `asgclient: wait for capacity in "workers": `+
 			"context deadline exceeded with workers 0/2/1000, 1 in service, 1 listed")
@@ -114,9 +108,9 @@ func TestWaitInService(t *testing.T) {
 	bubble(t, "outlasts throttling, but not for ever", func(t *testing.T) {
 		w := newWorld(t, workers(1))
 		w.inject(fake.Fault{Kind: fake.Refusal, Times: 20})
-		must(t, w.client.WaitInService(t.Context(), groupName, asgclient.WaitOptions{}))
+		require.NoError(t, w.client.WaitInService(t.Context(), groupName, asgclient.WaitOptions{}))
 		w.inject(fake.Fault{Kind: fake.Refusal})
-		wantError(t, w.client.WaitInService(t.Context(), groupName, asgclient.WaitOptions{}), asgclient.ErrThrottled)
+		require.ErrorIs(t, w.client.WaitInService(t.Context(), groupName, asgclient.WaitOptions{}), asgclient.ErrThrottled)
 	})
 	bubble(t, "stops at a refusal that will not pass", func(t *testing.T) {
 		w := newWorld(t, workers(1))
@@ -128,10 +122,10 @@ func TestWaitInService(t *testing.T) {
 	})
 	bubble(t, "stops when there is no group to wait for", func(t *testing.T) {
 		w := newWorld(t, workers(1))
-		wantError(t, w.client.WaitInService(t.Context(), "typo", asgclient.WaitOptions{}), asgclient.ErrNotFound)
-		must(t, w.client.Delete(t.Context(), groupName, asgclient.DeleteOptions{Force: true}))
-		wantError(t, w.client.WaitInService(t.Context(), groupName, asgclient.WaitOptions{}), asgclient.ErrDeleting)
-		wantError(t, w.client.Grow(t.Context(), groupName, 1), asgclient.ErrDeleting)
+		require.ErrorIs(t, w.client.WaitInService(t.Context(), "typo", asgclient.WaitOptions{}), asgclient.ErrNotFound)
+		require.NoError(t, w.client.Delete(t.Context(), groupName, asgclient.DeleteOptions{Force: true}))
+		require.ErrorIs(t, w.client.WaitInService(t.Context(), groupName, asgclient.WaitOptions{}), asgclient.ErrDeleting)
+		require.ErrorIs(t, w.client.Grow(t.Context(), groupName, 1), asgclient.ErrDeleting)
 	})
 }
 
@@ -142,12 +136,12 @@ func TestDelete(t *testing.T) {
 		w := newWorld(t, workers(3))
 		w.inject(fake.Fault{Kind: fake.SlowDrain, Delay: time.Minute})
 		w.inject(fake.Fault{Kind: fake.StaleRead, Delay: window, Every: 2})
-		wantError(t, w.client.Delete(t.Context(), groupName, asgclient.DeleteOptions{}), asgclient.ErrConflict)
-		must(t, w.client.Delete(t.Context(), groupName, force))
+		require.ErrorIs(t, w.client.Delete(t.Context(), groupName, asgclient.DeleteOptions{}), asgclient.ErrConflict)
+		require.NoError(t, w.client.Delete(t.Context(), groupName, force))
 		want(t, "in service", w.inService(), 3)
 
 		var left []int
-		must(t, w.client.WaitDeleted(within(t, time.Hour), groupName, asgclient.WaitOptions{
+		require.NoError(t, w.client.WaitDeleted(within(t, time.Hour), groupName, asgclient.WaitOptions{
 			Progress: func(p asgclient.Progress) { left = append(left, max(len(p.View.Instances()), 1)) },
 		}))
 		want(t, "instances left", fmt.Sprint(slices.Compact(left)), "[3 2 1]")
@@ -155,27 +149,27 @@ func TestDelete(t *testing.T) {
 			want(t, in.ID, in.Machine, "terminated")
 		}
 		want(t, "groups and views", len(w.Groups())+len(w.client.Views()), 0)
-		must(t, w.client.Delete(t.Context(), groupName, force))
+		require.NoError(t, w.client.Delete(t.Context(), groupName, force))
 	})
 	bubble(t, "a stale read from before the group existed does not end the wait", func(t *testing.T) {
 		w := newWorld(t)
 		time.Sleep(time.Minute)
-		must(t, w.Seed(workers(1)))
+		require.NoError(t, w.Seed(workers(1)))
 		w.inject(fake.Fault{Kind: fake.StaleRead, Delay: window})
-		must(t, w.client.Delete(t.Context(), groupName, force))
-		must(t, w.client.WaitDeleted(within(t, time.Hour), groupName, asgclient.WaitOptions{}))
+		require.NoError(t, w.client.Delete(t.Context(), groupName, force))
+		require.NoError(t, w.client.WaitDeleted(within(t, time.Hour), groupName, asgclient.WaitOptions{}))
 		want(t, "groups", len(w.Groups()), 0)
 	})
 	bubble(t, "the wait finds out whether a delete of unknown outcome landed", func(t *testing.T) {
 		w := newWorld(t, workers(1))
-		must(t, w.client.Refresh(t.Context(), groupName))
+		require.NoError(t, w.client.Refresh(t.Context(), groupName))
 		w.inject(fake.Fault{Kind: fake.Refusal, Code: "InternalFailure", Status: 500, Times: 1})
-		wantError(t, w.client.Delete(t.Context(), groupName, force), asgclient.ErrOutcomeUnknown)
-		wantError(t, w.client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{}), asgclient.ErrConflict)
+		require.ErrorIs(t, w.client.Delete(t.Context(), groupName, force), asgclient.ErrOutcomeUnknown)
+		require.ErrorIs(t, w.client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{}), asgclient.ErrConflict)
 
 		w.inject(fake.Fault{Kind: fake.LateWrite, Delay: window})
-		wantError(t, w.client.Delete(t.Context(), groupName, force), asgclient.ErrOutcomeUnknown)
-		must(t, w.client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{Interval: time.Second}))
+		require.ErrorIs(t, w.client.Delete(t.Context(), groupName, force), asgclient.ErrOutcomeUnknown)
+		require.NoError(t, w.client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{Interval: time.Second}))
 		want(t, "groups", len(w.Groups()), 0)
 	})
 }
@@ -185,20 +179,20 @@ func TestSplit(t *testing.T) {
 		pooled := fake.Group{Name: "pooled", Size: capacity.Size{Max: 1}, WarmPool: &capacity.WarmPool{}}
 		w := newWorld(t, workers(120), pooled)
 		ids, warm := w.ids(groupName), w.ids("pooled")
-		must(t, w.client.Refresh(t.Context(), groupName))
+		require.NoError(t, w.client.Refresh(t.Context(), groupName))
 		time.Sleep(time.Minute)
 		_, err := w.api.DetachInstances(t.Context(), &autoscaling.DetachInstancesInput{
 			AutoScalingGroupName: aws.String(groupName), InstanceIds: ids[:1], ShouldDecrementDesiredCapacity: aws.Bool(true),
 		})
-		must(t, err)
+		require.NoError(t, err)
 
 		for _, calls := range []int{3, 4} { // with the old view ignored, then with a new one
 			byGroup, rest, err := w.client.Split(t.Context(), slices.Concat(ids, warm, []string{"i-nat"}, warm)...)
-			must(t, err)
+			require.NoError(t, err)
 			want(t, "by group", fmt.Sprint(byGroup), fmt.Sprint(map[string][]string{groupName: ids[1:], "pooled": warm}))
 			want(t, "rest", fmt.Sprint(rest), fmt.Sprint([]string{ids[0], "i-nat"}))
 			want(t, "calls", w.count("DescribeAutoScalingInstances"), calls)
-			must(t, w.client.Refresh(t.Context()))
+			require.NoError(t, w.client.Refresh(t.Context()))
 		}
 	})
 }

@@ -2,35 +2,22 @@ package asgclient
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
-	"net/http"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
-
-	"github.com/asgkit/asgkit/capacity"
 )
 
-// A throttled write is tried maxAttempts times, with pauses that double from firstPause: under 8 s in all.
-const (
-	maxAttempts = 6
-	firstPause  = 250 * time.Millisecond
-)
+// rereadPause is the pause before a read that follows one which should have been accepted, and was not.
+const rereadPause = 250 * time.Millisecond
 
-// writer is the right to write to one group.
+// writer is one turn at writing to a group.
 type writer struct {
 	client *Client
 	cache  *cache
+	began  moment
 }
 
-// write runs f once no other write to the group is running (rule 1) and none is in doubt (rule 4).
-func (c *Client) write(ctx context.Context, group string, f func(writer) error) error {
-	if err := c.check(ctx, group); err != nil {
-		return err
-	}
+// exclusively runs f while no other write to the group is running (rule 1). Callers take turns in the order they came.
+func (c *Client) exclusively(ctx context.Context, group string, f func(writer) error) error {
 	w := writer{client: c}
 	c.locked(func() {
 		w.cache = c.cacheOf(group)
@@ -38,35 +25,41 @@ func (c *Client) write(ctx context.Context, group string, f func(writer) error) 
 	})
 	defer c.locked(func() { w.cache.users-- })
 
+	if len(w.cache.gate) > 0 {
+		c.log.DebugContext(ctx, "waiting for another write", "group", group)
+	}
 	select {
 	case w.cache.gate <- struct{}{}:
 		defer func() { <-w.cache.gate }()
 	case <-ctx.Done():
 		return fmt.Errorf("waiting for another write: %w", ctx.Err())
 	}
-
-	var inDoubt bool
-	c.locked(func() { inDoubt = w.cache.inDoubt })
-	if inDoubt {
-		if err := w.settle(ctx); err != nil {
-			return err
-		}
-	}
+	c.locked(func() { w.began = c.now() })
 	return f(w)
 }
 
+// settleIfDue settles if the rules allow no write until then.
+func (w writer) settleIfDue(ctx context.Context) error {
+	var reason string
+	w.client.locked(func() { reason = w.cache.reasonToSettle(time.Now()) })
+	if reason == "" {
+		return nil
+	}
+	return w.settle(ctx, reason)
+}
+
 // settle waits until reads show every write so far, and reads until a size is accepted.
-func (w writer) settle(ctx context.Context) error {
+func (w writer) settle(ctx context.Context, reason string) error {
 	c, g := w.client, w.cache
 	var since moment
 	var pause time.Duration
 	c.locked(func() { since, pause = c.now(), time.Until(g.trustAt) })
-	for settled := false; !settled; pause = firstPause {
-		if err := sleep(ctx, pause); err != nil {
-			return fmt.Errorf("waiting for an earlier write to show in reads: %w", err)
+	for settled := false; !settled; pause = rereadPause {
+		if err := c.sleep(ctx, pause, reason, g.name); err != nil {
+			return err
 		}
 		if _, err := c.read(ctx, g.name); err != nil {
-			return fmt.Errorf("reading the result of an earlier write: %w", err)
+			return fmt.Errorf("reading the group: %w", err)
 		}
 		c.locked(func() { settled = g.lastAccepted > since.seq && !g.inDoubt })
 	}
@@ -78,132 +71,60 @@ func (w writer) view(ctx context.Context) (View, error) {
 	if v, ok := w.client.View(w.cache.name); ok {
 		return v, nil
 	}
-	return w.reread(ctx)
+	return w.client.reread(ctx, w.cache.name)
 }
 
-// recentView is view for a write that is worked out from the cache. It reads the group if the last read is more than a
-// window old, which leaves other writers less time to slip in.
+// recentView returns a view whose instances were read in this turn or within the last window.
 func (w writer) recentView(ctx context.Context) (View, error) {
-	if v, ok := w.client.View(w.cache.name); ok && w.client.isRecent(v) {
+	var v View
+	var recent bool
+	w.client.locked(func() {
+		v = w.cache.view()
+		recent = w.cache.exists && (w.cache.lastRead > w.began.seq || w.client.isRecent(v.ReadAt))
+	})
+	if recent {
 		return v, nil
 	}
-	return w.reread(ctx)
+	return w.client.reread(ctx, w.cache.name)
 }
 
-func (c *Client) isRecent(v View) bool {
-	return !c.window.passed(v.ReadAt, time.Now())
+// currentView returns a view to work a new size out from: its desired capacity is exact, and rests on a read that was
+// accepted in this turn or began within the last window (rule 6).
+func (w writer) currentView(ctx context.Context) (View, error) {
+	if v, err := w.view(ctx); err != nil {
+		return v, err
+	}
+	for {
+		var v View
+		var exists, current bool
+		w.client.locked(func() {
+			v, exists = w.cache.view(), w.cache.exists
+			_, exact := v.Size.Desired.Exact()
+			current = exact && (w.cache.lastAccepted > w.began.seq || w.client.isRecent(v.SizeReadAt))
+		})
+		switch {
+		case !exists:
+			return v, ErrNotFound
+		case current:
+			return v, nil
+		}
+		if err := w.settle(ctx, forCurrentSize); err != nil {
+			return v, err
+		}
+	}
 }
 
-func (w writer) reread(ctx context.Context) (View, error) {
-	if _, err := w.client.read(ctx, w.cache.name); err != nil {
+func (c *Client) isRecent(readAt time.Time) bool {
+	return !c.window.passed(readAt, time.Now())
+}
+
+func (c *Client) reread(ctx context.Context, group string) (View, error) {
+	if _, err := c.read(ctx, group); err != nil {
 		return View{}, err
 	}
-	v, ok := w.client.View(w.cache.name)
+	v, ok := c.View(group)
 	if !ok {
 		return v, ErrNotFound
 	}
 	return v, nil
-}
-
-// request is one write to AWS.
-type request struct {
-	operation string
-	// predict gives the size once AWS has accepted the request. It runs under the lock, at each attempt.
-	predict func(capacity.SizeRange) (capacity.SizeRange, error)
-	// call makes the SDK call, with the given option.
-	call func(context.Context, func(*autoscaling.Options)) error
-	// acknowledged, if set, records what else the reply proves. It runs under the lock.
-	acknowledged func(*cache)
-	// divisible is set if part of the request may take effect although the whole is refused.
-	divisible bool
-}
-
-// send sends r, again only while it is throttled.
-func (w writer) send(ctx context.Context, r request) (outcome, error) {
-	pause := firstPause
-	for attempts := 1; ; attempts++ {
-		result, err := w.attempt(ctx, r)
-		if !errors.Is(err, ErrThrottled) || attempts == maxAttempts {
-			return result, err
-		}
-		if ended := sleep(ctx, pause); ended != nil {
-			return result, fmt.Errorf("%w: %w", ended, err)
-		}
-		pause *= 2
-	}
-}
-
-func (w writer) attempt(ctx context.Context, r request) (result outcome, err error) {
-	c, g := w.client, w.cache
-	if err := ctx.Err(); err != nil {
-		return refused, err
-	}
-	var after capacity.SizeRange
-	c.locked(func() {
-		if after, err = r.predict(g.known.Size); err == nil {
-			g.inFlight = &after
-		}
-	})
-	if err != nil {
-		return refused, err
-	}
-
-	result = unknown // stands if the caller's middleware panics
-	defer func() { w.record(ctx, r, result, after, err) }()
-	var transport watchedTransport
-	err = r.call(ctx, func(o *autoscaling.Options) {
-		o.Retryer = aws.NopRetryer{} // rule 1
-		transport.next, o.HTTPClient = o.HTTPClient, &transport
-	})
-	return judge(err, transport.used, r.divisible)
-}
-
-// judge works out what a call's error says of its effect.
-func judge(err error, sent, divisible bool) (outcome, error) {
-	if err == nil {
-		return applied, nil
-	}
-	if _, ok := refusal(err); !ok {
-		if sent {
-			return unknown, fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
-		}
-		return refused, err
-	}
-	err = classify(err)
-	if divisible && !errors.Is(err, ErrThrottled) && !errors.Is(err, ErrNotFound) {
-		return partial, err
-	}
-	return refused, err
-}
-
-func (w writer) record(ctx context.Context, r request, result outcome, after capacity.SizeRange, err error) {
-	c, g := w.client, w.cache
-	var size capacity.SizeRange
-	c.locked(func() {
-		now := c.now()
-		g.endWrite(now, result, after)
-		switch {
-		case result == applied && r.acknowledged != nil:
-			r.acknowledged(g)
-		case errors.Is(err, ErrNotFound):
-			g.vanish(now)
-		}
-		size = g.known.Size
-	})
-	level := slog.LevelDebug
-	if result == unknown {
-		level = slog.LevelWarn
-	}
-	c.log.Log(ctx, level, r.operation, "group", g.name, "outcome", result.String(), "size", size.String(), "error", err)
-}
-
-// watchedTransport tells a request that failed on its way from one that never left, as for want of credentials.
-type watchedTransport struct {
-	next autoscaling.HTTPClient
-	used bool
-}
-
-func (t *watchedTransport) Do(r *http.Request) (*http.Response, error) {
-	t.used = true
-	return t.next.Do(r)
 }

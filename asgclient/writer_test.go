@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"math"
 	"net/http"
-	"net/url"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,76 +13,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/smithy-go"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/asgclient"
 	"github.com/asgkit/asgkit/capacity"
 )
-
-// canned answers reads with a listing and writes with a reply, both of which a test can change.
-type canned struct {
-	listing string
-	reply   func(*http.Request) (*http.Response, error)
-	writes  []url.Values
-}
-
-func newCanned(members ...member) *canned {
-	return &canned{listing: groupXML(groupName, "arn:1", time.Time{}, truth{min: 1, desired: 3, max: 9, members: members})}
-}
-
-func (c *canned) RoundTrip(r *http.Request) (*http.Response, error) {
-	form := formOf(r)
-	action := form.Get("Action")
-	if strings.HasPrefix(action, "Describe") {
-		return respond(http.StatusOK, resultXML(action, "<AutoScalingGroups>"+c.listing+"</AutoScalingGroups>")), nil
-	}
-	if c.writes = append(c.writes, form); c.reply == nil {
-		return respond(http.StatusOK, resultXML(action, "")), nil
-	}
-	return c.reply(r)
-}
-
-func (c *canned) answer(status int, body string) {
-	c.reply = func(*http.Request) (*http.Response, error) { return respond(status, body), nil }
-}
-
-func (c *canned) client() *asgclient.Client {
-	return asgclient.New(sdkFor(c), asgclient.Options{SkipStartupWait: true})
-}
-
-// bubble runs a subtest on a virtual clock.
-func bubble(t *testing.T, name string, test func(*testing.T)) {
-	t.Helper()
-	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, kinds ...error) {
-	t.Helper()
-	for _, kind := range kinds {
-		if !errors.Is(err, kind) {
-			t.Fatalf("the error is %v, want %v", err, kind)
-		}
-	}
-}
-
-func want[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func wantSize(t *testing.T, client *asgclient.Client, size string) {
-	t.Helper()
-	v, _ := client.View(groupName)
-	want(t, "cached size", v.Size.String(), size)
-}
 
 func TestRefusalsAreTypedAndRestoreTheRange(t *testing.T) {
 	const validation = "ValidationError"
@@ -113,7 +45,7 @@ func TestRefusalsAreTypedAndRestoreTheRange(t *testing.T) {
 				t.Fatalf("the error is %v, want a definite %s", err, tc.code)
 			}
 			if tc.kind != nil {
-				wantError(t, err, tc.kind)
+				require.ErrorIs(t, err, tc.kind)
 			}
 			wantSize(t, client, "1/3/9")
 		})
@@ -137,7 +69,7 @@ func TestAnythingButARefusalHasAnUnknownOutcome(t *testing.T) {
 			remote := newCanned()
 			remote.answer(reply.status, reply.body)
 			client := remote.client()
-			wantError(t, client.SetDesired(t.Context(), groupName, 5), asgclient.ErrOutcomeUnknown)
+			require.ErrorIs(t, client.SetDesired(t.Context(), groupName, 5), asgclient.ErrOutcomeUnknown)
 			wantSize(t, client, "1/3..5/9")
 			want(t, "writes", len(remote.writes), 1)
 		})
@@ -152,10 +84,10 @@ func TestARequestThatNeverLeftIsNotInDoubt(t *testing.T) {
 				return aws.Credentials{AccessKeyID: "test", SecretAccessKey: "test"}, expired
 			})
 		}), asgclient.Options{})
-		must(t, client.Refresh(t.Context(), groupName))
+		require.NoError(t, client.Refresh(t.Context(), groupName))
 		expired = errors.New("credentials expired")
 		err := client.Grow(t.Context(), groupName, 1)
-		wantError(t, err, expired)
+		require.ErrorIs(t, err, expired)
 		want(t, "outcome unknown", errors.Is(err, asgclient.ErrOutcomeUnknown), false)
 		wantSize(t, client, "1/3/9")
 	})
@@ -172,24 +104,8 @@ func TestAPanicBeneathTheSDKLeavesTheWriteInDoubt(t *testing.T) {
 		}()
 		wantSize(t, client, "1/3..4/9")
 		remote.reply = nil
-		must(t, client.Grow(t.Context(), groupName, 2))
+		require.NoError(t, client.Grow(t.Context(), groupName, 2))
 		wantSize(t, client, "1/5/9")
-	})
-}
-
-func TestThrottledWritesBackOff(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		remote := newCanned()
-		remote.answer(http.StatusBadRequest, errorXML("Throttling", "Rate exceeded"))
-		client, began := remote.client(), time.Now()
-		wantError(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrThrottled)
-		want(t, "attempts", len(remote.writes), 6)
-		want(t, "time taken", time.Since(began), 7750*time.Millisecond)
-
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		wantError(t, client.Grow(ctx, groupName, 1), asgclient.ErrThrottled, context.DeadlineExceeded)
-		wantSize(t, client, "1/3/9")
 	})
 }
 
@@ -198,16 +114,16 @@ func TestGrowAfterAnUnknownOutcomeWaitsAndReads(t *testing.T) {
 		remote := newScriptedServer(setup{Desired: 3, Max: 9})
 		client := asgclient.New(sdkFor(remote), asgclient.Options{})
 		remote.arm(faults{Write: "late", Delay: window, Read: "stale", Staleness: window})
-		wantError(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrOutcomeUnknown)
+		require.ErrorIs(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrOutcomeUnknown)
 		began := time.Now()
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		err := client.Grow(ctx, groupName, 2)
-		wantError(t, err, context.DeadlineExceeded)
+		require.ErrorIs(t, err, context.DeadlineExceeded)
 		want(t, "outcome of a write that was never sent is unknown", errors.Is(err, asgclient.ErrOutcomeUnknown), false)
 
-		must(t, client.Grow(t.Context(), groupName, 2))
+		require.NoError(t, client.Grow(t.Context(), groupName, 2))
 		want(t, "time taken", time.Since(began).Round(time.Millisecond), 2*window)
 		want(t, "remote size", remote.truth().String(), "0/6/9")
 		wantSize(t, client, "0/6/9")
@@ -232,19 +148,21 @@ func TestAWriteInFlightHoldsUpOnlyWritesToItsGroup(t *testing.T) {
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		must(t, client.Grow(ctx, "other", 1))
-		wantError(t, client.SetDesired(ctx, groupName, 1), context.DeadlineExceeded)
+		require.NoError(t, client.Grow(ctx, "other", 1))
+		require.ErrorIs(t, client.SetDesired(ctx, groupName, 1), context.DeadlineExceeded)
 		want(t, "writes", len(remote.writes), 2)
 
 		giveUp()
-		wantError(t, <-result, asgclient.ErrOutcomeUnknown, context.Canceled)
+		err := <-result
+		require.ErrorIs(t, err, asgclient.ErrOutcomeUnknown)
+		require.ErrorIs(t, err, context.Canceled)
 	})
 }
 
 func TestCachedBoundsRefuseNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client := newCanned().client()
-		must(t, client.SetDesired(t.Context(), groupName, 12))
+		require.NoError(t, client.SetDesired(t.Context(), groupName, 12))
 		wantSize(t, client, "1/12/12..2147483647")
 	})
 }
@@ -263,7 +181,7 @@ func TestUpdateSendsOnlyTheFieldsGiven(t *testing.T) {
 		bubble(t, tc.sent, func(t *testing.T) {
 			remote := newCanned()
 			client := remote.client()
-			must(t, client.Update(t.Context(), groupName, tc.update))
+			require.NoError(t, client.Update(t.Context(), groupName, tc.update))
 			for _, key := range []string{"Action", "Version", "AutoScalingGroupName"} {
 				remote.writes[0].Del(key)
 			}
@@ -279,7 +197,7 @@ func TestBoundsAreUncertainAfterALostUpdate(t *testing.T) {
 		remote.reply = func(*http.Request) (*http.Response, error) { return nil, io.EOF }
 		client := remote.client()
 		err := client.Update(t.Context(), groupName, capacity.SizeUpdate{Min: aws.Int(4), Max: aws.Int(6)})
-		wantError(t, err, asgclient.ErrOutcomeUnknown)
+		require.ErrorIs(t, err, asgclient.ErrOutcomeUnknown)
 		wantSize(t, client, "1..4/3..4/6..9")
 		want(t, "removable", client.Views()[0].Size.Removable(), 0)
 	})
@@ -289,9 +207,9 @@ func TestWritesThatAskForNothingSendNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		remote := newCanned()
 		client := remote.client()
-		must(t, client.Grow(t.Context(), groupName, 0))
-		must(t, client.Update(t.Context(), groupName, capacity.SizeUpdate{}))
-		must(t, client.TerminateAndDecrement(t.Context(), groupName))
+		require.NoError(t, client.Grow(t.Context(), groupName, 0))
+		require.NoError(t, client.Update(t.Context(), groupName, capacity.SizeUpdate{}))
+		require.NoError(t, client.TerminateAndDecrement(t.Context(), groupName))
 		want(t, "writes", len(remote.writes), 0)
 	})
 }
@@ -316,33 +234,13 @@ func TestBadInputIsRefusedAtOnce(t *testing.T) {
 			client.TerminateAndReplace(ctx, groupName, "i-1", ""),
 			client.Delete(ctx, "", asgclient.DeleteOptions{}),
 			client.WaitDeleted(ctx, groupName, asgclient.WaitOptions{Interval: -1}),
+			asgclient.New(sdkFor(newCanned()), asgclient.Options{MaxAttempts: -1}).Grow(ctx, groupName, 1),
 			asgclient.New(nil, asgclient.Options{}).Refresh(ctx, groupName),
 		} {
-			wantError(t, err, asgclient.ErrInvalid)
+			require.ErrorIs(t, err, asgclient.ErrInvalid)
 		}
-		wantError(t, client.SetDesired(ctx, groupName, -1), asgclient.ErrBelowMin)
-		wantError(t, client.SetDesired(ctx, groupName, math.MaxInt), asgclient.ErrAboveMax)
+		require.ErrorIs(t, client.SetDesired(ctx, groupName, -1), asgclient.ErrBelowMin)
+		require.ErrorIs(t, client.SetDesired(ctx, groupName, math.MaxInt), asgclient.ErrAboveMax)
 		want(t, "time taken", time.Since(began), 0)
-	})
-}
-
-func TestLogs(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var out strings.Builder
-		remote := newCanned()
-		client := asgclient.New(sdkFor(remote), asgclient.Options{Logger: slog.New(slog.NewTextHandler(&out, nil))})
-		remote.answer(http.StatusBadGateway, "")
-		wantError(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrOutcomeUnknown)
-		remote.listing = groupXML(groupName, "arn:1", time.Time{}, truth{min: 1, desired: 7, max: 9})
-		time.Sleep(time.Minute)
-		must(t, client.Refresh(t.Context()))
-		for _, line := range []string{
-			"level=WARN msg=SetDesiredCapacity group=workers outcome=unknown size=1/3..4/9",
-			`level=INFO msg="size changed by another writer" group=workers cached=1/3..4/9 read=1/7/9`,
-		} {
-			if !strings.Contains(out.String(), line) {
-				t.Errorf("the log lacks %s:\n%s", line, &out)
-			}
-		}
 	})
 }
