@@ -27,6 +27,8 @@ type Group struct {
 
 	// Hooks are lifecycle hooks. The seeded instances are already past them.
 	Hooks []capacity.Hook
+	// HookQueue is the name of the queue that the hooks notify; see [Cloud.SeedQueue]. No test message is sent.
+	HookQueue string
 	// Protected protects the instances, present and future, from scale-in.
 	Protected bool
 	// WarmPool gives the group a warm pool.
@@ -41,6 +43,10 @@ type Group struct {
 // bypasses the API: no time passes and no call is logged.
 func (c *Cloud) Seed(g Group) error {
 	return c.try(func(w *world, now time.Time) error {
+		if g.HookQueue != "" && (len(g.Hooks) == 0 || !w.queues.Has(w.queues.ARN(g.HookQueue))) {
+			return fmt.Errorf("seed %q: %w: HookQueue %q needs Hooks, and a queue of that name", g.Name,
+				capacity.ErrInvalid, g.HookQueue)
+		}
 		err := w.groups.Seed(now, autoscaling.Seed{
 			Name: g.Name, Size: g.Size, Zones: g.Zones, Tags: g.Tags,
 			InstanceType: g.InstanceType, Weights: g.Weights, Spot: g.Spot,
@@ -48,6 +54,9 @@ func (c *Cloud) Seed(g Group) error {
 		})
 		if err != nil {
 			return fmt.Errorf("seed %q: %w", g.Name, err)
+		}
+		if g.HookQueue != "" {
+			w.groups.NotifyQueue(g.Name, w.queues.ARN(g.HookQueue))
 		}
 		return nil
 	})
@@ -74,6 +83,7 @@ func (c *Cloud) Apply(group string, command capacity.Command) error {
 		if err := w.groups.Apply(now, group, command); err != nil {
 			return fmt.Errorf("group %q: %w", group, err)
 		}
+		w.publishSpotNotice(now, command)
 		return nil
 	})
 }

@@ -82,30 +82,33 @@ func (c *Cloud) stride(w *world, now time.Time, limit time.Duration) time.Durati
 }
 
 // Next returns when something next changes by itself: a group, a late write or a service around the groups. It returns
-// false if nothing is due.
+// false if nothing is due. Long polls do not count, so a cloud settles although a consumer goes on polling.
 func (c *Cloud) Next() (next time.Time, ok bool) {
 	c.visit(func(w *world, _ time.Time) { next, ok = w.next() })
 	return next, ok
 }
 
 func (w *world) next() (time.Time, bool) {
-	first, due := w.firstDue()
+	first, due := w.firstDue(false)
 	return due, first != nil
 }
 
 // firstDue returns the timer that is due first, or nil.
-func (w *world) firstDue() (first timer, due time.Time) {
+func (w *world) firstDue(withPolls bool) (first timer, due time.Time) {
 	for _, t := range w.timers {
 		if next, ok := t.Next(); ok && (first == nil || next.Before(due)) {
 			first, due = t, next
 		}
+	}
+	if next, ok := w.queues.Next(); withPolls && ok && (first == nil || next.Before(due)) {
+		return w.queues, next
 	}
 	return first, due
 }
 
 // catchUp runs everything that is due by now, in order of time.
 func (w *world) catchUp(now time.Time) {
-	for first, due := w.firstDue(); first != nil && !due.After(now); first, due = w.firstDue() {
+	for first, due := w.firstDue(true); first != nil && !due.After(now); first, due = w.firstDue(true) {
 		if due.After(w.now) {
 			w.now = due
 		}
@@ -130,7 +133,7 @@ func (w lateWrites) Next() (time.Time, bool) {
 func (w lateWrites) CatchUp(time.Time) {
 	write := w.late[0]
 	w.late[0], w.late = lateWrite{}, w.late[1:]
-	w.land(write)
+	w.run(write.exchange, write.due)
 }
 
 // postpone queues a late write behind those that are due no later.

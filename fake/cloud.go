@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Cloud is a fake of EC2 Auto Scaling, with enough of EC2 and STS for the code that drives it. Make one with [New]. It
-// is safe for concurrent use: calls take effect one at a time. There is nothing to close.
+// Cloud is a fake of EC2 Auto Scaling, with enough of the services around it for the code that drives it. Make one
+// with [New]. It is safe for concurrent use: calls take effect one at a time. There is nothing to close.
 type Cloud struct {
 	options Options
 	invalid error      // what is wrong with the options that New was given
@@ -21,6 +21,7 @@ type Cloud struct {
 	mu        sync.Mutex
 	clock     offsetClock
 	followers followers
+	alarm     alarm
 }
 
 // world is everything that [Cloud.Reset] discards. The cloud's lock guards it.
@@ -55,11 +56,12 @@ func New(options Options) *Cloud {
 	return c
 }
 
-// Reset empties the cloud of its groups, EC2 resources, faults, late writes, calls and events. The clock runs on, and
-// clients, interceptors and followers stay connected.
+// Reset empties the cloud of every service's resources, and of its faults, late writes, calls and events. The clock runs
+// on, and clients, interceptors and followers stay connected. A long poll is told that its queue does not exist.
 func (c *Cloud) Reset() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.world.Load().queues.Close()
 	c.world.Store(c.newWorld())
 }
 
@@ -96,6 +98,7 @@ func (c *Cloud) locked(f func(w *world, now time.Time)) bool {
 	w.catchUp(now)
 	f(w, now)
 	w.catchUp(c.clock.read(base)) // what f has set off may take no time
+	c.setAlarm(w)
 	return len(c.followers.waiting) > 0
 }
 

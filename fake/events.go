@@ -33,7 +33,7 @@ func (c *Cloud) Events() (events []Event) {
 // It runs outside the cloud's lock and may call the cloud, to complete a lifecycle action for example. It runs in the
 // goroutine of the call that brought the event about or found it due, before that call returns; but if a delivery is
 // already under way, that delivery takes the event on. [Cloud.Advance] pauses at the time of each event. Time that
-// passes in any other way is noticed only at the next call.
+// passes in any other way is noticed only at the next call, unless [Cloud.KeepTime] is in force.
 func (c *Cloud) Follow(f func(Event)) (stop func()) {
 	if f == nil {
 		return func() {}

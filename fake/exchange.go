@@ -27,6 +27,8 @@ type exchange struct {
 	reply    query.Reply
 	refusal  *query.Error
 	recorded *recorder
+	// deferred is set if the operation has put off its answer.
+	deferred *deferral
 
 	// ownFaults are aimed at this call alone; see [Cloud.InjectInto].
 	ownFaults []*activeFault
@@ -66,63 +68,62 @@ func (c *Cloud) serve(x *exchange) {
 		}
 		switch {
 		case x.refusal != nil:
-			w.conclude(&x.call, x.refusal)
+			w.conclude(x, nil, x.refusal)
 		case !x.call.Fallback:
 			w.apply(x, now)
 		}
 		w.calls.add(x.loggedCall, x.bytes())
 	})
+	if x.deferred != nil {
+		c.await(x)
+	}
 }
 
 // apply runs the exchange's operation, as far as the faults let it.
 func (w *world) apply(x *exchange, now time.Time) {
-	x.effects = w.strike(x, now)
+	x.effects = w.hitCall(x, now)
 	switch e := &x.effects; {
 	case e.refusal != nil:
-		x.refusal = e.refusal
-		w.conclude(&x.call, x.refusal)
+		w.conclude(x, nil, e.refusal)
 	case e.lateBy > 0:
-		w.postpone(lateWrite{due: now.Add(e.lateBy), operation: x.operation, call: x.call})
+		late := *x // the caller is done with the original long before
+		w.postpone(lateWrite{due: now.Add(e.lateBy), exchange: &late})
 	default:
-		env := query.Env{Now: now, Stale: e.stale, PageSize: e.pageSize, Reverse: e.reverse}
-		x.reply, x.refusal = w.run(x.operation, &x.call, env)
+		w.run(x, now)
 	}
 }
 
-// run runs an operation, and writes the outcome in its call.
-func (w *world) run(operation query.Operation, call *Call, env query.Env) (query.Reply, *query.Error) {
-	env.Actor = call.Actor
-	w.causes.current = call.Seq
-	reply, err := operation.Run(env)
+func (w *world) run(x *exchange, now time.Time) {
+	e := &x.effects
+	w.causes.current = x.call.Seq
+	reply, err := x.operation.Run(query.Env{
+		Now: now, Actor: x.call.Actor, Stale: e.stale, PageSize: e.pageSize, Reverse: e.reverse, Caller: caller{x},
+	})
 	w.causes.current = 0
-	if err != nil {
-		refusal := wireError(err)
-		w.conclude(call, refusal)
-		return nil, refusal
-	}
-	call.Status, call.Applied = http.StatusOK, !call.ReadOnly
-	return reply, nil
-}
-
-// conclude writes a refusal in a call.
-func (w *world) conclude(call *Call, refusal *query.Error) {
-	call.Status, call.Code, call.Message = refusal.Status, refusal.Code, refusal.Message
-	if refusal.Unmodelled {
-		call.Unmodelled = true
-		w.unmodelled.add(call)
+	if x.deferred == nil {
+		w.conclude(x, reply, err)
 	}
 }
 
-// lateWrite is a write that its caller has given up on, but that is still on its way.
+// conclude writes an answer in the exchange, and in the log if the call is there already.
+func (w *world) conclude(x *exchange, reply query.Reply, err error) {
+	call := &x.call
+	if err == nil {
+		x.reply, call.Status, call.Applied = reply, http.StatusOK, !call.ReadOnly
+	} else {
+		x.refusal = wireError(err)
+		call.Status, call.Code, call.Message = x.refusal.Status, x.refusal.Code, x.refusal.Message
+		if call.Unmodelled = x.refusal.Unmodelled; call.Unmodelled {
+			w.unmodelled.add(call)
+		}
+	}
+	if logged := w.calls.at(call.Seq); logged != nil {
+		logged.call = *call
+	}
+}
+
+// lateWrite is a write that its caller has given up on, but that is still on its way. Only the log hears its answer.
 type lateWrite struct {
-	due       time.Time
-	operation query.Operation
-	call      Call
-}
-
-func (w *world) land(write lateWrite) {
-	_, _ = w.run(write.operation, &write.call, query.Env{Now: write.due}) // only the log is left to hear the answer
-	if logged := w.calls.at(write.call.Seq); logged != nil {
-		logged.call = write.call
-	}
+	due      time.Time
+	exchange *exchange
 }

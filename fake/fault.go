@@ -35,8 +35,16 @@ const (
 	// ShortPages cuts the pages of a read to PageSize records.
 	ShortPages FaultKind = "short-pages"
 	// ReverseOrder reverses each page of groups, of a group's members and of EC2's resources. AWS promises no order for
-	// these, not even that of the ids in the request.
+	// these, not even that of the ids in the request. It makes a ReceiveMessage take the newest messages first, and
+	// counts such a call only when it has two or more to choose from.
 	ReverseOrder FaultKind = "reverse-order"
+
+	// DuplicateMessage makes a message that ReceiveMessage hands over come again after Delay, which may be zero, even
+	// if it is deleted. Its Skip, Every and Times count messages, each once.
+	DuplicateMessage FaultKind = "duplicate-message"
+	// LateMessage hides for Delay a message that ReceiveMessage was about to hand over, so that later ones overtake it.
+	// Its Skip, Every and Times count messages, each once.
+	LateMessage FaultKind = "late-message"
 
 	// LaunchFailure makes launches fail: a group's as failed activities, and an instant fleet's as entries in its
 	// Errors. Group aims it at one group, and the Operation "CreateFleet" at fleets alone. It uses Failure, Message,
@@ -146,7 +154,7 @@ func (k FaultKind) fields() []string {
 		return onCalls("Burst", "PerSecond", "PerInstance")
 	case LostReply, ReverseOrder:
 		return onCalls("Every")
-	case LateWrite, Latency, StaleRead:
+	case LateWrite, Latency, StaleRead, DuplicateMessage, LateMessage:
 		return onCalls("Every", "Delay")
 	case ShortPages:
 		return onCalls("Every", "PageSize")
@@ -162,7 +170,8 @@ func checkFault(f Fault, more ...func(Fault) error) error {
 	if f.Kind.fields() == nil {
 		return fmt.Errorf("fault kind %q is not one of %v", f.Kind,
 			[]FaultKind{
-				Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, ReverseOrder, LaunchFailure, SlowDrain,
+				Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, ReverseOrder, DuplicateMessage, LateMessage,
+				LaunchFailure, SlowDrain,
 			})
 	}
 	for _, check := range append([]func(Fault) error{checkFields, checkValues}, more...) {
@@ -198,7 +207,8 @@ func checkValues(f Fault) error {
 	switch {
 	case min(f.Skip, f.Every, f.Times, f.PageSize) < 0 || max(f.Skip, f.Every, f.Times, f.PageSize) > math.MaxInt32:
 		return fmt.Errorf("each of Skip, Every, Times and PageSize must be between 0 and %d", math.MaxInt32)
-	case slices.Contains(f.Kind.fields(), "Delay") && (f.Delay <= 0 || f.Delay > longestDelay):
+	case slices.Contains(f.Kind.fields(), "Delay") && (f.Delay < 0 || f.Delay > longestDelay),
+		slices.Contains(f.Kind.fields(), "Delay") && f.Delay == 0 && f.Kind != DuplicateMessage:
 		return fmt.Errorf("its Delay must be positive and at most %v, not %v", longestDelay, f.Delay)
 	case f.Kind == StaleRead && f.Delay > autoscaling.MaxStaleness:
 		return fmt.Errorf("its Delay must be at most %v, not %v", autoscaling.MaxStaleness, f.Delay)
@@ -225,15 +235,17 @@ func (c *Cloud) checkAim(f Fault) error {
 				cmp.Or(f.Service, strings.Join(serviceNames(), ", ")))
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(s *service) bool {
-		return !c.options.serves(s.name, f.Operation) && (f.Operation != "" || !c.options.servesPartOf(s.name))
-	})
+	candidates = slices.DeleteFunc(candidates, func(s *service) bool { return !c.options.servesPartOf(s.name) })
+	if f.Group != "" && (f.Kind == DuplicateMessage || f.Kind == LateMessage) {
+		return errors.New("a ReceiveMessage names no Group; use Match to choose a queue")
+	}
 	if len(candidates) == 0 {
 		return errors.New("the calls that it is aimed at go to Options.Fallback; see Options.Serve")
 	}
 	for _, s := range candidates {
 		for _, readOnly := range []bool{true, false} {
-			if (f.Operation == "" || readOnly == soundsReadOnly(f.Operation)) && f.Kind.suits(s.name, readOnly) {
+			if (f.Operation == "" || readOnly == soundsReadOnly(f.Operation)) &&
+				f.Kind.suits(s.name, cmp.Or(f.Operation, receiveMessage), readOnly) {
 				return nil
 			}
 		}
@@ -242,11 +254,16 @@ func (c *Cloud) checkAim(f Fault) error {
 }
 
 // suits reports whether a kind of fault means anything for a kind of call.
-func (k FaultKind) suits(service string, readOnly bool) bool {
+func (k FaultKind) suits(service, operation string, readOnly bool) bool {
+	receives := service == serviceSQS && operation == receiveMessage
 	switch k {
+	case DuplicateMessage, LateMessage:
+		return receives
+	case ReverseOrder:
+		return receives || readOnly && lags(service)
 	case LateWrite:
 		return !readOnly
-	case StaleRead, ShortPages, ReverseOrder:
+	case StaleRead, ShortPages:
 		return readOnly && lags(service)
 	default:
 		return true

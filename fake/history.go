@@ -42,9 +42,9 @@ func (h *history[T]) slot(seq int) *sized[T] {
 	return &h.ring[(seq-1)%historyEntries]
 }
 
-// at returns the entry numbered seq, or nil if it was dropped.
+// at returns the entry numbered seq, or nil if it was dropped or is yet to come.
 func (h *history[T]) at(seq int) *T {
-	if seq <= h.dropped {
+	if seq <= h.dropped || seq > h.added {
 		return nil
 	}
 	return &h.slot(seq).value

@@ -59,6 +59,8 @@ type exchangeKey struct{ cloud *Cloud }
 // InjectInto aims a fault at one call, and at no other that is made at the same time. Use it in an interceptor, before
 // proceed, with the context that the interceptor was given. A call that goes to [Options.Fallback] can meet a [Refusal],
 // a [LostReply] or [Latency] in this way. InjectInto refuses a fault that cannot hit the call.
+//
+// A [DuplicateMessage] or [LateMessage] hits the first new message that the call finds, if it finds one.
 func (c *Cloud) InjectInto(ctx context.Context, f Fault) error {
 	x, ok := ctx.Value(exchangeKey{c}).(*exchange)
 	if !ok || x.call.Seq != 0 {

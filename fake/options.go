@@ -3,6 +3,7 @@ package fake
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -45,6 +46,9 @@ type Options struct {
 	// Serve names what the cloud is to answer beyond its core although there is a Fallback: a service as in
 	// [Call.Service], such as "sqs" or "ec2", or one operation, such as "ec2:CreateFleet".
 	Serve []string
+
+	// Logger receives warnings, such as that [Cloud.Load] was given only one page of a listing. Nil means slog.Default().
+	Logger *slog.Logger
 
 	_ struct{}
 }

@@ -5,7 +5,9 @@ import (
 
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/eventbridge"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/sqs"
 	"github.com/asgkit/asgkit/fake/internal/sts"
 )
 
@@ -22,11 +24,15 @@ var services = []service{
 	{name: serviceEC2, version: ec2.Version, lags: true, open: openEC2},
 	{name: serviceAutoScaling, version: autoscaling.Version, lags: true, open: openAutoScaling},
 
+	{name: serviceSQS, version: sqs.Version, target: sqs.Target, errorType: sqs.ErrorType, open: openSQS},
+	{name: "events", target: eventbridge.Target, open: openEventBridge},
 	{name: serviceSTS, version: sts.Version, open: openSTS},
 }
 
 // serviceStates holds the services that the cloud's methods, or other services, reach directly.
 type serviceStates struct {
+	queues   *sqs.Service
+	bus      *eventbridge.Service
 	machines *ec2.Service
 	groups   *autoscaling.Service
 }

@@ -39,6 +39,7 @@ type route struct {
 }
 
 func newServer(options fake.Options, listings []listing, log *slog.Logger) (*server, error) {
+	options.Logger = log
 	s := &server{options: options, listings: listings, log: log}
 	s.routes = map[string]map[string]route{
 		"health":  {http.MethodGet: {handle: health}},

@@ -2,12 +2,15 @@ package autoscaling
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 func putHook(c *call, in *sdk.PutLifecycleHookInput) error {
@@ -20,7 +23,7 @@ func putHook(c *call, in *sdk.PutLifecycleHookInput) error {
 		hook = existing[0]
 	}
 	overlay(&hook, in)
-	if err := checkHook(hook); err != nil {
+	if err := c.checkHook(hook); err != nil {
 		return err
 	}
 	if err := c.sendTo(g, nil, capacity.PutHook{Hook: toHook(hook)}); err != nil {
@@ -28,15 +31,36 @@ func putHook(c *call, in *sdk.PutLifecycleHookInput) error {
 	}
 	hook.NotificationTargetARN = optionalString(aws.ToString(hook.NotificationTargetARN))
 	put(&g.hooks, *in.LifecycleHookName, hook)
+	c.notifier.sendTest(c.Now, g, in.NotificationTargetARN)
 	return nil
 }
 
-// checkHook refuses the one bad timeout that package capacity would take for "not given".
-func checkHook(hook types.LifecycleHook) error {
-	if hook.HeartbeatTimeout != nil && *hook.HeartbeatTimeout == 0 {
-		return invalid("The heartbeat timeout of hook %s must be from 30 to 7200 seconds, not 0.", *hook.LifecycleHookName)
+// checkHook refuses what package capacity would word differently, take for "not given", or knows nothing of.
+func (c *call) checkHook(hook types.LifecycleHook) error {
+	on, result := capacity.Transition(aws.ToString(hook.LifecycleTransition)), aws.ToString(hook.DefaultResult)
+	target, role := aws.ToString(hook.NotificationTargetARN), aws.ToString(hook.RoleARN)
+	switch {
+	case hook.LifecycleTransition != nil && on != capacity.OnLaunch && on != capacity.OnTerminate:
+		return texts.HookTransition.Err()
+	case hook.DefaultResult != nil && result != string(capacity.Continue) && result != string(capacity.Abandon):
+		return texts.HookDefaultResult.Err()
+	case hook.HeartbeatTimeout != nil && *hook.HeartbeatTimeout == 0:
+		return texts.HookZeroTimeout.Err(*hook.LifecycleHookName)
+	case target == "" || strings.Contains(target, ":lambda:"): // a function needs no role
+		return nil
+	case role == "":
+		return texts.HookNeedsRole.Err()
+	case !arn.IsARN(target) || strings.HasSuffix(target, ".fifo") || c.notifier != nil && c.notifier.outbox.Deleted(target):
+		return texts.HookTestFailed.Err(target, role) // NOTE-02; a target that the cloud never knew is taken as given
 	}
 	return nil
+}
+
+// testTargets sends the test message to the target of each of a new group's hooks (NOTE-01).
+func (c *call) testTargets(g *group) {
+	for _, hook := range g.core.Hooks() {
+		c.notifier.sendTest(c.Now, g, g.hooks[hook.Name].NotificationTargetARN)
+	}
 }
 
 func toHook(hook types.LifecycleHook) capacity.Hook {
@@ -62,7 +86,7 @@ func describeHooks(c *call, in *sdk.DescribeLifecycleHooksInput) (*sdk.DescribeL
 	if slices.ContainsFunc(c.departed, func(g *group) bool { return g.name == name }) { // NF-10
 		return &sdk.DescribeLifecycleHooksOutput{LifecycleHooks: []types.LifecycleHook{}}, nil
 	}
-	return nil, invalid("Group %s not found", name)
+	return nil, texts.HookGroupNotFound.Err(name)
 }
 
 func (v *view) describeHooks(names []string) []types.LifecycleHook {
@@ -89,8 +113,3 @@ func recordHeartbeat(c *call, in *sdk.RecordLifecycleActionHeartbeatInput) error
 		Hook: *in.LifecycleHookName, InstanceID: aws.ToString(in.InstanceId), Token: aws.ToString(in.LifecycleActionToken),
 	})
 }
-
-func (c *call) checkHook(hook types.LifecycleHook) error { return checkHook(hook) }
-
-// testTargets sends the test message to the target of each of a new group's hooks (NOTE-01).
-func (c *call) testTargets(*group) {}

@@ -1,4 +1,174 @@
 package autoscaling
 
-// Notifier sends what the groups have to tell: to the queues of their hooks, and to the event bus.
-type Notifier struct{}
+import (
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/awsjson"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// Outbox is where notifications go: the queues, and the event bus.
+type Outbox interface {
+	// Has and Deleted report whether the queue with an ARN exists, or did once. Deliver puts a message on it.
+	Has(arn string) bool
+	Deleted(arn string) bool
+	Deliver(now time.Time, arn, sender, body string)
+	// Listening reports whether an event that is published could reach anyone.
+	Listening() bool
+	Publish(at time.Time, source, detailType string, resources []string, detail any)
+}
+
+// Notifier sends what the groups have to tell, in AWS's payloads.
+type Notifier struct {
+	service *Service
+	outbox  Outbox
+	tests   int // how many test messages it has sent
+	// undelivered are the waits whose queue has gone, which are about to take their default result (HOOK-07).
+	undelivered []undelivered
+	refreshes   map[string]refreshStage // by group
+}
+
+type undelivered struct {
+	at     time.Time
+	group  *group
+	answer capacity.CompleteAction
+}
+
+// Notify connects the service to an outbox. The caller passes the groups' events to the result, and runs its timer.
+func (s *Service) Notify(outbox Outbox) *Notifier {
+	s.notifier = &Notifier{service: s, outbox: outbox}
+	return s.notifier
+}
+
+// Observe sends the notifications of an event.
+func (n *Notifier) Observe(groupName string, event capacity.Event) {
+	switch e := event.(type) {
+	case capacity.HookCalled:
+		n.hookCalled(n.service.groups[groupName], e)
+	case capacity.ActivityChanged:
+		if !e.Activity.End.IsZero() && n.outbox.Listening() {
+			n.activityEnded(n.service.groups[groupName], e.Activity)
+		}
+	case capacity.RefreshChanged:
+		n.refreshChanged(n.service.groups[groupName], e)
+	case capacity.Deleted:
+		delete(n.refreshes, groupName)
+	}
+}
+
+// Next returns when a hook that could not be notified takes its default result.
+func (n *Notifier) Next() (time.Time, bool) {
+	if len(n.undelivered) == 0 {
+		return time.Time{}, false
+	}
+	return n.undelivered[0].at, true
+}
+
+// CatchUp gives the hooks that could not be notified their default results.
+func (n *Notifier) CatchUp(now time.Time) {
+	due := n.undelivered
+	n.undelivered = nil
+	for _, u := range due {
+		_ = n.service.apply(now, u.group, nil, u.answer) // the wait may have ended in another way
+	}
+}
+
+// NotifyQueue makes a queue the target of every hook of a group, with no test message.
+func (s *Service) NotifyQueue(groupName, queueARN string) {
+	g := s.groups[groupName]
+	role := "arn:" + query.Partition(s.options.Region) + ":iam::" + s.options.Account + ":role/lifecycle-hooks"
+	for _, hook := range g.core.Hooks() {
+		put(&g.hooks, hook.Name, types.LifecycleHook{NotificationTargetARN: &queueARN, RoleARN: &role})
+	}
+}
+
+func (n *Notifier) account() query.Account {
+	o := &n.service.options
+	return query.Account{ID: o.Account, Region: o.Region, Seed: o.Seed}
+}
+
+func (n *Notifier) send(at time.Time, target string, payload any) {
+	n.outbox.Deliver(at, target, "autoscaling.amazonaws.com", string(awsjson.Append(nil, payload)))
+}
+
+const serviceInPayloads = "AWS Auto Scaling"
+
+func toTheMillisecond(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// sendTest sends the message with which AWS tries a hook's target (NOTE-01).
+func (n *Notifier) sendTest(now time.Time, g *group, target *string) {
+	if n == nil || !n.outbox.Has(aws.ToString(target)) {
+		return
+	}
+	n.tests++
+	n.send(now, *target, map[string]string{
+		"Service": serviceInPayloads, "Time": toTheMillisecond(now), "RequestId": n.account().UUID("test", n.tests),
+		"Event": "autoscaling:TEST_NOTIFICATION", "AccountId": n.service.options.Account,
+		"AutoScalingGroupName": g.name, "AutoScalingGroupARN": g.arn,
+	})
+}
+
+// hookMessage has its members in AWS's order (NOTE-04).
+type hookMessage struct {
+	Origin, LifecycleHookName, Destination string
+
+	AccountID string `json:"AccountId"`
+	RequestID string `json:"RequestId"`
+
+	LifecycleTransition, AutoScalingGroupName, Service, Time string
+
+	InstanceID           string `json:"EC2InstanceId"`
+	NotificationMetadata string `json:",omitempty"`
+	LifecycleActionToken string
+}
+
+// actionDetail is the detail of a lifecycle action's event (NOTE-07).
+type actionDetail struct {
+	LifecycleActionToken, AutoScalingGroupName, LifecycleHookName string
+
+	InstanceID           string `json:"EC2InstanceId"`
+	LifecycleTransition  string
+	NotificationMetadata string `json:",omitempty"`
+	direction
+}
+
+func (n *Notifier) hookCalled(g *group, e capacity.HookCalled) {
+	a, hook := e.Action, g.hooks[e.Action.Hook]
+	target, metadata := aws.ToString(hook.NotificationTargetARN), aws.ToString(hook.NotificationMetadata)
+	if target == "" && !n.outbox.Listening() {
+		return
+	}
+	activity, _ := g.core.OpenActivity(a.InstanceID)
+	m, detailType := directions[capacity.ActivityLaunch], "EC2 Instance-launch Lifecycle Action"
+	if a.On == capacity.OnTerminate {
+		m, detailType = directions[capacity.ActivityTerminate], "EC2 Instance-terminate Lifecycle Action"
+	}
+	if exact := directions[activity.Kind]; exact.Action == m.Action {
+		m = exact
+	}
+	switch {
+	case n.outbox.Has(target):
+		n.send(e.At, target, hookMessage{
+			Origin: m.Origin, LifecycleHookName: a.Hook, Destination: m.Destination,
+			AccountID: n.service.options.Account, RequestID: numberedID(g.key, activity.ID),
+			LifecycleTransition: string(a.On), AutoScalingGroupName: g.name, Service: serviceInPayloads,
+			Time: toTheMillisecond(e.At), InstanceID: a.InstanceID, NotificationMetadata: metadata,
+			LifecycleActionToken: a.Token,
+		})
+	case n.outbox.Deleted(target):
+		hooks := g.core.Hooks()
+		if at := slices.IndexFunc(hooks, func(h capacity.Hook) bool { return h.Name == a.Hook }); at >= 0 {
+			answer := capacity.CompleteAction{Hook: a.Hook, Token: a.Token, Result: hooks[at].Default}
+			n.undelivered = append(n.undelivered, undelivered{e.At, g, answer})
+		}
+	}
+	n.outbox.Publish(e.At, eventSource, detailType, []string{g.arn}, actionDetail{
+		LifecycleActionToken: a.Token, AutoScalingGroupName: g.name, LifecycleHookName: a.Hook, InstanceID: a.InstanceID,
+		LifecycleTransition: string(a.On), NotificationMetadata: metadata, direction: m,
+	})
+}

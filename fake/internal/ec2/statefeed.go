@@ -21,11 +21,8 @@ type stateChange struct {
 	cancelled bool
 }
 
-// Start has the feed report the changes in s from now on, unless it does so already.
+// Start has the feed report the changes in s from now on.
 func (f *StateFeed) Start(s *Service, now time.Time, report func(at time.Time, instanceID string, state State)) {
-	if f.report != nil {
-		return
-	}
 	f.report, f.latest = report, map[*instance]*stateChange{}
 	for _, in := range s.instances.from(0) {
 		f.latest[in] = &stateChange{at: now, state: in.timeline.at(now)}

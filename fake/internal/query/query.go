@@ -13,6 +13,7 @@ type Env struct {
 	Stale    time.Duration // a read answers as of Now-Stale
 	PageSize int           // if > 0, pages hold at most this many records
 	Reverse  bool          // what AWS lists in no promised order is listed backwards
+	Caller   Caller
 }
 
 // Reply appends a response body. It runs outside the cloud's lock, so it holds no mutable state.

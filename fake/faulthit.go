@@ -55,24 +55,48 @@ func (w *world) endFaults(now time.Time, ends func(*activeFault) bool) {
 	})
 }
 
-// strike works out what the faults do to a call, and notes in the call which of them hit it.
-func (w *world) strike(x *exchange, now time.Time) (e effects) {
-	due := append(x.ownFaults, w.faultsDue(&x.call, x.params)...)
+// hitCall works out what the faults do to a call, and notes in the call which of them hit it.
+func (w *world) hitCall(x *exchange, now time.Time) (e effects) {
+	due := w.faultsDue(x, func(k FaultKind) bool { return !k.hitsMessagesOf(&x.call) })
 	if len(due) == 0 {
 		return e
 	}
 	e = hitWith(due, &x.call, x.params, now)
-	w.endFaults(now, func(f *activeFault) bool { return f.Times > 0 && f.hits == f.Times })
+	w.endFaults(now, (*activeFault).spent)
 	return e
 }
+
+// hitMessage lets the faults of a kind count a message that a call is handing over, and returns the delay of the one
+// that hits it. A fault that is aimed at that call alone hits once.
+func (w *world) hitMessage(x *exchange, kind FaultKind) (delay time.Duration, hit bool) {
+	due := w.faultsDue(x, func(k FaultKind) bool { return k == kind })
+	if len(due) == 0 {
+		return 0, false
+	}
+	due[0].countHit(&x.call)
+	x.ownFaults = without(x.ownFaults, due[0])
+	w.endFaults(w.now, (*activeFault).spent)
+	return due[0].Delay, true
+}
+
+// hitsMessagesOf reports whether a kind waits until a call has messages to hand over, so that empty polls don't count.
+func (k FaultKind) hitsMessagesOf(call *Call) bool {
+	return call.Operation == receiveMessage && (k == DuplicateMessage || k == LateMessage || k == ReverseOrder)
+}
+
+func (f *activeFault) countHit(call *Call) {
+	f.hits, f.pass = f.hits+1, max(f.Every, 1)-1
+	call.Faults = append(call.Faults, f.Kind)
+}
+
+func (f *activeFault) spent() bool { return f.Times > 0 && f.hits == f.Times }
 
 // hitWith lets faults hit a call, in their order of precedence.
 func hitWith(due []*activeFault, call *Call, params url.Values, now time.Time) (e effects) {
 	for _, kind := range []FaultKind{Refusal, Throttle, LateWrite, LostReply, StaleRead, ShortPages, ReverseOrder, Latency} {
 		for _, f := range due {
 			if f.Kind == kind && f.hit(&e, call, params, now) {
-				f.hits, f.pass = f.hits+1, max(f.Every, 1)-1
-				call.Faults = append(call.Faults, kind)
+				f.countHit(call)
 			}
 		}
 	}
@@ -85,11 +109,17 @@ func hitWith(due []*activeFault, call *Call, params url.Values, now time.Time) (
 	return e
 }
 
-// faultsDue counts the call against every fault aimed at it, and returns those whose turn has come.
-func (w *world) faultsDue(call *Call, params url.Values) (due []*activeFault) {
+// faultsDue counts the call against every fault of the chosen kinds that is aimed at it, and returns those whose turn
+// has come.
+func (w *world) faultsDue(x *exchange, chosen func(FaultKind) bool) (due []*activeFault) {
+	for _, f := range x.ownFaults {
+		if chosen(f.Kind) {
+			due = append(due, f)
+		}
+	}
 	for _, f := range w.faults {
 		switch {
-		case !f.aimedAt(*call, params):
+		case !chosen(f.Kind) || !f.aimedAt(x.call, x.params):
 		case f.pass > 0:
 			f.pass--
 		default:
@@ -101,7 +131,7 @@ func (w *world) faultsDue(call *Call, params url.Values) (due []*activeFault) {
 
 func (f *activeFault) aimedAt(call Call, params url.Values) bool {
 	call.Params = params
-	return f.lift == nil && f.Kind.suits(call.Service, call.ReadOnly) &&
+	return f.lift == nil && f.Kind.suits(call.Service, call.Operation, call.ReadOnly) &&
 		(f.Service == "" || f.Service == call.Service) &&
 		(f.Operation == "" || f.Operation == call.Operation) &&
 		(f.Actor == "" || f.Actor == call.Actor) &&
@@ -140,14 +170,11 @@ func (f *activeFault) hit(e *effects, call *Call, params url.Values, now time.Ti
 func (f *activeFault) refusal(service string) *query.Error {
 	code := f.Code
 	if code == "" {
-		code = "Throttling"
-		if service == serviceEC2 {
-			code = "RequestLimitExceeded"
-		}
+		code = throttlingCode(service)
 	}
 	status, message := http.StatusBadRequest, "asgkit injected this error"
 	switch code {
-	case "Throttling":
+	case "Throttling", "ThrottlingException", "RequestThrottled":
 		message = "Rate exceeded"
 	case "RequestLimitExceeded":
 		status, message = http.StatusServiceUnavailable, "Request limit exceeded."
@@ -159,4 +186,16 @@ func (f *activeFault) refusal(service string) *query.Error {
 		status = http.StatusForbidden
 	}
 	return &query.Error{Status: cmp.Or(f.Status, status), Code: code, Message: cmp.Or(f.Message, message)}
+}
+
+func throttlingCode(service string) string {
+	switch service {
+	case serviceEC2:
+		return "RequestLimitExceeded"
+	case serviceSQS:
+		return "RequestThrottled"
+	case "events", "ssm":
+		return "ThrottlingException"
+	}
+	return "Throttling"
 }

@@ -1,0 +1,108 @@
+package sqs
+
+import (
+	"encoding/xml"
+	"errors"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// entry is embedded in every entry of a batch.
+type entry struct{ ID string }
+
+func (e entry) entryID() string { return e.ID }
+
+type batchOutput struct {
+	Successful []succeeded
+	Failed     []failed `xml:"BatchResultErrorEntry"`
+}
+
+type succeeded struct {
+	XMLName xml.Name `json:"-"` // it depends on the operation
+	receipt
+}
+
+type failed struct {
+	ID            string `json:"Id" xml:"Id"`
+	SenderFault   bool
+	Code, Message string
+}
+
+// batch carries out each entry by itself, unless the batch as a whole is refused (SQS-15).
+func batch[E interface{ entryID() string }](c *call, entries []E, run func(E) (receipt, error)) (any, error) {
+	const maxEntries = 10
+	switch {
+	case len(entries) == 0:
+		return nil, texts.SQSBatchEmpty.Err(c.action)
+	case len(entries) > maxEntries:
+		return nil, texts.SQSBatchTooMany.Err(len(entries))
+	}
+	seen := map[string]bool{}
+	for _, e := range entries {
+		switch id := e.entryID(); {
+		case !plainName.MatchString(id):
+			return nil, texts.SQSBatchID.Err()
+		case seen[id]:
+			return nil, texts.SQSBatchIDRepeated.Err(id)
+		}
+		seen[e.entryID()] = true
+	}
+	out := batchOutput{[]succeeded{}, []failed{}}
+	for _, e := range entries {
+		done, err := run(e)
+		if refusal := new(query.Error); errors.As(err, &refusal) {
+			out.Failed = append(out.Failed, failed{e.entryID(), true, refusal.Code, refusal.Message})
+			continue
+		}
+		done.EntryID = e.entryID()
+		out.Successful = append(out.Successful, succeeded{xml.Name{Local: c.action + "ResultEntry"}, done})
+	}
+	return out, nil
+}
+
+type sendEntry struct {
+	entry
+	outgoing
+}
+
+func (c *call) sendBatch(q *queue, in *struct {
+	queueInput
+	Entries []sendEntry `wire:"SendMessageBatchRequestEntry"`
+},
+) (any, error) {
+	size := 0
+	for _, e := range in.Entries {
+		size += e.size()
+	}
+	if size > maxMessageBytes {
+		return nil, texts.SQSBatchTooLong.Err(maxMessageBytes)
+	}
+	return batch(c, in.Entries, func(e sendEntry) (receipt, error) { return c.send(q, &e.outgoing) })
+}
+
+type deleteEntry struct {
+	entry
+	ReceiptHandle string
+}
+
+func (c *call) deleteBatch(q *queue, in *struct {
+	queueInput
+	Entries []deleteEntry `wire:"DeleteMessageBatchRequestEntry"`
+},
+) (any, error) {
+	return batch(c, in.Entries, func(e deleteEntry) (receipt, error) { return receipt{}, q.delete(e.ReceiptHandle) })
+}
+
+type visibilityEntry struct {
+	entry
+	visibilityChange
+}
+
+func (c *call) changeVisibilityBatch(q *queue, in *struct {
+	queueInput
+	Entries []visibilityEntry `wire:"ChangeMessageVisibilityBatchRequestEntry"`
+},
+) (any, error) {
+	return batch(c, in.Entries, func(e visibilityEntry) (receipt, error) { return receipt{}, e.apply(q, c.Now) })
+}

@@ -1,0 +1,101 @@
+package sqs
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+type queue struct {
+	name       string
+	serial     int // tells it from earlier queues of its name
+	attributes map[string]string
+	tags       map[string]string
+
+	created, modified, purged time.Time
+
+	// Each message is in messages, and in one of the two lists.
+	messages map[int]*message // by serial
+	visible  []*message       // oldest first
+	hidden   []*message       // soonest to be visible first
+}
+
+type message struct {
+	serial           int
+	id, body, sender string
+	attributes       map[string]attributeValue
+	sent, visibleAt  time.Time
+
+	receives                    int
+	firstReceived, lastReceived time.Time
+	// Each fault has one chance at a message, so that a fault with no end still lets it through.
+	askedLate, askedDuplicate bool
+}
+
+func byAge(a, b *message) int { return cmp.Or(a.sent.Compare(b.sent), a.serial-b.serial) }
+
+func byVisibleAt(a, b *message) int {
+	return cmp.Or(a.visibleAt.Compare(b.visibleAt), a.serial-b.serial)
+}
+
+// add puts a message on a queue, to be visible after a delay. A copy keeps the id and time of its original.
+func (s *Service) add(q *queue, now time.Time, delay time.Duration, m *message) {
+	s.made++
+	m.serial = s.made
+	if m.id == "" {
+		m.id, m.sent = s.account.UUID("message", m.serial), now
+	}
+	q.hide(m, now.Add(delay))
+	q.catchUp(now)
+}
+
+// hide moves a message, wherever it is, to the hidden ones.
+func (q *queue) hide(m *message, until time.Time) {
+	q.remove(m)
+	m.visibleAt = until
+	q.messages[m.serial], q.hidden = m, insert(q.hidden, m, byVisibleAt)
+}
+
+func (q *queue) remove(m *message) {
+	delete(q.messages, m.serial)
+	q.visible, q.hidden = without(q.visible, m, byAge), without(q.hidden, m, byVisibleAt)
+}
+
+// catchUp shows the messages whose time has come, and drops the visible ones that have been kept long enough.
+func (q *queue) catchUp(now time.Time) {
+	for len(q.hidden) > 0 && !q.hidden[0].visibleAt.After(now) {
+		m := q.hidden[0]
+		q.visible, q.hidden = insert(q.visible, m, byAge), without(q.hidden, m, byVisibleAt)
+	}
+	for len(q.visible) > 0 && q.expired(q.visible[0], now) {
+		q.remove(q.visible[0])
+	}
+}
+
+func (q *queue) expired(m *message, now time.Time) bool {
+	return now.Sub(m.sent) >= q.seconds(retentionPeriod)
+}
+
+// all returns the messages that are still kept, oldest first.
+func (q *queue) all(now time.Time) []*message {
+	all := slices.SortedFunc(maps.Values(q.messages), byAge)
+	return slices.DeleteFunc(all, func(m *message) bool { return q.expired(m, now) })
+}
+
+func insert(list []*message, m *message, order func(a, b *message) int) []*message {
+	at, _ := slices.BinarySearchFunc(list, m, order)
+	return slices.Insert(list, at, m)
+}
+
+func without(list []*message, m *message, order func(a, b *message) int) []*message {
+	switch at, found := slices.BinarySearchFunc(list, m, order); {
+	case !found:
+		return list
+	case at == 0: // the usual case, which must not move all the others
+		list[0] = nil
+		return list[1:]
+	default:
+		return slices.Delete(list, at, at+1)
+	}
+}

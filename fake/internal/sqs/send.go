@@ -1,0 +1,121 @@
+package sqs
+
+import (
+	"crypto/md5" //nolint:gosec // it is the digest that SQS returns
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/hex"
+	"math/big"
+	"strings"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+type attributeValue struct {
+	DataType    string
+	StringValue string `json:",omitempty" xml:",omitempty"`
+	BinaryValue string `json:",omitempty" xml:",omitempty"` // in base64
+}
+
+// content returns the value's bytes and the byte that stands for their kind in a digest, or 0 if it is not valid.
+func (v attributeValue) content() (kind byte, content []byte) {
+	dataType, _, _ := strings.Cut(v.DataType, ".")
+	raw, err := base64.StdEncoding.DecodeString(v.BinaryValue)
+	_, isNumber := new(big.Float).SetString(v.StringValue)
+	switch {
+	case dataType == "String" && v.StringValue != "", dataType == "Number" && isNumber:
+		return 1, []byte(v.StringValue)
+	case dataType == "Binary" && err == nil && len(raw) > 0:
+		return 2, raw
+	}
+	return 0, nil
+}
+
+func digest(content []byte) string {
+	sum := md5.Sum(content) //nolint:gosec // as above
+	return hex.EncodeToString(sum[:])
+}
+
+// attributesDigest is MD5OfMessageAttributes, of attributes in order of name (SQS-16).
+func attributesDigest(attributes pairs[attributeValue]) string {
+	if len(attributes) == 0 {
+		return ""
+	}
+	sized := func(buf, part []byte) []byte {
+		return append(binary.BigEndian.AppendUint32(buf, uint32(len(part))), part...)
+	}
+	var buf []byte
+	for _, a := range attributes {
+		kind, content := a.Value.content()
+		buf = sized(append(sized(sized(buf, []byte(a.Name)), []byte(a.Value.DataType)), kind), content)
+	}
+	return digest(buf)
+}
+
+// outgoing is a message as it is sent.
+type outgoing struct {
+	MessageBody       string
+	DelaySeconds      *int
+	MessageAttributes pairs[attributeValue] `wire:"MessageAttribute"`
+}
+
+func (o *outgoing) size() int {
+	size := len(o.MessageBody)
+	for _, a := range o.MessageAttributes {
+		_, content := a.Value.content()
+		size += len(a.Name) + len(a.Value.DataType) + len(content)
+	}
+	return size
+}
+
+func (o *outgoing) check(q *queue) error { // SQS-08
+	const maxAttributes = 10
+	switch {
+	case o.MessageBody == "":
+		return texts.SQSMissing.Err("MessageBody")
+	case o.size() > q.number(maximumSize):
+		return texts.SQSTooLong.Err(q.number(maximumSize))
+	case len(o.MessageAttributes) > maxAttributes:
+		return texts.SQSTooManyAttributes.Err(maxAttributes)
+	}
+	for _, r := range o.MessageBody {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+			return texts.SQSContents.Err(r)
+		}
+	}
+	for _, a := range o.MessageAttributes {
+		if kind, _ := a.Value.content(); kind == 0 || a.Name == "" {
+			return texts.SQSMessageAttribute.Err(query.Quote(a.Name))
+		}
+	}
+	return checkRange("DelaySeconds", o.DelaySeconds, 0, maxDelaySeconds)
+}
+
+// receipt is what a send returns. In the batch operations that send nothing, it holds only the entry's id.
+type receipt struct {
+	EntryID                string `json:"Id,omitempty" xml:"Id,omitempty"`
+	MessageID              string `json:"MessageId,omitempty" xml:"MessageId,omitempty"`
+	MD5OfMessageBody       string `json:",omitempty" xml:",omitempty"`
+	MD5OfMessageAttributes string `json:",omitempty" xml:",omitempty"`
+}
+
+func (c *call) send(q *queue, o *outgoing) (receipt, error) {
+	if err := o.check(q); err != nil {
+		return receipt{}, err
+	}
+	m := &message{body: o.MessageBody, sender: c.Actor, attributes: o.MessageAttributes.toMap()}
+	c.add(q, c.Now, q.secondsOr(o.DelaySeconds, delaySeconds), m)
+	return receipt{
+		MessageID: m.id, MD5OfMessageBody: digest([]byte(m.body)),
+		MD5OfMessageAttributes: attributesDigest(pairsOf(m.attributes)),
+	}, nil
+}
+
+func (c *call) sendMessage(q *queue, in *struct {
+	queueInput
+	outgoing
+},
+) (any, error) {
+	return c.send(q, &in.outgoing)
+}
