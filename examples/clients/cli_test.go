@@ -8,12 +8,18 @@ import (
 	"github.com/asgkit/asgkit/fake"
 )
 
-func TestAWSCLI(t *testing.T) {
-	t.Parallel()
-	cloud := fake.New(fake.Options{Now: manualClock})
+func newCLI(t *testing.T, cloud *fake.Cloud) tool {
+	t.Helper()
 	aws := newTool(t, "aws", "awscli", cloud)
 	aws.args = []string{"--endpoint-url", aws.endpoint}
 	aws.env = append(aws.env, "AWS_DEFAULT_OUTPUT=text", "AWS_PAGER=")
+	return aws
+}
+
+func TestAWSCLI(t *testing.T) {
+	t.Parallel()
+	cloud := fake.New(fake.Options{Now: manualClock})
+	aws := newCLI(t, cloud)
 
 	equal(t, "account", aws.run(t, "sts get-caller-identity --query Account"), "123456789012")
 	aws.run(t, `ec2 create-launch-template --launch-template-name web

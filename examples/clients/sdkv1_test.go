@@ -33,13 +33,19 @@ func newSession(cloud *fake.Cloud) (*session.Session, error) {
 	})
 }
 
-func TestSDKv1(t *testing.T) {
-	// A session always reads the environment, and AWS_CA_BUNDLE makes it refuse any transport but net/http's.
+// clearAWSEnvironment is needed since a session always reads the environment, and AWS_CA_BUNDLE makes it refuse any
+// transport but net/http's.
+func clearAWSEnvironment(t *testing.T) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
 			t.Setenv(name, "")
 		}
 	}
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+}
+
+func TestSDKv1(t *testing.T) {
+	clearAWSEnvironment(t)
 	synctest.Test(t, func(t *testing.T) {
 		cloud := fake.New(fake.Options{})
 		check(t, cloud.Seed(fake.Group{Name: "web", Size: capacity.Size{Min: 1, Desired: 3, Max: 100}}))

@@ -1,6 +1,7 @@
 package autoscaling
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,11 @@ func putHook(c *call, in *sdk.PutLifecycleHookInput) error {
 		hook = existing[0]
 	}
 	overlay(&hook, in)
-	if err := c.checkHook(hook); err != nil {
+	checked := hook
+	if sent := cmp.Or(in.NotificationTargetARN, in.RoleARN); aws.ToString(sent) == "" { // it keeps or clears the target
+		checked.NotificationTargetARN, checked.RoleARN = nil, nil
+	}
+	if err := c.checkHook(checked); err != nil {
 		return err
 	}
 	if err := c.sendTo(g, nil, capacity.PutHook{Hook: toHook(hook)}); err != nil {
@@ -38,20 +43,32 @@ func putHook(c *call, in *sdk.PutLifecycleHookInput) error {
 // checkHook refuses what package capacity would word differently, take for "not given", or knows nothing of.
 func (c *call) checkHook(hook types.LifecycleHook) error {
 	on, result := capacity.Transition(aws.ToString(hook.LifecycleTransition)), aws.ToString(hook.DefaultResult)
-	target, role := aws.ToString(hook.NotificationTargetARN), aws.ToString(hook.RoleARN)
 	switch {
 	case hook.LifecycleTransition != nil && on != capacity.OnLaunch && on != capacity.OnTerminate:
 		return texts.HookTransition.Err()
 	case hook.DefaultResult != nil && result != string(capacity.Continue) && result != string(capacity.Abandon):
 		return texts.HookDefaultResult.Err()
-	case hook.HeartbeatTimeout != nil && *hook.HeartbeatTimeout == 0:
-		return texts.HookZeroTimeout.Err(*hook.LifecycleHookName)
-	case target == "" || strings.Contains(target, ":lambda:"): // a function needs no role
-		return nil
-	case role == "":
+	case hook.HeartbeatTimeout != nil && (*hook.HeartbeatTimeout < 30 || *hook.HeartbeatTimeout > 7200):
+		return texts.HookTimeout.Err()
+	}
+	return c.checkTarget(aws.ToString(hook.NotificationTargetARN), aws.ToString(hook.RoleARN))
+}
+
+// checkTarget takes as given a well-formed target that the cloud never knew (NOTE-02, NOTE-03).
+func (c *call) checkTarget(target, role string) error {
+	parts, malformed := arn.Parse(target)
+	switch isFunction := parts.Service == "lambda"; {
+	case target == "" && role == "":
+	case target == "":
+		return texts.HookNeedsTarget.Err()
+	case malformed != nil:
+		return texts.HookTargetNotARN.Err()
+	case isFunction && role != "":
+		return texts.HookFunctionWithRole.Err()
+	case !isFunction && role == "":
 		return texts.HookNeedsRole.Err()
-	case !arn.IsARN(target) || strings.HasSuffix(target, ".fifo") || c.notifier != nil && c.notifier.outbox.Deleted(target):
-		return texts.HookTestFailed.Err(target, role) // NOTE-02; a target that the cloud never knew is taken as given
+	case strings.HasSuffix(target, ".fifo") || c.notifier != nil && c.notifier.outbox.Deleted(target):
+		return texts.HookTestFailed.Err(target, role)
 	}
 	return nil
 }
