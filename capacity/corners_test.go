@@ -52,9 +52,8 @@ func TestListedTerminationGoesOnToItsHook(t *testing.T) {
 }
 
 func TestWhatIsDueBeyondTheEndOfTheClockNeverHappens(t *testing.T) {
-	g := create(t, capacity.Options{
-		Size: size(0, 1, 9), Settled: true, Timing: &capacity.Timing{}, Settings: capacity.Settings{MaxLifetime: math.MaxInt64},
-	})
+	g := create(t, capacity.Options{Size: size(0, 1, 9), Settled: true, Timing: &capacity.Timing{Notice: math.MaxInt64}})
+	g = advance(apply(t, g, capacity.Disturb{InstanceID: ids(g)[0], Kind: capacity.DisturbStop}), time.Hour)
 	g = apply(t, g, capacity.PutSchedule{Schedule: capacity.Schedule{
 		Name: "far", Start: epoch.AddDate(500, 0, 0), Size: capacity.SizeUpdate{Desired: ptr(2)},
 	}})

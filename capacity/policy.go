@@ -59,13 +59,19 @@ func (p ScalingPolicy) Validate() error {
 	}
 	steps := slices.SortedFunc(slices.Values(p.Steps), func(a, b Step) int { return cmp.Compare(a.Lower, b.Lower) })
 	for i, step := range steps {
-		if ordered := step.Lower < step.Upper; !ordered || i > 0 && steps[i-1].Upper != step.Lower {
-			return invalid("the steps of policy %s must each have a lower bound below the upper, with no gap or overlap", p.Name)
+		switch ordered := step.Lower < step.Upper; {
+		case !ordered:
+			return refuse(ErrInvalid, "", "a step of policy %s has no lower bound below its upper", p.Name).named("bounds")
+		case i > 0 && steps[i-1].Upper > step.Lower:
+			return refuse(ErrInvalid, "", "the steps of policy %s overlap", p.Name).named("overlap")
+		case i > 0 && steps[i-1].Upper < step.Lower:
+			return refuse(ErrInvalid, "", "the steps of policy %s leave a gap", p.Name).named("gap")
 		}
 	}
 	for _, step := range append(steps, Step{Amount: p.Amount}) {
 		if step.Amount < -largest || step.Amount > largest || step.Amount < 0 && p.Adjustment == AdjustTo {
-			return invalid("policy %s cannot adjust capacity with %s %d", p.Name, p.Adjustment, step.Amount)
+			return refuse(ErrInvalid, "", "policy %s cannot adjust capacity with %s %d", p.Name, p.Adjustment, step.Amount).
+				named("amount")
 		}
 	}
 	return checkOneOf("the adjustment type", p.Adjustment, AdjustBy, AdjustTo, AdjustByPercent)

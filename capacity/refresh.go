@@ -209,7 +209,7 @@ type RollbackRefresh struct {
 
 func (RollbackRefresh) apply(d *draft) error {
 	switch status := d.refresh.Status; {
-	case d.refresh.active() && d.settings.Launch.Floating:
+	case d.settings.Launch.Floating:
 		return errFloating()
 	case status != RefreshInProgress && status != RefreshBaking:
 		return refuse(ErrNotFound, "REFR-12", "no refresh is in progress or baking")

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-const minLifetime = 24 * time.Hour
+const minLifetime, maxLifetime = 24 * time.Hour, 365 * 24 * time.Hour
 
 // limits bound a run of replacements, in units.
 type limits struct {

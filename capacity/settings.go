@@ -27,7 +27,7 @@ type Settings struct {
 	Cooldown time.Duration
 	// Warmup is how long after entering service an instance is not yet ready. Nil means that none is set.
 	Warmup *time.Duration
-	// MaxLifetime is the age at which instances are replaced: zero for never, or at least a day.
+	// MaxLifetime is the age at which instances are replaced: zero for never, or from a day to 365 days.
 	MaxLifetime time.Duration
 	// Maintenance is the instance maintenance policy, or nil.
 	Maintenance *HealthyRange
@@ -119,9 +119,9 @@ func (s *Settings) validate() error {
 		return invalid("the cooldown is negative: %v", s.Cooldown)
 	case valueOr(s.Warmup, 0) < 0:
 		return invalid("the instance warm-up is negative: %v", *s.Warmup)
-	case s.MaxLifetime != 0 && s.MaxLifetime < minLifetime:
-		return refuse(ErrInvalid, "LIFE-01", "the maximum instance lifetime must be 0 or at least 86400 seconds, not %.0f",
-			s.MaxLifetime.Seconds())
+	case s.MaxLifetime != 0 && (s.MaxLifetime < minLifetime || s.MaxLifetime > maxLifetime):
+		return refuse(ErrInvalid, "LIFE-01",
+			"the maximum instance lifetime must be 0 or from 86400 to 31536000 seconds, not %.0f", s.MaxLifetime.Seconds())
 	}
 	if s.Maintenance != nil {
 		if err := s.Maintenance.validate(); err != nil {

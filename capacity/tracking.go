@@ -42,7 +42,8 @@ func (p TrackingPolicy) Validate() error {
 	case p.Name == "":
 		return invalid("a tracking policy has no name")
 	case !inRange:
-		return invalid("the target of policy %s must be from %g to %g, not %g", p.Name, minTarget, maxTarget, p.Target)
+		return refuse(ErrInvalid, "", "the target of policy %s must be from %g to %g, not %g",
+			p.Name, minTarget, maxTarget, p.Target).named("target")
 	case valueOr(p.Warmup, 0) < 0:
 		return invalid("policy %s has a negative warm-up", p.Name)
 	}
