@@ -40,6 +40,9 @@ type exchange struct {
 func (c *Cloud) exchange(r *http.Request) (*exchange, error) {
 	x := c.decode(r)
 	c.intercept(x, *c.interceptors.Load())
+	if x.call.Unmodelled && c.options.Logger != nil {
+		c.options.Logger.WarnContext(r.Context(), "unmodelled call", "operation", x.call.Operation, "message", x.call.Message)
+	}
 	if err := clock.Sleep(r.Context(), x.effects.latency); err != nil {
 		return nil, err
 	}

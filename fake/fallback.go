@@ -23,7 +23,14 @@ var coreOperations = map[string][]string{
 // serves reports whether the options let the cloud answer an operation itself, if it has that operation.
 func (o *Options) serves(service, action string) bool {
 	return o.Fallback == nil || service == serviceAutoScaling || slices.Contains(coreOperations[service], action) ||
-		slices.Contains(o.Serve, service) || slices.Contains(o.Serve, service+":"+action)
+		o.names(service, action)
+}
+
+// names reports whether Serve covers an operation.
+func (o *Options) names(service, action string) bool {
+	return slices.ContainsFunc(o.Serve, func(entry string) bool {
+		return entry == "*" || entry == service || entry == service+":"+action
+	})
 }
 
 // servesPartOf reports whether they let it answer any operation of a service.
@@ -42,8 +49,7 @@ func (c *Cloud) leavesToFallback(x *exchange, refusal error) bool {
 	case !o.serves(x.service.name, action):
 		return action != "" || !o.servesPartOf(x.service.name)
 	case x.service.name == serviceEC2 && (action == "CreateTags" || action == "DeleteTags"):
-		return refusal != nil && wireError(refusal).Unmodelled ||
-			tagsBeyondCore(x.params) && !slices.Contains(o.Serve, serviceEC2) && !slices.Contains(o.Serve, "ec2:"+action)
+		return refusal != nil && wireError(refusal).Unmodelled || tagsBeyondCore(x.params) && !o.names(serviceEC2, action)
 	}
 	return refusal != nil && action != "" && !c.has(x.service, action)
 }
@@ -63,7 +69,7 @@ func tagsBeyondCore(params url.Values) bool {
 func (c *Cloud) checkServe() error {
 	for _, entry := range c.options.Serve {
 		name, action, narrowed := strings.Cut(entry, ":")
-		if !slices.Contains(serviceNames(), name) {
+		if entry != "*" && !slices.Contains(serviceNames(), name) {
 			return fmt.Errorf("Options.Serve: the service %q is not one of %v", name, serviceNames())
 		}
 		if narrowed && !slices.ContainsFunc(servicesNamed(name), func(s *service) bool { return c.has(s, action) }) {

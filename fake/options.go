@@ -44,10 +44,11 @@ type Options struct {
 	// docs/fake.md lists. So what a fallback gets does not change as the fake learns more.
 	Fallback http.Handler
 	// Serve names what the cloud is to answer beyond its core although there is a Fallback: a service as in
-	// [Call.Service], such as "sqs" or "ec2", or one operation, such as "ec2:CreateFleet".
+	// [Call.Service], such as "sqs" or "ec2"; one operation, such as "ec2:CreateFleet"; or "*" for all that it has.
 	Serve []string
 
 	// Logger receives warnings, such as that [Cloud.Load] was given only one page of a listing. Nil means slog.Default().
+	// One that is set is also warned of each unmodelled call.
 	Logger *slog.Logger
 
 	_ struct{}

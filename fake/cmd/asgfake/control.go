@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -46,6 +48,34 @@ func disturb(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
 	return nil, statusError{http.StatusNotFound, fmt.Errorf("no group has the instance %.100q", command.InstanceID)}
 }
 
+func fireAlarm(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
+	alarm := fake.Alarm{Group: params.Get("group"), Policy: params.Get("policy"), Name: params.Get("name")}
+	if alarm.Group == "" || alarm.Policy == "" {
+		return nil, errors.New("the query parameters group and policy are both needed")
+	}
+	var err error
+	if alarm.Breach, err = parseNumber("breach", cmp.Or(params.Get("breach"), "0")); err != nil {
+		return nil, err
+	}
+	if err := cloud.FireAlarm(alarm); err != nil {
+		return nil, err
+	}
+	return sizeOf(cloud, alarm.Group), nil
+}
+
+func sizeOf(cloud *fake.Cloud, name string) object {
+	group, _ := cloud.Group(name)
+	return sizeJSON(group.Size())
+}
+
+func parseNumber(name, text string) (float64, error) {
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+		return 0, fmt.Errorf("%s must be a finite number, not %.40q", name, text)
+	}
+	return n, nil
+}
+
 type callJSON struct {
 	Seq        int               `json:"seq"`
 	At         time.Time         `json:"at"`
@@ -61,6 +91,7 @@ type callJSON struct {
 	Message    string            `json:"message"`
 	Faults     []fake.FaultKind  `json:"faults"`
 	Unmodelled bool              `json:"unmodelled"`
+	Forwarded  bool              `json:"forwarded,omitempty"`
 }
 
 func listCalls(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
@@ -78,6 +109,7 @@ func listCalls(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
 			Seq: c.Seq, At: c.At, Actor: c.Actor, Service: c.Service, Operation: c.Operation,
 			Groups: orEmpty(c.Groups), Params: sent, ReadOnly: c.ReadOnly, Applied: c.Applied,
 			Status: c.Status, Code: c.Code, Message: c.Message, Faults: orEmpty(c.Faults), Unmodelled: c.Unmodelled,
+			Forwarded: c.Fallback,
 		})
 	}
 	return calls, nil

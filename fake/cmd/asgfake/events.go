@@ -18,7 +18,7 @@ func listEvents(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
 	for _, e := range cloud.Events() {
 		if e.Seq > after {
 			event := eventJSON(e.Event)
-			event["seq"], event["at"], event["group"] = e.Seq, e.When(), e.Group
+			event["seq"], event["at"], event["group"], event["call"] = e.Seq, e.When(), e.Group, e.Call
 			events = append(events, event)
 		}
 	}

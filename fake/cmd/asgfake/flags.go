@@ -5,14 +5,17 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 )
 
-const usage = `asgfake serves a fake of EC2 Auto Scaling, with enough of EC2 and STS to go with it.
+const usage = `asgfake serves a fake of EC2 Auto Scaling, with enough of the services around it.
 
 Usage: asgfake [flags]
 
@@ -22,6 +25,9 @@ Usage: asgfake [flags]
   -instant            no delays: instances launch and terminate at once
   -load FILE          start with the groups that "aws autoscaling describe-auto-scaling-groups"
                       printed; may be repeated, and - is standard input
+  -forward URL        send the calls that the fake does not model to another endpoint on this machine
+  -serve LIST         with -forward, answer only these services beyond the core, such as ec2,sqs,
+                      and forward the others whole (default *)
   -version            print the version
   -help               print this text
 
@@ -40,6 +46,8 @@ Routes for tests:
   GET    /_asgfake/events[?after=SEQ]         what happened in the groups
   POST   /_asgfake/disturb?instance=ID&kind=K interrupt an instance: terminate, stop, start, impair,
                                               load-balancer, recover, spot-warning or spot-interruption
+  POST   /_asgfake/alarm?group=G&policy=P     run a simple or step policy as its alarm would;
+                                              it also takes name and breach
 `
 
 const maxSpeed = 10_000
@@ -50,6 +58,8 @@ type settings struct {
 	speed   float64
 	instant bool
 	load    []string
+	forward *url.URL
+	serve   []string
 	version bool
 }
 
@@ -65,6 +75,7 @@ func parseFlags(args []string) (settings, error) {
 		s.load = append(s.load, name)
 		return nil
 	})
+	forward, serve := flags.String("forward", "", ""), flags.String("serve", "*", "")
 	flags.BoolVar(&s.version, "version", false, "")
 	if err := flags.Parse(args); err != nil {
 		return s, err
@@ -83,13 +94,26 @@ func parseFlags(args []string) (settings, error) {
 		return s, fmt.Errorf("-speed must be above 0 and at most %d, not %v", maxSpeed, s.speed)
 	case s.manual && s.speed != 1:
 		return s, errors.New("-speed has no meaning with -clock manual")
+	case *forward == "" && *serve != "*":
+		return s, errors.New("-serve has no meaning without -forward")
+	case *forward == "":
+		return s, nil
 	}
-	return s, nil
+	s.serve = strings.FieldsFunc(*serve, func(r rune) bool { return r == ',' || r == ' ' })
+	err := fake.New(fake.Options{Serve: s.serve}).Unmodelled() // any method says what is wrong with the options
+	if err != nil {
+		return s, fmt.Errorf("-serve: %s", strings.TrimPrefix(err.Error(), "fake: Options.Serve: "))
+	}
+	s.forward, err = parseForward(*forward)
+	return s, err
 }
 
 // options returns the options of a cloud whose clock starts at start.
-func (s settings) options(start time.Time) fake.Options {
-	var options fake.Options
+func (s settings) options(start time.Time, log *slog.Logger) fake.Options {
+	options := fake.Options{Logger: log, Serve: s.serve}
+	if s.forward != nil {
+		options.Fallback = forwarder(s.forward, log)
+	}
 	if s.instant {
 		options.Timing = &capacity.Timing{}
 	}

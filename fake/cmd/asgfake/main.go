@@ -71,7 +71,7 @@ func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, l
 	if err != nil {
 		return err
 	}
-	handler, err := newServer(s.options(time.Now()), listings, log)
+	handler, err := newServer(s.options(time.Now(), log), listings, log)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,10 @@ func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, l
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(stdout, "AWS_ENDPOINT_URL=%s\n", announce(listener.Addr().(*net.TCPAddr), log))
+	address := listener.Addr().(*net.TCPAddr)
+	handler.guard.checksHost = address.IP.IsLoopback()
+	handler.guard.listenHost, _, _ = net.SplitHostPort(s.listen)
+	fmt.Fprintf(stdout, "AWS_ENDPOINT_URL=%s\n", announce(address, log))
 
 	if s.speed != 1 {
 		go handler.keepUp(ctx)
@@ -88,7 +91,7 @@ func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, l
 		Handler:           handler,
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
-		// Replies that a latency fault is holding end with ctx, rather than hold up the shutdown.
+		// Long polls, and replies that a latency fault is holding, end with ctx, rather than hold up the shutdown.
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	failed := make(chan error, 1)

@@ -132,7 +132,7 @@ func TestSpeed(t *testing.T) {
 		s, err := parseFlags([]string{"-speed", "60"})
 		must(t, err)
 		began := time.Now()
-		now := s.options(began).Now
+		now := s.options(began, nil).Now
 		for range time.Second / pulse {
 			time.Sleep(pulse)
 			now()

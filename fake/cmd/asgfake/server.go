@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 )
 
@@ -25,6 +25,7 @@ type server struct {
 	options  fake.Options
 	listings []listing
 	log      *slog.Logger
+	guard    browserGuard
 	routes   map[string]map[string]route // by name, then method
 
 	cloud atomic.Pointer[fake.Cloud]
@@ -39,7 +40,6 @@ type route struct {
 }
 
 func newServer(options fake.Options, listings []listing, log *slog.Logger) (*server, error) {
-	options.Logger = log
 	s := &server{options: options, listings: listings, log: log}
 	s.routes = map[string]map[string]route{
 		"health":  {http.MethodGet: {handle: health}},
@@ -48,6 +48,7 @@ func newServer(options fake.Options, listings []listing, log *slog.Logger) (*ser
 		"calls":   {http.MethodGet: {params: []string{"after"}, handle: listCalls}},
 		"events":  {http.MethodGet: {params: []string{"after"}, handle: listEvents}},
 		"disturb": {http.MethodPost: {params: []string{"instance", "kind"}, handle: disturb}},
+		"alarm":   {http.MethodPost: {params: []string{"group", "policy", "name", "breach"}, handle: fireAlarm}},
 		"faults": {
 			http.MethodGet:    {handle: listFaults},
 			http.MethodPost:   {handle: addFault},
@@ -65,11 +66,6 @@ func (s *server) start(cloud *fake.Cloud) error {
 		}
 		s.log.Info("loaded", "file", l.name, "groups", len(cloud.Groups()))
 	}
-	cloud.Intercept(func(_ context.Context, _ fake.Call, proceed func() fake.Call) {
-		if call := proceed(); call.Unmodelled {
-			s.log.Warn("unmodelled call", "operation", call.Operation, "message", call.Message)
-		}
-	})
 	s.cloud.Store(cloud)
 	return nil
 }
@@ -83,10 +79,16 @@ func (s *server) reset(old *fake.Cloud, _ url.Values, _ []byte) (any, error) {
 	if err := s.start(cloud); err != nil {
 		return nil, err
 	}
+	old.Reset() // which ends its long polls
 	return health(cloud, nil, nil)
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := s.guard.check(r); err != nil {
+		s.log.Warn("refused a request that may be a web page's", "error", err)
+		sendJSON(w, http.StatusForbidden, map[string]string{"error": err.Error()})
+		return
+	}
 	name, ok := strings.CutPrefix(r.URL.Path, controlPrefix)
 	if !ok {
 		s.cloud.Load().ServeHTTP(w, r)
@@ -96,12 +98,18 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	result, err := s.control(w, r, strings.Trim(name, "/"))
 	if err != nil {
 		refused := statusError{http.StatusBadRequest, err}
-		errors.As(err, &refused)
+		if !errors.As(err, &refused) && errors.Is(err, capacity.ErrNotFound) {
+			refused.status = http.StatusNotFound
+		}
 		status, result = refused.status, map[string]string{"error": strings.TrimPrefix(err.Error(), "fake: ")}
 	}
 	if r.Method != http.MethodGet {
 		s.log.Info("control", "method", r.Method, "url", r.URL.String(), "status", status)
 	}
+	sendJSON(w, status, result)
+}
+
+func sendJSON(w http.ResponseWriter, status int, result any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(result) // a client that has gone cannot be told

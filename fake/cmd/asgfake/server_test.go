@@ -118,7 +118,7 @@ func TestBadControlRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		status        int
 		want          string
 	}{
-		{"GET ", "", 404, "advance, calls, disturb, events, faults, health, reset"},
+		{"GET ", "", 404, "advance, alarm, calls, disturb, events, faults, health, reset"},
 		{"POST rewind", "", 404, `no route "rewind"`},
 		{"GET advance?by=1s", "", 405, "advance takes POST"},
 		{"PUT faults", "", 405, "DELETE, GET, POST"},
@@ -141,6 +141,9 @@ func TestBadControlRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"POST faults", `{"kind": "latency", "delay": 5}`, 400, "delay must be text"},
 		{"POST faults", `{"kind": "latency", "delay": "soon"}`, 400, "delay must be a duration"},
 		{"POST faults", strings.Repeat(" ", 1<<17), 400, "65536 bytes"},
+		{"POST alarm?group=web", "", 400, "group and policy"},
+		{"POST alarm?group=none&policy=p", "", 404, `group "none"`},
+		{"POST alarm?group=none&policy=p&breach=NaN", "", 400, "breach must be a finite number"},
 		{"POST disturb", "", 400, "instance is missing"},
 		{"POST disturb?instance=i-0&kind=stop", "", 404, `"i-0"`},
 		{"POST disturb?" + member, "", 400, "spot-interruption"},
@@ -155,4 +158,42 @@ func TestBadControlRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		contains(t, refusal.Error, test.want)
 	}
 	equal(t, "the cloud afterwards", snapshot(), before)
+}
+
+func TestAnAlarmRunsAStoredPolicy(t *testing.T) {
+	p := start(t, "-clock", "manual", "-instant")
+	p.createGroup("web", 0, 9)
+	const put = "PutScalingPolicy&AutoScalingGroupName=web&AdjustmentType=ChangeInCapacity&PolicyName="
+	p.aws(put + "simple&ScalingAdjustment=1")
+	p.aws(put + "off&ScalingAdjustment=1&Enabled=false")
+	p.aws(put + "steps&PolicyType=StepScaling" + strings.ReplaceAll("&1.MetricIntervalLowerBound=0"+
+		"&1.MetricIntervalUpperBound=10&1.ScalingAdjustment=2&2.MetricIntervalLowerBound=10&2.ScalingAdjustment=5",
+		"&", "&StepAdjustments.member."))
+
+	for _, step := range []struct {
+		query string
+		want  int
+	}{{"off", 0}, {"simple&name=busy", 1}, {"simple", 1}, {"steps&breach=12.5", 6}} { // the second simple is in cooldown
+		p.post("alarm?group=web&policy="+step.query, "")
+		equal(t, step.query, p.inService(), step.want)
+	}
+	contains(t, p.aws("DescribeScalingActivities"), "alarm busy in state ALARM triggered policy simple")
+}
+
+func TestALongPollEndsWhenTheClockIsAdvancedOrTheCloudReset(t *testing.T) {
+	const sqs = "Version=2012-11-05&QueueUrl=jobs&Action="
+	for route, want := range map[string]string{"advance?by=20s": "<ReceiveMessageResult>", "reset": "NonExistentQueue"} {
+		p := start(t, "-clock", "manual")
+		p.send(http.MethodPost, "/", "Version=2012-11-05&Action=CreateQueue&QueueName=jobs")
+		replied := make(chan string)
+		go func() {
+			_, reply, _ := p.try(http.MethodPost, "/", sqs+"ReceiveMessage&WaitTimeSeconds=20")
+			replied <- reply
+		}()
+		for calls := []any{}; len(calls) < 2; time.Sleep(time.Millisecond) {
+			p.get("calls", &calls)
+		}
+		p.post(route, "")
+		contains(t, <-replied, want)
+	}
 }

@@ -36,7 +36,7 @@ type soak struct {
 }
 
 func newSoak(t testing.TB) *soak {
-	handler, err := newServer(settings{manual: true}.options(time.Now()), nil, slog.New(slog.DiscardHandler))
+	handler, err := newServer(settings{manual: true}.options(time.Now(), nil), nil, slog.New(slog.DiscardHandler))
 	must(t, err)
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)

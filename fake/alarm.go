@@ -1,0 +1,31 @@
+package fake
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// Alarm is a CloudWatch alarm going off, for [Cloud.FireAlarm]. Group and Policy are required.
+type Alarm struct {
+	// Group and Policy name the simple or step scaling policy that the alarm triggers.
+	Group, Policy string
+	// Name appears in the causes of activities. The default is the policy's.
+	Name string
+	// Breach is the metric's value less the alarm's threshold, and chooses a step policy's step.
+	Breach float64
+
+	_ struct{}
+}
+
+// FireAlarm runs a policy that PutScalingPolicy has stored, as its alarm would. Unlike ExecutePolicy, it does nothing if
+// the policy is disabled or cooling down, or while AlarmNotification is suspended. It is not logged, and its refusals
+// match package capacity's errors.
+func (c *Cloud) FireAlarm(a Alarm) error {
+	return c.try(func(w *world, now time.Time) error {
+		if err := w.groups.FireAlarm(now, a.Group, a.Policy, cmp.Or(a.Name, a.Policy), a.Breach); err != nil {
+			return fmt.Errorf("group %q: %w", a.Group, err)
+		}
+		return nil
+	})
+}
