@@ -27,6 +27,7 @@ import (
 type workload struct {
 	Workers   []worker
 	Others    []time.Duration // the pause before each of the other writer's changes
+	Refreshes bool            // without this, only the writes keep the cache current
 	Staleness time.Duration
 	Interval  time.Duration // of a wait
 }
@@ -59,6 +60,7 @@ func drawWorkload(t *rapid.T) workload {
 			}
 		}), 1, 3).Draw(t, "workers"),
 		Others:    rapid.SliceOfN(seconds(1, 12), 1, 2).Draw(t, "other writes"),
+		Refreshes: rapid.Bool().Draw(t, "refreshes"),
 		Staleness: evenly(t, []time.Duration{0, time.Second, window}, "staleness"),
 		Interval:  evenly(t, []time.Duration{3 * time.Second, window, 2 * window}, "interval"),
 	}
@@ -114,7 +116,9 @@ func (r *busyRun) run(remote server) {
 	refresh := func(ctx context.Context) error { return r.client.Refresh(ctx, groupName) }
 	r.arm("")
 	r.call("refresh", refresh)
-	defer every(refreshPeriod, func() { r.call("refresh", refresh) })()
+	if r.load.Refreshes {
+		defer every(refreshPeriod, func() { r.call("refresh", refresh) })()
+	}
 	for _, w := range r.load.Workers {
 		calls := 0
 		defer every(w.Period, func() {
@@ -208,7 +212,7 @@ func (r *busyRun) RoundTrip(request *http.Request) (*http.Response, error) {
 func (r *busyRun) checkView() {
 	v, _ := r.client.View(groupName)
 	g, age := r.server.truth(), time.Since(v.SizeReadAt)
-	if age > maxSizeAge {
+	if r.load.Refreshes && age > maxSizeAge {
 		r.fail("age: the size is %v old", age)
 	}
 	if r.sinceOtherWrote() > age+window && !v.Size.Contains(capacity.Size{Min: g.min, Desired: g.desired, Max: g.max}) {

@@ -92,8 +92,10 @@ func resultXML(action, result string) string {
 	return fmt.Sprintf("<%[1]sResponse><%[1]sResult>%s</%[1]sResult></%[1]sResponse>", action, result)
 }
 
+// errorXML has a request id so that back-off, whose jitter follows from it, is the same in every run.
 func errorXML(code, message string) string {
-	return fmt.Sprintf("<ErrorResponse><Error><Code>%s</Code><Message>%s</Message></Error></ErrorResponse>", code, message)
+	return fmt.Sprintf("<ErrorResponse><Error><Code>%s</Code><Message>%s</Message></Error>"+
+		"<RequestId>1</RequestId></ErrorResponse>", code, message)
 }
 
 func activityXML(cause string) string {
