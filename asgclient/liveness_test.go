@@ -48,18 +48,16 @@ const (
 )
 
 func drawWorkload(t *rapid.T) workload {
-	seconds := func(lo, hi int) *rapid.Generator[time.Duration] {
-		return rapid.Map(rapid.IntRange(lo, hi), func(n int) time.Duration { return time.Duration(n) * time.Second })
-	}
+	pauses := rapid.Map(rapid.IntRange(1, 12), func(n int) time.Duration { return time.Duration(n) * time.Second })
 	return workload{
 		Workers: rapid.SliceOfN(rapid.Custom(func(t *rapid.T) worker {
 			return worker{
 				Op:     evenly(t, []string{"grow", "grow", "set", "update", "remove", "remove-unseen", "replace"}, "op"),
-				Period: seconds(3, 10).Draw(t, "period"),
+				Period: evenly(t, []time.Duration{3, 4, 5, 10, 25}, "period") * time.Second,
 				Fault:  evenly(t, []string{"", "", "lost", "late", "throttled"}, "fault"),
 			}
 		}), 1, 3).Draw(t, "workers"),
-		Others:    rapid.SliceOfN(seconds(1, 12), 1, 2).Draw(t, "other writes"),
+		Others:    rapid.SliceOfN(pauses, 1, 2).Draw(t, "other writes"),
 		Refreshes: rapid.Bool().Draw(t, "refreshes"),
 		Staleness: evenly(t, []time.Duration{0, time.Second, window}, "staleness"),
 		Interval:  evenly(t, []time.Duration{3 * time.Second, window, 2 * window}, "interval"),
