@@ -11,7 +11,8 @@
 //
 // A run changes only the groups that it makes, whose names start with "asgkit-conformance-". It deletes each before it
 // goes on, even when cancelled. The caller needs the autoscaling:* actions on those groups, autoscaling:Describe*, and
-// the right to launch from the template.
+// the right to launch from the template. What stays in the account is AWS's record of the activities, any volume that
+// the template keeps, and the service-linked role that AWS makes with an account's first group.
 package conformance
 
 import (
@@ -46,6 +47,9 @@ type Options struct {
 	Sleep func(ctx context.Context, d time.Duration) error
 	// Progress, if set, is told of each finding as it is made.
 	Progress func(Finding)
+	// Track, if set, is told of each group before the request to create it is sent, and again, with false, once the group
+	// is known not to exist. So a caller that is killed can have named what it leaves behind.
+	Track func(group string, mayExist bool)
 
 	_ struct{}
 }
@@ -55,7 +59,7 @@ type Options struct {
 //
 // An error means that the run stopped early: it was refused or cancelled, a group could not be set up, or one could not
 // be deleted, in which case the error names it. The report then holds what was found so far. After a cancellation, Run
-// returns once the group in hand has been deleted, which takes minutes on AWS.
+// returns once the current group has been deleted, which takes minutes on AWS.
 func Run(ctx context.Context, client *autoscaling.Client, opts Options) (Report, error) {
 	report, err := run(ctx, client, opts)
 	if err != nil {

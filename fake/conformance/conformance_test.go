@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -33,10 +35,15 @@ type target struct {
 func against(t *testing.T, options fake.Options, test func(t *target)) {
 	synctest.Test(t, func(t *testing.T) {
 		cloud := fake.New(options)
-		if err := cloud.Seed(fake.Group{Name: "tiny"}); err != nil {
-			t.Fatal(err)
+		require.NoError(t, cloud.Seed(fake.Group{Name: "tiny"}))
+		tracked := map[string]bool{}
+		test(&target{t, cloud, cloud.Config(), conformance.Options{
+			LaunchTemplate: "tiny", Subnet: "subnet-1",
+			Track: func(group string, mayExist bool) { tracked[group] = mayExist },
+		}})
+		for group, mayExist := range tracked {
+			require.Equal(t, slices.Contains(cloud.Groups(), group), mayExist, "the last word on %s", group)
 		}
-		test(&target{t, cloud, cloud.Config(), conformance.Options{LaunchTemplate: "tiny", Subnet: "subnet-1"}})
 	})
 }
 
@@ -48,18 +55,15 @@ func (t *target) run(ctx context.Context, rules ...string) (conformance.Report, 
 func (t *target) finish(rules ...string) conformance.Report {
 	t.Helper()
 	report, err := t.run(t.Context(), rules...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	t.checkClean()
 	return report
 }
 
 func (t *target) inject(f fake.Fault) {
 	t.Helper()
-	if _, err := t.cloud.Inject(f); err != nil {
-		t.Fatal(err)
-	}
+	_, err := t.cloud.Inject(f)
+	require.NoError(t, err)
 }
 
 func (t *target) checkClean() {
@@ -104,8 +108,8 @@ func TestReportOnTheFake(t *testing.T) {
 
 func TestCostIsAsDocumented(t *testing.T) {
 	against(t, fake.Options{}, func(t *target) {
-		start, born := time.Now(), map[string]time.Time{}
-		var launched, mostAtOnce, groups int
+		start, launchedAt := time.Now(), map[string]time.Time{}
+		var launched, maxAtOnce, groups int
 		var billed time.Duration
 		t.cloud.Follow(func(event fake.Event) {
 			switch e := event.Event.(type) {
@@ -113,17 +117,17 @@ func TestCostIsAsDocumented(t *testing.T) {
 				groups++
 			case capacity.InstanceChanged:
 				if e.From == capacity.Gone {
-					born[e.Instance.ID] = e.At
-					launched, mostAtOnce = launched+1, max(mostAtOnce, len(born))
+					launchedAt[e.Instance.ID] = e.At
+					launched, maxAtOnce = launched+1, max(maxAtOnce, len(launchedAt))
 				} else if e.Instance.State == capacity.Gone {
-					billed += max(e.At.Sub(born[e.Instance.ID]), time.Minute)
-					delete(born, e.Instance.ID)
+					billed += max(e.At.Sub(launchedAt[e.Instance.ID]), time.Minute)
+					delete(launchedAt, e.Instance.ID)
 				}
 			}
 		})
 		t.finish()
-		t.Logf("%d groups, %d instances, %d at once, %v billed, in %v", groups, launched, mostAtOnce, billed, time.Since(start))
-		if groups != 11 || launched != 15 || mostAtOnce > 3 || billed > time.Hour || time.Since(start) > 40*time.Minute {
+		t.Logf("%d groups, %d instances, %d at once, %v billed, in %v", groups, launched, maxAtOnce, billed, time.Since(start))
+		if groups != 11 || launched != 15 || maxAtOnce > 3 || billed > time.Hour || time.Since(start) > 40*time.Minute {
 			t.Error("the package's doc, ErrNotLocal and asgconform's help need new figures")
 		}
 	})
@@ -230,6 +234,25 @@ func TestNamesAGroupThatItCannotDelete(t *testing.T) {
 		if len(groups) != 2 || len(report.Findings) != 3 || err == nil || !strings.Contains(err.Error(), groups[0]) {
 			t.Errorf("left %v, with %d findings and %v", groups, len(report.Findings), err)
 		}
+	})
+}
+
+type httpFunc func(*http.Request) (*http.Response, error)
+
+func (f httpFunc) Do(r *http.Request) (*http.Response, error) { return f(r) }
+
+func TestAnEmptyReplyDoesNotProveThatAGroupHasGone(t *testing.T) {
+	against(t, fake.Options{}, func(t *target) {
+		next, emptied := t.config.HTTPClient, false
+		t.config.HTTPClient = httpFunc(func(r *http.Request) (*http.Response, error) {
+			response, err := next.Do(r)
+			if calls := t.cloud.Calls(); !emptied && len(calls) > 1 && calls[len(calls)-2].Operation == "DeleteAutoScalingGroup" {
+				response.Body, emptied = http.NoBody, true
+			}
+			return response, err
+		})
+		t.finish("TERM-06")
+		require.True(t, emptied)
 	})
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
+	"github.com/asgkit/asgkit/internal/clock"
 )
 
 // ErrNotLocal means that the endpoint may be AWS, and [Options.AllowCharges] is not set. Nothing has been sent to it.
@@ -24,6 +26,7 @@ type endpoint struct {
 	reader, writer   *autoscaling.Client
 	template, subnet string
 	sleep            func(context.Context, time.Duration) error
+	track            func(group string, mayExist bool)
 }
 
 var throttling = retry.RetryableErrorCode{Codes: retry.DefaultThrottleErrorCodes}
@@ -39,7 +42,10 @@ func newEndpoint(client *autoscaling.Client, opts Options) (*endpoint, error) {
 		}
 		options.HTTPClient = localOnly{options.HTTPClient}
 	}
-	e := &endpoint{reader: autoscaling.New(options), template: opts.LaunchTemplate, subnet: opts.Subnet, sleep: opts.Sleep}
+	e := &endpoint{
+		reader: autoscaling.New(options), template: opts.LaunchTemplate, subnet: opts.Subnet,
+		sleep: opts.Sleep, track: opts.Track,
+	}
 	e.writer = autoscaling.New(options, func(o *autoscaling.Options) {
 		o.RetryMaxAttempts = 0
 		o.Retryer = retry.NewStandard(func(o *retry.StandardOptions) {
@@ -47,7 +53,10 @@ func newEndpoint(client *autoscaling.Client, opts Options) (*endpoint, error) {
 		})
 	})
 	if e.sleep == nil {
-		e.sleep = sleep
+		e.sleep = clock.Sleep
+	}
+	if e.track == nil {
+		e.track = func(string, bool) {}
 	}
 	return e, nil
 }
@@ -70,15 +79,6 @@ func (l localOnly) Do(r *http.Request) (*http.Response, error) {
 	return l.next.Do(r)
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 // refusal is an error that answers the question, as one from the network, the server, throttling or IAM does not.
 type refusal interface {
 	error
@@ -93,7 +93,8 @@ func asRefusal(err error) (refusal, bool) {
 
 // tookNoEffect reports whether a write that returned err is sure to have changed nothing.
 func tookNoEffect(err error) bool {
-	return statusOf(err)/100 == 4 || errors.Is(err, ErrNotLocal)
+	status := statusOf(err)
+	return status/100 == 4 && status != http.StatusRequestTimeout || errors.Is(err, ErrNotLocal)
 }
 
 func statusOf(err error) int {

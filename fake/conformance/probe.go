@@ -78,13 +78,13 @@ func (p *probe) group() *types.AutoScalingGroup {
 }
 
 func (p *probe) await(what string, holds func(*types.AutoScalingGroup) bool) {
-	for range patience / poll {
+	for range maxWait / poll {
 		if g := p.group(); p.stopped() || g.AutoScalingGroupName != nil && holds(g) {
 			return
 		}
 		p.wait(poll)
 	}
-	err := fmt.Errorf("waited %v for %s", patience, what)
+	err := fmt.Errorf("waited %v for %s", maxWait, what)
 	if reason := aws.ToString(p.latestActivity().StatusMessage); reason != "" {
 		err = fmt.Errorf("%w: %s", err, reason)
 	}

@@ -34,8 +34,8 @@ const (
 	hookSeconds = 600
 
 	poll = 5 * time.Second
-	// patience bounds a wait for a state, and twice that a wait for a deletion.
-	patience = 10 * time.Minute
+	// maxWait bounds a wait for a state, and twice that a wait for a deletion.
+	maxWait = 10 * time.Minute
 	// callTimeout bounds the calls that go on after a cancellation.
 	callTimeout = time.Minute
 )
@@ -107,9 +107,17 @@ func (p *probe) create(in *autoscaling.CreateAutoScalingGroupInput) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.ctx), callTimeout)
 	defer cancel()
+	name := *in.AutoScalingGroupName
+	if !slices.Contains(p.made, name) {
+		p.track(name, true)
+	}
 	_, err := p.writer.CreateAutoScalingGroup(ctx, in)
-	if !tookNoEffect(err) {
-		p.made, p.inDoubt = append(p.made, *in.AutoScalingGroupName), true
+	switch {
+	case slices.Contains(p.made, name):
+	case tookNoEffect(err):
+		p.track(name, false)
+	default:
+		p.made, p.inDoubt = append(p.made, name), true
 	}
 	return err
 }
@@ -123,6 +131,8 @@ func (p *probe) cleanUp() (err error) {
 	for _, name := range p.made {
 		if failure := p.remove(ctx, name); failure != nil {
 			err = errors.Join(err, fmt.Errorf("group %s may be left, and must be deleted by hand: %w", name, failure))
+		} else {
+			p.track(name, false)
 		}
 	}
 	return err
@@ -130,7 +140,7 @@ func (p *probe) cleanUp() (err error) {
 
 // remove deletes a group, and waits until it has gone. It carries on through errors, and returns the last.
 func (e *endpoint) remove(ctx context.Context, name string) (err error) {
-	for range 2 * patience / poll {
+	for range 2 * maxWait / poll {
 		if err = e.tryToRemove(ctx, name); err == nil {
 			return nil
 		}
@@ -158,7 +168,11 @@ func (e *endpoint) tryToRemove(ctx context.Context, name string) error {
 	_, _ = e.reader.DeleteLifecycleHook(ctx, &autoscaling.DeleteLifecycleHookInput{
 		AutoScalingGroupName: &name, LifecycleHookName: aws.String(hookName),
 	})
-	return errors.Join(fmt.Errorf("it still lists %d instances", len(g.Instances)), err)
+	var ids []string
+	for _, instance := range g.Instances {
+		ids = append(ids, aws.ToString(instance.InstanceId))
+	}
+	return errors.Join(fmt.Errorf("it is still listed, with instances %v", ids), err)
 }
 
 // describe returns nil if there is no such group.
@@ -166,8 +180,13 @@ func (e *endpoint) describe(ctx context.Context, name string) (*types.AutoScalin
 	out, err := e.reader.DescribeAutoScalingGroups(ctx, &autoscaling.DescribeAutoScalingGroupsInput{
 		AutoScalingGroupNames: []string{name},
 	})
-	if err != nil || len(out.AutoScalingGroups) == 0 {
+	switch {
+	case err != nil:
 		return nil, err
+	case out.AutoScalingGroups == nil: // a listing of nothing has an empty list
+		return nil, errors.New("the reply is empty")
+	case len(out.AutoScalingGroups) == 0:
+		return nil, nil
 	}
 	return &out.AutoScalingGroups[0], nil
 }

@@ -8,6 +8,9 @@
 // It reads credentials from AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN, and nowhere else. They must
 // last for the run, or it cannot clean up. The exit status is 0 if the endpoint behaves as the fake does, 1 if not, and
 // 2 if the run did not finish.
+//
+// It names each group on standard error before it creates it. On SIGINT, SIGTERM or SIGHUP it deletes the current one and
+// stops; a second SIGINT or SIGTERM stops it at once. Its last lines name any group that may be left.
 package main
 
 import (
@@ -18,9 +21,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -35,12 +36,7 @@ const (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() {
-		stop()
-		fmt.Fprintln(os.Stderr, "asgconform: deleting the group in hand; a second interrupt would leave it running")
-	})
-	os.Exit(process{os.Args[1:], os.Getenv, os.Stdout, os.Stderr, nil}.run(ctx))
+	os.Exit(process{os.Args[1:], os.Getenv, os.Stdout, os.Stderr, notify(), nil}.run(context.Background()))
 }
 
 // process is what the command takes from outside.
@@ -48,11 +44,19 @@ type process struct {
 	args           []string
 	getenv         func(string) string
 	stdout, stderr io.Writer
+	signals        <-chan os.Signal
 	http           autoscaling.HTTPClient // nil for the SDK's
 }
 
-func (p process) run(ctx context.Context) int {
-	opts := conformance.Options{Progress: func(f conformance.Finding) { fmt.Fprintln(p.stdout, f) }}
+// ask parses the flags and puts the questions.
+func (p process) ask(ctx context.Context, groups *tracker) int {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	opts := conformance.Options{Track: groups.track, Progress: func(f conformance.Finding) {
+		if _, err := fmt.Fprintln(p.stdout, f); err != nil {
+			cancel() // nobody is reading the answers
+		}
+	}}
 	client := autoscaling.Options{HTTPClient: p.http, Credentials: aws.CredentialsProviderFunc(p.credentials)}
 
 	flags := flag.NewFlagSet("asgconform", flag.ContinueOnError)

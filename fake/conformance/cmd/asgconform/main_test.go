@@ -36,7 +36,7 @@ func TestCommand(t *testing.T) {
 				getenv := func(name string) string {
 					return map[string]string{"AWS_ACCESS_KEY_ID": c.key, "AWS_SECRET_ACCESS_KEY": c.key}[name]
 				}
-				status := process{strings.Fields(c.args), getenv, &out, &out, cloud.Config().HTTPClient}.run(t.Context())
+				status := process{strings.Fields(c.args), getenv, &out, &out, nil, cloud.Config().HTTPClient}.run(t.Context())
 				if status != c.status || !strings.Contains(out.String(), c.says) {
 					t.Errorf("got status %d and\n%s\nwant %d and %q", status, &out, c.status, c.says)
 				}
