@@ -2,8 +2,10 @@ package fake_test
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +14,10 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/stretchr/testify/require"
+
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 )
 
@@ -42,7 +48,7 @@ func inUTF16(text string, order binary.AppendByteOrder) string {
 	return string(data)
 }
 
-func TestALoadedGroupIsAsListedAndLivesOn(t *testing.T) {
+func TestALoadedGroupIsAsListedAndThenFollowsTheRules(t *testing.T) {
 	r := manualRig(t)
 	must(t, r.Load("listing.json", strings.NewReader(listing(t))))
 	equal(t, "groups", r.Groups(), []string{loadedName, "spare", "web"})
@@ -76,11 +82,17 @@ func TestALoadedGroupIsAsListedAndLivesOn(t *testing.T) {
 func TestEveryFormOfAListingLoadsTheSame(t *testing.T) {
 	text := listing(t)
 	load := func(t *testing.T, text string) string {
-		cloud := fake.New(fake.Options{Now: epoch})
+		var log strings.Builder
+		cloud := fake.New(fake.Options{Now: epoch, Logger: slog.New(slog.NewTextHandler(&log, nil))})
 		must(t, cloud.Load("listing.json", strings.NewReader(text)))
+		require.Empty(t, log.String())
 		_, body := post(cloud, asgAPI+"DescribeAutoScalingGroups")
 		return body
 	}
+	var reply struct{ AutoScalingGroups []json.RawMessage }
+	require.NoError(t, json.Unmarshal([]byte(text), &reply))
+	first, second := string(reply.AutoScalingGroups[0]), string(reply.AutoScalingGroups[1])
+	page1, page2 := `{"AutoScalingGroups": [`+first+`], "NextToken": "abc"}`, `{"AutoScalingGroups": [`+second+`]}`
 	want, crlf := load(t, text), strings.ReplaceAll(text, "\n", "\r\n")
 	for name, variant := range map[string]string{
 		"BOM":                 "\ufeff" + text,
@@ -91,7 +103,13 @@ func TestEveryFormOfAListingLoadsTheSame(t *testing.T) {
 		"UTF-16BE, no BOM":    inUTF16("\n"+text, binary.BigEndian),
 		"bare list":           text[strings.Index(text, "[") : strings.LastIndex(text, "]")+1],
 		"escaped":             strings.NewReplacer("é", `\u00e9`, "🐙", `\ud83d\udc19`).Replace(text),
-		"next token":          edited(t, "{", `{"NextToken": "abc", "ResponseMetadata": {},`),
+		"SDK's reply":         edited(t, "{", `{"NextToken": null, "ResponseMetadata": {},`),
+		"cat":                 page1 + "\n" + page2,
+		"cat, with BOMs":      "\ufeff" + page1 + "\r\n\ufeff" + page2,
+		"cat, PowerShell":     inUTF16("\ufeff"+page1+"\r\n\ufeff"+page2, binary.LittleEndian),
+		"cat, of groups":      first + second,
+		"jq -s":               "[" + page1 + "," + page2 + "]",
+		"jq -s, of lists":     "[[" + first + "],[],[" + second + "]]",
 		"unknown member":      edited(t, `"MinSize"`, `"FromTheFuture": {"a": [1]}, "MinSize"`),
 		"null member":         edited(t, `"MinSize"`, `"WarmPoolConfiguration": null, "MinSize"`),
 		"CLI v1 time":         edited(t, loadedTime, `"2025-06-30T08:15:42.125Z"`),
@@ -103,36 +121,73 @@ func TestEveryFormOfAListingLoadsTheSame(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { equal(t, "groups", load(t, variant), want) })
 	}
+	t.Run("one group", func(t *testing.T) { equal(t, "groups", load(t, first), load(t, "["+first+"]")) })
+}
+
+func TestAPartialListingLoadsWithAWarning(t *testing.T) {
+	page := edited(t, "{", `{"NextToken": "abc",`)
+	for _, text := range []string{page, "[" + page + "]", `{"AutoScalingGroups": []}` + page} {
+		var log strings.Builder
+		cloud := fake.New(fake.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))})
+		require.NoError(t, cloud.Load("prod.json", strings.NewReader(text)))
+		require.Len(t, cloud.Groups(), 2)
+		require.Regexp(t, `level=WARN .*NextToken.*--max-items.* file=prod.json groups=2\n$`, log.String())
+	}
+}
+
+func TestEveryLifecycleStateOfTheSDKLoads(t *testing.T) {
+	loadsAs := map[types.LifecycleState]capacity.State{
+		"Terminated": capacity.Gone, "Warmed:Terminated": capacity.Gone, "Detached": capacity.Gone,
+		"ReplacingRootVolume": capacity.InService, "ReplacingRootVolume:Wait": capacity.InService,
+		"ReplacingRootVolume:Proceed": capacity.InService, "RootVolumeReplaced": capacity.InService,
+		"Quarantined": capacity.InService,
+	}
+	for _, state := range types.LifecycleState("").Values() {
+		cloud := fake.New(fake.Options{Now: epoch})
+		require.NoError(t, cloud.Load("listing.json", strings.NewReader(`{"AutoScalingGroupName": "a", "MinSize": 0,
+			"MaxSize": 2, "DesiredCapacity": 1, "AvailabilityZones": ["us-east-1a"], "WarmPoolConfiguration": {},
+			"Instances": [{"InstanceId": "i-1", "AvailabilityZone": "us-east-1a", "LifecycleState": "`+string(state)+`"}]}`)))
+		want, mapped := loadsAs[state]
+		if !mapped {
+			want = capacity.State(state)
+		}
+		group, _ := cloud.Group("a")
+		instance, _ := group.Instance("i-1")
+		require.Equal(t, want, instance.State, state)
+	}
 }
 
 func TestABadListingIsNamedAndLoadsNothing(t *testing.T) {
 	text := listing(t)
 	powerShell := inUTF16("\ufeff"+text, binary.LittleEndian)
 	for name, test := range map[string][]string{
-		"empty":         {" \n", "empty"},
-		"YAML":          {"AutoScalingGroups:\n- MinSize: 1\n", "line 1, column 1", "JSON output"},
-		"another reply": {`{"Reservations": []}`, "no list named AutoScalingGroups"},
-		"null":          {"null", "no list named AutoScalingGroups"},
-		"names only":    {`["web"]`, "group number 1", "not an object"},
-		"cut short":     {strings.Split(text, `"spare"`)[0], "line 62", "unexpected end"},
-		"two documents": {"[]\n[]", "line 2, column 1"},
-		"stray comma":   {edited(t, `"MinSize": 1,`, `"MinSize": 1,,`), "line 11, column 26"},
-		"Latin-1":       {strings.ReplaceAll(text, "é", "\xe9"), "line 4", "not UTF-8"},
-		"UTF-32":        {"\xff\xfe\x00\x00[\x00\x00\x00]\x00\x00\x00", "UTF-32"},
-		"half a unit":   {powerShell[:len(powerShell)-1], "middle of a character"},
-		"half a pair":   {strings.Replace(powerShell, "\x19\xdc", "x\x00", 1), "line 54", "UTF-16"},
-		"mistyped":      {edited(t, `"MaxSize": 0`, `"MaxSize": "0"`), `"spare"`, "MaxSize must be a whole number"},
-		"past 32 bits":  {edited(t, `"MaxSize": 0`, `"MaxSize": 4294967296`), `"spare"`, "32 bits"},
-		"deep mistype":  {edited(t, `"Version": "7"`, `"Version": []`), loadedName, "LaunchTemplate.Version must be a string"},
-		"control code":  {edited(t, "mascot", `\u001b[32m`), loadedName, `"\x1b[32m" has a control character`},
-		"bad time":      {edited(t, loadedTime, `"06/07/2025"`), loadedName, "CreatedTime", "06/07/2025"},
-		"no size":       {edited(t, `"MaxSize": 0,`, ""), "spare", "MaxSize"},
-		"no name":       {edited(t, `"AutoScalingGroupName": "spare",`, ""), "2", "AutoScalingGroupName"},
-		"bad size":      {edited(t, `"MinSize": 0`, `"MinSize": 3`), "spare", "min 3"},
-		"bad state":     {edited(t, `"Terminating"`, `"Dozing"`), loadedName, "Dozing"},
-		"id twice":      {edited(t, "aaa2", "aaa1"), loadedName, "i-0aaaaaaaaaaaaaaa1"},
-		"name twice":    {edited(t, `"spare"`, `"`+loadedName+`"`), loadedName},
-		"name in use":   {edited(t, `"spare"`, `"web"`), "web"},
+		"empty":           {" \n", "empty"},
+		"YAML":            {"AutoScalingGroups:\n- MinSize: 1\n", "line 1, column 1", "not JSON", "YAML", "--output json"},
+		"another reply":   {`{"Reservations": []}`, "no list named AutoScalingGroups"},
+		"null":            {"null", "no list named AutoScalingGroups"},
+		"YAML stream":     {"- AutoScalingGroups: []\n", "YAML"},
+		"text output":     {"AUTOSCALINGGROUPS\tarn", "text"},
+		"a page twice":    {text + text, loadedName, "already"},
+		"deep lists":      {"[[[[]]]]", "not an object"},
+		"names only":      {`["web"]`, "group number 1", "not an object"},
+		"cut short":       {strings.Split(text, `"spare"`)[0], "line 62", "unexpected end"},
+		"trailing prompt": {"[]\n$ exit", "line 2, column 1"},
+		"stray comma":     {edited(t, `"MinSize": 1,`, `"MinSize": 1,,`), "line 11, column 26"},
+		"Latin-1":         {strings.ReplaceAll(text, "é", "\xe9"), "line 4", "not UTF-8"},
+		"UTF-32":          {"\xff\xfe\x00\x00[\x00\x00\x00]\x00\x00\x00", "as UTF-8"},
+		"half a unit":     {powerShell[:len(powerShell)-1], "not JSON"},
+		"mistyped":        {edited(t, `"MaxSize": 0`, `"MaxSize": "0"`), `"spare"`, "MaxSize must be a whole number"},
+		"past 32 bits":    {edited(t, `"MaxSize": 0`, `"MaxSize": 4294967296`), `"spare"`, "32 bits"},
+		"deep mistype":    {edited(t, `"Version": "7"`, `"Version": []`), loadedName, "LaunchTemplate.Version must be a string"},
+		"control code":    {edited(t, "mascot", `\u001b[32m`), loadedName, `"\x1b[32m" has a control character`},
+		"bad time":        {edited(t, loadedTime, `"06/07/2025"`), loadedName, "CreatedTime", "06/07/2025"},
+		"no size":         {edited(t, `"MaxSize": 0,`, ""), "spare", "MaxSize"},
+		"no name":         {edited(t, `"AutoScalingGroupName": "spare",`, ""), "2", "AutoScalingGroupName"},
+		"bad size":        {edited(t, `"MinSize": 0`, `"MinSize": 3`), "spare", "min 3"},
+		"bad state":       {edited(t, `"Terminating"`, `"Dozing"`), loadedName, "Dozing"},
+		"id twice":        {edited(t, "aaa2", "aaa1"), loadedName, "i-0aaaaaaaaaaaaaaa1"},
+		"name twice":      {edited(t, `"spare"`, `"`+loadedName+`"`), loadedName},
+		"name in use":     {edited(t, `"spare"`, `"web"`), "web"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := manualRig(t)

@@ -19,16 +19,16 @@ import (
 
 // Load adds the groups of a listing as they are, or, if any is at fault, none of them.
 func (s *Service) Load(now time.Time, groups []types.AutoScalingGroup) error {
-	// A rehearsal in an empty account finds every fault but a clash with what is here.
+	// A dry run in an empty account finds every fault but a clash with what is here.
 	options := s.options
 	options.Observe = nil
-	rehearsal := New(options, ec2.New(ec2.Options{
+	dryRun := New(options, ec2.New(ec2.Options{
 		Region: options.Region, Account: options.Account, Quota: options.Quota, InstanceTypes: s.machines.InstanceTypes(),
 	}))
 	if err := eachListed(groups, checkListed); err != nil {
 		return err
 	}
-	for _, account := range []*Service{rehearsal, s} {
+	for _, account := range []*Service{dryRun, s} {
 		account.placeListed(groups)
 		err := eachListed(groups, func(listed *types.AutoScalingGroup) error {
 			if err := cmp.Or(s.checkNoClash(now, listed), account.checkNoClash(now, listed)); err != nil {
@@ -167,7 +167,7 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 func loadSuspensions(listed []types.SuspendedProcess) (known []capacity.Suspension, obsolete []types.SuspendedProcess) {
 	for _, p := range listed {
 		process, reason := capacity.Process(aws.ToString(p.ProcessName)), aws.ToString(p.SuspensionReason)
-		// A name that differs from a known one only in case is a slip, which package capacity refuses.
+		// A name that differs from a known one only in case is a typo, which package capacity refuses.
 		resembles := func(other capacity.Process) bool { return strings.EqualFold(string(other), string(process)) }
 		if process != "" && !slices.ContainsFunc(capacity.Processes(), resembles) {
 			obsolete = append(obsolete, p)
@@ -185,6 +185,9 @@ func (s *Service) loadInstance(now time.Time, g *group, listed types.Instance) (
 		Zone: aws.ToString(listed.AvailabilityZone), Type: aws.ToString(listed.InstanceType),
 		Protected: aws.ToBool(listed.ProtectedFromScaleIn),
 		Unhealthy: strings.EqualFold(aws.ToString(listed.HealthStatus), "Unhealthy"),
+	}
+	if instance.State == capacity.Quarantined { // the API lists it but gives it no meaning, so there is none to model
+		instance.State = capacity.InService
 	}
 	if text := listed.WeightedCapacity; text != nil {
 		var err error

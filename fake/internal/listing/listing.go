@@ -17,59 +17,79 @@ import (
 
 const (
 	maxBytes = 256 << 20
-	expected = "expected the JSON output of aws autoscaling describe-auto-scaling-groups, or a list of its groups"
+	cure     = `save the output of "aws autoscaling describe-auto-scaling-groups --output json" as UTF-8`
+	// maxDepth is how deep lists may nest: jq -s puts lists of groups into another.
+	maxDepth = 2
 )
 
+// Listing is the groups of one file.
+type Listing struct {
+	Groups []types.AutoScalingGroup
+	// Partial is set if the last page has a NextToken, so that AWS had more groups to list.
+	Partial bool
+}
+
 // Read returns the groups of a listing. It checks their form, but not whether they make sense.
-func Read(r io.Reader) ([]types.AutoScalingGroup, error) {
+func Read(r io.Reader) (Listing, error) {
 	if r == nil {
-		return nil, errors.New("the reader is nil")
+		return Listing{}, errors.New("the reader is nil")
 	}
 	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 	if err != nil {
-		return nil, err
+		return Listing{}, err
 	}
 	if len(data) > maxBytes {
-		return nil, fmt.Errorf("the file is over the limit of %d MiB", maxBytes>>20)
+		return Listing{}, fmt.Errorf("the file is over the limit of %d MiB", maxBytes>>20)
 	}
-	text, err := toUTF8(data)
+	values, err := jsonValues(data)
 	if err != nil {
-		return nil, err
+		return Listing{}, fmt.Errorf("%w; %s", err, cure)
 	}
-	entries, err := split(text)
-	if err != nil {
-		return nil, err
-	}
-	groups := make([]types.AutoScalingGroup, len(entries))
-	for i, entry := range entries {
-		if groups[i], err = decodeGroup(entry); err != nil {
-			return nil, fmt.Errorf("group %s: %w", label(entry, i), err)
+	var l Listing
+	for _, value := range values {
+		if err := l.add(value, 0); err != nil {
+			return Listing{}, err
 		}
 	}
-	return groups, nil
+	return l, nil
 }
 
-// split returns the JSON of each group.
-func split(text []byte) ([]json.RawMessage, error) {
-	trimmed := bytes.TrimSpace(text)
-	if len(trimmed) == 0 {
-		return nil, errors.New("the file is empty; " + expected)
+// add takes in a page of the reply, a group, or a list of either. Depth counts the lists around it.
+func (l *Listing) add(value json.RawMessage, depth int) error {
+	var list []json.RawMessage
+	if value[0] == '[' && depth < maxDepth && json.Unmarshal(value, &list) == nil {
+		for _, element := range list {
+			if err := l.add(element, depth+1); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	var listing struct{ AutoScalingGroups []json.RawMessage }
-	var err error
-	if trimmed[0] == '[' {
-		err = json.Unmarshal(text, &listing.AutoScalingGroups)
-	} else {
-		err = json.Unmarshal(text, &listing)
+
+	var object struct {
+		AutoScalingGroups    []json.RawMessage
+		NextToken            any
+		AutoScalingGroupName json.RawMessage
 	}
-	var syntax *json.SyntaxError
-	switch {
-	case errors.As(err, &syntax):
-		return nil, fmt.Errorf("%s: %w; %s", position(text, int(syntax.Offset)-1), err, expected)
-	case err != nil || listing.AutoScalingGroups == nil:
-		return nil, errors.New("there is no list named AutoScalingGroups; " + expected)
+	switch err := json.Unmarshal(value, &object); {
+	case err == nil && object.AutoScalingGroups != nil:
+		l.Partial = object.NextToken != nil && object.NextToken != ""
+		return l.addGroups(object.AutoScalingGroups...)
+	case depth == 0 && object.AutoScalingGroupName == nil:
+		return errors.New("there is no list named AutoScalingGroups, and no group; " + cure)
 	}
-	return listing.AutoScalingGroups, nil
+	return l.addGroups(value)
+}
+
+func (l *Listing) addGroups(entries ...json.RawMessage) error {
+	for _, entry := range entries {
+		group, err := decodeGroup(entry)
+		if err != nil {
+			return fmt.Errorf("group %s: %w", label(entry, len(l.Groups)), err)
+		}
+		l.Groups = append(l.Groups, group)
+	}
+	return nil
 }
 
 func decodeGroup(entry json.RawMessage) (types.AutoScalingGroup, error) {
@@ -78,7 +98,7 @@ func decodeGroup(entry json.RawMessage) (types.AutoScalingGroup, error) {
 		CreatedTime json.RawMessage
 	}
 	if entry[0] != '{' {
-		return group.AutoScalingGroup, fmt.Errorf("%.40s is not an object", entry)
+		return group.AutoScalingGroup, fmt.Errorf("%.40s is not an object; leave out any --query that picks members of a group", entry)
 	}
 	err := json.Unmarshal(entry, &group)
 	var mistyped *json.UnmarshalTypeError

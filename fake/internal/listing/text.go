@@ -2,60 +2,61 @@ package listing
 
 import (
 	"bytes"
-	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// toUTF8 returns a file's text as UTF-8 without a byte order mark. It refuses what it would have to guess at: package
-// json would silently turn the bytes of a legacy code page into other names and tags.
+// toUTF8 returns a file's text. It refuses a legacy code page, whose bytes package json would silently turn into other
+// names and tags.
 func toUTF8(data []byte) ([]byte, error) {
-	var err error
-	// JSON starts with an ASCII character, so without a mark the place of the zero byte gives the byte order away.
-	switch head := string(data[:min(len(data), 4)]); {
-	case len(head) == 4 && (head[:2] == "\x00\x00" || head[2:] == "\x00\x00"):
-		err = errors.New("the file is UTF-32 or is not text; save it as UTF-8")
-	case len(head) >= 2 && (head[:2] == "\xff\xfe" || head[1] == 0):
-		data, err = fromUTF16(data, binary.LittleEndian)
-	case len(head) >= 2 && (head[:2] == "\xfe\xff" || head[0] == 0):
-		data, err = fromUTF16(data, binary.BigEndian)
+	unmarked := encoding.Nop
+	switch bytes.IndexByte(data[:min(len(data), 2)], 0) { // JSON starts with ASCII, so only in UTF-16 is either byte zero
+	case 0:
+		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case 1:
+		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	}
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(unmarked.NewDecoder()), encoding.UTF8Validator), data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: the text is not UTF-8", position(text, len(text)))
+	}
+	return text, nil
+}
+
+// jsonValues returns the JSON values that follow one another in a file. There is at least one.
+func jsonValues(data []byte) (values []json.RawMessage, err error) {
+	text, err := toUTF8(data)
 	if err != nil {
 		return nil, err
 	}
-	data = bytes.TrimLeft(data, "\ufeff")
-	for i := 0; i < len(data); {
-		r, size := utf8.DecodeRune(data[i:])
-		if r == utf8.RuneError && size == 1 {
-			return nil, fmt.Errorf("%s: byte %#x is not UTF-8; save the file as UTF-8", position(data, i), data[i])
+	const between = " \t\r\n\ufeff" // files that are joined keep their byte order marks
+	for rest := bytes.TrimLeft(text, between); len(rest) > 0; {
+		var value json.RawMessage
+		var syntax *json.SyntaxError
+		start := len(text) - len(rest)
+		switch err := json.NewDecoder(bytes.NewReader(rest)).Decode(&value); {
+		case err == nil:
+		case rest[0] != '{' && rest[0] != '[':
+			line, _, _ := bytes.Cut(rest, []byte("\n"))
+			return nil, fmt.Errorf("%s: %.40q is not JSON, and YAML, text and table output cannot be loaded",
+				position(text, start), line)
+		case errors.As(err, &syntax):
+			return nil, fmt.Errorf("%s: %w", position(text, start+int(syntax.Offset)-1), err)
+		default:
+			return nil, fmt.Errorf("%s: unexpected end of the file", position(text, len(text)))
 		}
-		i += size
+		values, rest = append(values, value), bytes.TrimLeft(rest[len(value):], between)
 	}
-	return data, nil
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
-	if len(data)%2 != 0 {
-		return nil, errors.New("the file is UTF-16, but ends in the middle of a character")
+	if len(values) == 0 {
+		return nil, errors.New("the file is empty")
 	}
-	text := make([]byte, 0, len(data)/2)
-	for ; len(data) > 0; data = data[2:] {
-		r := rune(order.Uint16(data))
-		if utf16.IsSurrogate(r) {
-			var low rune
-			if len(data) >= 4 {
-				data = data[2:]
-				low = rune(order.Uint16(data))
-			}
-			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
-				return nil, fmt.Errorf("%s: half of a UTF-16 character is missing", position(text, len(text)))
-			}
-		}
-		text = utf8.AppendRune(text, r)
-	}
-	return text, nil
+	return values, nil
 }
 
 // position names the place of the byte at offset.
