@@ -5,6 +5,7 @@ import (
 
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/elb"
 	"github.com/asgkit/asgkit/fake/internal/eventbridge"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/sqs"
@@ -22,6 +23,8 @@ const (
 // those above it.
 var services = []service{
 	{name: serviceEC2, version: ec2.Version, lags: true, open: openEC2},
+	{name: serviceELB, version: elb.Version, open: openELB},
+	{name: serviceELB, version: elb.ClassicVersion, open: openClassicELB},
 	{name: serviceAutoScaling, version: autoscaling.Version, lags: true, open: openAutoScaling},
 
 	{name: serviceSQS, version: sqs.Version, target: sqs.Target, errorType: sqs.ErrorType, open: openSQS},
@@ -31,10 +34,11 @@ var services = []service{
 
 // serviceStates holds the services that the cloud's methods, or other services, reach directly.
 type serviceStates struct {
-	queues   *sqs.Service
-	bus      *eventbridge.Service
-	machines *ec2.Service
-	groups   *autoscaling.Service
+	queues    *sqs.Service
+	bus       *eventbridge.Service
+	machines  *ec2.Service
+	balancers *elb.Service
+	groups    *autoscaling.Service
 }
 
 func openEC2(c *Cloud, w *world) backend {
@@ -56,7 +60,7 @@ func openAutoScaling(c *Cloud, w *world) backend {
 	o := &c.options
 	w.groups = autoscaling.New(autoscaling.Options{
 		Region: o.Region, Account: o.Account, Seed: o.Seed, Quota: o.InstanceQuota,
-		Timing: *o.Timing, Assume: o.Assume, Observe: c.observe,
+		Timing: *o.Timing, Assume: o.Assume, Observe: c.observe, Balancers: w.balancers,
 	}, w.machines)
 	return backend{query: w.groups, timer: w.groups}
 }

@@ -13,9 +13,13 @@ const maxEcho = 8192
 
 // CheckAutoScaling refuses a request that breaks the model, naming every violation as AWS does (GRP-15).
 func CheckAutoScaling(action string, request *query.Node) error {
+	return autoScalingModel().refusal(action, request)
+}
+
+func (m *model) refusal(action string, request *query.Node) error {
 	var clauses []string
 	var lastList *query.Node
-	for _, v := range autoScalingModel().check(action, request) {
+	for _, v := range m.check(action, request) {
 		switch {
 		case v.list == nil:
 			clauses = append(clauses, clause(v, requirement(v.Kind, v.Want)))

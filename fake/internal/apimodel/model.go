@@ -1,7 +1,7 @@
 // Package apimodel checks a request against AWS's published API model: required members, lengths, patterns, ranges,
 // enums and the sizes of lists. Rules that the model states only in prose are the services' to check.
 //
-// The tables, autoscaling.json and ec2.json, are the request shapes of botocore's service-2.json without their
+// The tables, one JSON file for each API, are the request shapes of botocore's service-2.json without their
 // documentation, and name the botocore that they came from. To make them again, or to add operations to EC2's, run this
 // here, where BOTOCORE is the folder of Python's botocore package:
 //

@@ -13,6 +13,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 func (s *Service) describeActivity(g *group, a activityEntry, causes *causeTexts) types.Activity {
@@ -61,6 +62,9 @@ func description(a capacity.Activity, statusMessage string) string {
 	case a.InstanceID != "":
 		text += ": " + a.InstanceID
 	}
+	if a.Status == capacity.StatusDraining {
+		text += texts.TrafficDraining.With()
+	}
 	if statusMessage != "" {
 		text += ".  Status Reason: " + statusMessage
 	}
@@ -77,7 +81,7 @@ func progress(a capacity.Activity) int {
 		return 40
 	case a.Status == capacity.StatusTerminationHook:
 		return 60
-	case a.Kind == capacity.ActivityDetach, a.Kind == capacity.ActivityEnterStandby:
+	case a.Status == capacity.StatusDraining, a.Kind == capacity.ActivityDetach, a.Kind == capacity.ActivityEnterStandby:
 		return 50
 	}
 	return 0
@@ -99,6 +103,8 @@ func statusMessage(p *capacity.Problem) string {
 	switch {
 	case p == nil:
 		return ""
+	case p.Launch != nil && blamesBalancer(p.Launch):
+		return p.Launch.Message
 	case p.Launch != nil:
 		return p.Launch.Message + " Launching EC2 instance failed."
 	case p.Refusal != nil:

@@ -63,7 +63,8 @@ func (s *Service) mayRecur(g *group, stretch time.Duration) bool {
 	mayAbandon := slices.ContainsFunc(g.core.Hooks(), func(h capacity.Hook) bool { return h.On == capacity.OnLaunch })
 	retriesForEver := s.options.Timing.GiveUp == 0 && stretch > time.Hour
 	expires := g.spec.MaxInstanceLifetime != nil && stretch > duration(g.spec.MaxInstanceLifetime)
-	return mayAbandon || retriesForEver || expires || len(g.core.Schedules()) > 0
+	policiesMayClash := len(g.core.TrackingPolicies()) > 1
+	return mayAbandon || retriesForEver || expires || policiesMayClash || len(g.core.Schedules()) > 0
 }
 
 // agenda is a heap of the groups that have something due, soonest first.

@@ -23,9 +23,10 @@ type group struct {
 	past timeline
 
 	// sources are the templates and configurations that the group has launched from.
-	sources    map[capacity.Source]*source
-	activities activityLog
-	refreshes  []*refresh // oldest first
+	sources     map[capacity.Source]*source
+	activities  activityLog
+	refreshes   []*refresh // oldest first
+	attachments attachments
 
 	// These hold what package capacity has no use for, by name.
 	hooks         map[string]types.LifecycleHook
@@ -121,6 +122,7 @@ func (s *Service) commit(g *group, core capacity.Group, events []capacity.Event)
 	if refreshed { // $Latest, or the group's unit, may have moved since the refresh began
 		s.followTemplates(core.Now(), g)
 	}
+	s.correctDrains(g)
 }
 
 func (g *group) setSpec(spec *spec) {

@@ -84,7 +84,7 @@ func (c *call) specToCreate(in *sdk.CreateAutoScalingGroupInput) (*spec, *config
 	return spec, implied, cmp.Or(
 		checkResourceTypes(in.Tags),
 		spec.putTags(*in.AutoScalingGroupName, in.Tags),
-		spec.attachAll(in.LoadBalancerNames, in.TargetGroupARNs, in.TrafficSources),
+		c.attachToNew(spec, in),
 	)
 }
 

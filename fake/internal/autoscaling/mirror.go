@@ -13,7 +13,7 @@ type membership struct {
 	machine capacity.Machine
 }
 
-// mirror keeps the EC2 view in step with a change in a group.
+// mirror keeps the EC2 view and the load balancers in step with a change in a group.
 func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 	i, was := e.Instance, s.members[e.Instance.ID]
 	switch {
@@ -31,6 +31,12 @@ func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 	case i.Machine != was.machine:
 		s.machines.Mirror(e.At, i.ID, ec2.State(i.Machine))
 	}
+	if len(g.spec.TrafficSources) > 0 {
+		s.mirrorTargets(g, e)
+	}
+	if i.State == capacity.Gone || was.machine == capacity.MachineStopped && i.Machine == capacity.MachineRunning {
+		s.options.Balancers.SetFailing(e.At, i.ID, false)
+	}
 	switch {
 	case i.State == capacity.Gone:
 		delete(s.members, i.ID)
@@ -42,10 +48,38 @@ func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 	}
 }
 
-// mirrorChecks has EC2's status checks follow a command that a group has taken.
-func (s *Service) mirrorChecks(command capacity.Command) {
-	if c, ok := bare(command).(capacity.Disturb); ok && (c.Kind == capacity.DisturbImpair || c.Kind == capacity.DisturbRecover) {
-		s.machines.SetImpaired(c.InstanceID, c.Kind == capacity.DisturbImpair)
+// applyDirectly is apply for a command that bypasses the API. What the API keeps around the group follows it: the list of
+// policies, EC2's status checks and the load balancers' health checks.
+func (s *Service) applyDirectly(now time.Time, g *group, command capacity.Command) error {
+	if c, ok := bare(command).(capacity.PutTrackingPolicy); ok {
+		policy := describeTrackingPolicy(g, &c.Policy)
+		if err := c.Policy.Validate(); err != nil {
+			return err
+		}
+		return plain(s.storePolicy(now, g, &policy))
+	}
+	if err := s.apply(now, g, nil, command); err != nil {
+		return err
+	}
+	switch c := bare(command).(type) {
+	case capacity.DeleteTrackingPolicy:
+		delete(g.policies, c.Name)
+	case capacity.Disturb:
+		s.mirrorChecks(now, c)
+	}
+	return nil
+}
+
+func (s *Service) mirrorChecks(now time.Time, c capacity.Disturb) {
+	switch c.Kind {
+	case capacity.DisturbImpair:
+		s.machines.SetImpaired(c.InstanceID, true)
+	case capacity.DisturbLoadBalancer:
+		s.options.Balancers.SetFailing(now, c.InstanceID, true)
+	case capacity.DisturbRecover:
+		s.machines.SetImpaired(c.InstanceID, false)
+		s.options.Balancers.SetFailing(now, c.InstanceID, false)
+	default:
 	}
 }
 
@@ -75,6 +109,7 @@ func (l listener) MemberEnded(now time.Time, _, instanceID string, stopped bool)
 }
 
 func (l listener) MemberStarted(now time.Time, instanceID string) {
+	l.options.Balancers.SetFailing(now, instanceID, false) // a restart mends it, as it does in package capacity
 	l.disturb(now, instanceID, capacity.DisturbStart, capacity.MachineRunning)
 }
 

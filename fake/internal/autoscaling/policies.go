@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -11,11 +12,12 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-const mostPolicies = 50
+const maxPolicies = 50
 
-// The types of policy. The last two are only stored: they need CloudWatch.
+// The types of policy. The last is only stored: it needs days of metrics.
 const (
 	simpleScaling     = "SimpleScaling"
 	stepScaling       = "StepScaling"
@@ -23,16 +25,19 @@ const (
 	predictiveScaling = "PredictiveScaling"
 )
 
+func newPolicy() types.ScalingPolicy {
+	return types.ScalingPolicy{
+		PolicyType: aws.String(simpleScaling), Enabled: aws.Bool(true),
+		Alarms: []types.Alarm{}, StepAdjustments: []types.StepAdjustment{},
+	}
+}
+
 func putPolicy(c *call, in *sdk.PutScalingPolicyInput) (*sdk.PutScalingPolicyOutput, error) {
 	g, err := c.groupToChange(in.AutoScalingGroupName)
 	if err != nil {
 		return nil, err
 	}
-	name := *in.PolicyName
-	policy := types.ScalingPolicy{
-		PolicyType: aws.String(simpleScaling), Enabled: aws.Bool(true),
-		Alarms: []types.Alarm{}, StepAdjustments: []types.StepAdjustment{},
-	}
+	policy := newPolicy()
 	overlay(&policy, in)
 	//nolint:staticcheck // old clients send the deprecated member
 	policy.MinAdjustmentMagnitude = cmp.Or(in.MinAdjustmentMagnitude, in.MinAdjustmentStep)
@@ -42,32 +47,31 @@ func putPolicy(c *call, in *sdk.PutScalingPolicyInput) (*sdk.PutScalingPolicyOut
 	if *policy.PolicyType == stepScaling {
 		policy.MetricAggregationType = cmp.Or(policy.MetricAggregationType, aws.String("Average"))
 	}
-	existing, exists := g.policies[name]
-	if !exists && len(g.policies) >= mostPolicies {
-		return nil, limitExceeded("A group can have at most %d scaling policies.", mostPolicies)
+	if err := c.storePolicy(c.Now, g, &policy); err != nil {
+		return nil, c.word(g, nil, err)
 	}
-	policy.PolicyARN = cmp.Or(existing.PolicyARN,
-		aws.String(c.arn("scalingPolicy:%s:autoScalingGroupName/%s:policyName/%s", uuid(c.newKey(name)), g.name, name)))
-	put(&g.policies, name, policy)
 	return &sdk.PutScalingPolicyOutput{PolicyARN: policy.PolicyARN, Alarms: policy.Alarms}, nil
 }
 
-func checkPolicy(p *types.ScalingPolicy) error {
-	switch kind := *p.PolicyType; {
-	case kind == simpleScaling && (p.ScalingAdjustment == nil || len(p.StepAdjustments) > 0):
-		return invalid("A SimpleScaling policy needs a ScalingAdjustment, and takes no StepAdjustments.")
-	case kind == stepScaling && len(p.StepAdjustments) == 0:
-		return invalid("You should specify at least one StepAdjustment with a StepScaling policy.")
-	case kind == simpleScaling, kind == stepScaling:
-		return toPolicy(p).Validate()
-	case kind == targetTracking && p.TargetTrackingConfiguration == nil:
-		return invalid("A TargetTrackingScaling policy needs a TargetTrackingConfiguration.")
-	case kind == predictiveScaling && p.PredictiveScalingConfiguration == nil:
-		return invalid("A PredictiveScaling policy needs a PredictiveScalingConfiguration.")
-	case kind != targetTracking && kind != predictiveScaling:
-		return invalid("PolicyType must be %s, %s, %s or %s, not %s.",
-			simpleScaling, stepScaling, targetTracking, predictiveScaling, query.Quote(kind))
+// storePolicy gives a policy that has been checked its ARN and alarms, and puts it in place of any with its name.
+func (s *Service) storePolicy(now time.Time, g *group, policy *types.ScalingPolicy) error {
+	name := *policy.PolicyName
+	existing, exists := g.policies[name]
+	var err error
+	switch {
+	case !exists && len(g.policies) >= maxPolicies:
+		err = texts.PolicyLimit.Err(maxPolicies)
+	case *policy.PolicyType == targetTracking:
+		err = s.track(now, g, policy)
+	default:
+		err = s.stopTracking(now, g, name)
 	}
+	if err != nil {
+		return err
+	}
+	policy.PolicyARN = cmp.Or(existing.PolicyARN,
+		aws.String(s.arn("scalingPolicy:%s:autoScalingGroupName/%s:policyName/%s", uuid(s.newKey(name)), g.name, name)))
+	put(&g.policies, name, *policy)
 	return nil
 }
 
@@ -93,7 +97,7 @@ func (c *call) policy(groupName *string, nameOrARN string) (*group, *types.Scali
 		groupName = &name
 	}
 	if groupName == nil {
-		return nil, nil, invalid("AutoScalingGroupName is required unless PolicyName is an ARN.")
+		return nil, nil, texts.PolicyNeedsGroup.Err()
 	}
 	g, err := c.groupToChange(groupName)
 	if err != nil {
@@ -104,15 +108,16 @@ func (c *call) policy(groupName *string, nameOrARN string) (*group, *types.Scali
 			return g, &policy, nil
 		}
 	}
-	return nil, nil, invalid("Policy %s not found", nameOrARN)
+	return nil, nil, texts.PolicyNotFound.Err(nameOrARN)
 }
 
 func deletePolicy(c *call, in *sdk.DeletePolicyInput) error {
 	g, policy, err := c.policy(in.AutoScalingGroupName, *in.PolicyName)
-	if err == nil {
-		delete(g.policies, *policy.PolicyName)
+	if err != nil {
+		return err
 	}
-	return err
+	delete(g.policies, *policy.PolicyName)
+	return c.stopTracking(c.Now, g, *policy.PolicyName)
 }
 
 func executePolicy(c *call, in *sdk.ExecutePolicyInput) error {
@@ -121,14 +126,20 @@ func executePolicy(c *call, in *sdk.ExecutePolicyInput) error {
 		return err
 	}
 	switch kind := *policy.PolicyType; {
-	case kind != simpleScaling && kind != stepScaling:
+	case kind == targetTracking:
+		return texts.PolicyNotExecutable.Err(kind)
+	case kind == predictiveScaling:
 		return query.Unmodelled("the execution of a %s policy, which needs CloudWatch", kind)
 	case !*policy.Enabled:
-		return invalid("Policy %s is disabled.", *policy.PolicyName)
+		return texts.PolicyDisabled.Err(*policy.PolicyName)
 	case kind == stepScaling && in.MetricValue == nil:
-		return invalid("Metric value must be specified for policy type StepScaling")
+		return texts.PolicyNeedsMetric.Err()
 	case kind == stepScaling && in.BreachThreshold == nil:
-		return invalid("Breach threshold must be specified for policy type StepScaling")
+		return texts.PolicyNeedsThreshold.Err()
+	case kind == simpleScaling && (in.MetricValue != nil || in.BreachThreshold != nil):
+		return texts.PolicyNotForExecution.Err("MetricValue and BreachThreshold", stepScaling)
+	case kind == stepScaling && aws.ToBool(in.HonorCooldown):
+		return texts.PolicyNotForExecution.Err("HonorCooldown", simpleScaling)
 	}
 	return c.sendTo(g, nil, capacity.ExecutePolicy{
 		Policy: toPolicy(policy), Breach: aws.ToFloat64(in.MetricValue) - aws.ToFloat64(in.BreachThreshold),
@@ -139,7 +150,8 @@ func executePolicy(c *call, in *sdk.ExecutePolicyInput) error {
 func describePolicies(c *call, in *sdk.DescribePoliciesInput) (*sdk.DescribePoliciesOutput, error) {
 	views, groupErr := c.groupsToRead(in.AutoScalingGroupName)
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
-	if err := cmp.Or(err, groupErr, checkCount("policy names", in.PolicyNames, mostNames)); err != nil {
+	err = cmp.Or(err, groupErr, checkCount("policy names", in.PolicyNames, mostNames), checkPolicyTypes(in.PolicyTypes...))
+	if err != nil {
 		return nil, err
 	}
 	found := map[string]types.ScalingPolicy{}

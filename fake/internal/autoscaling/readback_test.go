@@ -50,7 +50,7 @@ func TestEverySettingOfAGroupReadsBack(t *testing.T) {
 		CapacityRebalance:                aws.Bool(false), Context: aws.String("c"), DefaultCooldown: aws.Int32(0),
 		DefaultInstanceWarmup: aws.Int32(0), DeletionProtection: "none", DesiredCapacityType: aws.String("units"),
 		HealthCheckGracePeriod: aws.Int32(45), HealthCheckType: aws.String("ELB,EBS"), MaxInstanceLifetime: aws.Int32(86400),
-		LoadBalancerNames: []string{"classic"}, TargetGroupARNs: []string{"arn:aws:elasticloadbalancing:tg"},
+		LoadBalancerNames: []string{"classic"}, TargetGroupARNs: []string{"arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/t/1"},
 		NewInstancesProtectedFromScaleIn: aws.Bool(true), PlacementGroup: aws.String("spread"),
 		ServiceLinkedRoleARN: aws.String("arn:aws:iam::1:role/r"), TerminationPolicies: []string{"OldestInstance", "Default"},
 		MixedInstancesPolicy: &types.MixedInstancesPolicy{
@@ -100,6 +100,7 @@ func TestStoredThingsReadBack(t *testing.T) {
 		EstimatedInstanceWarmup: aws.Int32(30), Enabled: aws.Bool(false),
 		TargetTrackingConfiguration: &types.TargetTrackingConfiguration{
 			TargetValue:                   aws.Float64(62.5),
+			DisableScaleIn:                aws.Bool(false),
 			PredefinedMetricSpecification: &types.PredefinedMetricSpecification{PredefinedMetricType: "ASGAverageCPUUtilization"},
 		},
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/elb"
 )
 
 // Version is the API version that Auto Scaling requests carry.
@@ -23,9 +24,10 @@ type Options struct {
 	Region, Account string
 	Seed            uint64
 	// Quota is the most instances alive at once.
-	Quota  int
-	Timing capacity.Timing
-	Assume capacity.Assumptions
+	Quota     int
+	Timing    capacity.Timing
+	Assume    capacity.Assumptions
+	Balancers *elb.Service
 	// Observe, if not nil, hears of every event, in order of time.
 	Observe func(group string, e capacity.Event)
 }
@@ -93,11 +95,7 @@ func (s *Service) Apply(now time.Time, name string, command capacity.Command) er
 	if operation := needsAPI(command); operation != "" {
 		return fmt.Errorf("%w: this command involves EC2, so send it through the API, as %s", capacity.ErrInvalid, operation)
 	}
-	if err := s.apply(now, g, nil, command); err != nil {
-		return err
-	}
-	s.mirrorChecks(command)
-	return nil
+	return s.applyDirectly(now, g, command)
 }
 
 // bare returns what a command does, without the pointers and senders around it.

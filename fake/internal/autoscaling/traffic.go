@@ -1,6 +1,9 @@
 package autoscaling
 
 import (
+	"cmp"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // The types of traffic source. Classic load balancers and target groups are views of one list.
@@ -18,11 +22,24 @@ const (
 	lattice = "vpc-lattice"
 )
 
-const (
-	mostSourcesOfAType = 50
-	// sourceAdded is the state of every attachment: there is no load balancer to say more.
-	sourceAdded = "Added"
-)
+const maxSourcesOfAType, maxSourcesAtOnce = 50, 10
+
+// sourceTypes gives each type's name in AWS's messages, and the form of its identifiers.
+var sourceTypes = map[string]struct {
+	plural string
+	form   *regexp.Regexp
+}{
+	classic: {"Load Balancers", regexp.MustCompile(`^[A-Za-z0-9-]{1,32}$`)},
+	elbv2:   {"Target Groups", regexp.MustCompile(`^arn:[^:]+:elasticloadbalancing:[^:]*:[^:]*:targetgroup/.+$`)},
+	lattice: {"Target Groups", regexp.MustCompile(`^arn:[^:]+:vpc-lattice:[^:]*:[^:]*:targetgroup/.+$`)},
+}
+
+func checkSourceType(kind *string) error {
+	if _, known := sourceTypes[aws.ToString(kind)]; kind != nil && !known {
+		return texts.TrafficBadType.Err(query.Quote(*kind))
+	}
+	return nil
+}
 
 func trafficSources(kind string, identifiers []string) []types.TrafficSourceIdentifier {
 	return each(identifiers, func(id string) types.TrafficSourceIdentifier {
@@ -30,16 +47,18 @@ func trafficSources(kind string, identifiers []string) []types.TrafficSourceIden
 	})
 }
 
-func kindOf(source types.TrafficSourceIdentifier) string {
+// typed fills in a source's type, if it has none, from its identifier.
+func typed(source types.TrafficSourceIdentifier) types.TrafficSourceIdentifier {
 	switch id := *source.Identifier; {
 	case source.Type != nil:
-		return *source.Type
 	case strings.Contains(id, ":vpc-lattice:"):
-		return lattice
+		source.Type = aws.String(lattice)
 	case strings.HasPrefix(id, "arn:"):
-		return elbv2
+		source.Type = aws.String(elbv2)
+	default:
+		source.Type = aws.String(classic)
 	}
-	return classic
+	return source
 }
 
 func (p *spec) sourceIndex(source types.TrafficSourceIdentifier) int {
@@ -59,18 +78,16 @@ func (p *spec) identifiers(kind string) []string {
 }
 
 func (p *spec) attach(sources []types.TrafficSourceIdentifier) error {
-	for _, source := range sources {
-		kind := kindOf(source)
-		switch {
-		case kind != classic && kind != elbv2 && kind != lattice:
-			return invalid("A traffic source's type must be elb, elbv2 or vpc-lattice, not %s.", query.Quote(kind))
+	for _, source := range each(sources, typed) {
+		switch err := checkSourceType(source.Type); {
+		case err != nil:
+			return err
 		case p.sourceIndex(source) >= 0:
-			continue
-		case len(p.identifiers(kind)) == mostSourcesOfAType:
-			return limitExceeded("A group can have at most %d traffic sources of type %s.", mostSourcesOfAType, kind)
+		case len(p.identifiers(*source.Type)) >= maxSourcesOfAType:
+			return texts.TrafficTooMany.Err(sourceTypes[*source.Type].plural, maxSourcesOfAType)
+		default:
+			p.setTrafficSources(append(slices.Clip(p.TrafficSources), source))
 		}
-		source.Type = &kind
-		p.setTrafficSources(append(slices.Clip(p.TrafficSources), source))
 	}
 	return nil
 }
@@ -80,15 +97,15 @@ func (p *spec) attachAll(loadBalancers, targetGroups []string, others []types.Tr
 	return p.attach(slices.Concat(trafficSources(classic, loadBalancers), trafficSources(elbv2, targetGroups), others))
 }
 
-func (p *spec) detach(sources []types.TrafficSourceIdentifier) error {
+// withoutSources returns a copy of the spec that lacks the given sources.
+func (p *spec) withoutSources(sources ...types.TrafficSourceIdentifier) *spec {
+	next := *p
 	for _, source := range sources {
-		at := p.sourceIndex(source)
-		if at < 0 {
-			return invalid("%s is not attached to the group.", *source.Identifier)
+		if at := next.sourceIndex(source); at >= 0 {
+			next.setTrafficSources(slices.Delete(slices.Clone(next.TrafficSources), at, at+1))
 		}
-		p.setTrafficSources(slices.Delete(slices.Clone(p.TrafficSources), at, at+1))
 	}
-	return nil
+	return &next
 }
 
 func (p *spec) setTrafficSources(sources []types.TrafficSourceIdentifier) {
@@ -96,61 +113,144 @@ func (p *spec) setTrafficSources(sources []types.TrafficSourceIdentifier) {
 	p.LoadBalancerNames, p.TargetGroupARNs = p.identifiers(classic), p.identifiers(elbv2)
 }
 
+// attachToNew attaches the traffic sources of a group that is being created, and has been placed.
+func (c *call) attachToNew(p *spec, in *sdk.CreateAutoScalingGroupInput) error {
+	if err := cmp.Or(checkSourceTypes(in.TrafficSources), p.attachAll(in.LoadBalancerNames, in.TargetGroupARNs, in.TrafficSources)); err != nil {
+		return err
+	}
+	return c.checkAttachable(p, p.TrafficSources)
+}
+
+func checkSourceTypes(sources []types.TrafficSourceIdentifier) error {
+	for _, source := range sources {
+		if source.Type == nil && *typed(source).Type == classic {
+			return texts.TrafficNeedsType.Err(query.Quote(*source.Identifier))
+		}
+		if err := checkSourceType(source.Type); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkAttachable refuses a source that is malformed, has been deleted or does not suit the group (LB-08). A well-formed
+// one that the cloud never knew is accepted as given.
+func (c *call) checkAttachable(p *spec, sources []types.TrafficSourceIdentifier) error {
+	subnet, _, _ := strings.Cut(aws.ToString(p.VPCZoneIdentifier), ",")
+	if subnet == "" && len(sources) > 0 {
+		subnet = c.machines.DefaultSubnet(c.machines.Zones()[0].Name)
+	}
+	for _, source := range each(sources, typed) {
+		id, kind := *source.Identifier, sourceTypes[*source.Type]
+		switch r, deleted := c.options.Balancers.Find(id); {
+		case deleted || !kind.form.MatchString(id):
+			return texts.TrafficNotValid.Err(kind.plural)
+		case r != nil && !r.Suits(subnet):
+			return texts.TrafficUnsuitable.Err(id)
+		}
+	}
+	return nil
+}
+
+// groupToReroute returns the group that an attach or a detach names, if the request's sources are well-formed.
+func (c *call) groupToReroute(name *string, sources []types.TrafficSourceIdentifier) (*group, error) {
+	g, err := c.groupToChange(name)
+	if err == nil && len(sources) > maxSourcesAtOnce {
+		err = texts.TrafficTooManyAtOnce.Err(maxSourcesAtOnce)
+	}
+	return g, cmp.Or(err, checkSourceTypes(sources))
+}
+
+func (c *call) attachSources(name *string, sources []types.TrafficSourceIdentifier) error {
+	g, err := c.groupToReroute(name, sources)
+	if err != nil {
+		return err
+	}
+	next := *g.spec
+	if err := cmp.Or(c.checkAttachable(&next, sources), next.attach(sources)); err != nil {
+		return err
+	}
+	c.setSources(c.Now, g, &next, false)
+	return nil
+}
+
+func (c *call) detachSources(name *string, sources []types.TrafficSourceIdentifier) error {
+	g, err := c.groupToReroute(name, sources)
+	if err != nil {
+		return err
+	}
+	strangers := slices.DeleteFunc(each(sources, typed), func(s types.TrafficSourceIdentifier) bool {
+		return slices.Contains(g.spec.identifiers(*s.Type), *s.Identifier)
+	})
+	if len(strangers) > 0 {
+		ids := each(strangers, func(s types.TrafficSourceIdentifier) string { return *s.Identifier })
+		return texts.TrafficNotAttached.Err(sourceTypes[*strangers[0].Type].plural, strings.Join(ids, ", "))
+	}
+	c.setSources(c.Now, g, g.spec.withoutSources(sources...), false)
+	return nil
+}
+
 func attachLoadBalancers(c *call, in *sdk.AttachLoadBalancersInput) error {
-	return c.store(in.AutoScalingGroupName, func(p *spec) error { return p.attach(trafficSources(classic, in.LoadBalancerNames)) })
+	return c.attachSources(in.AutoScalingGroupName, trafficSources(classic, in.LoadBalancerNames))
 }
 
 func detachLoadBalancers(c *call, in *sdk.DetachLoadBalancersInput) error {
-	return c.store(in.AutoScalingGroupName, func(p *spec) error { return p.detach(trafficSources(classic, in.LoadBalancerNames)) })
+	return c.detachSources(in.AutoScalingGroupName, trafficSources(classic, in.LoadBalancerNames))
 }
 
 func attachTargetGroups(c *call, in *sdk.AttachLoadBalancerTargetGroupsInput) error {
-	return c.store(in.AutoScalingGroupName, func(p *spec) error { return p.attach(trafficSources(elbv2, in.TargetGroupARNs)) })
+	return c.attachSources(in.AutoScalingGroupName, trafficSources(elbv2, in.TargetGroupARNs))
 }
 
 func detachTargetGroups(c *call, in *sdk.DetachLoadBalancerTargetGroupsInput) error {
-	return c.store(in.AutoScalingGroupName, func(p *spec) error { return p.detach(trafficSources(elbv2, in.TargetGroupARNs)) })
+	return c.detachSources(in.AutoScalingGroupName, trafficSources(elbv2, in.TargetGroupARNs))
 }
 
 func attachTrafficSources(c *call, in *sdk.AttachTrafficSourcesInput) error {
-	return c.store(in.AutoScalingGroupName, func(p *spec) error { return p.attach(in.TrafficSources) })
+	return c.attachSources(in.AutoScalingGroupName, in.TrafficSources)
 }
 
 func detachTrafficSources(c *call, in *sdk.DetachTrafficSourcesInput) error {
-	return c.store(in.AutoScalingGroupName, func(p *spec) error { return p.detach(in.TrafficSources) })
+	return c.detachSources(in.AutoScalingGroupName, in.TrafficSources)
 }
 
-// attached returns a page of the group's traffic sources of one kind, or of all kinds if kind is "".
+// attached returns a page of the group's traffic sources of one kind, or of all kinds if kind is nil.
 func (c *call) attached(
-	name *string, kind string, token *string, maxRecords *int32,
-) ([]types.TrafficSourceIdentifier, *string, error) {
+	name, kind, token *string, maxRecords *int32, sizes pageSizes,
+) ([]types.TrafficSourceState, *string, error) {
 	v, err := c.groupToRead(name)
-	if err != nil {
+	if err := cmp.Or(err, checkSourceType(kind)); err != nil {
 		return nil, nil, err
 	}
-	if token != nil && maxRecords == nil && c.PageSize == 0 && c.action != "DescribeLoadBalancerTargetGroups" { // WIRE-26
-		return nil, nil, invalid("Cannot specify NextToken without MaxRecords")
+	if token != nil && maxRecords == nil && c.PageSize == 0 && c.action != "DescribeLoadBalancerTargetGroups" {
+		return nil, nil, texts.TrafficTokenNeedsSize.Err()
 	}
-	// Without MaxRecords no token could be sent back, so one page holds everything.
-	sizes := largePages
-	if maxRecords == nil {
-		sizes = pageSizes{3 * mostSourcesOfAType, 3 * mostSourcesOfAType}
+	if maxRecords == nil { // no token could be sent back, so one page holds everything
+		sizes = pageSizes{math.MaxInt32, math.MaxInt32}
 	}
 	p, err := c.pager(token, maxRecords, sizes)
-	found := map[string]types.TrafficSourceIdentifier{}
-	for _, source := range v.spec.TrafficSources {
-		if kind == "" || *source.Type == kind {
-			found[*source.Identifier] = source
+	found := map[string]types.TrafficSourceState{}
+	list := func(source types.TrafficSourceIdentifier, state string) {
+		if kind == nil || *source.Type == *kind {
+			found[*source.Identifier] = types.TrafficSourceState{Identifier: source.Identifier, Type: source.Type, State: &state}
 		}
+	}
+	for _, r := range v.group.attachments.removals {
+		if r.until.After(c.Now) {
+			list(r.source, "Removing")
+		}
+	}
+	for _, source := range v.spec.TrafficSources {
+		list(source, c.stateOf(v, source))
 	}
 	sources, next := pageOf(p, found)
 	return sources, next, err
 }
 
 func describeLoadBalancers(c *call, in *sdk.DescribeLoadBalancersInput) (*sdk.DescribeLoadBalancersOutput, error) {
-	sources, token, err := c.attached(in.AutoScalingGroupName, classic, in.NextToken, in.MaxRecords)
-	states := each(sources, func(s types.TrafficSourceIdentifier) types.LoadBalancerState {
-		return types.LoadBalancerState{LoadBalancerName: s.Identifier, State: aws.String(sourceAdded)}
+	sources, token, err := c.attached(in.AutoScalingGroupName, aws.String(classic), in.NextToken, in.MaxRecords, largePages)
+	states := each(sources, func(s types.TrafficSourceState) types.LoadBalancerState {
+		return types.LoadBalancerState{LoadBalancerName: s.Identifier, State: s.State}
 	})
 	return &sdk.DescribeLoadBalancersOutput{LoadBalancers: states, NextToken: token}, err
 }
@@ -158,17 +258,14 @@ func describeLoadBalancers(c *call, in *sdk.DescribeLoadBalancersInput) (*sdk.De
 func describeTargetGroups(
 	c *call, in *sdk.DescribeLoadBalancerTargetGroupsInput,
 ) (*sdk.DescribeLoadBalancerTargetGroupsOutput, error) {
-	sources, token, err := c.attached(in.AutoScalingGroupName, elbv2, in.NextToken, in.MaxRecords)
-	states := each(sources, func(s types.TrafficSourceIdentifier) types.LoadBalancerTargetGroupState {
-		return types.LoadBalancerTargetGroupState{LoadBalancerTargetGroupARN: s.Identifier, State: aws.String(sourceAdded)}
+	sources, token, err := c.attached(in.AutoScalingGroupName, aws.String(elbv2), in.NextToken, in.MaxRecords, largePages)
+	states := each(sources, func(s types.TrafficSourceState) types.LoadBalancerTargetGroupState {
+		return types.LoadBalancerTargetGroupState{LoadBalancerTargetGroupARN: s.Identifier, State: s.State}
 	})
 	return &sdk.DescribeLoadBalancerTargetGroupsOutput{LoadBalancerTargetGroups: states, NextToken: token}, err
 }
 
 func describeTrafficSources(c *call, in *sdk.DescribeTrafficSourcesInput) (*sdk.DescribeTrafficSourcesOutput, error) {
-	sources, token, err := c.attached(in.AutoScalingGroupName, aws.ToString(in.TrafficSourceType), in.NextToken, in.MaxRecords)
-	states := each(sources, func(s types.TrafficSourceIdentifier) types.TrafficSourceState {
-		return types.TrafficSourceState{Identifier: s.Identifier, Type: s.Type, State: aws.String(sourceAdded)}
-	})
-	return &sdk.DescribeTrafficSourcesOutput{TrafficSources: states, NextToken: token}, err
+	sources, token, err := c.attached(in.AutoScalingGroupName, in.TrafficSourceType, in.NextToken, in.MaxRecords, pageSizes{50, 50})
+	return &sdk.DescribeTrafficSourcesOutput{TrafficSources: sources, NextToken: token}, err
 }

@@ -2,7 +2,8 @@
 //
 //	go run ./generate BOTOCORE [EC2 operation ...]
 //
-// Auto Scaling's table has every operation. EC2's has those that it had, and those that are named.
+// The tables of Auto Scaling and of load balancing have every operation.
+// EC2's has those that it had, and those that are named.
 package main
 
 import (
@@ -38,11 +39,13 @@ func generate(botocore string, ec2Operations []string) error {
 	if version := regexp.MustCompile(`__version__ = ['"](.+)['"]`).FindSubmatch(module); version != nil {
 		source += " " + string(version[1])
 	}
-	var autoScaling, ec2 service
+	var autoScaling, ec2, elbV2, classicELB service
 	var current struct{ Operations map[string]string }
 	if err := cmp.Or(
 		readJSON(filepath.Join(botocore, "data/autoscaling/2011-01-01/service-2.json"), &autoScaling),
 		readJSON(filepath.Join(botocore, "data/ec2/2016-11-15/service-2.json"), &ec2),
+		readJSON(filepath.Join(botocore, "data/elbv2/2015-12-01/service-2.json"), &elbV2),
+		readJSON(filepath.Join(botocore, "data/elb/2012-06-01/service-2.json"), &classicELB),
 		readJSON("ec2.json", &current),
 	); err != nil {
 		return err
@@ -50,6 +53,8 @@ func generate(botocore string, ec2Operations []string) error {
 	ec2.Shapes["InstanceType"].Enum = nil // the fake launches a type of any name
 	return cmp.Or(
 		autoScaling.write("autoscaling.json", source, slices.Collect(maps.Keys(autoScaling.Operations))),
+		elbV2.write("elbv2.json", source, slices.Collect(maps.Keys(elbV2.Operations))),
+		classicELB.write("elb.json", source, slices.Collect(maps.Keys(classicELB.Operations))),
 		ec2.write("ec2.json", source, slices.AppendSeq(ec2Operations, maps.Keys(current.Operations))),
 	)
 }

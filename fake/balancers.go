@@ -1,0 +1,74 @@
+package fake
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/elb"
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+const serviceELB = "elasticloadbalancing"
+
+// LoadBalancer describes a load balancer for [Cloud.SeedLoadBalancer]. Only Name is required.
+type LoadBalancer struct {
+	// Name is 1 to 32 letters, digits and inner hyphens.
+	Name string
+	// Classic makes it a Classic Load Balancer. Otherwise it is an Application Load Balancer, with a listener that
+	// forwards to a target group of the same name.
+	Classic bool
+	// Groups are the names of the groups to put behind it.
+	Groups []string
+	// DeregistrationDelay is how long an instance drains, in whole seconds up to an hour. Nil means 5 minutes.
+	DeregistrationDelay *time.Duration
+
+	_ struct{}
+}
+
+// SeedLoadBalancer adds a load balancer on port 80 in every zone, with the groups' instances registered and already
+// healthy. It returns what the groups list: the target group's ARN, or a classic load balancer's name. It bypasses the
+// API: no time passes and no call is logged.
+func (c *Cloud) SeedLoadBalancer(b LoadBalancer) (id string, err error) {
+	delay := elb.DefaultDeregistration
+	if b.DeregistrationDelay != nil {
+		delay = *b.DeregistrationDelay
+	}
+	err = c.try(func(w *world, now time.Time) (err error) {
+		create := func() (string, error) { return w.balancers.Seed(now, b.Name, b.Classic, delay) }
+		if id, err = w.groups.SeedAttachment(now, b.Groups, create); err != nil {
+			return fmt.Errorf("seed load balancer %q: %w", b.Name, err)
+		}
+		return nil
+	})
+	return id, err
+}
+
+// DeleteLoadBalancer deletes the load balancer with the given name, and the target group of that name, behind the back
+// of any group that has them attached. That group's launches then fail, until it detaches them. If there is neither, the
+// error matches [capacity.ErrNotFound].
+func (c *Cloud) DeleteLoadBalancer(name string) error {
+	return c.try(func(w *world, now time.Time) error {
+		if !w.balancers.Remove(now, name) {
+			return fmt.Errorf("load balancer %q: %w", name, capacity.ErrNotFound)
+		}
+		return nil
+	})
+}
+
+// TakesTraffic reports whether requests would be lost if an instance stopped now: it is running, and is healthy or still
+// draining behind some load balancer. Its cost does not depend on the number of instances.
+func (c *Cloud) TakesTraffic(instanceID string) (takes bool) {
+	c.visit(func(w *world, now time.Time) { takes = w.balancers.TakesTraffic(now, instanceID) })
+	return takes
+}
+
+func openELB(c *Cloud, w *world) backend {
+	o := &c.options
+	w.balancers = elb.New(query.Account{ID: o.Account, Region: o.Region, Seed: o.Seed}, w.machines)
+	return backend{query: elb.V2{Service: w.balancers}}
+}
+
+func openClassicELB(_ *Cloud, w *world) backend {
+	return backend{query: elb.Classic{Service: w.balancers}}
+}

@@ -1,0 +1,242 @@
+package elb
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// classicBalancer is a Classic Load Balancer. It is its own target group, and is always in use.
+type classicBalancer struct {
+	resource
+	request   createClassicInput
+	place     *placement
+	dnsName   string
+	created   time.Time
+	listeners []classicListener
+	check     classicCheck
+	settings  classicAttributes
+	registry  Registry
+}
+
+type classicListener struct {
+	Protocol, InstanceProtocol     string
+	LoadBalancerPort, InstancePort int
+	SSLCertificateID               string `wire:"SSLCertificateId"`
+}
+
+type classicCheck struct {
+	Target                                                  string
+	Interval, Timeout, UnhealthyThreshold, HealthyThreshold int
+}
+
+type createClassicInput struct {
+	LoadBalancerName, Scheme                   string
+	Listeners                                  []classicListener
+	AvailabilityZones, Subnets, SecurityGroups []string
+	Tags                                       []pair
+}
+
+func createClassic(c call, in createClassicInput) (any, error) {
+	tags, tagsErr := tagSet(nil).with(in.Tags)
+	in.Tags = nil
+	listeners, listenersErr := withListeners(nil, in.Listeners)
+	subnets, zonesErr := c.classicSubnets(&in)
+	err := cmp.Or(checkName(in.LoadBalancerName), tagsErr, listenersErr, zonesErr, c.checkPlacement(subnets, in.SecurityGroups))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(listeners) == 0:
+		return nil, texts.ELBMembersRequired.Err("A load balancer", "a listener")
+	case in.Scheme != "" && in.Scheme != "internal" && in.Scheme != "internet-facing":
+		return nil, texts.ELBBadScheme.Err(in.Scheme)
+	}
+	b := c.classics[in.LoadBalancerName]
+	if b == nil {
+		b = c.addClassic(in, c.place(subnets, in.SecurityGroups), listeners)
+		b.tags = tags
+		c.orDefaultGroup(b.place)
+	}
+	return struct{ DNSName string }{b.dnsName}, checkRepeat(b.request, in, texts.ELBDuplicateLoadBalancer.Err(b.name()))
+}
+
+// classicSubnets returns the subnets that a request names, or the default ones of its zones.
+func (c call) classicSubnets(in *createClassicInput) ([]string, error) {
+	if (len(in.Subnets) == 0) == (len(in.AvailabilityZones) == 0) {
+		return nil, texts.ELBMembersRequired.Err("A load balancer", "either AvailabilityZones or Subnets")
+	}
+	subnets := slices.Clip(in.Subnets)
+	for _, name := range in.AvailabilityZones {
+		zone, known := c.machines.Zone(name)
+		if !known {
+			return nil, texts.ELBZoneNotFound.Err(name)
+		}
+		subnets = append(subnets, c.machines.DefaultSubnet(zone.Name))
+	}
+	return subnets, nil
+}
+
+func (c call) addClassic(request createClassicInput, place *placement, listeners []classicListener) *classicBalancer {
+	name := request.LoadBalancerName
+	b := &classicBalancer{
+		resource: resource{label: name}, request: request, place: place, listeners: listeners,
+		dnsName: c.newDNSName(name, request.Scheme), created: c.Now, settings: defaultClassicAttributes(),
+		registry: Registry{service: c.Service, classic: true, inUse: true, zones: place.trafficZones()},
+	}
+	if place.exact {
+		b.registry.vpc = place.vpc
+	}
+	b.setCheck(classicCheck{
+		Target: "TCP:" + strconv.Itoa(listeners[0].InstancePort), Interval: 30, Timeout: 5,
+		UnhealthyThreshold: 2, HealthyThreshold: 10,
+	})
+	put(&c.classics, name, b)
+	return b
+}
+
+func (b *classicBalancer) setCheck(check classicCheck) {
+	b.check = check
+	b.registry.setChecks(check.Interval, check.HealthyThreshold, check.UnhealthyThreshold)
+}
+
+// classicRef is the part of a request that names a classic load balancer.
+type classicRef struct{ LoadBalancerName string }
+
+func (c call) classic(name string) (*classicBalancer, error) {
+	if b := c.classics[name]; b != nil {
+		return b, nil
+	}
+	return nil, texts.ELBClassicNotFound.Err(name)
+}
+
+// deleteClassic succeeds if there is no such load balancer.
+func deleteClassic(c call, in classicRef) (any, error) {
+	if b := c.classics[in.LoadBalancerName]; b != nil {
+		c.removeClassic(b)
+	}
+	return noResult{}, nil
+}
+
+func (c call) removeClassic(b *classicBalancer) {
+	delete(c.classics, b.name())
+	put(&c.deleted, b.name(), true)
+	b.place.release()
+}
+
+type classicXML struct {
+	LoadBalancerName, DNSName, Scheme string
+
+	HostedZone                                 string `wire:"CanonicalHostedZoneNameID"`
+	VpcID                                      string `wire:"VPCId"`
+	CreatedTime                                time.Time
+	AvailabilityZones, Subnets, SecurityGroups []string
+	ListenerDescriptions                       []classicListenerXML
+	Instances                                  []instanceXML
+	HealthCheck                                classicCheck
+	Policies                                   struct{}
+}
+
+type classicListenerXML struct {
+	Listener    classicListener
+	PolicyNames []string
+}
+
+type describeClassicsInput struct {
+	paging
+	LoadBalancerNames []string
+}
+
+func describeClassics(c call, in describeClassicsInput) (any, error) {
+	found, missing := pick(c.classics, in.LoadBalancerNames, (*classicBalancer).name)
+	if len(missing) > 0 {
+		return nil, texts.ELBClassicNotFound.Err(missing[0])
+	}
+	described, marker, err := page(in.paging, found, func(b *classicBalancer) classicXML {
+		return classicXML{
+			LoadBalancerName: b.name(), DNSName: b.dnsName, Scheme: cmp.Or(b.request.Scheme, "internet-facing"),
+			HostedZone: hostedZone, VpcID: b.place.vpc, CreatedTime: b.created, AvailabilityZones: b.place.zones,
+			Subnets: b.place.subnets, SecurityGroups: b.place.securityGroups, Instances: c.instancesOf(b), HealthCheck: b.check,
+			ListenerDescriptions: each(b.listeners, func(l classicListener) classicListenerXML {
+				return classicListenerXML{l, []string{}}
+			}),
+		}
+	})
+	return struct {
+		LoadBalancerDescriptions []classicXML
+		NextMarker               string
+	}{described, marker}, err
+}
+
+type configureHealthCheckInput struct {
+	classicRef
+	HealthCheck classicCheck
+}
+
+func configureHealthCheck(c call, in configureHealthCheckInput) (any, error) {
+	b, err := c.classic(in.LoadBalancerName)
+	if err != nil {
+		return nil, err
+	}
+	if in.HealthCheck.Timeout >= in.HealthCheck.Interval {
+		return nil, texts.ELBCheckTimeoutTooLong.Err()
+	}
+	b.setCheck(in.HealthCheck)
+	return struct{ HealthCheck classicCheck }{b.check}, nil
+}
+
+// withListeners returns a copy of listeners that has the added ones too. A port may be given again with equal settings.
+func withListeners(listeners, added []classicListener) ([]classicListener, error) {
+	listeners = slices.Clone(listeners)
+	for _, l := range added {
+		l.Protocol = strings.ToUpper(l.Protocol)
+		plain, supported := map[string]string{"HTTP": "HTTP", "HTTPS": "HTTP", "TCP": "TCP", "SSL": "TCP"}[l.Protocol]
+		l.InstanceProtocol = cmp.Or(strings.ToUpper(l.InstanceProtocol), plain)
+		switch {
+		case !supported:
+			return nil, texts.ELBUnsupportedProtocol.Err(l.Protocol)
+		case slices.Contains(listeners, l):
+		case slices.ContainsFunc(listeners, func(other classicListener) bool { return other.LoadBalancerPort == l.LoadBalancerPort }):
+			return nil, texts.ELBDuplicateListener.Err(l.LoadBalancerPort)
+		default:
+			listeners = append(listeners, l)
+		}
+	}
+	return listeners, nil
+}
+
+type createClassicListenersInput struct {
+	classicRef
+	Listeners []classicListener
+}
+
+func createClassicListeners(c call, in createClassicListenersInput) (any, error) {
+	b, err := c.classic(in.LoadBalancerName)
+	if err != nil {
+		return nil, err
+	}
+	listeners, err := withListeners(b.listeners, in.Listeners)
+	if err == nil {
+		b.listeners = listeners
+	}
+	return noResult{}, err
+}
+
+type deleteClassicListenersInput struct {
+	classicRef
+	LoadBalancerPorts []int
+}
+
+func deleteClassicListeners(c call, in deleteClassicListenersInput) (any, error) {
+	b, err := c.classic(in.LoadBalancerName)
+	if err != nil {
+		return nil, err
+	}
+	b.listeners = slices.DeleteFunc(b.listeners, func(l classicListener) bool {
+		return slices.Contains(in.LoadBalancerPorts, l.LoadBalancerPort)
+	})
+	return noResult{}, nil
+}

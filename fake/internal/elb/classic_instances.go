@@ -1,0 +1,105 @@
+package elb
+
+import (
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// anyPort is the port of every target of a classic load balancer, whose listeners choose the real ones.
+const anyPort = 0
+
+type instancesInput struct {
+	classicRef
+	Instances []instanceXML
+}
+
+type instanceXML struct {
+	ID string `wire:"InstanceId"`
+}
+
+type instancesResult struct{ Instances []instanceXML }
+
+func (c call) instancesOf(b *classicBalancer) []instanceXML {
+	return list(c.Now, &b.registry, func(id string, _ int, _ state) instanceXML { return instanceXML{id} })
+}
+
+func registerInstances(c call, in instancesInput) (any, error) {
+	b, err := c.classic(in.LoadBalancerName)
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range in.Instances {
+		if machine, _ := c.machines.Instance(c.Now, i.ID); machine.State != ec2.Running || !b.registry.Suits(machine.Subnet) {
+			return nil, texts.ELBInstanceUnfit.Err(i.ID)
+		}
+	}
+	for _, i := range in.Instances {
+		b.registry.register(c.Now, i.ID, anyPort)
+	}
+	return instancesResult{c.instancesOf(b)}, nil
+}
+
+// classicWith returns the load balancer that a request names, if each of its instances is or was registered there
+// (LB-18, LB-19).
+func (c call) classicWith(in instancesInput) (*classicBalancer, error) {
+	b, err := c.classic(in.LoadBalancerName)
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range in.Instances {
+		if b.registry.find(i.ID, anyPort) == nil {
+			return nil, texts.ELBInstanceNotFound.Err(i.ID)
+		}
+	}
+	return b, nil
+}
+
+func deregisterInstances(c call, in instancesInput) (any, error) {
+	b, err := c.classicWith(in)
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range in.Instances {
+		b.registry.deregister(c.Now, i.ID, anyPort)
+	}
+	return instancesResult{c.instancesOf(b)}, nil
+}
+
+type instanceHealthXML struct {
+	instanceXML
+	instanceHealth
+}
+
+type instanceHealth struct{ State, ReasonCode, Description string }
+
+// instanceHealths says InService of a draining instance, as AWS does (LB-17).
+var instanceHealths = [...]instanceHealth{
+	initial:        {"OutOfService", "ELB", texts.ELBInstanceInitial.With()},
+	healthy:        {"InService", "N/A", "N/A"},
+	unhealthy:      {"OutOfService", "Instance", texts.ELBInstanceUnhealthy.With()},
+	draining:       {"InService", "N/A", texts.ELBInstanceDraining.With()},
+	zoneNotEnabled: {"OutOfService", "Instance", texts.ELBInstanceZoneNotEnabled.With()},
+	stopped:        {"OutOfService", "Instance", texts.ELBInstanceInState.With("stopped")},
+	shuttingDown:   {"OutOfService", "Instance", texts.ELBInstanceInState.With("shutting down")},
+	notRegistered:  {"OutOfService", "Instance", texts.ELBInstanceNotRegistered.With()},
+}
+
+func describeInstanceHealth(c call, in instancesInput) (any, error) {
+	b, err := c.classicWith(in)
+	if err != nil {
+		return nil, err
+	}
+	describe := func(id string, _ int, s state) instanceHealthXML {
+		return instanceHealthXML{instanceXML{id}, instanceHealths[s]}
+	}
+	described := []instanceHealthXML{}
+	for _, i := range in.Instances {
+		if s := b.registry.stateOf(c.Now, b.registry.find(i.ID, anyPort)); s != terminated {
+			described = append(described, describe(i.ID, anyPort, s))
+		}
+	}
+	if len(in.Instances) == 0 {
+		described = list(c.Now, &b.registry, describe)
+	}
+	return struct{ InstanceStates []instanceHealthXML }{described}, nil
+}

@@ -1,0 +1,278 @@
+package elb
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// listener matters for one thing: the target groups that it forwards to are in use. It has no rules but the default.
+type listener struct {
+	resource
+	balancer *loadBalancer
+	settings listenerSettings
+}
+
+type listenerSettings struct {
+	Protocol, SslPolicy string
+	Port                int
+	Certificates        []struct{ CertificateArn string }
+	AlpnPolicy          []string
+	DefaultActions      []action
+}
+
+type action struct {
+	Type, TargetGroupArn string
+	Order                *int
+	ForwardConfig        *forwardConfig
+	RedirectConfig       *struct{ Protocol, Port, Host, Path, Query, StatusCode string }
+	FixedResponseConfig  *struct{ MessageBody, StatusCode, ContentType string }
+}
+
+type forwardConfig struct {
+	TargetGroups                []weightedGroup
+	TargetGroupStickinessConfig *stickiness
+}
+
+type weightedGroup struct {
+	TargetGroupArn string
+	Weight         *int
+}
+
+type stickiness struct {
+	Enabled         bool
+	DurationSeconds *int
+}
+
+func forwardTo(arn string) []action {
+	return []action{action{Type: "forward", TargetGroupArn: arn}.completed()}
+}
+
+// completed gives a forward to one target group in both of its forms.
+func (a action) completed() action {
+	switch weight := 1; {
+	case a.ForwardConfig == nil && a.TargetGroupArn != "":
+		a.ForwardConfig = &forwardConfig{[]weightedGroup{{a.TargetGroupArn, &weight}}, &stickiness{}}
+	case a.ForwardConfig != nil && len(a.ForwardConfig.TargetGroups) == 1:
+		a.TargetGroupArn = a.ForwardConfig.TargetGroups[0].TargetGroupArn
+	}
+	return a
+}
+
+// targetGroups returns the ARNs of those that the actions, which are completed, forward to.
+func (s *listenerSettings) targetGroups() (arns []string) {
+	for _, a := range s.DefaultActions {
+		if a.ForwardConfig != nil {
+			for _, g := range a.ForwardConfig.TargetGroups {
+				arns = append(arns, g.TargetGroupArn)
+			}
+		}
+	}
+	return arns
+}
+
+func isSecure(protocol string) bool { return protocol == "HTTPS" || protocol == "TLS" }
+
+func (s *listenerSettings) check(balancerType string) error {
+	switch {
+	case s.Protocol == "" || s.Port == 0 || len(s.DefaultActions) == 0:
+		return texts.ELBMembersRequired.Err("A listener", "a Protocol, a Port and a default action")
+	case isHTTP(s.Protocol) != (balancerType == application):
+		return texts.ELBUnsupportedProtocol.Err(s.Protocol)
+	case isSecure(s.Protocol) && len(s.Certificates) == 0:
+		return texts.ELBMembersRequired.Err("A listener for "+s.Protocol, "a certificate")
+	}
+	for _, a := range s.DefaultActions {
+		configured, modelled := map[string]bool{
+			"forward":        a.ForwardConfig != nil && len(a.ForwardConfig.TargetGroups) > 0,
+			"redirect":       a.RedirectConfig != nil,
+			"fixed-response": a.FixedResponseConfig != nil,
+		}[a.Type]
+		if !modelled {
+			return query.Unmodelled("the listener action %s", a.Type)
+		}
+		if !configured {
+			return texts.ELBMembersRequired.Err("A "+a.Type+" action", "its target group or configuration")
+		}
+	}
+	return nil
+}
+
+func (c call) checkListener(b *loadBalancer, s *listenerSettings) error {
+	if err := s.check(b.request.Type); err != nil {
+		return err
+	}
+	for _, arn := range s.targetGroups() {
+		switch g, err := c.targetGroup(arn); {
+		case err != nil:
+			return err
+		case isHTTP(g.settings.Protocol) != isHTTP(s.Protocol):
+			return texts.ELBIncompatibleProtocols.Err(s.Protocol, arn)
+		case len(g.usedBy) > 0 && g.usedBy[0] != b.arn:
+			return texts.ELBTargetGroupTaken.Err(arn)
+		case b.place.exact && c.inOtherVPCs(g.registry.vpc, b.place.vpc):
+			return texts.ELBOtherVPC.Err(arn)
+		}
+	}
+	return nil
+}
+
+func (c call) listenerOn(b *loadBalancer, port int) *listener {
+	for _, l := range c.listeners {
+		if l.balancer == b && l.settings.Port == port {
+			return l
+		}
+	}
+	return nil
+}
+
+// reroute tells each target group which load balancer, if any, forwards to it.
+func (c call) reroute() {
+	users := map[string]*loadBalancer{}
+	for _, l := range c.listeners {
+		for _, arn := range l.settings.targetGroups() {
+			users[arn] = l.balancer
+		}
+	}
+	for arn, g := range c.targetGroups {
+		if b := users[arn]; b != nil {
+			g.usedBy = []string{b.arn}
+			g.registry.setUse(c.Now, true, b.place.trafficZones())
+		} else {
+			g.usedBy = []string{}
+			g.registry.setUse(c.Now, false, nil)
+		}
+	}
+}
+
+type listenerXML struct {
+	ListenerArn, LoadBalancerArn string
+	listenerSettings
+}
+
+type listenersResult struct {
+	Listeners  []listenerXML
+	NextMarker string
+}
+
+func (l *listener) describe() listenerXML { return listenerXML{l.arn, l.balancer.arn, l.settings} }
+
+func (l *listener) result() any { return listenersResult{Listeners: []listenerXML{l.describe()}} }
+
+type createListenerInput struct {
+	loadBalancerRef
+	listenerSettings
+	Tags []pair
+}
+
+func createListener(c call, in createListenerInput) (any, error) {
+	b, err := c.loadBalancer(in.LoadBalancerArn)
+	if err != nil {
+		return nil, err
+	}
+	in.DefaultActions = each(in.DefaultActions, action.completed)
+	tags, err := tagSet(nil).with(in.Tags)
+	if err := cmp.Or(c.checkListener(b, &in.listenerSettings), err); err != nil {
+		return nil, err
+	}
+	if l := c.listenerOn(b, in.Port); l != nil {
+		return l.result(), checkRepeat(l.settings, in.listenerSettings, texts.ELBDuplicateListener.Err(in.Port))
+	}
+	l := c.addListener(b, in.listenerSettings)
+	l.tags = tags
+	return l.result(), nil
+}
+
+func (c call) addListener(b *loadBalancer, settings listenerSettings) *listener {
+	arn := c.newARN("listener" + strings.TrimPrefix(resourceOf(b.arn), "loadbalancer"))
+	l := &listener{resource{arn: arn, attributes: map[string]string{}}, b, settings}
+	put(&c.listeners, l.arn, l)
+	c.reroute()
+	return l
+}
+
+// listenerRef is the part of a request that names a listener.
+type listenerRef struct{ ListenerArn string }
+
+func (c call) listener(arn string) (*listener, error) {
+	if l := c.listeners[arn]; l != nil {
+		return l, nil
+	}
+	return nil, cmp.Or(checkARN("listener", arn), texts.ELBListenerNotFound.Err(arn))
+}
+
+type modifyListenerInput struct {
+	listenerRef
+	listenerSettings
+}
+
+func modifyListener(c call, in modifyListenerInput) (any, error) {
+	l, err := c.listener(in.ListenerArn)
+	if err != nil {
+		return nil, err
+	}
+	next := l.settings
+	next.Protocol, next.Port = cmp.Or(in.Protocol, next.Protocol), cmp.Or(in.Port, next.Port)
+	next.SslPolicy = cmp.Or(in.SslPolicy, next.SslPolicy)
+	next.Certificates, next.AlpnPolicy = orElse(in.Certificates, next.Certificates), orElse(in.AlpnPolicy, next.AlpnPolicy)
+	next.DefaultActions = each(orElse(in.DefaultActions, next.DefaultActions), action.completed)
+	if !isSecure(next.Protocol) {
+		next.SslPolicy, next.Certificates = "", nil
+	}
+	if err := c.checkListener(l.balancer, &next); err != nil {
+		return nil, err
+	}
+	if other := c.listenerOn(l.balancer, next.Port); other != nil && other != l {
+		return nil, texts.ELBDuplicateListener.Err(next.Port)
+	}
+	l.settings = next
+	c.reroute()
+	return l.result(), nil
+}
+
+func orElse[T any](given, fallback []T) []T {
+	if len(given) == 0 {
+		return fallback
+	}
+	return given
+}
+
+func deleteListener(c call, in listenerRef) (any, error) {
+	l, err := c.listener(in.ListenerArn)
+	if err != nil {
+		return nil, err
+	}
+	delete(c.listeners, l.arn)
+	c.reroute()
+	return noResult{}, nil
+}
+
+type describeListenersInput struct {
+	paging
+	loadBalancerRef
+	ListenerArns []string
+}
+
+func describeListeners(c call, in describeListenersInput) (any, error) {
+	if (in.LoadBalancerArn == "") == (len(in.ListenerArns) == 0) {
+		return nil, texts.ELBMembersRequired.Err("The request", "either a LoadBalancerArn or ListenerArns")
+	}
+	found, missing := pick(c.listeners, in.ListenerArns, (*listener).id)
+	if len(missing) > 0 {
+		_, err := c.listener(missing[0])
+		return nil, err
+	}
+	if in.LoadBalancerArn != "" {
+		b, err := c.loadBalancer(in.LoadBalancerArn)
+		if err != nil {
+			return nil, err
+		}
+		found = maps.Clone(found)
+		maps.DeleteFunc(found, func(_ string, l *listener) bool { return l.balancer != b })
+	}
+	described, marker, err := page(in.paging, found, (*listener).describe)
+	return listenersResult{described, marker}, err
+}

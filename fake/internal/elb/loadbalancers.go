@@ -1,0 +1,213 @@
+package elb
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// The types of load balancer that are modelled.
+const (
+	application = "application"
+	network     = "network"
+)
+
+// loadBalancer is an Application or Network Load Balancer. It is active from the start.
+type loadBalancer struct {
+	resource
+	request createLoadBalancerInput
+	place   *placement
+	dnsName string
+	created time.Time
+}
+
+type createLoadBalancerInput struct {
+	Name, Scheme, Type      string
+	IPAddressType           string `wire:"IpAddressType"`
+	Subnets, SecurityGroups []string
+	SubnetMappings          []subnetMapping
+	Tags                    []pair
+}
+
+type subnetMapping struct {
+	SubnetID string `wire:"SubnetId"`
+}
+
+// withDefaults also leaves out the tags, and turns mappings into subnets, so that equal settings compare equal.
+func (in createLoadBalancerInput) withDefaults() createLoadBalancerInput {
+	in.Scheme, in.Type = cmp.Or(in.Scheme, "internet-facing"), cmp.Or(in.Type, application)
+	in.IPAddressType = cmp.Or(in.IPAddressType, "ipv4")
+	in.Subnets = slices.Concat(in.Subnets, each(in.SubnetMappings, func(m subnetMapping) string { return m.SubnetID }))
+	in.SubnetMappings, in.Tags = nil, nil
+	return in
+}
+
+func (in createLoadBalancerInput) check() error {
+	switch {
+	case in.Type != application && in.Type != network:
+		return query.Unmodelled("load balancers of the type %s", in.Type)
+	case strings.HasPrefix(in.Name, "internal-"):
+		return texts.ELBReservedName.Err(in.Name)
+	case len(in.Subnets) == 0:
+		return texts.ELBMembersRequired.Err("A load balancer", "a subnet")
+	case len(in.Subnets) == 1 && in.Type == application:
+		return texts.ELBMembersRequired.Err("An Application Load Balancer", "subnets in at least two Availability Zones")
+	}
+	return checkName(in.Name)
+}
+
+// checkRepeat lets a create be sent again, as long as its settings are the same.
+func checkRepeat[Settings any](first, again Settings, duplicate error) error {
+	if reflect.DeepEqual(first, again) {
+		return nil
+	}
+	return duplicate
+}
+
+func createLoadBalancer(c call, in createLoadBalancerInput) (any, error) {
+	request := in.withDefaults()
+	tags, err := tagSet(nil).with(in.Tags)
+	if err := cmp.Or(
+		checkOneFilter("Subnets and SubnetMappings", len(in.Subnets) > 0, len(in.SubnetMappings) > 0),
+		request.check(), c.checkPlacement(request.Subnets, request.SecurityGroups), err,
+	); err != nil {
+		return nil, err
+	}
+	if b := named(c.loadBalancers, in.Name); b != nil {
+		return b.result(), checkRepeat(b.request, request, texts.ELBDuplicateLoadBalancer.Err(in.Name))
+	}
+	b := c.addLoadBalancer(request, c.place(request.Subnets, request.SecurityGroups))
+	if b.tags = tags; request.Type == application {
+		c.orDefaultGroup(b.place)
+	}
+	return b.result(), nil
+}
+
+func (c call) addLoadBalancer(request createLoadBalancerInput, place *placement) *loadBalancer {
+	arn := c.newARN("loadbalancer/" + request.Type[:len("app")] + "/" + request.Name)
+	b := &loadBalancer{
+		resource: resource{arn: arn, label: request.Name, attributes: loadBalancerDefaults(request.Type)},
+		request:  request, place: place, dnsName: c.newDNSName(request.Name, request.Scheme), created: c.Now,
+	}
+	put(&c.loadBalancers, b.arn, b)
+	return b
+}
+
+type loadBalancerXML struct {
+	LoadBalancerArn, LoadBalancerName, DNSName, Scheme, Type string
+
+	HostedZone        string `wire:"CanonicalHostedZoneId"`
+	VpcID             string `wire:"VpcId"`
+	IPAddressType     string `wire:"IpAddressType"`
+	CreatedTime       time.Time
+	State             struct{ Code string }
+	AvailabilityZones []zoneXML
+	SecurityGroups    []string
+}
+
+type zoneXML struct {
+	ZoneName string
+	subnetMapping
+}
+
+type loadBalancersResult struct {
+	LoadBalancers []loadBalancerXML
+	NextMarker    string
+}
+
+func (b *loadBalancer) describe() loadBalancerXML {
+	x := loadBalancerXML{
+		LoadBalancerArn: b.arn, LoadBalancerName: b.name(), DNSName: b.dnsName, Scheme: b.request.Scheme,
+		Type: b.request.Type, HostedZone: hostedZone, VpcID: b.place.vpc, IPAddressType: b.request.IPAddressType,
+		CreatedTime: b.created, SecurityGroups: b.place.securityGroups,
+	}
+	x.State.Code = "active"
+	for i, subnet := range b.place.subnets {
+		x.AvailabilityZones = append(x.AvailabilityZones, zoneXML{b.place.zones[i], subnetMapping{subnet}})
+	}
+	return x
+}
+
+func (b *loadBalancer) result() any {
+	return loadBalancersResult{LoadBalancers: []loadBalancerXML{b.describe()}}
+}
+
+// loadBalancerRef is the part of a request that names a load balancer.
+type loadBalancerRef struct{ LoadBalancerArn string }
+
+func (c call) loadBalancer(arn string) (*loadBalancer, error) {
+	if b := c.loadBalancers[arn]; b != nil {
+		return b, nil
+	}
+	return nil, cmp.Or(checkARN("loadbalancer", arn), texts.ELBLoadBalancersNotFound.Err())
+}
+
+func deleteLoadBalancer(c call, in loadBalancerRef) (any, error) {
+	switch b := c.loadBalancers[in.LoadBalancerArn]; {
+	case b == nil:
+		return noResult{}, checkARN("loadbalancer", in.LoadBalancerArn)
+	case b.attributes[deletionProtectionKey] == "true":
+		return nil, texts.ELBDeletionProtected.Err(b.arn)
+	default:
+		c.removeLoadBalancer(b)
+		return noResult{}, nil
+	}
+}
+
+func (c call) removeLoadBalancer(b *loadBalancer) {
+	delete(c.loadBalancers, b.arn)
+	maps.DeleteFunc(c.listeners, func(_ string, l *listener) bool { return l.balancer == b })
+	b.place.release()
+	c.reroute()
+}
+
+type describeLoadBalancersInput struct {
+	paging
+	LoadBalancerArns, Names []string
+}
+
+func describeLoadBalancers(c call, in describeLoadBalancersInput) (any, error) {
+	if err := cmp.Or(
+		checkOneFilter("LoadBalancerArns and Names", len(in.LoadBalancerArns) > 0, len(in.Names) > 0),
+		checkARN("loadbalancer", in.LoadBalancerArns...),
+	); err != nil {
+		return nil, err
+	}
+	found, missing := pick(c.loadBalancers, in.LoadBalancerArns, (*loadBalancer).id)
+	if len(missing) > 0 {
+		return nil, texts.ELBLoadBalancersNotFound.Err()
+	}
+	if found, missing = pick(found, in.Names, (*loadBalancer).name); len(missing) > 0 {
+		return nil, texts.ELBLoadBalancerNamesNotFound.Err(strings.Join(missing, ", "))
+	}
+	described, marker, err := page(in.paging, found, (*loadBalancer).describe)
+	return loadBalancersResult{described, marker}, err
+}
+
+// describeCapacityReservation finds none, since none can be made. OpenTofu reads it.
+func describeCapacityReservation(c call, in loadBalancerRef) (any, error) {
+	_, err := c.loadBalancer(in.LoadBalancerArn)
+	return struct{ CapacityReservationState []string }{[]string{}}, err
+}
+
+type setSecurityGroupsInput struct {
+	loadBalancerRef
+	SecurityGroups []string
+}
+
+func setSecurityGroups(c call, in setSecurityGroupsInput) (any, error) {
+	b, err := c.loadBalancer(in.LoadBalancerArn)
+	if err := cmp.Or(err, c.checkPlacement(nil, in.SecurityGroups)); err != nil {
+		return nil, err
+	}
+	c.secure(b.place, in.SecurityGroups)
+	return struct {
+		IDs []string `wire:"SecurityGroupIds"`
+	}{in.SecurityGroups}, nil
+}

@@ -1,0 +1,83 @@
+package elb
+
+import (
+	"slices"
+
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// placement is where a load balancer is.
+type placement struct {
+	vpc string
+	// subnets and zones go together, one for one.
+	subnets, zones []string
+	// exact is set if EC2 knew every subnet. If not, some zones are made up, and traffic goes to any zone.
+	exact          bool
+	securityGroups []string
+	// release lets EC2 delete the subnets and security groups.
+	release func()
+}
+
+// checkPlacement refuses subnets and security groups that have been deleted, or that cannot go together.
+func (s *Service) checkPlacement(subnets, securityGroups []string) error {
+	var zones []string
+	for i, id := range subnets {
+		zone, known := s.machines.KnownSubnet(id)
+		switch {
+		case id == "" || s.machines.Deleted(id):
+			return texts.ELBSubnetNotFound.Err(id)
+		case slices.Contains(subnets[:i], id), known && slices.Contains(zones, zone.Name):
+			return texts.ELBSubnetsShareZone.Err()
+		case s.inOtherVPCs(s.machines.VPCOf(id), s.machines.VPCOf(subnets[0])):
+			return texts.ELBOtherVPC.Err(id)
+		}
+		zones = append(zones, zone.Name)
+	}
+	for _, id := range securityGroups {
+		if s.machines.Deleted(id) {
+			return texts.ELBSecurityGroupNotFound.Err(id)
+		}
+	}
+	return nil
+}
+
+// inOtherVPCs reports whether two VPCs are known to differ. An id that EC2 never knew is accepted as given.
+func (s *Service) inOtherVPCs(a, b string) bool {
+	return a != b && s.machines.VPCOf(a) != "" && s.machines.VPCOf(b) != ""
+}
+
+// place takes the subnets and security groups, which have been checked, into use.
+func (s *Service) place(subnets, securityGroups []string) *placement {
+	p := &placement{subnets: subnets, exact: true, release: func() {}}
+	for _, id := range subnets {
+		if _, known := s.machines.KnownSubnet(id); !known {
+			p.exact = false
+			s.machines.EnsureSubnet(id, "")
+		}
+		zone, _ := s.machines.KnownSubnet(id)
+		p.zones, p.vpc = append(p.zones, zone.Name), s.machines.VPCOf(id)
+	}
+	s.secure(p, securityGroups)
+	return p
+}
+
+// secure replaces a placement's security groups.
+func (s *Service) secure(p *placement, securityGroups []string) {
+	p.release()
+	p.securityGroups, p.release = securityGroups, s.machines.Use(slices.Concat(p.subnets, securityGroups)...)
+}
+
+// orDefaultGroup gives a load balancer that needs a security group its VPC's default one.
+func (s *Service) orDefaultGroup(p *placement) {
+	if id := s.machines.DefaultSecurityGroup(p.vpc); len(p.securityGroups) == 0 && id != "" {
+		s.secure(p, []string{id})
+	}
+}
+
+// trafficZones returns the zones that the load balancer sends traffic to, or nil for all.
+func (p *placement) trafficZones() []string {
+	if !p.exact {
+		return nil
+	}
+	return p.zones
+}

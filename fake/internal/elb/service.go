@@ -1,0 +1,87 @@
+// Package elb is Elastic Load Balancing, in both of its APIs, as far as it touches a group's instances: which of them
+// are registered, healthy or draining. No traffic flows.
+//
+// A target group and a classic load balancer each have one [Registry], through which Auto Scaling registers and
+// deregisters its instances. There are no timers: a target's state is worked out from the time of asking.
+package elb
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// Service is Elastic Load Balancing in one account and region. Only the Prepare methods of [V2] and [Classic] are safe
+// for concurrent use.
+type Service struct {
+	account  query.Account
+	machines undeletable
+
+	// The maps are made on first use, since most clouds need none. The first three are by ARN, the fourth by name.
+	targetGroups  map[string]*targetGroup
+	loadBalancers map[string]*loadBalancer
+	listeners     map[string]*listener
+	classics      map[string]*classicBalancer
+	// deleted holds the ARNs of the target groups, and the names of the classic load balancers, that there once were.
+	deleted map[string]bool
+	// failing holds the instances that fail health checks.
+	failing map[string]bool
+	idsMade int
+}
+
+// New returns a Service with no load balancers, whose instances are those of machines.
+func New(account query.Account, machines *ec2.Service) *Service {
+	return &Service{account: account, machines: undeletable{machines}}
+}
+
+// newID returns 16 hex digits that follow from the seed.
+func (s *Service) newID() string {
+	s.idsMade++
+	return strings.ReplaceAll(s.account.UUID("elasticloadbalancing", s.idsMade), "-", "")[:16]
+}
+
+func (s *Service) newARN(resource string) string {
+	return s.account.ARN("elasticloadbalancing", resource+"/"+s.newID())
+}
+
+// resourceOf returns what follows the account in an ARN.
+func resourceOf(arn string) string { return arn[strings.LastIndexByte(arn, ':')+1:] }
+
+func (s *Service) newDNSName(name, scheme string) string {
+	if scheme == "internal" {
+		name = "internal-" + name
+	}
+	return fmt.Sprintf("%s-%.10s.%s.elb.amazonaws.com", name, s.newID(), s.account.Region)
+}
+
+// hostedZone stands in for the id that AWS gives each region's load balancers.
+const hostedZone = "Z00000000000000"
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9-]{0,30}[A-Za-z0-9])?$`)
+
+func checkName(name string) error {
+	if !namePattern.MatchString(name) {
+		return texts.ELBBadName.Err(name)
+	}
+	return nil
+}
+
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}
+
+// each converts every item. The result is never nil, so that an empty list is present in a reply.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

@@ -1,0 +1,241 @@
+package elb
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+type targetGroup struct {
+	resource
+	settings targetGroupSettings
+	registry Registry
+	// usedBy are the ARNs of the load balancers that forward to it.
+	usedBy []string
+}
+
+// targetGroupSettings are the members that a target group is created with, and that read back.
+type targetGroupSettings struct {
+	healthCheck
+	Protocol, ProtocolVersion, TargetType string
+	Port                                  int
+	VpcID                                 string `wire:"VpcId"`
+	IPAddressType                         string `wire:"IpAddressType"`
+}
+
+type healthCheck struct {
+	HealthCheckEnabled                                    *bool
+	HealthCheckProtocol, HealthCheckPort, HealthCheckPath string
+	HealthCheckIntervalSeconds, HealthCheckTimeoutSeconds int
+	HealthyThresholdCount, UnhealthyThresholdCount        int
+	Matcher                                               *matcher
+}
+
+type matcher struct {
+	HTTPCode string `wire:"HttpCode"`
+	GrpcCode string
+}
+
+func isHTTP(protocol string) bool { return protocol == "HTTP" || protocol == "HTTPS" }
+
+// withDefaults fills in what the API model's comments give, but for the timeout over HTTP, which is the user guide's.
+func (s targetGroupSettings) withDefaults() targetGroupSettings {
+	enabled := true
+	defaults := healthCheck{
+		HealthCheckEnabled: &enabled, HealthCheckProtocol: "TCP", HealthCheckPort: "traffic-port",
+		HealthCheckIntervalSeconds: 30, HealthCheckTimeoutSeconds: 10, HealthyThresholdCount: 5, UnhealthyThresholdCount: 2,
+	}
+	if isHTTP(s.Protocol) {
+		s.ProtocolVersion = cmp.Or(s.ProtocolVersion, "HTTP1")
+		defaults.HealthCheckProtocol, defaults.HealthCheckTimeoutSeconds = "HTTP", 5
+	}
+	s.TargetType, s.IPAddressType = cmp.Or(s.TargetType, "instance"), cmp.Or(s.IPAddressType, "ipv4")
+	s.healthCheck = s.over(defaults)
+	return s
+}
+
+// over returns base with the members that h sets.
+func (h healthCheck) over(base healthCheck) healthCheck {
+	h.HealthCheckEnabled = cmp.Or(h.HealthCheckEnabled, base.HealthCheckEnabled)
+	h.HealthCheckProtocol = cmp.Or(h.HealthCheckProtocol, base.HealthCheckProtocol)
+	h.HealthCheckPort = cmp.Or(h.HealthCheckPort, base.HealthCheckPort)
+	h.HealthCheckIntervalSeconds = cmp.Or(h.HealthCheckIntervalSeconds, base.HealthCheckIntervalSeconds)
+	h.HealthCheckTimeoutSeconds = cmp.Or(h.HealthCheckTimeoutSeconds, base.HealthCheckTimeoutSeconds)
+	h.HealthyThresholdCount = cmp.Or(h.HealthyThresholdCount, base.HealthyThresholdCount)
+	h.UnhealthyThresholdCount = cmp.Or(h.UnhealthyThresholdCount, base.UnhealthyThresholdCount)
+	if isHTTP(h.HealthCheckProtocol) {
+		h.HealthCheckPath = cmp.Or(h.HealthCheckPath, base.HealthCheckPath, "/")
+		h.Matcher = cmp.Or(h.Matcher, base.Matcher, &matcher{HTTPCode: "200"})
+	}
+	return h
+}
+
+func (s *targetGroupSettings) check() error {
+	switch protocol := s.HealthCheckProtocol; {
+	case s.TargetType != "instance" && s.TargetType != "ip":
+		return query.Unmodelled("target groups of the type %s", s.TargetType)
+	case s.Protocol == "GENEVE":
+		return query.Unmodelled("Gateway Load Balancers, which the protocol GENEVE is for")
+	case s.Protocol == "" || s.Port == 0 || s.VpcID == "":
+		return texts.ELBMembersRequired.Err("A target group", "a Protocol, a Port and a VpcId")
+	case !*s.HealthCheckEnabled:
+		return texts.ELBChecksAlwaysOn.Err(s.TargetType)
+	case !isHTTP(protocol) && (protocol != "TCP" || isHTTP(s.Protocol)):
+		return texts.ELBBadCheckProtocol.Err(protocol, s.Protocol)
+	}
+	return nil
+}
+
+func (g *targetGroup) configure(settings targetGroupSettings) {
+	g.settings = settings
+	g.registry.setChecks(settings.HealthCheckIntervalSeconds, settings.HealthyThresholdCount, settings.UnhealthyThresholdCount)
+}
+
+type targetGroupXML struct {
+	TargetGroupArn, TargetGroupName string
+	targetGroupSettings
+	LoadBalancerArns []string
+}
+
+type targetGroupsResult struct {
+	TargetGroups []targetGroupXML
+	NextMarker   string
+}
+
+func (g *targetGroup) describe() targetGroupXML {
+	return targetGroupXML{g.arn, g.name(), g.settings, g.usedBy}
+}
+
+func (g *targetGroup) result() any {
+	return targetGroupsResult{TargetGroups: []targetGroupXML{g.describe()}}
+}
+
+type createTargetGroupInput struct {
+	Name string
+	targetGroupSettings
+	Tags []pair
+}
+
+func createTargetGroup(c call, in createTargetGroupInput) (any, error) {
+	settings := in.withDefaults()
+	tags, err := tagSet(nil).with(in.Tags)
+	if err := cmp.Or(checkName(in.Name), settings.check(), err); err != nil {
+		return nil, err
+	}
+	if c.machines.Deleted(settings.VpcID) {
+		return nil, texts.ELBVPCNotFound.Err(settings.VpcID)
+	}
+	if g := named(c.targetGroups, in.Name); g != nil {
+		return g.result(), checkRepeat(g.settings, settings, texts.ELBDuplicateTargetGroup.Err(in.Name))
+	}
+	g := c.addTargetGroup(in.Name, settings)
+	g.tags = tags
+	return g.result(), nil
+}
+
+func (c call) addTargetGroup(name string, settings targetGroupSettings) *targetGroup {
+	g := &targetGroup{
+		resource: resource{arn: c.newARN("targetgroup/" + name), label: name, attributes: targetGroupDefaults(settings.Protocol)},
+		registry: Registry{
+			service: c.Service, port: settings.Port, vpc: settings.VpcID, byIP: settings.TargetType == "ip",
+			deregistration: DefaultDeregistration,
+		},
+		usedBy: []string{},
+	}
+	g.configure(settings)
+	put(&c.targetGroups, g.arn, g)
+	return g
+}
+
+// targetGroupRef is the part of a request that names a target group.
+type targetGroupRef struct{ TargetGroupArn string }
+
+func (c call) targetGroup(arn string) (*targetGroup, error) {
+	if g := c.targetGroups[arn]; g != nil {
+		return g, nil
+	}
+	return nil, cmp.Or(checkARN("targetgroup", arn), texts.ELBTargetGroupNotFound.Err(arn))
+}
+
+// checkARN refuses what cannot be the ARN of a resource of that type.
+func checkARN(resourceType string, arns ...string) error {
+	for _, arn := range arns {
+		if !strings.HasPrefix(arn, "arn:") || !strings.HasPrefix(resourceOf(arn), resourceType+"/") {
+			return texts.ELBBadARN.Err(arn, resourceType)
+		}
+	}
+	return nil
+}
+
+type modifyTargetGroupInput struct {
+	targetGroupRef
+	healthCheck
+}
+
+func modifyTargetGroup(c call, in modifyTargetGroupInput) (any, error) {
+	g, err := c.targetGroup(in.TargetGroupArn)
+	if err != nil {
+		return nil, err
+	}
+	settings := g.settings
+	settings.healthCheck = in.over(settings.healthCheck)
+	if err := settings.check(); err != nil {
+		return nil, err
+	}
+	g.configure(settings)
+	return g.result(), nil
+}
+
+// deleteTargetGroup is not held up by a group that has it attached (LB-09).
+func deleteTargetGroup(c call, in targetGroupRef) (any, error) {
+	switch g := c.targetGroups[in.TargetGroupArn]; {
+	case g == nil:
+		return noResult{}, checkARN("targetgroup", in.TargetGroupArn)
+	case len(g.usedBy) > 0:
+		return nil, texts.ELBTargetGroupInUse.Err(g.arn)
+	default:
+		c.removeTargetGroup(g)
+		return noResult{}, nil
+	}
+}
+
+func (c call) removeTargetGroup(g *targetGroup) {
+	delete(c.targetGroups, g.arn)
+	put(&c.deleted, g.arn, true)
+}
+
+type describeTargetGroupsInput struct {
+	paging
+	LoadBalancerArn        string
+	Names, TargetGroupArns []string
+}
+
+func describeTargetGroups(c call, in describeTargetGroupsInput) (any, error) {
+	if err := cmp.Or(
+		checkOneFilter("LoadBalancerArn, Names and TargetGroupArns",
+			in.LoadBalancerArn != "", len(in.Names) > 0, len(in.TargetGroupArns) > 0),
+		checkARN("targetgroup", in.TargetGroupArns...),
+	); err != nil {
+		return nil, err
+	}
+	found, missing := pick(c.targetGroups, in.TargetGroupArns, (*targetGroup).id)
+	if len(in.Names) > 0 {
+		found, missing = pick(c.targetGroups, in.Names, (*targetGroup).name)
+	}
+	if len(missing) > 0 {
+		return nil, texts.ELBTargetGroupsNotFound.Err()
+	}
+	if in.LoadBalancerArn != "" {
+		if _, err := c.loadBalancer(in.LoadBalancerArn); err != nil {
+			return nil, err
+		}
+		found = maps.Clone(found)
+		maps.DeleteFunc(found, func(_ string, g *targetGroup) bool { return !slices.Contains(g.usedBy, in.LoadBalancerArn) })
+	}
+	described, marker, err := page(in.paging, found, (*targetGroup).describe)
+	return targetGroupsResult{described, marker}, err
+}

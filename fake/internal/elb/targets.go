@@ -1,0 +1,119 @@
+package elb
+
+import (
+	"cmp"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+type targetsInput struct {
+	targetGroupRef
+	Targets []targetXML
+}
+
+// targetXML takes an AvailabilityZone, which only an address outside the VPC needs, and which changes nothing here.
+type targetXML struct {
+	ID               string `wire:"Id"`
+	Port             int
+	AvailabilityZone string
+}
+
+// targets returns the target group that a request names, if each target has the form of its type.
+func (c call) targets(in targetsInput) (*targetGroup, error) {
+	g, err := c.targetGroup(in.TargetGroupArn)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range in.Targets {
+		_, err := netip.ParseAddr(t.ID)
+		if g.registry.byIP && err != nil || !g.registry.byIP && !strings.HasPrefix(t.ID, "i-") {
+			return nil, texts.ELBBadTarget.Err(t.ID, g.settings.TargetType)
+		}
+	}
+	return g, nil
+}
+
+func (g *targetGroup) portOf(t targetXML) int { return cmp.Or(t.Port, g.registry.port) }
+
+func registerTargets(c call, in targetsInput) (any, error) {
+	g, err := c.targets(in)
+	if err != nil {
+		return nil, err
+	}
+	var notRunning []string
+	for _, t := range in.Targets {
+		switch machine, _ := c.machines.Instance(c.Now, t.ID); {
+		case g.registry.byIP:
+		case machine.State != ec2.Running:
+			notRunning = append(notRunning, "'"+t.ID+"'")
+		case !g.registry.Suits(machine.Subnet):
+			return nil, texts.ELBTargetInOtherVPC.Err(t.ID, g.registry.vpc)
+		}
+	}
+	if len(notRunning) > 0 {
+		return nil, texts.ELBTargetsNotRunning.Err(strings.Join(notRunning, ", "))
+	}
+	for _, t := range in.Targets {
+		g.registry.register(c.Now, t.ID, g.portOf(t))
+	}
+	return noResult{}, nil
+}
+
+// deregisterTargets passes over a target that is not registered (LB-13).
+func deregisterTargets(c call, in targetsInput) (any, error) {
+	g, err := c.targets(in)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range in.Targets {
+		g.registry.deregister(c.Now, t.ID, g.portOf(t))
+	}
+	return noResult{}, nil
+}
+
+type targetHealthXML struct {
+	Target          targetXML
+	HealthCheckPort string
+	TargetHealth    targetHealth
+}
+
+type targetHealth struct{ State, Reason, Description string }
+
+var targetHealths = [...]targetHealth{
+	initial:        {"initial", "Elb.RegistrationInProgress", texts.ELBTargetInitial.With()},
+	healthy:        {State: "healthy"},
+	unhealthy:      {"unhealthy", "Target.FailedHealthChecks", texts.ELBTargetUnhealthy.With()},
+	draining:       {"draining", "Target.DeregistrationInProgress", texts.ELBTargetDraining.With()},
+	notInUse:       {"unused", "Target.NotInUse", texts.ELBTargetNotInUse.With()},
+	zoneNotEnabled: {"unused", "Target.NotInUse", texts.ELBTargetZoneNotEnabled.With()},
+	stopped:        {"unused", "Target.InvalidState", texts.ELBTargetInState.With("stopped")},
+	shuttingDown:   {"unused", "Target.InvalidState", texts.ELBTargetInState.With("terminated")},
+	notRegistered:  {"unused", "Target.NotRegistered", texts.ELBTargetNotRegistered.With()},
+	terminated:     {"unused", "Target.NotRegistered", texts.ELBTargetNotRegistered.With()},
+}
+
+// describeTargetHealth answers for each target that is named, registered or not (LB-11).
+func describeTargetHealth(c call, in targetsInput) (any, error) {
+	g, err := c.targets(in)
+	if err != nil {
+		return nil, err
+	}
+	describe := func(id string, port int, s state) targetHealthXML {
+		checkPort := g.settings.HealthCheckPort
+		if checkPort == "traffic-port" {
+			checkPort = strconv.Itoa(port)
+		}
+		return targetHealthXML{targetXML{ID: id, Port: port}, checkPort, targetHealths[s]}
+	}
+	described := each(in.Targets, func(t targetXML) targetHealthXML {
+		return describe(t.ID, g.portOf(t), g.registry.stateOf(c.Now, g.registry.find(t.ID, g.portOf(t))))
+	})
+	if len(in.Targets) == 0 {
+		described = list(c.Now, &g.registry, describe)
+	}
+	return struct{ TargetHealthDescriptions []targetHealthXML }{described}, nil
+}
