@@ -18,9 +18,9 @@ import (
 	"github.com/asgkit/asgkit/fake"
 )
 
-// race runs a and b in turn for the length of the benchmark, so that both meet the same machine. It reports the time
+// alternate runs a and b in turn for the length of the benchmark, so that both meet the same machine. It reports the time
 // that each took, and a's as a multiple of b's.
-func race(bench *testing.B, nameA string, a func(), nameB string, b func()) {
+func alternate(bench *testing.B, nameA string, a func(), nameB string, b func()) {
 	var took [2]time.Duration
 	for bench.Loop() {
 		for i, f := range []func(){a, b} {
@@ -69,7 +69,7 @@ func BenchmarkSDKCallBesideCannedBytes(b *testing.B) {
 
 				// Desired moves at every call, so that no write is a no-op.
 				var n int
-				race(b, "fake", func() { n++; call.send(r, instances-n%2) }, "canned", func() { call.send(replay, instances) })
+				alternate(b, "fake", func() { n++; call.send(r, instances-n%2) }, "canned", func() { call.send(replay, instances) })
 			})
 		}
 	}
@@ -89,9 +89,9 @@ func (r *rig) pageThrough(form, marker string) (records int) {
 	}
 }
 
-// wholeLife launches a group, pages through it, halves it, reads its activities and force-deletes it. It calls pause
+// launchAndDelete launches a group, pages through it, halves it, reads its activities and force-deletes it. It calls pause
 // after each stage at which the cloud is large.
-func wholeLife(t testing.TB, instances int, pause func()) {
+func launchAndDelete(t testing.TB, instances int, pause func()) {
 	r := &rig{Cloud: fake.New(fake.Options{Now: epoch}), t: t}
 	must(t, r.Seed(fake.Group{Name: "web", Size: capacity.Size{Max: instances}}))
 	resize := func(desired int) {
@@ -121,14 +121,14 @@ func liveHeap() float64 {
 
 // The targets are a ratio of at most 15, and at most 2,048 bytes an instance.
 func BenchmarkWholeLife(b *testing.B) {
-	// Each life starts from a collected heap. Otherwise the small one fits in what the large one left, and never pays for
+	// Each run starts from a collected heap. Otherwise the small one fits in what the large one left, and never pays for
 	// a collection. It runs ten times, so that both sizes meet as much of the machine's noise.
 	took := map[int]float64{}
 	for b.Loop() {
 		for _, instances := range append(slices.Repeat([]int{10_000}, 10), 100_000) {
 			runtime.GC()
 			began := time.Now()
-			wholeLife(b, instances, func() {})
+			launchAndDelete(b, instances, func() {})
 			took[instances] += time.Since(began).Seconds() * 1e3 / float64(100_000/instances)
 		}
 	}
@@ -137,9 +137,9 @@ func BenchmarkWholeLife(b *testing.B) {
 	b.ReportMetric(took[100_000]/float64(b.N), "ms-100k")
 	b.ReportMetric(took[100_000]/took[10_000], "ratio")
 	for name, instances := range map[string]int{"10k": 10_000, "100k": 100_000} {
-		before, most := liveHeap(), 0.0
-		wholeLife(b, instances, func() { most = max(most, liveHeap()-before) })
-		b.ReportMetric(most/float64(instances), "B/instance-"+name)
+		before, peak := liveHeap(), 0.0
+		launchAndDelete(b, instances, func() { peak = max(peak, liveHeap()-before) })
+		b.ReportMetric(peak/float64(instances), "B/instance-"+name)
 	}
 }
 
@@ -158,7 +158,7 @@ func BenchmarkCallAmong500Groups(b *testing.B) {
 			r.call(asgAPI + "DescribeAutoScalingGroups&AutoScalingGroupNames.member.1=web")
 		}
 	}
-	race(b, "among-500", round(500), "alone", round(0))
+	alternate(b, "among-500", round(500), "alone", round(0))
 }
 
 // The target is a ratio of about 1.

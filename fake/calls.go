@@ -141,10 +141,10 @@ type unmodelledCalls struct {
 }
 
 func (u *unmodelledCalls) add(call *Call) {
-	const mostExamples = 20
+	const maxExamples = 20
 	u.count++
 	example := fmt.Sprintf("%.100s: %.300s", call.Operation, call.Message)
-	if len(u.examples) < mostExamples && !slices.Contains(u.examples, example) {
+	if len(u.examples) < maxExamples && !slices.Contains(u.examples, example) {
 		u.examples = append(u.examples, example)
 	}
 }

@@ -109,18 +109,18 @@ func TestUnmodelledCallsAreNamedAndNotRetried(t *testing.T) {
 	})
 	failsWith(t, err, "asgkit does not model")
 	equal(t, "Unmodelled", r.lastCall().Unmodelled, true)
-	post(r, ec2API+"DescribeImages")
-	failsWith(t, r.Unmodelled(), "(2)", "GetPredictiveScalingForecast", "DescribeImages")
+	post(r, ec2API+"DescribeHosts")
+	failsWith(t, r.Unmodelled(), "(2)", "GetPredictiveScalingForecast", "DescribeHosts")
 }
 
 func TestInterceptorsNest(t *testing.T) {
 	r := manualRig(t)
-	var story []string
+	var seen []string
 	tell := func(name string) func(context.Context, fake.Call, func() fake.Call) {
 		return func(_ context.Context, call fake.Call, proceed func() fake.Call) {
-			story = append(story, fmt.Sprint(name, " before ", call, " at ", r.desired()))
+			seen = append(seen, fmt.Sprint(name, " before ", call, " at ", r.desired()))
 			proceed()
-			story = append(story, fmt.Sprint(name, " after ", proceed(), " at ", r.desired()))
+			seen = append(seen, fmt.Sprint(name, " after ", proceed(), " at ", r.desired()))
 		}
 	}
 	removeOuter := r.Intercept(tell("outer"))
@@ -133,7 +133,7 @@ func TestInterceptorsNest(t *testing.T) {
 	removeInner()
 	must(t, r.set(6))
 
-	equal(t, "story", story, []string{
+	equal(t, "seen", seen, []string{
 		"outer before SetDesiredCapacity web at 3",
 		"inner before SetDesiredCapacity web at 3",
 		"inner after SetDesiredCapacity web -> applied at 4",

@@ -49,11 +49,11 @@ func (c *Cloud) Advance(d time.Duration) error {
 		if err := w.canAdvance(now, d); err != nil {
 			return fmt.Errorf("cannot advance by %v: %w", d, err)
 		}
-		left -= c.stride(w, now, left)
+		left -= c.advanceStep(w, now, left)
 		return nil
 	})
 	for err == nil && left > 0 {
-		c.visit(func(w *world, now time.Time) { left -= c.stride(w, now, left) })
+		c.visit(func(w *world, now time.Time) { left -= c.advanceStep(w, now, left) })
 	}
 	return err
 }
@@ -68,9 +68,9 @@ func (w *world) canAdvance(now time.Time, d time.Duration) error {
 	return w.groups.CanReach(now.Add(d))
 }
 
-// stride advances by up to limit, and returns how far. For followers it stops at the next change, so that they hear of
+// advanceStep advances by up to limit, and returns how far. For followers it stops at the next change, so that they hear of
 // each event at its time and can answer it before the next.
-func (c *Cloud) stride(w *world, now time.Time, limit time.Duration) time.Duration {
+func (c *Cloud) advanceStep(w *world, now time.Time, limit time.Duration) time.Duration {
 	if len(c.followers.list) > 0 {
 		if next, ok := w.next(); ok && next.After(now) {
 			limit = min(limit, next.Sub(now))

@@ -13,27 +13,27 @@ import (
 
 func TestFollowersHearOfEachEventAtItsTime(t *testing.T) {
 	r := manualRig(t)
-	var story []string
+	var seen []string
 	stop := r.Follow(func(e fake.Event) {
 		equal(t, "the cloud's time", r.Now(), e.When())
 		at := e.When().Sub(epoch())
 		switch event := e.Event.(type) {
 		case capacity.Resized:
-			story = append(story, fmt.Sprint(at, " ", event.Actor, " resized ", e.Group, " to ", event.To))
+			seen = append(seen, fmt.Sprint(at, " ", event.Actor, " resized ", e.Group, " to ", event.To))
 		case capacity.InstanceChanged:
 			if event.From != event.Instance.State {
-				story = append(story, fmt.Sprint(at, " ", event.Instance.State))
+				seen = append(seen, fmt.Sprint(at, " ", event.Instance.State))
 			}
 		}
 	})
 	r.Follow(nil)()
 
 	must(t, setDesired(t.Context(), r.as("scaler"), "web", 4))
-	equal(t, "events heard when the call returns", len(story), 1)
+	equal(t, "events heard when the call returns", len(seen), 1)
 	r.advance(time.Hour)
 	stop()
 	must(t, r.set(5))
-	equal(t, "story", story, []string{"0s scaler resized web to 0/4/10", "10s Pending", "15s InService"})
+	equal(t, "seen", seen, []string{"0s scaler resized web to 0/4/10", "10s Pending", "15s InService"})
 	equal(t, "time", r.Now(), epoch().Add(time.Hour))
 }
 

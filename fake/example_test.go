@@ -142,3 +142,20 @@ func check(err error) {
 		panic(err)
 	}
 }
+
+func ExampleCloud_KeepTime() {
+	cloud := fake.New(fake.Options{Timing: &capacity.Timing{ScaleOut: 10 * time.Millisecond}})
+	check(cloud.Seed(fake.Group{Name: "workers", Size: capacity.Size{Max: 1}}))
+	ready := make(chan string, 1)
+
+	defer cloud.KeepTime()()
+	cloud.Follow(func(e fake.Event) {
+		if changed, ok := e.Event.(capacity.InstanceChanged); ok && changed.Instance.State == capacity.InService {
+			ready <- e.Group
+		}
+	})
+
+	check(cloud.Apply("workers", capacity.SetDesired{Desired: 1}))
+	fmt.Println(<-ready, "has an instance in service")
+	// Output: workers has an instance in service
+}

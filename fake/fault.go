@@ -203,13 +203,13 @@ func checkFields(f Fault) error {
 }
 
 func checkValues(f Fault) error {
-	const longestDelay = 24 * time.Hour
+	const maxDelay = 24 * time.Hour
 	switch {
 	case min(f.Skip, f.Every, f.Times, f.PageSize) < 0 || max(f.Skip, f.Every, f.Times, f.PageSize) > math.MaxInt32:
 		return fmt.Errorf("each of Skip, Every, Times and PageSize must be between 0 and %d", math.MaxInt32)
-	case slices.Contains(f.Kind.fields(), "Delay") && (f.Delay < 0 || f.Delay > longestDelay),
+	case slices.Contains(f.Kind.fields(), "Delay") && (f.Delay < 0 || f.Delay > maxDelay),
 		slices.Contains(f.Kind.fields(), "Delay") && f.Delay == 0 && f.Kind != DuplicateMessage:
-		return fmt.Errorf("its Delay must be positive and at most %v, not %v", longestDelay, f.Delay)
+		return fmt.Errorf("its Delay must be positive and at most %v, not %v", maxDelay, f.Delay)
 	case f.Kind == StaleRead && f.Delay > autoscaling.MaxStaleness:
 		return fmt.Errorf("its Delay must be at most %v, not %v", autoscaling.MaxStaleness, f.Delay)
 	case f.Status != 0 && (f.Status < 400 || f.Status > 599):

@@ -16,7 +16,7 @@ type activeFault struct {
 	pass   int // matching calls to let pass before the next hit
 	hits   int
 	bucket bucket
-	lift   func(now time.Time) // set for a fault on groups
+	undo   func(now time.Time) // set for a fault on groups
 }
 
 // effects is what the faults do to one call.
@@ -35,9 +35,9 @@ func (f *activeFault) begin(w *world, now time.Time) (err error) {
 	case Throttle:
 		f.bucket = bucket{size: float64(f.Burst), perSecond: f.PerSecond, tokens: float64(f.Burst), at: now}
 	case LaunchFailure:
-		f.lift, err = w.failLaunches(now, f.Fault)
+		f.undo, err = w.failLaunches(now, f.Fault)
 	case SlowDrain:
-		f.lift = w.groups.SlowDrain(now, f.Group, f.Delay)
+		f.undo = w.groups.SlowDrain(now, f.Group, f.Delay)
 	default:
 	}
 	return err
@@ -48,8 +48,8 @@ func (w *world) endFaults(now time.Time, ends func(*activeFault) bool) {
 		if !ends(f) {
 			return false
 		}
-		if f.lift != nil {
-			f.lift(now)
+		if f.undo != nil {
+			f.undo(now)
 		}
 		return true
 	})
@@ -131,7 +131,7 @@ func (w *world) faultsDue(x *exchange, chosen func(FaultKind) bool) (due []*acti
 
 func (f *activeFault) aimedAt(call Call, params url.Values) bool {
 	call.Params = params
-	return f.lift == nil && f.Kind.suits(call.Service, call.Operation, call.ReadOnly) &&
+	return f.undo == nil && f.Kind.suits(call.Service, call.Operation, call.ReadOnly) &&
 		(f.Service == "" || f.Service == call.Service) &&
 		(f.Operation == "" || f.Operation == call.Operation) &&
 		(f.Actor == "" || f.Actor == call.Actor) &&

@@ -84,7 +84,7 @@ func (x *exchange) intactRequest() *http.Request {
 }
 
 // recorder holds the fallback's reply until the call is logged and the interceptors are done. It is not httptest's,
-// which would add a flag to the importing program.
+// which would take a proxy's 100 Continue for the reply's status.
 type recorder struct {
 	header http.Header
 	status int

@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/aws/smithy-go"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -77,9 +78,7 @@ func (r *rig) set(desired int) error {
 func (r *rig) web() capacity.Group {
 	r.t.Helper()
 	group, ok := r.Group("web")
-	if !ok {
-		r.t.Fatal("the group web is gone")
-	}
+	require.True(r.t, ok, "the group web is gone")
 	return group
 }
 
@@ -90,9 +89,7 @@ func (r *rig) describe(name string) types.AutoScalingGroup {
 	out, err := r.client.DescribeAutoScalingGroups(r.t.Context(),
 		&autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}})
 	must(r.t, err)
-	if len(out.AutoScalingGroups) != 1 {
-		r.t.Fatalf("%d groups are named %s", len(out.AutoScalingGroups), name)
-	}
+	require.Len(r.t, out.AutoScalingGroups, 1)
 	return out.AutoScalingGroups[0]
 }
 
@@ -111,9 +108,7 @@ func (r *rig) member(group string) string {
 // call sends a form that must succeed, with no SDK.
 func (r *rig) call(form string) string {
 	status, body := post(r, form)
-	if status != http.StatusOK {
-		r.t.Fatalf("%s: %s", form, body)
-	}
+	require.Equal(r.t, http.StatusOK, status, "%s: %s", form, body)
 	return body
 }
 
@@ -172,9 +167,7 @@ func codeOf(err error) string {
 
 func must(t testing.TB, err error) {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 }
 
 func equal[T any](t testing.TB, what string, got, want T) {
@@ -187,23 +180,17 @@ func equal[T any](t testing.TB, what string, got, want T) {
 func contains(t testing.TB, text string, fragments ...string) {
 	t.Helper()
 	for _, fragment := range fragments {
-		if !strings.Contains(text, fragment) {
-			t.Errorf("%q is not in: %.600s", fragment, text)
-		}
+		require.Contains(t, text, fragment)
 	}
 }
 
 func failsWith(t testing.TB, err error, fragments ...string) {
 	t.Helper()
-	if err == nil {
-		t.Fatalf("no error; want one with %q", fragments)
-	}
+	require.Error(t, err)
 	contains(t, err.Error(), fragments...)
 }
 
 func failsAs(t testing.TB, err, want error) {
 	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("the error is %v; want %v", err, want)
-	}
+	require.ErrorIs(t, err, want)
 }

@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// pulse is how often a sped-up cloud catches up with its clock, so that no backlog awaits the next caller.
-	pulse = 20 * time.Millisecond
-	// longestGap is the most real time that counts between two readings of a sped-up clock. If the groups change faster
+	// catchUpInterval is how often a sped-up cloud catches up with its clock, so that no backlog awaits the next caller.
+	catchUpInterval = 20 * time.Millisecond
+	// maxGap is the most real time that counts between two readings of a sped-up clock. If the groups change faster
 	// than they can be simulated, the clock slips, and the server goes on answering.
-	longestGap = 5 * pulse
-	// longestRun is where a sped-up clock stops, well short of overflow.
-	longestRun = 100 * 365 * 24 * time.Hour
+	maxGap = 5 * catchUpInterval
+	// maxRun is where a sped-up clock stops, well short of overflow.
+	maxRun = 100 * 365 * 24 * time.Hour
 )
 
 // spedUp returns a clock that runs from start at speed times the real one, as long as it is read often.
@@ -25,7 +25,7 @@ func spedUp(start time.Time, speed float64) func() time.Time {
 		mu.Lock()
 		defer mu.Unlock()
 		now := time.Now()
-		run = min(run+time.Duration(float64(min(now.Sub(read), longestGap))*speed), longestRun)
+		run = min(run+time.Duration(float64(min(now.Sub(read), maxGap))*speed), maxRun)
 		read = now
 		return start.Add(run)
 	}
@@ -33,7 +33,7 @@ func spedUp(start time.Time, speed float64) func() time.Time {
 
 // keepUp has the cloud catch up with its clock until ctx ends.
 func (s *server) keepUp(ctx context.Context) {
-	ticker := time.NewTicker(pulse)
+	ticker := time.NewTicker(catchUpInterval)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
 		<-ticker.C

@@ -63,6 +63,33 @@ func fireAlarm(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
 	return sizeOf(cloud, alarm.Group), nil
 }
 
+func setMetric(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
+	command, err := metricCommand(params)
+	if err != nil {
+		return nil, err
+	}
+	if err := cloud.Apply(params.Get("group"), command); err != nil {
+		return nil, err
+	}
+	return sizeOf(cloud, params.Get("group")), nil
+}
+
+func metricCommand(params url.Values) (capacity.Command, error) {
+	name := params.Get("name")
+	switch {
+	case params.Get("group") == "" || params.Has("value") == params.Has("load") || params.Has("max") && !params.Has("load"):
+		return nil, errors.New("give the query parameter group, and either value, or load with an optional max")
+	case params.Get("value") == "none":
+		return capacity.SetMetric{Metric: name, NoData: true}, nil
+	case params.Has("value"):
+		value, err := parseNumber("value", params.Get("value"))
+		return capacity.SetMetric{Metric: name, Value: value}, err
+	}
+	total, totalErr := parseNumber("load", params.Get("load"))
+	highest, err := parseNumber("max", cmp.Or(params.Get("max"), "0"))
+	return capacity.SetLoad{Metric: name, Total: total, Max: highest}, cmp.Or(totalErr, err)
+}
+
 func sizeOf(cloud *fake.Cloud, name string) object {
 	group, _ := cloud.Group(name)
 	return sizeJSON(group.Size())

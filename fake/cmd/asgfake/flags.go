@@ -48,6 +48,8 @@ Routes for tests:
                                               load-balancer, recover, spot-warning or spot-interruption
   POST   /_asgfake/alarm?group=G&policy=P     run a simple or step policy as its alarm would;
                                               it also takes name and breach
+  POST   /_asgfake/metric?group=G&value=80    hold the metric of tracking policies at a value, or
+                                              with load=300 spread a load; it also takes name and max
 `
 
 const maxSpeed = 10_000

@@ -133,8 +133,8 @@ func TestSpeed(t *testing.T) {
 		must(t, err)
 		began := time.Now()
 		now := s.options(began, nil).Now
-		for range time.Second / pulse {
-			time.Sleep(pulse)
+		for range time.Second / catchUpInterval {
+			time.Sleep(catchUpInterval)
 			now()
 		}
 		equal(t, "time passed", now().Sub(began), time.Minute)

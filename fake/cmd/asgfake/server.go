@@ -49,6 +49,7 @@ func newServer(options fake.Options, listings []listing, log *slog.Logger) (*ser
 		"events":  {http.MethodGet: {params: []string{"after"}, handle: listEvents}},
 		"disturb": {http.MethodPost: {params: []string{"instance", "kind"}, handle: disturb}},
 		"alarm":   {http.MethodPost: {params: []string{"group", "policy", "name", "breach"}, handle: fireAlarm}},
+		"metric":  {http.MethodPost: {params: []string{"group", "name", "value", "load", "max"}, handle: setMetric}},
 		"faults": {
 			http.MethodGet:    {handle: listFaults},
 			http.MethodPost:   {handle: addFault},

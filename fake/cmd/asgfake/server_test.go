@@ -118,7 +118,7 @@ func TestBadControlRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		status        int
 		want          string
 	}{
-		{"GET ", "", 404, "advance, alarm, calls, disturb, events, faults, health, reset"},
+		{"GET ", "", 404, "advance, alarm, calls, disturb, events, faults, health, metric, reset"},
 		{"POST rewind", "", 404, `no route "rewind"`},
 		{"GET advance?by=1s", "", 405, "advance takes POST"},
 		{"PUT faults", "", 405, "DELETE, GET, POST"},
@@ -144,6 +144,9 @@ func TestBadControlRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"POST alarm?group=web", "", 400, "group and policy"},
 		{"POST alarm?group=none&policy=p", "", 404, `group "none"`},
 		{"POST alarm?group=none&policy=p&breach=NaN", "", 400, "breach must be a finite number"},
+		{"POST metric?group=none&value=1", "", 404, `group "none"`},
+		{"POST metric?group=none&value=1&load=2", "", 400, "either value, or load"},
+		{"POST metric?group=none&load=lots", "", 400, "load must be a finite number"},
 		{"POST disturb", "", 400, "instance is missing"},
 		{"POST disturb?instance=i-0&kind=stop", "", 404, `"i-0"`},
 		{"POST disturb?" + member, "", 400, "spot-interruption"},
@@ -195,5 +198,21 @@ func TestALongPollEndsWhenTheClockIsAdvancedOrTheCloudReset(t *testing.T) {
 		}
 		p.post(route, "")
 		contains(t, <-replied, want)
+	}
+}
+
+func TestAMetricOrALoadMovesATrackingPolicy(t *testing.T) {
+	p := start(t, "-clock", "manual", "-instant")
+	p.createGroup("web", 2, 9)
+	p.aws("PutScalingPolicy&AutoScalingGroupName=web&PolicyName=cpu&PolicyType=TargetTrackingScaling" +
+		"&TargetTrackingConfiguration.TargetValue=50" +
+		"&TargetTrackingConfiguration.PredefinedMetricSpecification.PredefinedMetricType=ASGAverageCPUUtilization")
+	for _, step := range []struct {
+		query string
+		want  int
+	}{{"load=300&max=100", 6}, {"value=none", 6}, {"name=Other&value=80", 6}, {"name=ASGAverageCPUUtilization&value=80", 9}} {
+		p.post("metric?group=web&"+step.query, "")
+		p.post("advance?by=2h", "")
+		equal(t, step.query, p.inService(), step.want)
 	}
 }
