@@ -1,6 +1,7 @@
 package apimodel
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -48,7 +49,7 @@ func clause(v Violation, requirement string) string {
 	if v.Kind != Absent {
 		value = fmt.Sprintf("'%.*s'", maxEcho, v.Value)
 	}
-	return texts.Violation.With(value, memberPath(v.Parameter), requirement)
+	return texts.Violation.With(value, cmp.Or(internalNames[v.Parameter], memberPath(v.Parameter)), requirement)
 }
 
 // memberPath turns Tags.member.1.Key into tags.1.member.key.

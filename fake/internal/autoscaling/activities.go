@@ -3,9 +3,9 @@ package autoscaling
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -14,10 +14,11 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-// activityLife is how long an activity can be read (WIRE-12).
-const activityLife = 6 * 7 * 24 * time.Hour
+// activityRetention is how long an activity can be read (WIRE-12).
+const activityRetention = 6 * 7 * 24 * time.Hour
 
 // listed is an activity, with its place in a listing: open ones first, then the newest.
 type listed struct {
@@ -27,39 +28,51 @@ type listed struct {
 }
 
 type activityPlace struct {
-	open, start int64
-	group, id   int64
+	open      bool
+	start     int64
+	group, id int
 }
 
 func (a activityPlace) compare(b activityPlace) int {
-	return cmp.Or(cmp.Compare(b.open, a.open), cmp.Compare(b.start, a.start), cmp.Compare(b.group, a.group), cmp.Compare(b.id, a.id))
-}
-
-func placeOf(g *group, e *activityEntry) activityPlace {
-	return activityPlace{int64(openCount(e.Activity)), e.Start.UnixNano(), int64(g.serial), int64(e.ID)}
+	switch {
+	case a.open && !b.open:
+		return -1
+	case b.open && !a.open:
+		return 1
+	}
+	return cmp.Or(cmp.Compare(b.start, a.start), cmp.Compare(b.group, a.group), cmp.Compare(b.id, a.id))
 }
 
 // activityQuery is what DescribeScalingActivities asks for.
 type activityQuery struct {
 	ids, statuses    []string
 	earliest, latest time.Time
-	after            activityPlace
+	// changes is the service's count at the first page. Later pages keep the order of then, and leave out what began
+	// since, so that an activity that ends meanwhile comes exactly once.
+	changes int64
+	after   activityPlace
 	// wanted is one more than a page, which shows whether another follows.
 	wanted int
 }
 
+func (q *activityQuery) placeOf(g *group, e *activityEntry) activityPlace {
+	return activityPlace{e.openAt(q.changes), e.Start.UnixNano(), g.serial, e.ID}
+}
+
 func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.DescribeScalingActivitiesOutput, error) {
 	p, err := c.pager(in.NextToken, in.MaxRecords, largePages)
-	q := activityQuery{ids: in.ActivityIds, earliest: c.Now.Add(-activityLife), latest: c.asOf(), wanted: p.limit + 1}
-	if err := cmp.Or(err, checkCount("activity ids", q.ids, mostNames), q.readFilters(in)); err != nil {
+	q := activityQuery{
+		ids: in.ActivityIds, earliest: c.Now.Add(-activityRetention), latest: c.asOf(), wanted: p.limit + 1,
+		changes: c.activityChanges, after: activityPlace{open: true, start: math.MaxInt64}, // before everything
+	}
+	if err := cmp.Or(err, checkCount("activity ids", q.ids, maxNames), q.readFilters(in)); err != nil {
 		return nil, err
 	}
 	groups, err := c.groupsWithActivities(in)
 	if err != nil {
 		return nil, err
 	}
-	q.after.open = 2                                                                      // before everything
-	_, _ = fmt.Sscan(p.after, &q.after.open, &q.after.start, &q.after.group, &q.after.id) // empty on the first page
+	_, _ = fmt.Sscan(p.after, &q.changes, &q.after.open, &q.after.start, &q.after.group, &q.after.id) // empty at first
 
 	var found []listed
 	for _, g := range groups {
@@ -70,7 +83,7 @@ func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.D
 	if len(found) > p.limit {
 		found = found[:p.limit]
 		last := found[p.limit-1].place
-		out.NextToken = p.token(fmt.Sprint(last.open, last.start, last.group, last.id))
+		out.NextToken = p.token(fmt.Sprint(q.changes, last.open, last.start, last.group, last.id))
 	}
 	var causes causeTexts
 	out.Activities = each(found, func(l listed) types.Activity {
@@ -93,31 +106,40 @@ func (c *call) groupsWithActivities(in *sdk.DescribeScalingActivitiesInput) ([]*
 			}
 		}
 	}
-	return groups, err
+	return slices.DeleteFunc(groups, func(g *group) bool { return c.hides(g.spec) }), err
 }
 
 func (q *activityQuery) readFilters(in *sdk.DescribeScalingActivitiesInput) error {
 	for _, filter := range in.Filters {
-		name := aws.ToString(filter.Name)
-		if name == "Status" {
-			if in.AutoScalingGroupName == nil {
-				return invalid("The Status filter needs an AutoScalingGroupName.")
-			}
+		switch name := aws.ToString(filter.Name); {
+		case name == "Status" && in.AutoScalingGroupName == nil:
+			return texts.StatusFilterAlone.Err()
+		case name == "Status":
 			q.statuses = append(q.statuses, filter.Values...)
-			continue
+		case name != "StartTimeLowerBound" && name != "StartTimeUpperBound":
+			return texts.ActivityFilterUnknown.Err(query.Quote(name))
+		case len(filter.Values) != 1:
+			return texts.TimeFilterCount.Err(name)
+		default:
+			if err := q.narrow(name, filter.Values[0]); err != nil {
+				return err
+			}
 		}
-		if name != "StartTimeLowerBound" && name != "StartTimeUpperBound" {
-			return invalid("The filter %s isn't valid. Use StartTimeLowerBound, StartTimeUpperBound or Status.", query.Quote(name))
-		}
-		bound, err := time.Parse(time.RFC3339, strings.Join(filter.Values, ","))
-		switch {
-		case err != nil:
-			return invalid("The filter %s needs one ISO 8601 time with a zone, such as 2000-01-18T08:15:00Z.", name)
-		case name == "StartTimeLowerBound" && bound.After(q.earliest):
-			q.earliest = bound
-		case name == "StartTimeUpperBound" && bound.Before(q.latest):
-			q.latest = bound
-		}
+	}
+	return nil
+}
+
+// narrow applies a bound on the start time. AWS compares whole milliseconds, as it reports them (WIRE-31).
+func (q *activityQuery) narrow(name, value string) error {
+	bound, valid := query.ParseTime(value)
+	first := bound.Truncate(time.Millisecond)
+	switch last := first.Add(time.Millisecond - 1); {
+	case !valid:
+		return texts.TimeFilterInvalid.Err()
+	case name == "StartTimeLowerBound" && first.After(q.earliest):
+		q.earliest = first
+	case name == "StartTimeUpperBound" && last.Before(q.latest):
+		q.latest = last
 	}
 	return nil
 }
@@ -125,8 +147,8 @@ func (q *activityQuery) readFilters(in *sdk.DescribeScalingActivitiesInput) erro
 // search returns the group's first activities that answer the query.
 func (q *activityQuery) search(g *group) (found []listed) {
 	consider := func(e *activityEntry) {
-		place := placeOf(g, e)
-		inTime := !e.Start.Before(q.earliest) && !e.Start.After(q.latest)
+		place := q.placeOf(g, e)
+		inTime := e.began <= q.changes && !e.Start.Before(q.earliest) && !e.Start.After(q.latest)
 		if inTime && place.compare(q.after) > 0 && selects(q.statuses, string(e.Status)) {
 			found = append(found, listed{g, e, place})
 		}
@@ -140,16 +162,19 @@ func (q *activityQuery) search(g *group) (found []listed) {
 		}
 		return found
 	}
-	for open := min(int64(log.open), 1); open >= 0; open-- {
+	for _, open := range []bool{true, false} {
 		// Entries are in order of start, so the place to go on from can be found by halving.
 		end := sort.Search(len(log.entries), func(i int) bool {
-			place := placeOf(g, &log.entries[i])
+			place := q.placeOf(g, &log.entries[i])
 			place.open = open
 			return place.compare(q.after) <= 0
 		})
-		unseen := log.open
-		for i := end - 1; i >= 0 && len(found) < q.wanted && (open == 0 || unseen > 0); i-- {
-			if e := &log.entries[i]; int64(openCount(e.Activity)) == open {
+		unseen := len(log.entries)
+		if open && log.lastEnded <= q.changes { // the count of open ones spares a walk through the whole log
+			unseen = log.open
+		}
+		for i := end - 1; i >= 0 && len(found) < q.wanted && unseen > 0; i-- {
+			if e := &log.entries[i]; e.openAt(q.changes) == open {
 				consider(e)
 				unseen--
 			}

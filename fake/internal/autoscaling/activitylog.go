@@ -1,15 +1,14 @@
 package autoscaling
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/asgkit/asgkit/capacity"
 )
 
-// leastKept is how many activities a small group keeps. A large one keeps three for each instance that it has had at
+// minKept is how many activities a small group keeps. A large one keeps three for each instance that it has had at
 // once, which holds its whole launch and termination.
-const leastKept = 5_000
+const minKept = 5_000
 
 // activityLog keeps a group's activities as package capacity reports them. They are worded when read.
 type activityLog struct {
@@ -18,12 +17,19 @@ type activityLog struct {
 	dropped int
 	open    int
 	keep    int
+	// lastEnded is the greatest of the entries' ended.
+	lastEnded int64
 }
 
 type activityEntry struct {
 	capacity.Activity
 	subnet string
+	// began and ended are values of the service's count of activity changes, which orders those of one instant too.
+	began, ended int64
 }
+
+// openAt reports whether the activity had yet to end when that count was reached.
+func (e *activityEntry) openAt(changes int64) bool { return e.ended == 0 || e.ended > changes }
 
 func (l *activityLog) latest() int { return l.dropped + len(l.entries) }
 
@@ -48,19 +54,28 @@ func (l *activityLog) reserve(events []capacity.Event) {
 
 func (s *Service) recordActivity(g *group, a capacity.Activity) {
 	l := &g.activities
-	if a.ID <= l.latest() {
-		if entry := l.find(a.ID); entry != nil {
-			l.open += openCount(a) - openCount(entry.Activity)
-			entry.Activity = a
-		}
-		return
+	s.activityChanges++
+	if a.ID > l.latest() {
+		s.addActivity(g, a)
+	} else if entry := l.find(a.ID); entry != nil {
+		entry.Activity = a
 	}
+	if entry := l.find(a.ID); entry != nil && entry.ended == 0 && !a.End.IsZero() {
+		entry.ended, l.lastEnded = s.activityChanges, s.activityChanges
+		l.open--
+	}
+}
+
+func (s *Service) addActivity(g *group, a capacity.Activity) {
+	l := &g.activities
 	counts := g.core.Counts()
-	l.keep = max(l.keep, leastKept, 3*(counts.Instances+counts.Warm))
+	l.keep = max(l.keep, minKept, 3*(counts.Instances+counts.Warm))
 	l.entries = append(l.entries, s.entryFor(g, a))
-	l.open += openCount(a)
+	l.open++
 	if len(l.entries) > l.keep {
-		l.open -= openCount(l.entries[0].Activity)
+		if l.entries[0].ended == 0 {
+			l.open--
+		}
 		l.entries[0], l.entries = activityEntry{}, l.entries[1:]
 		l.dropped++
 	}
@@ -68,12 +83,12 @@ func (s *Service) recordActivity(g *group, a capacity.Activity) {
 
 // entryFor adds to an activity what depends on the group's configuration at the time.
 func (s *Service) entryFor(g *group, a capacity.Activity) activityEntry {
-	if a.Problem != nil && a.Problem.Launch != nil {
+	if a.Problem != nil && a.Problem.Launch != nil && a.Problem.Launch.Message == "" {
 		failure := *a.Problem.Launch
-		failure.Message = cmp.Or(failure.Message, s.failureReason(&failure, g.spec))
+		_, failure.Message = s.launchError(&failure, g.spec)
 		a.Problem = &capacity.Problem{Launch: &failure}
 	}
-	entry := activityEntry{Activity: a}
+	entry := activityEntry{Activity: a, began: s.activityChanges}
 	if a.Zone == "" || a.Kind == capacity.ActivityAttach { // MOVE-50
 		return entry
 	}
@@ -83,11 +98,4 @@ func (s *Service) entryFor(g *group, a capacity.Activity) activityEntry {
 		entry.subnet = machine.Subnet
 	}
 	return entry
-}
-
-func openCount(a capacity.Activity) int {
-	if a.End.IsZero() {
-		return 1
-	}
-	return 0
 }

@@ -31,8 +31,8 @@ func (s *Service) Next() (time.Time, bool) {
 const (
 	// shortStretch is always simulated: nothing recurs much faster.
 	shortStretch = time.Minute
-	// mostWork, in events, is a second or two's worth. A step costs about as much as stepWork events.
-	mostWork, stepWork = 1_000_000, 8
+	// maxWork, in events, is a second or two's worth. A step costs about as much as stepWork events.
+	maxWork, stepWork = 1_000_000, 8
 )
 
 // CanReach returns an error if simulating up to t is too much work. It finds out on copies of the groups.
@@ -49,7 +49,7 @@ func (s *Service) CanReach(t time.Time) error {
 		for next, ok := core.Next(); ok && !next.After(t); next, ok = core.Next() {
 			var events []capacity.Event
 			core, events = core.Advance(next)
-			if work += stepWork + len(events); work > mostWork {
+			if work += stepWork + len(events); work > maxWork {
 				return fmt.Errorf("too long to simulate: group %s would keep changing; advance in shorter steps", g.name)
 			}
 		}

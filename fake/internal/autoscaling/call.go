@@ -1,8 +1,9 @@
 package autoscaling
 
 import (
-	"net/http"
+	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -10,6 +11,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/apimodel"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // call is one request being carried out.
@@ -17,7 +19,11 @@ type call struct {
 	*Service
 	query.Env
 	action string
+	// hideManaged is set if a read is to leave out the groups that have an operator.
+	hideManaged bool
 }
+
+func (c *call) creating() bool { return c.action == "CreateAutoScalingGroup" }
 
 // operation is an entry of the table in operations.go.
 type operation struct {
@@ -42,7 +48,8 @@ func withResult[In, Out any](support Support, run func(*call, *In) (*Out, error)
 			return query.Operation{}, err
 		}
 		in := new(In)
-		if err := query.DecodeTree(request, in); err != nil {
+		hideManaged, err := takeManagedFlag(action, request)
+		if err := cmp.Or(err, query.DecodeTree(request, in)); err != nil {
 			return query.Operation{}, err
 		}
 		if err := apimodel.CheckAutoScaling(action, request); err != nil {
@@ -51,7 +58,7 @@ func withResult[In, Out any](support Support, run func(*call, *In) (*Out, error)
 		return query.Operation{
 			ReadOnly: strings.HasPrefix(action, "Describe"),
 			Run: func(env query.Env) (query.Reply, error) {
-				out, err := run(&call{s, env, action}, in)
+				out, err := run(&call{s, env, action, hideManaged}, in)
 				if err != nil {
 					return nil, err
 				}
@@ -60,6 +67,25 @@ func withResult[In, Out any](support Support, run func(*call, *In) (*Out, error)
 		}, nil
 	}}
 }
+
+// takeManagedFlag takes IncludeManagedResources out of a request, since the oldest SDK's structs lack it (WIRE-30).
+func takeManagedFlag(action string, request *query.Node) (hide bool, err error) {
+	flag := request.Child("IncludeManagedResources")
+	if flag == nil || !slices.Contains(readsWithManagedFlag, action) {
+		return false, nil
+	}
+	request.Children = slices.DeleteFunc(request.Children, func(n *query.Node) bool { return n == flag })
+	var in struct{ IncludeManagedResources bool }
+	err = query.DecodeTree(&query.Node{Children: []*query.Node{flag}}, &in)
+	return !in.IncludeManagedResources, err
+}
+
+var readsWithManagedFlag = []string{
+	"DescribeAutoScalingGroups", "DescribeAutoScalingInstances", "DescribeNotificationConfigurations", "DescribePolicies",
+	"DescribeScalingActivities", "DescribeScheduledActions", "DescribeTags",
+}
+
+func (c *call) hides(spec *spec) bool { return c.hideManaged && spec.Operator != nil }
 
 // noResult makes an operation of a function whose reply is empty.
 func noResult[In any](support Support, run func(*call, *In) error) operation {
@@ -81,8 +107,7 @@ func (c *call) groupToChange(name *string) (*group, error) {
 		return nil, groupNotFound(c.action, aws.ToString(name))
 	}
 	if operator := g.spec.Operator; operator != nil && aws.ToString(operator.Principal) != c.Actor {
-		return nil, query.Errorf(http.StatusForbidden, "AccessDenied",
-			"Group %s is managed by %s, and takes changes from nobody else.", g.name, aws.ToString(operator.Principal))
+		return nil, texts.GroupIsManaged.Err(g.name, aws.ToString(operator.Principal))
 	}
 	return g, nil
 }
@@ -91,7 +116,7 @@ func (c *call) groupToChange(name *string) (*group, error) {
 func (c *call) groupsToRead(name *string) (views []*view, err error) {
 	if aws.ToString(name) != "" {
 		v, err := c.groupToRead(name)
-		if err != nil {
+		if err != nil || c.hides(v.spec) {
 			return nil, err
 		}
 		return []*view{v}, nil

@@ -11,9 +11,10 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-const mostConfigurations = 200
+const maxConfigurations = 200
 
 // configuration is a launch configuration. It never changes.
 type configuration struct {
@@ -43,18 +44,21 @@ func (c *call) newConfiguration(in *sdk.CreateLaunchConfigurationInput) (*config
 	if in.InstanceId != nil {
 		instance, known := c.machines.Instance(c.Now, *in.InstanceId)
 		if !known {
-			return nil, errNoSuchInstance(*in.InstanceId)
+			return nil, texts.InstanceInvalid.Err(*in.InstanceId)
 		}
 		described.ImageId, described.InstanceType = &instance.ImageID, &instance.Type
 	}
 	overlay(&described, in)
 	switch name := *in.LaunchConfigurationName; {
 	case c.configurations[name] != nil:
-		return nil, refuse("AlreadyExists", "A launch configuration already exists with the name %s", name)
+		return nil, texts.ConfigurationExists.Err(name)
 	case aws.ToString(described.ImageId) == "" || aws.ToString(described.InstanceType) == "":
-		return nil, invalid("A launch configuration needs an ImageId and an InstanceType, or an InstanceId.")
-	case len(c.configurations) >= mostConfigurations:
-		return nil, limitExceeded("An account can have at most %d launch configurations in a Region.", mostConfigurations)
+		return nil, texts.ConfigurationIncomplete.Err()
+	case len(c.configurations) >= maxConfigurations:
+		return nil, texts.TooManyConfigurations.Err(maxConfigurations)
+	}
+	if err := checkConfiguration(in); err != nil {
+		return nil, err
 	}
 	return c.completeConfiguration(c.Now, &described), nil
 }
@@ -99,25 +103,20 @@ func (s *Service) completeConfiguration(now time.Time, given *types.LaunchConfig
 func deleteConfiguration(c *call, in *sdk.DeleteLaunchConfigurationInput) error {
 	name := *in.LaunchConfigurationName
 	if c.configurations[name] == nil {
-		return configurationNotFound(name)
+		return texts.ConfigurationToDeleteNotFound.Err(name)
 	}
 	for _, group := range c.names {
 		if aws.ToString(c.groups[group].spec.LaunchConfigurationName) == name {
-			return refuse("ResourceInUse", "Cannot delete launch configuration %s because it is attached to AutoScalingGroup %s",
-				name, group)
+			return texts.ConfigurationInUse.Err(name, group)
 		}
 	}
 	delete(c.configurations, name)
 	return nil
 }
 
-func configurationNotFound(name string) error {
-	return invalid("Launch configuration name not found - Launch configuration %s not found", name)
-}
-
 func describeConfigurations(c *call, in *sdk.DescribeLaunchConfigurationsInput) (*sdk.DescribeLaunchConfigurationsOutput, error) {
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
-	if err := cmp.Or(err, checkCount("launch configuration names", in.LaunchConfigurationNames, mostNames)); err != nil {
+	if err := cmp.Or(err, checkCount("launch configuration names", in.LaunchConfigurationNames, maxNames)); err != nil {
 		return nil, err
 	}
 	found := map[string]types.LaunchConfiguration{}

@@ -113,6 +113,16 @@ func selects(names []string, name string) bool {
 	return len(names) == 0 || slices.Contains(names, name)
 }
 
+// firstUnknown returns the first of names that is not among the known ones.
+func firstUnknown(names, known []string) (name string, found bool) {
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
 // put stores a value in a map that is made on first use, since most groups need none of theirs.
 func put[V any](m *map[string]V, key string, value V) {
 	if *m == nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // groupsOutput and groupOutput are the SDK's types, but for how the instances are encoded.
@@ -28,8 +29,8 @@ type (
 
 func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOutput, error) {
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
-	names, most := in.AutoScalingGroupNames, max(mostNames, toInt(in.MaxRecords)) // WIRE-04
-	if err := cmp.Or(err, checkCount("group names", names, most), readGroupFilters(in)); err != nil {
+	names, limit := in.AutoScalingGroupNames, max(maxNames, toInt(in.MaxRecords)) // WIRE-04
+	if err := cmp.Or(err, checkCount("group names", names, limit), readGroupFilters(in)); err != nil {
 		return nil, err
 	}
 	views, token := page(p, func(yield func(string, *view) bool) {
@@ -54,7 +55,7 @@ func (c *call) describeGroup(v *view, withInstances bool) groupOutput {
 	out.MinSize, out.DesiredCapacity, out.MaxSize = number(size.Min), number(size.Desired), number(size.Max)
 	out.SuspendedProcesses = append(each(v.core.Suspensions(), describeSuspension), out.SuspendedProcesses...)
 	if v.core.Deleting() {
-		out.Status = aws.String(statusDeleting)
+		out.Status = aws.String(texts.StatusDeleting.With())
 	}
 	if out.WarmPoolConfiguration = describePool(v); out.WarmPoolConfiguration != nil {
 		out.WarmPoolSize = number(counts.Warm)
@@ -69,18 +70,14 @@ func (c *call) describeGroup(v *view, withInstances bool) groupOutput {
 	return groupOutput{out, members.appendXML}
 }
 
-const (
-	statusDeleting  = "Delete in progress"
-	suspendedByUser = "User suspended at "
-	suspendedByAWS  = "Administrative suspension after repeated launch failures at "
-)
-
 func describeSuspension(s capacity.Suspension) types.SuspendedProcess {
-	reason := suspendedByUser
+	reason := texts.SuspendedByUser
 	if s.Automatic {
-		reason = suspendedByAWS
+		reason = texts.SuspendedByAWS
 	}
-	return types.SuspendedProcess{ProcessName: aws.String(string(s.Process)), SuspensionReason: aws.String(reason + stamp(s.At))}
+	return types.SuspendedProcess{
+		ProcessName: aws.String(string(s.Process)), SuspensionReason: aws.String(reason.With(stamp(s.At))),
+	}
 }
 
 // located is an instance and the group that it is in.
@@ -91,7 +88,7 @@ type located struct {
 
 func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk.DescribeAutoScalingInstancesOutput, error) {
 	p, err := c.pager(in.NextToken, in.MaxRecords, instancePages)
-	if err := cmp.Or(err, checkCount("instance ids", in.InstanceIds, mostNames)); err != nil {
+	if err := cmp.Or(err, checkCount("instance ids", in.InstanceIds, maxNames)); err != nil {
 		return nil, err
 	}
 	var found []located

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // TemplateChanged keeps the groups that launch from a template in step with it.
@@ -27,13 +28,11 @@ func (l listener) TemplateChanged(now time.Time, templateID string) {
 func (s *Service) missingSource(l *launch) string {
 	for id := range l.sources {
 		if _, err := s.machines.Template(id.ID, "", strconv.Itoa(id.Version)); err != nil {
-			return unusableTemplate + "It no longer exists."
+			return texts.TemplateUnusable.With(texts.TemplateGone.With())
 		}
 	}
 	return ""
 }
-
-const unusableTemplate = "The group's launch template cannot be used. "
 
 // followTemplates looks a group's templates up again. If they no longer suit it, its launches fail with the reason.
 func (s *Service) followTemplates(now time.Time, g *group) {
@@ -48,7 +47,7 @@ func (s *Service) followTemplates(now time.Time, g *group) {
 	}
 	if err != nil {
 		broken := *g.spec
-		broken.launch.broken = unusableTemplate + sentence(err)
+		broken.launch.broken = texts.TemplateUnusable.With(sentence(err))
 		g.storeSpec(now, &broken)
 	}
 }

@@ -137,7 +137,7 @@ func (g *group) storeSpec(now time.Time, spec *spec) {
 }
 
 // Bounds on what is remembered of groups that have gone.
-const mostDeparted, mostDepartedActivities = 200, 500_000
+const maxDeparted, maxDepartedActivities = 200, 500_000
 
 func (s *Service) depart(g *group) {
 	delete(s.groups, g.name)
@@ -147,7 +147,7 @@ func (s *Service) depart(g *group) {
 	kept := 0
 	for i, earlier := range slices.Backward(s.departed) {
 		earlier.past.trim(g.core.Now())
-		if kept += len(earlier.activities.entries); kept > mostDepartedActivities || len(s.departed)-i >= mostDeparted {
+		if kept += len(earlier.activities.entries); kept > maxDepartedActivities || len(s.departed)-i >= maxDeparted {
 			s.departed = slices.Delete(s.departed, 0, i+1)
 			break
 		}

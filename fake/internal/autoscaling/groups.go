@@ -3,6 +3,8 @@ package autoscaling
 import (
 	"cmp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -10,28 +12,38 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-// mostGroups is the account's quota (WIRE-21). Seeded and loaded groups may pass it.
-const mostGroups = 500
+// maxGroups is the account's quota (WIRE-21). Seeded and loaded groups may pass it.
+const maxGroups = 500
+
+// maxFirstHooks is how many hooks a group can be created with.
+const maxFirstHooks = 5
 
 func createGroup(c *call, in *sdk.CreateAutoScalingGroupInput) error {
 	name := *in.AutoScalingGroupName
 	if err := cmp.Or(checkName(name), c.checkNameFree(name)); err != nil {
 		return err
 	}
-	if len(c.groups) >= mostGroups {
-		return limitExceeded("An account can have at most %d Auto Scaling groups in a Region.", mostGroups)
+	if len(c.groups) >= maxGroups {
+		return texts.TooManyGroups.Err(maxGroups)
 	}
 	g := c.newGroup(name)
-	g.past.born = c.Now
+	g.past.created = c.Now
 	spec, implied, err := c.specToCreate(in)
 	if err != nil {
 		return err
 	}
 	opts := capacity.Options{Actor: c.Actor, Size: capacity.Size{Min: toInt(in.MinSize), Max: toInt(in.MaxSize)}}
 	opts.Size.Desired = toInt(cmp.Or(in.DesiredCapacity, in.MinSize)) // GRP-01
+	if len(in.LifecycleHookSpecificationList) > maxFirstHooks {
+		return texts.TooManyFirstHooks.Err(maxFirstHooks)
+	}
 	for _, given := range in.LifecycleHookSpecificationList {
+		if _, twice := g.hooks[*given.LifecycleHookName]; twice {
+			return texts.FirstHookTwice.Err(*given.LifecycleHookName)
+		}
 		var hook types.LifecycleHook
 		overlay(&hook, &given)
 		if err := c.checkHook(hook); err != nil {
@@ -73,38 +85,40 @@ func (c *call) specToCreate(in *sdk.CreateAutoScalingGroupInput) (*spec, *config
 			settings.VPCZoneIdentifier = &instance.Subnet
 		}
 	case given != 1 || in.InstanceId != nil:
-		return nil, nil, errOneLaunchSource()
+		return nil, nil, texts.OneLaunchSource.Err()
 	}
 	if err := c.amend(spec, &settings); err != nil {
 		return nil, nil, err
 	}
 	if len(spec.AvailabilityZones) == 0 {
-		return nil, nil, invalid("At least one Availability Zone or VPC Subnet is required.")
+		return nil, nil, texts.NoZoneOrSubnet.Err()
 	}
 	return spec, implied, cmp.Or(
+		spec.checkOnDemandBase(toInt(in.MaxSize)),
+		c.checkSubnetGiven(spec),
 		checkResourceTypes(in.Tags),
 		spec.putTags(*in.AutoScalingGroupName, in.Tags),
 		c.attachToNew(spec, in),
 	)
 }
 
+// checkName accepts spaces and any script, as the API model's pattern does and its prose does not (GRP-14).
 func checkName(name string) error {
-	if name == "" || len(name) > 255 || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || r == ':' }) {
-		return invalid("The group name %s must be 1 to 255 ASCII characters from 33 to 126, with no colon.", query.Quote(name))
+	forbidden := func(r rune) bool { return r == ':' || r == utf8.RuneError || unicode.IsControl(r) }
+	if name == "" || utf8.RuneCountInString(name) > 255 || strings.ContainsFunc(name, forbidden) {
+		return texts.GroupNameInvalid.Err(query.Quote(name))
 	}
 	return nil
 }
 
 func (s *Service) checkNameFree(name string) error {
-	const taken = "AutoScalingGroup by this name already exists - A group with the name %s already exists"
 	switch g := s.groups[name]; {
 	case g == nil:
 		return nil
 	case g.core.Deleting():
-		return refuse("AlreadyExists", taken+" and is pending delete.  Please wait until Autoscaling completes the "+
-			"deletion process before creating another group with the same name.", name)
+		return texts.GroupExistsAndDeleting.Err(name)
 	}
-	return refuse("AlreadyExists", taken, name)
+	return texts.GroupExists.Err(name)
 }
 
 func updateGroup(c *call, in *sdk.UpdateAutoScalingGroupInput) error {
@@ -116,8 +130,13 @@ func updateGroup(c *call, in *sdk.UpdateAutoScalingGroupInput) error {
 	if err := c.amend(&spec, in); err != nil {
 		return err
 	}
-	if pool, ok := g.core.WarmPool(); ok && launchSourcesIn(in) > 0 {
-		if err := spec.launch.suits(pool); err != nil {
+	if launchSourcesIn(in) > 0 {
+		if err := g.checkNewLaunch(&spec); err != nil {
+			return err
+		}
+	}
+	if launchSourcesIn(in) > 0 || in.MaxSize != nil {
+		if err := spec.checkOnDemandBase(toInt(cmp.Or(in.MaxSize, number(g.core.Size().Max)))); err != nil {
 			return err
 		}
 	}
@@ -128,6 +147,19 @@ func updateGroup(c *call, in *sdk.UpdateAutoScalingGroupInput) error {
 	}
 	c.adoptSubnets(&spec)
 	return nil
+}
+
+// checkNewLaunch refuses a launch source that an Update sends, if what the group holds or is doing rules it out.
+func (g *group) checkNewLaunch(next *spec) error {
+	if r := g.latestRefresh(); r != nil && r.End.IsZero() && r.desired != nil && !next.launchesLike(g.spec) {
+		return texts.UpdateDuringRefresh.Err()
+	}
+	if pool, exists := g.core.WarmPool(); exists {
+		if err := next.launch.suits(pool); err != nil {
+			return err
+		}
+	}
+	return g.checkNewWeights(next)
 }
 
 func sizeUpdate(minSize, desired, maxSize *int32) capacity.SizeUpdate {

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 func terminateInstances(
@@ -16,14 +17,14 @@ func terminateInstances(
 	name, ids := in.AutoScalingGroupName, in.InstanceIds
 	switch single := in.InstanceId != nil; {
 	case single == (len(ids) > 0):
-		return nil, invalid("The request must give either InstanceId or InstanceIds.")
+		return nil, texts.InstanceIDOrIDs.Err()
 	case single:
 		ids = []string{*in.InstanceId}
 		if name = cmp.Or(name, optionalString(c.GroupOf(ids[0]))); name == nil {
-			return nil, invalid(unmanagedInstance+"%s", ids[0])
+			return nil, texts.InstanceUnmanaged.Err(ids[0])
 		}
 	case name == nil:
-		return nil, invalid("AutoScalingGroupName is required with InstanceIds.")
+		return nil, texts.BatchNeedsGroup.Err()
 	}
 	activities, err := c.move(name, ids, capacity.Terminate{InstanceIDs: ids, Decrement: *in.ShouldDecrementDesiredCapacity})
 	switch {
@@ -65,20 +66,16 @@ func attachInstances(c *call, in *sdk.AttachInstancesInput) error {
 	for _, id := range in.InstanceIds {
 		m, known := c.machines.Instance(c.Now, id)
 		if !known {
-			return errNoSuchInstance(id)
+			return texts.InstanceInvalid.Err(id)
 		}
 		if owner := c.GroupOf(id); owner != "" {
-			return invalid("The Instance: %s is already part of AutoScalingGroup:%s", id, owner)
+			return texts.InstanceHasGroup.Err(id, owner)
 		}
 		attach.Instances = append(attach.Instances, capacity.Instance{
 			ID: id, Zone: m.Zone, Type: m.Type, Spot: m.Spot, Launched: m.Launched, Machine: capacity.Machine(m.State),
 		})
 	}
 	return c.sendTo(g, nil, attach)
-}
-
-func errNoSuchInstance(id string) error {
-	return invalid("Instance [%s] is invalid.", id)
 }
 
 func detachInstances(c *call, in *sdk.DetachInstancesInput) (*sdk.DetachInstancesOutput, error) {
@@ -107,9 +104,9 @@ func setInstanceHealth(c *call, in *sdk.SetInstanceHealthInput) error {
 	name := c.GroupOf(id)
 	switch {
 	case status != "Healthy" && status != "Unhealthy":
-		return invalid("Valid instance health states are: [Healthy, Unhealthy].")
+		return texts.HealthStatusUnknown.Err()
 	case name == "":
-		return invalid("Instance Id not found - Instance %s not found", id)
+		return texts.InstanceNotFound.Err(id)
 	}
 	return c.send(&name, capacity.SetHealth{
 		InstanceID: id, Healthy: status == "Healthy",

@@ -3,6 +3,7 @@ package autoscaling
 import (
 	"cmp"
 	"errors"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // launch is what a group launches, with its templates looked up and its versions resolved.
@@ -51,7 +53,7 @@ func (l *launch) weighted() bool {
 // suits refuses a warm pool that the template can't serve (WARM-51).
 func (l *launch) suits(pool capacity.WarmPool) error {
 	if pool.State == capacity.WarmedHibernated && !l.sources[l.Source].template.RootEncrypted {
-		return invalid("For hibernation, the root device volume must be encrypted.")
+		return texts.PoolNeedsEncryption.Err()
 	}
 	return nil
 }
@@ -63,11 +65,6 @@ func launchSourcesIn(in *sdk.UpdateAutoScalingGroupInput) (count int) {
 		}
 	}
 	return count
-}
-
-func errOneLaunchSource() error {
-	return invalid("Valid requests must contain either LaunchTemplate, LaunchConfigurationName, InstanceId or " +
-		"MixedInstancesPolicy parameter.")
 }
 
 // setLaunchSource replaces the spec's source by the one of the three that is not nil. A mixed policy keeps the parts of
@@ -84,7 +81,25 @@ func (p *spec) setLaunchSource(
 	p.LaunchConfigurationName, p.LaunchTemplate, p.MixedInstancesPolicy = configuration, template, mixed
 }
 
-// resolveLaunchable is resolveLaunch for a request, which must name something that can be launched (GRP-29).
+// launchesLike reports whether two specs name the same launch source.
+func (p *spec) launchesLike(other *spec) bool {
+	return reflect.DeepEqual(
+		[]any{p.LaunchConfigurationName, p.LaunchTemplate, p.MixedInstancesPolicy},
+		[]any{other.LaunchConfigurationName, other.LaunchTemplate, other.MixedInstancesPolicy})
+}
+
+// resolveRequested is resolveLaunchable for a request, which sent the template or the policy if they are not nil.
+func (s *Service) resolveRequested(spec *spec, template *types.LaunchTemplateSpecification, mixed *types.MixedInstancesPolicy) error {
+	if err := checkReferences(template, mixed); err != nil {
+		return err
+	}
+	if err := s.resolveLaunchable(spec); err != nil {
+		return err
+	}
+	return spec.checkMixed()
+}
+
+// resolveLaunchable is resolveLaunch, and refuses templates that the group could not launch from (GRP-29).
 func (s *Service) resolveLaunchable(spec *spec) error {
 	if err := s.resolveLaunch(spec); err != nil {
 		return err
@@ -93,7 +108,12 @@ func (s *Service) resolveLaunchable(spec *spec) error {
 		return query.Unmodelled("InstanceRequirements in a launch template; give them as an override of a mixed instances policy")
 	}
 	if spec.launch.imageless {
-		return invalid("You must use a valid fully-formed launch template. The request must contain the parameter ImageId")
+		return texts.TemplateWithoutImage.Err()
+	}
+	for _, from := range spec.launch.sources {
+		if spec.launch.Mixed && from.template.Spot {
+			return texts.MixedWithSpotTemplate.Err()
+		}
 	}
 	return nil
 }
@@ -111,7 +131,7 @@ func (s *Service) resolveLaunch(spec *spec) (err error) {
 	default:
 		name := aws.ToString(spec.LaunchConfigurationName)
 		if s.configurations[name] == nil {
-			return configurationNotFound(name)
+			return texts.ConfigurationNotFound.Err(name)
 		}
 		l = s.configurations[name].launch()
 	}
@@ -144,14 +164,16 @@ func (s *Service) resolveTemplate(
 	template, err := s.machines.Template(id, name, version)
 	switch {
 	case id == "" && name == "":
-		err = invalid("Valid requests must contain either launchTemplateId or LaunchTemplateName")
+		err = texts.TemplateIDOrName.Err()
+	case version != "$Default" && version != "$Latest" && strings.Trim(version, "0123456789") != "":
+		err = texts.TemplateVersionInvalid.Err()
 	case err == nil:
 	case id != "" && (!templateID().MatchString(id) || strings.Trim(id[len("lt-"):], "0") == ""):
-		err = invalid("Malformed launch template Id: %s", id)
+		err = texts.TemplateIDMalformed.Err(id)
 	case errors.Is(err, ec2.ErrNoVersion):
-		err = invalid("Launch template %s has no version %s.", cmp.Or(id, name), version)
+		err = texts.TemplateVersionNotFound.Err(cmp.Or(id, name), version)
 	default:
-		err = invalid("Launch template %s does not exist.", cmp.Or(id, name))
+		err = texts.TemplateNotFound.Err(cmp.Or(id, name))
 	}
 	if err != nil {
 		return nil, capacity.Source{}, err
@@ -159,7 +181,7 @@ func (s *Service) resolveTemplate(
 	l.Floating = l.Floating || strings.HasPrefix(version, "$")
 	key, from := templateSource(template)
 	l.sources[key] = from
-	return templateReference(template, version), key, nil
+	return templateReference(template, aws.ToString(given.Version)), key, nil
 }
 
 func templateSource(t *ec2.Template) (capacity.Source, *source) {
@@ -169,7 +191,7 @@ func templateSource(t *ec2.Template) (capacity.Source, *source) {
 }
 
 func templateReference(t *ec2.Template, version string) *types.LaunchTemplateSpecification {
-	return &types.LaunchTemplateSpecification{LaunchTemplateId: &t.ID, LaunchTemplateName: &t.Name, Version: &version}
+	return &types.LaunchTemplateSpecification{LaunchTemplateId: &t.ID, LaunchTemplateName: &t.Name, Version: optionalString(version)}
 }
 
 // weigh gives each instance type its vCPUs or memory as its weight, if that is the group's unit (WT-04).
@@ -179,7 +201,7 @@ func (s *Service) weigh(spec *spec) error {
 		return nil
 	}
 	if unit != "vcpu" && unit != "memory-mib" {
-		return invalid("DesiredCapacityType must be units, vcpu or memory-mib, not %s.", query.Quote(unit))
+		return texts.CapacityTypeUnknown.Err(query.Quote(unit))
 	}
 	for i, t := range l.Types {
 		facts, known := s.machines.InstanceType(t.Name)

@@ -10,10 +10,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-// mostReceipts is how many client tokens a group remembers. How long AWS does is not known.
-const mostReceipts = 1000
+// maxReceipts is how many client tokens a group remembers. How long AWS does is not known.
+const maxReceipts = 1000
 
 // launchReceipt lets a repeated LaunchInstances get the first answer (SYNC-03).
 type launchReceipt struct {
@@ -28,8 +29,7 @@ func launchInstances(c *call, in *sdk.LaunchInstancesInput) (*sdk.LaunchInstance
 	}
 	if at := slices.IndexFunc(g.launches, func(r launchReceipt) bool { return *r.in.ClientToken == *in.ClientToken }); at >= 0 {
 		if !reflect.DeepEqual(g.launches[at].in, in) {
-			return nil, refuse("IdempotentParameterMismatch",
-				"Different request parameters found in the last request used with the provided token name")
+			return nil, texts.LaunchTokenReused.Err()
 		}
 		return g.launches[at].out, nil
 	}
@@ -53,25 +53,25 @@ func launchInstances(c *call, in *sdk.LaunchInstancesInput) (*sdk.LaunchInstance
 	for id := earlier + 1; id <= g.activities.latest(); id++ {
 		c.reportLaunch(g, g.activities.find(id), out)
 	}
-	g.launches = append(g.launches[max(len(g.launches)+1-mostReceipts, 0):], launchReceipt{in, out})
+	g.launches = append(g.launches[max(len(g.launches)+1-maxReceipts, 0):], launchReceipt{in, out})
 	return out, nil
 }
 
 // zoneToLaunchIn returns the one zone that a request names, or "" if it names none (SYNC-02).
 func (s *Service) zoneToLaunchIn(g *group, in *sdk.LaunchInstancesInput) (string, error) {
-	zones, err := s.zoneNames(slices.Concat(in.AvailabilityZones, in.AvailabilityZoneIds))
+	zones, err := s.zoneNames(in.AvailabilityZones, in.AvailabilityZoneIds)
 	if err != nil {
 		return "", err
 	}
 	for _, subnet := range in.SubnetIds {
 		zone, _ := s.machines.KnownSubnet(subnet)
 		if !slices.Contains(g.spec.subnets[zone.Name], subnet) {
-			return "", invalid("Subnet %s is not one of the subnets of group %s.", subnet, g.name)
+			return "", texts.LaunchInOtherSubnet.Err(subnet, g.name)
 		}
 		zones = append(zones, zone.Name)
 	}
-	if len(in.SubnetIds) > 1 || len(distinct(zones)) > 1 {
-		return "", invalid("LaunchInstances takes one Availability Zone or subnet in each call.")
+	if len(distinct(zones)) > 1 {
+		return "", texts.ZonesAndSubnets.Err()
 	}
 	return cmp.Or(zones...), nil
 }
@@ -92,7 +92,8 @@ func (s *Service) reportLaunch(g *group, a *activityEntry, out *sdk.LaunchInstan
 	}
 	if a.Problem != nil {
 		failure := a.Problem.Launch
-		failed := types.LaunchInstancesError{ErrorCode: aws.String(failureCode(failure)), ErrorMessage: &failure.Message}
+		code, _ := s.launchError(failure, g.spec)
+		failed := types.LaunchInstancesError{ErrorCode: &code, ErrorMessage: &failure.Message}
 		overlay(&failed, &collection)
 		out.Errors = append(out.Errors, failed)
 		return

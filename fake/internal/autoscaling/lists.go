@@ -16,11 +16,12 @@ func terminationPolicyTypes() []string {
 }
 
 func metricTypes() []string {
-	return strings.Fields(`GroupMinSize GroupMaxSize GroupDesiredCapacity GroupInServiceInstances GroupPendingInstances
-		GroupStandbyInstances GroupTerminatingInstances GroupTotalInstances GroupInServiceCapacity GroupPendingCapacity
-		GroupStandbyCapacity GroupTerminatingCapacity GroupTotalCapacity WarmPoolDesiredCapacity WarmPoolWarmedCapacity
-		WarmPoolPendingCapacity WarmPoolTerminatingCapacity WarmPoolTotalCapacity GroupAndWarmPoolDesiredCapacity
-		GroupAndWarmPoolTotalCapacity WarmPoolMinSize`)
+	return strings.Fields(`GroupMinSize GroupMaxSize GroupDesiredCapacity GroupInServiceInstances GroupInServiceCapacity
+		GroupPendingInstances GroupPendingCapacity GroupTerminatingInstances GroupTerminatingCapacity
+		GroupTerminatingRetainedInstances GroupTerminatingRetainedCapacity GroupStandbyInstances GroupStandbyCapacity
+		GroupTotalInstances GroupTotalCapacity WarmPoolMinSize WarmPoolDesiredCapacity WarmPoolPendingCapacity
+		WarmPoolPendingRetainedCapacity WarmPoolTerminatingCapacity WarmPoolTerminatingRetainedCapacity
+		WarmPoolWarmedCapacity WarmPoolTotalCapacity GroupAndWarmPoolDesiredCapacity GroupAndWarmPoolTotalCapacity`)
 }
 
 func notificationTypes() []string {
@@ -30,8 +31,8 @@ func notificationTypes() []string {
 
 func describeAccountLimits(c *call, _ *sdk.DescribeAccountLimitsInput) (*sdk.DescribeAccountLimitsOutput, error) {
 	return &sdk.DescribeAccountLimitsOutput{
-		MaxNumberOfAutoScalingGroups: number(mostGroups), NumberOfAutoScalingGroups: number(len(c.groups)),
-		MaxNumberOfLaunchConfigurations: number(mostConfigurations), NumberOfLaunchConfigurations: number(len(c.configurations)),
+		MaxNumberOfAutoScalingGroups: number(maxGroups), NumberOfAutoScalingGroups: number(len(c.groups)),
+		MaxNumberOfLaunchConfigurations: number(maxConfigurations), NumberOfLaunchConfigurations: number(len(c.configurations)),
 	}, nil
 }
 

@@ -66,9 +66,9 @@ func eachListed(groups []types.AutoScalingGroup, visit func(*types.AutoScalingGr
 	for i := range groups {
 		if err := visit(&groups[i]); err != nil {
 			if name := aws.ToString(groups[i].AutoScalingGroupName); name != "" {
-				return fmt.Errorf("group %s: %w", query.Quote(name), plain(err))
+				return fmt.Errorf("group %s: %w", query.Quote(name), goError(err))
 			}
-			return fmt.Errorf("group %d: %w", i+1, plain(err))
+			return fmt.Errorf("group %d: %w", i+1, goError(err))
 		}
 	}
 	return nil

@@ -56,7 +56,7 @@ func (s *Service) applyDirectly(now time.Time, g *group, command capacity.Comman
 		if err := c.Policy.Validate(); err != nil {
 			return err
 		}
-		return plain(s.storePolicy(now, g, &policy))
+		return goError(s.storePolicy(now, g, &policy))
 	}
 	if err := s.apply(now, g, nil, command); err != nil {
 		return err

@@ -12,12 +12,13 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const (
-	mostOverrides = 40
-	mostWeight    = 999
-	lowestPrice   = "lowest-price"
+	maxOverrides = 40
+	maxWeight    = 999
+	lowestPrice  = "lowest-price"
 )
 
 // resolveMixed fills in l from a mixed instances policy, and returns the policy as it reads back. There are no prices
@@ -25,13 +26,13 @@ const (
 func (s *Service) resolveMixed(l *launch, given *types.MixedInstancesPolicy) (*types.MixedInstancesPolicy, error) {
 	template := merged(nil, given.LaunchTemplate)
 	var err error
-	if template.LaunchTemplateSpecification, l.Source, err = s.resolveTemplate(l, template.LaunchTemplateSpecification); err != nil {
+	if template.LaunchTemplateSpecification, l.Source, err = s.resolveInPolicy(l, template.LaunchTemplateSpecification); err != nil {
 		return nil, err
 	}
-	if len(template.Overrides) > mostOverrides {
-		return nil, invalid("A mixed instances policy can have at most %d overrides.", mostOverrides)
+	if len(template.Overrides) > maxOverrides {
+		return nil, texts.TooManyOverrides.Err(maxOverrides)
 	}
-	template.Overrides = slices.Clone(template.Overrides)
+	template.Overrides = append([]types.LaunchTemplateOverrides{}, template.Overrides...) // present even if empty (MIX-09)
 	for i := range template.Overrides {
 		if err := s.resolveOverride(l, &template.Overrides[i]); err != nil {
 			return nil, err
@@ -40,22 +41,26 @@ func (s *Service) resolveMixed(l *launch, given *types.MixedInstancesPolicy) (*t
 	if len(template.Overrides) == 0 {
 		l.launchPlainly()
 	} else if len(l.Types) == 0 {
-		l.broken = "No instance type that asgkit knows meets the instance requirements; add one to Options.InstanceTypes."
+		l.broken = texts.NoTypeMeetsRequest.With()
 	}
 
 	distribution := mergedDistribution(defaultDistribution(template.Overrides), given.InstancesDistribution)
-	if err := checkDistribution(distribution); err != nil {
-		return nil, err
-	}
 	l.Mixed, l.OnDemandBase = true, toInt(distribution.OnDemandBaseCapacity)
 	l.SpotPercent = 100 - toInt(distribution.OnDemandPercentageAboveBaseCapacity)
 	return &types.MixedInstancesPolicy{LaunchTemplate: template, InstancesDistribution: distribution}, nil
 }
 
+// resolveInPolicy is resolveTemplate for a mixed policy, in which a missing version is taken to read back as $Default.
+func (s *Service) resolveInPolicy(
+	l *launch, given *types.LaunchTemplateSpecification,
+) (*types.LaunchTemplateSpecification, capacity.Source, error) {
+	return s.resolveTemplate(l, merged(&types.LaunchTemplateSpecification{Version: aws.String("$Default")}, given))
+}
+
 func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverrides) (err error) {
 	var t capacity.InstanceType
 	if override.LaunchTemplateSpecification != nil {
-		override.LaunchTemplateSpecification, t.Source, err = s.resolveTemplate(l, override.LaunchTemplateSpecification)
+		override.LaunchTemplateSpecification, t.Source, err = s.resolveInPolicy(l, override.LaunchTemplateSpecification)
 		if err != nil {
 			return err
 		}
@@ -63,8 +68,8 @@ func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverr
 	template := l.sources[cmp.Or(t.Source, l.Source)].template
 	l.imageless = l.imageless || template.ImageID == "" && override.ImageId == nil
 	if weight := override.WeightedCapacity; weight != nil {
-		if t.Weight, err = strconv.Atoi(*weight); err != nil || t.Weight < 1 || t.Weight > mostWeight {
-			return invalid("WeightedCapacity must be a whole number from 1 to %d, not %s.", mostWeight, query.Quote(*weight))
+		if t.Weight, err = strconv.Atoi(*weight); err != nil || t.Weight < 1 || t.Weight > maxWeight {
+			return texts.WeightInvalid.Err(maxWeight, query.Quote(*weight))
 		}
 	}
 	if override.InstanceRequirements == nil {
@@ -78,19 +83,6 @@ func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverr
 		}
 	}
 	return nil
-}
-
-func checkDistribution(d *types.InstancesDistribution) error {
-	if d.SpotMaxPrice != nil {
-		if price, err := strconv.ParseFloat(*d.SpotMaxPrice, 64); err != nil || price < 0 {
-			return invalid("SpotMaxPrice must be a price, not %s.", query.Quote(*d.SpotMaxPrice))
-		}
-	}
-	spot := []string{lowestPrice, "capacity-optimized", "capacity-optimized-prioritized", "price-capacity-optimized"}
-	return cmp.Or(
-		checkKnown("On-Demand allocation strategy", []string{*d.OnDemandAllocationStrategy}, []string{lowestPrice, "prioritized"}),
-		checkKnown("Spot allocation strategy", []string{*d.SpotAllocationStrategy}, spot),
-	)
 }
 
 func defaultDistribution(overrides []types.LaunchTemplateOverrides) *types.InstancesDistribution {
@@ -134,8 +126,8 @@ func (s *Service) typesMeeting(r *types.InstanceRequirements) []string {
 	return each(meeting, func(t ec2.InstanceType) string { return t.Name })
 }
 
-func within(n int, least, most *int32) bool {
-	return n >= toInt(least) && (most == nil || n <= toInt(most))
+func within(n int, low, high *int32) bool {
+	return n >= toInt(low) && (high == nil || n <= toInt(high))
 }
 
 func matchesAny(patterns []string, name string) bool {

@@ -1,26 +1,26 @@
 package autoscaling
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const (
 	granularity = "1Minute"
-	mostTopics  = 10
+	maxTopics   = 10
 )
 
 func enableMetrics(c *call, in *sdk.EnableMetricsCollectionInput) error {
 	return c.store(in.AutoScalingGroupName, func(p *spec) error {
 		if *in.Granularity != granularity {
-			return invalid("Granularity must be %s, not %s.", granularity, query.Quote(*in.Granularity))
+			return texts.GranularityUnknown.Err(granularity)
 		}
 		return p.switchMetrics(in.Metrics, true)
 	})
@@ -32,6 +32,9 @@ func disableMetrics(c *call, in *sdk.DisableMetricsCollectionInput) error {
 
 // switchMetrics turns the named metrics on or off; all of them if none is named.
 func (p *spec) switchMetrics(names []string, on bool) error {
+	if _, found := firstUnknown(names, metricTypes()); found {
+		return texts.MetricUnknown.Err(strings.Join(metricTypes(), ", "))
+	}
 	before := p.EnabledMetrics
 	p.EnabledMetrics = []types.EnabledMetric{}
 	for _, name := range metricTypes() {
@@ -43,25 +46,22 @@ func (p *spec) switchMetrics(names []string, on bool) error {
 			p.EnabledMetrics = append(p.EnabledMetrics, types.EnabledMetric{Metric: &name, Granularity: aws.String(granularity)})
 		}
 	}
-	return checkKnown("metric", names, metricTypes())
-}
-
-func checkKnown(what string, names, known []string) error {
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return invalid("There is no %s %s. Valid ones are: [%s].", what, query.Quote(name), strings.Join(known, ", "))
-		}
-	}
 	return nil
 }
 
 func putNotifications(c *call, in *sdk.PutNotificationConfigurationInput) error {
 	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err := cmp.Or(err, checkKnown("notification type", in.NotificationTypes, notificationTypes())); err != nil {
+	if err != nil {
 		return err
 	}
-	if _, exists := g.notifications[*in.TopicARN]; !exists && len(g.notifications) >= mostTopics {
-		return limitExceeded("A group can notify at most %d topics.", mostTopics)
+	if kind, found := firstUnknown(in.NotificationTypes, notificationTypes()); found {
+		return texts.NotificationTypeUnknown.Err(kind)
+	}
+	if topic, err := arn.Parse(*in.TopicARN); err != nil || topic.Service != "sns" {
+		return texts.TopicInvalid.Err(*in.TopicARN)
+	}
+	if _, exists := g.notifications[*in.TopicARN]; !exists && len(g.notifications) >= maxTopics {
+		return texts.TooManyTopics.Err(g.name, maxTopics)
 	}
 	put(&g.notifications, *in.TopicARN, in.NotificationTypes)
 	return nil
@@ -69,10 +69,14 @@ func putNotifications(c *call, in *sdk.PutNotificationConfigurationInput) error 
 
 func deleteNotifications(c *call, in *sdk.DeleteNotificationConfigurationInput) error {
 	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err == nil {
-		delete(g.notifications, *in.TopicARN)
+	if err != nil {
+		return err
 	}
-	return err
+	if _, exists := g.notifications[*in.TopicARN]; !exists {
+		return texts.TopicNotFound.Err(*in.TopicARN, c.options.Account)
+	}
+	delete(g.notifications, *in.TopicARN)
+	return nil
 }
 
 func describeNotifications(

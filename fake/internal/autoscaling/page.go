@@ -10,10 +10,12 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // pageSizes are an operation's default and largest number of records (WIRE-01).
-type pageSizes struct{ usual, most int }
+type pageSizes struct{ usual, max int }
 
 var (
 	usualPages    = pageSizes{50, 100}
@@ -21,8 +23,8 @@ var (
 	largePages    = pageSizes{100, 100}
 )
 
-// mostNames is how many names or ids a read takes (WIRE-05).
-const mostNames = 50
+// maxNames is how many names or ids a read takes (WIRE-05).
+const maxNames = 50
 
 // pager cuts a listing into pages. A token holds the key of the last record that was returned, so a page stays right
 // when records come and go.
@@ -34,8 +36,8 @@ type pager struct {
 
 func (c *call) pager(token *string, maxRecords *int32, sizes pageSizes) (pager, error) {
 	p := pager{action: c.action, limit: cmp.Or(toInt(maxRecords), sizes.usual)}
-	if p.limit > sizes.most {
-		return p, invalid("The number of records returned is limited to %d", sizes.most)
+	if p.limit > sizes.max {
+		return p, texts.PageTooLarge.Err(sizes.max)
 	}
 	if c.PageSize > 0 {
 		p.limit = min(p.limit, c.PageSize)
@@ -89,9 +91,9 @@ func splitKey(key string) (first, second string) {
 	return first, second
 }
 
-func checkCount(what string, names []string, most int) error {
-	if len(names) > most {
-		return invalid("The number of %s that may be passed in is limited to %d", what, most)
+func checkCount(what string, names []string, limit int) error {
+	if len(names) > limit {
+		return texts.TooManyNames.Err(what, limit)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package autoscaling_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -17,7 +19,13 @@ import (
 )
 
 // pages follows a listing to its end, and returns its records.
-func (a account) pages(input any, size int32) (records []any) {
+func (a account) pages(input any, size int32) []any {
+	a.t.Helper()
+	return a.pagesWhile(input, size, func() {})
+}
+
+// pagesWhile is pages, and calls between after each page but the last.
+func (a account) pagesWhile(input any, size int32, between func()) (records []any) {
 	a.t.Helper()
 	in := reflect.ValueOf(input).Elem()
 	in.FieldByName("MaxRecords").Set(reflect.ValueOf(&size))
@@ -38,6 +46,84 @@ func (a account) pages(input any, size int32) (records []any) {
 		if in.FieldByName("NextToken").Set(out.FieldByName("NextToken")); in.FieldByName("NextToken").IsNil() {
 			return records
 		}
+		between()
+	}
+}
+
+func tag(group, key string) types.Tag {
+	return types.Tag{ResourceId: &group, ResourceType: aws.String("auto-scaling-group"), Key: &key, PropagateAtLaunch: aws.Bool(false)}
+}
+
+// Between pages, open activities end and others begin: after some time, or at the very instant of the first page.
+func TestEachActivityOfTheFirstPagesMomentComesOnce(t *testing.T) {
+	for _, pause := range []time.Duration{0, time.Minute} {
+		for size := int32(1); size <= 4; size++ {
+			a := newAccount(t, fake.Options{Timing: &capacity.Timing{}})
+			a.must(a.Apply("web", capacity.SetDesired{Desired: 5}))
+			a.must(a.Apply("web", capacity.PutHook{Hook: capacity.Hook{Name: "hold", On: capacity.OnLaunch}}))
+			a.must(a.Apply("web", capacity.SetDesired{Desired: 9}))
+			var want, got []string
+			for _, activity := range a.activities("web") {
+				want = append(want, *activity.ActivityId)
+			}
+			require.Len(t, want, 6)
+
+			for _, record := range a.pagesWhile(&sdk.DescribeScalingActivitiesInput{}, size, func() {
+				a.must(a.Advance(pause))
+				group, _ := a.Group("web")
+				for instance := range group.Instances() {
+					if instance.State == capacity.PendingWait {
+						a.must(a.Apply("web", capacity.CompleteAction{Hook: "hold", InstanceID: instance.ID, Result: capacity.Continue}))
+					}
+				}
+				a.must(a.Apply("web", capacity.SetDesired{Desired: 19 - group.Size().Desired})) // 10 and 9 by turns
+			}) {
+				got = append(got, *record.(types.Activity).ActivityId)
+			}
+			require.Equal(t, want, got, "pages of %d, %v apart", size, pause)
+		}
+	}
+}
+
+// Each round adds a record to every listing, by turns before and after all that it has.
+func TestAListingThatGrowsRepeatsAndSkipsNothing(t *testing.T) {
+	web := aws.String("web")
+	for _, listing := range []struct {
+		input any
+		key   string
+	}{
+		{&sdk.DescribeAutoScalingGroupsInput{}, "AutoScalingGroupName"}, {&sdk.DescribeAutoScalingInstancesInput{}, "InstanceId"},
+		{&sdk.DescribeTagsInput{}, "Key"}, {&sdk.DescribeLaunchConfigurationsInput{}, "LaunchConfigurationName"},
+		{&sdk.DescribePoliciesInput{}, "PolicyName"}, {&sdk.DescribeScheduledActionsInput{}, "ScheduledActionName"},
+		{&sdk.DescribeNotificationConfigurationsInput{}, "TopicARN"},
+		{&sdk.DescribeInstanceRefreshesInput{AutoScalingGroupName: web}, "InstanceRefreshId"},
+	} {
+		a, round := newAccount(t, fake.Options{}), 0
+		grow := func() {
+			round++
+			name := fmt.Sprint("n", 500+round*(round%2*2-1))
+			a.do(
+				newGroup(name, 1), &sdk.CreateOrUpdateTagsInput{Tags: []types.Tag{tag("web", name)}},
+				&sdk.CreateLaunchConfigurationInput{LaunchConfigurationName: &name, ImageId: &name, InstanceType: &name},
+				&sdk.PutScalingPolicyInput{AutoScalingGroupName: web, PolicyName: &name, AdjustmentType: aws.String("ExactCapacity"), ScalingAdjustment: aws.Int32(1)},
+				&sdk.PutScheduledUpdateGroupActionInput{AutoScalingGroupName: web, ScheduledActionName: &name, MinSize: aws.Int32(0), StartTime: aws.Time(start.AddDate(0, 1, round))},
+				&sdk.PutNotificationConfigurationInput{AutoScalingGroupName: &name, TopicARN: aws.String("arn:aws:sns:r:1:" + name), NotificationTypes: []string{"autoscaling:TEST_NOTIFICATION"}},
+				&sdk.StartInstanceRefreshInput{AutoScalingGroupName: web, Preferences: &types.RefreshPreferences{SkipMatching: aws.Bool(true)}},
+			)
+			a.must(a.Advance(time.Minute))
+		}
+		keys := func(records []any) (keys []string) {
+			for _, record := range records {
+				keys = append(keys, reflect.ValueOf(record).FieldByName(listing.key).Elem().String())
+			}
+			return keys
+		}
+		for range 5 {
+			grow()
+		}
+		before, paged := keys(a.pages(listing.input, 50)), keys(a.pagesWhile(listing.input, 2, grow))
+		require.Subset(t, paged, before, "%T", listing.input)
+		require.Len(t, slices.Compact(slices.Sorted(slices.Values(paged))), len(paged), "%T repeats a record", listing.input)
 	}
 }
 
@@ -47,7 +133,7 @@ func TestSmallPagesAddUpToTheWholeListing(t *testing.T) {
 	for i, group := range []string{"web", "api", "web", "api-2", "web"} {
 		name := aws.String(fmt.Sprint("n", i))
 		a.do(
-			&sdk.CreateOrUpdateTagsInput{Tags: []types.Tag{{ResourceId: &group, Key: name}}},
+			&sdk.CreateOrUpdateTagsInput{Tags: []types.Tag{tag(group, *name)}},
 			&sdk.CreateLaunchConfigurationInput{LaunchConfigurationName: name, ImageId: name, InstanceType: name},
 			&sdk.PutScalingPolicyInput{AutoScalingGroupName: &group, PolicyName: name, AdjustmentType: aws.String("ExactCapacity"), ScalingAdjustment: aws.Int32(1)},
 			&sdk.PutScheduledUpdateGroupActionInput{AutoScalingGroupName: &group, ScheduledActionName: name, MinSize: aws.Int32(0), StartTime: aws.Time(start.AddDate(0, 1, i))},
@@ -90,14 +176,14 @@ func TestSmallPagesAddUpToTheWholeListing(t *testing.T) {
 
 func TestASmallGroupKeepsOnlyItsLatestActivities(t *testing.T) {
 	a := newAccount(t, fake.Options{Timing: &capacity.Timing{}})
-	for range autoscaling.LeastKept / 10 {
+	for range autoscaling.MinKept / 10 {
 		a.must(a.Apply("web", capacity.SetDesired{Desired: 10}))
 		a.must(a.Apply("web", capacity.SetDesired{Desired: 2}))
 	}
 	a.must(a.Apply("web", capacity.SetDesired{Desired: 3}))
 	kept := a.pages(&sdk.DescribeScalingActivitiesInput{}, 100)
-	if len(kept) != autoscaling.LeastKept {
-		t.Errorf("%d activities are kept, want %d", len(kept), autoscaling.LeastKept)
+	if len(kept) != autoscaling.MinKept {
+		t.Errorf("%d activities are kept, want %d", len(kept), autoscaling.MinKept)
 	}
 	wantMatch(t, *kept[0].(types.Activity).Cause, `increasing the capacity from 2 to 3\.$`)
 }

@@ -10,6 +10,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 func placesGroup(in *sdk.UpdateAutoScalingGroupInput) bool {
@@ -18,10 +19,7 @@ func placesGroup(in *sdk.UpdateAutoScalingGroupInput) bool {
 
 // place works out a group's zones and subnets from a request that gives either. Nothing is merged (GRP-28).
 func (s *Service) place(spec, before *spec, in *sdk.UpdateAutoScalingGroupInput) error {
-	if len(in.AvailabilityZones) > 0 && len(in.AvailabilityZoneIds) > 0 {
-		return invalid("A request cannot give both AvailabilityZones and AvailabilityZoneIds.")
-	}
-	asked, err := s.zoneNames(slices.Concat(in.AvailabilityZones, in.AvailabilityZoneIds))
+	asked, err := s.zoneNames(in.AvailabilityZones, in.AvailabilityZoneIds)
 	if err != nil {
 		return err
 	}
@@ -35,19 +33,23 @@ func (s *Service) place(spec, before *spec, in *sdk.UpdateAutoScalingGroupInput)
 	case len(subnets) == 0:
 		zones = asked
 	case len(asked) > 0 && !sameSet(asked, zones):
-		return invalid("The availability zones of the specified subnets and the Auto Scaling group do not match")
+		return texts.ZonesAndSubnets.Err()
 	}
 	spec.VPCZoneIdentifier = aws.String(strings.Join(subnets, ","))
 	s.setZones(spec, zones)
 	return nil
 }
 
-func (s *Service) zoneNames(namesOrIDs []string) ([]string, error) {
+// zoneNames returns the zones that a request gives by name or by id.
+func (s *Service) zoneNames(byName, byID []string) ([]string, error) {
+	if len(byName) > 0 && len(byID) > 0 {
+		return nil, texts.ZonesByNameAndByID.Err()
+	}
 	var names []string
-	for _, given := range namesOrIDs {
+	for _, given := range slices.Concat(byName, byID) {
 		zone, known := s.machines.Zone(given)
 		if !known {
-			return nil, invalid("You must use a valid fully-formed launch template. Invalid availability zone: [%s]", given)
+			return nil, texts.ZoneInvalid.Err(given)
 		}
 		names = append(names, zone.Name)
 	}

@@ -150,7 +150,7 @@ func executePolicy(c *call, in *sdk.ExecutePolicyInput) error {
 func describePolicies(c *call, in *sdk.DescribePoliciesInput) (*sdk.DescribePoliciesOutput, error) {
 	views, groupErr := c.groupsToRead(in.AutoScalingGroupName)
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
-	err = cmp.Or(err, groupErr, checkCount("policy names", in.PolicyNames, mostNames), checkPolicyTypes(in.PolicyTypes...))
+	err = cmp.Or(err, groupErr, checkCount("policy names", in.PolicyNames, maxNames), checkPolicyTypes(in.PolicyTypes...))
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,10 @@ func TestEverySettingOfAGroupReadsBack(t *testing.T) {
 			},
 		},
 	}
+	name := template.LaunchTemplateName
+	template.LaunchTemplateName = nil // a request gives the id or the name, and a description both
 	a.do(in)
+	template.LaunchTemplateName = name
 	wantReadBack(t, in, a.groups("api")[0], 26)
 
 	// An update of one part of a mixed policy keeps the others, and the "none" values clear their members.
@@ -93,7 +96,7 @@ func TestStoredThingsReadBack(t *testing.T) {
 	hook := &sdk.PutLifecycleHookInput{
 		AutoScalingGroupName: web, LifecycleHookName: aws.String("drain"), HeartbeatTimeout: aws.Int32(60),
 		LifecycleTransition: aws.String("autoscaling:EC2_INSTANCE_TERMINATING"), DefaultResult: aws.String("CONTINUE"),
-		NotificationMetadata: aws.String("m"), NotificationTargetARN: aws.String("arn:queue"), RoleARN: aws.String("arn:role"),
+		NotificationMetadata: aws.String("m"), NotificationTargetARN: aws.String("arn:aws:sqs:us-east-1:123456789012:queue"), RoleARN: aws.String("arn:role"),
 	}
 	policy := &sdk.PutScalingPolicyInput{
 		AutoScalingGroupName: web, PolicyName: aws.String("cpu"), PolicyType: aws.String("TargetTrackingScaling"),
@@ -120,6 +123,7 @@ func TestStoredThingsReadBack(t *testing.T) {
 func TestAttachmentsMetricsAndNotificationsComeAndGo(t *testing.T) {
 	a, web := newAccount(t, fake.Options{}), aws.String("web")
 	const targets, service = "arn:aws:elasticloadbalancing:r:1:targetgroup/a", "arn:aws:vpc-lattice:r:1:targetgroup/b"
+	const topic = "arn:aws:sns:r:1:news"
 	stored := func() string {
 		var parts []string
 		for _, s := range read[sdk.DescribeTrafficSourcesOutput](a, &sdk.DescribeTrafficSourcesInput{AutoScalingGroupName: web}).TrafficSources {
@@ -142,16 +146,16 @@ func TestAttachmentsMetricsAndNotificationsComeAndGo(t *testing.T) {
 		&sdk.AttachLoadBalancerTargetGroupsInput{AutoScalingGroupName: web, TargetGroupARNs: []string{targets}},
 		&sdk.AttachTrafficSourcesInput{AutoScalingGroupName: web, TrafficSources: []types.TrafficSourceIdentifier{{Identifier: aws.String(service)}}},
 		&sdk.EnableMetricsCollectionInput{AutoScalingGroupName: web, Granularity: aws.String("1Minute"), Metrics: []string{"GroupMinSize", "GroupMaxSize"}},
-		&sdk.PutNotificationConfigurationInput{AutoScalingGroupName: web, TopicARN: aws.String("topic"), NotificationTypes: []string{"autoscaling:EC2_INSTANCE_LAUNCH"}},
+		&sdk.PutNotificationConfigurationInput{AutoScalingGroupName: web, TopicARN: aws.String(topic), NotificationTypes: []string{"autoscaling:EC2_INSTANCE_LAUNCH"}},
 	)
-	if got, want := stored(), "elbv2 vpc-lattice elb front topic GroupMinSize GroupMaxSize "+targets; got != want {
+	if got, want := stored(), "elbv2 vpc-lattice elb front "+topic+" GroupMinSize GroupMaxSize "+targets; got != want {
 		t.Errorf("after attaching: got %q, want %q", got, want)
 	}
 	a.do(
 		&sdk.DetachLoadBalancersInput{AutoScalingGroupName: web, LoadBalancerNames: []string{"front"}},
 		&sdk.DetachTrafficSourcesInput{AutoScalingGroupName: web, TrafficSources: []types.TrafficSourceIdentifier{{Identifier: aws.String(targets)}}},
 		&sdk.DisableMetricsCollectionInput{AutoScalingGroupName: web, Metrics: []string{"GroupMinSize"}},
-		&sdk.DeleteNotificationConfigurationInput{AutoScalingGroupName: web, TopicARN: aws.String("topic")},
+		&sdk.DeleteNotificationConfigurationInput{AutoScalingGroupName: web, TopicARN: aws.String(topic)},
 	)
 	if got, want := stored(), "vpc-lattice GroupMaxSize"; got != want {
 		t.Errorf("after detaching: got %q, want %q", got, want)

@@ -11,9 +11,10 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-const mostRefreshes = 100
+const maxRefreshes = 100
 
 // refresh is an instance refresh: its status in package capacity, and what was asked for.
 type refresh struct {
@@ -37,7 +38,7 @@ func startRefresh(c *call, in *sdk.StartInstanceRefreshInput) (*sdk.StartInstanc
 	}
 	preferences := merged(nil, in.Preferences)
 	if preferences.CheckpointDelay != nil && len(preferences.CheckpointPercentages) == 0 {
-		return nil, invalid("CheckpointDelay needs CheckpointPercentages.")
+		return nil, texts.CheckpointDelayAlone.Err()
 	}
 	if len(preferences.CheckpointPercentages) > 0 {
 		preferences.CheckpointDelay = cmp.Or(preferences.CheckpointDelay, seconds(time.Hour))
@@ -62,18 +63,20 @@ func (s *Service) desiredSpec(g *group, in *sdk.StartInstanceRefreshInput) (*spe
 	given := merged(nil, in.DesiredConfiguration)
 	switch none := given.LaunchTemplate == nil && given.MixedInstancesPolicy == nil; {
 	case in.Strategy == types.RefreshStrategyReplaceRootVolume && none:
-		return nil, invalid("The request isn't valid. The DesiredConfiguration parameter must be specified when using " +
-			"ReplaceRootVolume. Add the DesiredConfiguration parameter and try again.")
+		return nil, texts.RootVolumeAlone.Err()
 	case in.Strategy == types.RefreshStrategyReplaceRootVolume:
 		return nil, query.Unmodelled("the instance refresh strategy ReplaceRootVolume")
 	case none:
 		return nil, nil
 	case given.LaunchTemplate != nil && given.MixedInstancesPolicy != nil:
-		return nil, invalid("A desired configuration takes a LaunchTemplate or a MixedInstancesPolicy, not both.")
+		return nil, texts.TwoDesiredSources.Err()
 	}
 	desired := *g.spec
 	desired.setLaunchSource(nil, given.LaunchTemplate, given.MixedInstancesPolicy, g.spec.MixedInstancesPolicy)
-	return &desired, s.resolveLaunchable(&desired)
+	if err := s.resolveRequested(&desired, given.LaunchTemplate, given.MixedInstancesPolicy); err != nil {
+		return nil, err
+	}
+	return &desired, desired.checkOnDemandBase(g.core.Size().Max)
 }
 
 var handlings = map[string]capacity.Handling{
@@ -131,7 +134,7 @@ func (g *group) recordRefresh(status capacity.Refresh) bool {
 	r := g.latestRefresh()
 	if r == nil || r.ID != status.ID {
 		r = &refresh{id: numberedID(^g.key, status.ID)}
-		g.refreshes = append(g.refreshes[max(len(g.refreshes)+1-mostRefreshes, 0):], r)
+		g.refreshes = append(g.refreshes[max(len(g.refreshes)+1-maxRefreshes, 0):], r)
 	}
 	r.Refresh = status
 	if r.desired == nil || status.Status != capacity.RefreshSuccessful {

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 func describeRefreshes(c *call, in *sdk.DescribeInstanceRefreshesInput) (*sdk.DescribeInstanceRefreshesOutput, error) {
@@ -58,9 +59,9 @@ func (r *refresh) describe(g *group) types.InstanceRefresh {
 		}
 	}
 	if rollback := r.Rollback; rollback != nil {
-		reason := "Rollback triggered due to user request."
+		reason := texts.RollbackOnRequest.With()
 		if rollback.Automatic {
-			reason = "Rollback triggered because the instance refresh failed."
+			reason = texts.RollbackOnFailure.With()
 		}
 		out.RollbackDetails = &types.RollbackDetails{
 			RollbackReason: &reason, RollbackStartTime: optionalTime(rollback.Start.Truncate(time.Second)),
@@ -70,32 +71,29 @@ func (r *refresh) describe(g *group) types.InstanceRefresh {
 	return out
 }
 
-// statusReason has AWS's texts for protection, the health check and a cancellation that doesn't wait. The others are
-// this package's own.
 func (r *refresh) statusReason() string {
-	const unavailable = "Waiting for remaining instances to be available. For example: "
 	var waiting string
 	switch r.Waiting {
 	case capacity.WaitForProtected:
-		waiting = unavailable + r.InstanceID + " is protected. Remove instance scale-in protection to continue."
+		waiting = texts.WaitingForProtected.With(r.InstanceID)
 	case capacity.WaitForStandby:
-		waiting = unavailable + r.InstanceID + " is in standby. Return it to service to continue."
+		waiting = texts.WaitingForStandby.With(r.InstanceID)
 	case capacity.WaitForWarmup:
-		waiting = "Waiting for a health check interval to pass before continuing."
+		waiting = texts.WaitingForWarmup.With()
 	case capacity.WaitForLaunch:
-		waiting = "Waiting for launches to succeed before continuing."
+		waiting = texts.WaitingForLaunch.With()
 	case capacity.WaitForCheckpoint:
-		waiting = "Waiting for the checkpoint delay to pass before continuing."
+		waiting = texts.WaitingForCheckpoint.With()
 	case capacity.WaitForResume:
-		waiting = "Paused while a process that the refresh needs is suspended."
+		waiting = texts.WaitingForResume.With()
 	}
 	switch {
 	case r.Status == capacity.RefreshFailed, r.Status == capacity.RefreshRollbackFailed:
-		return strings.TrimSpace("The instance refresh timed out. " + waiting)
+		return strings.TrimSpace(texts.RefreshTimedOut.With(waiting))
 	case r.Status == capacity.RefreshCancelled && r.cancelledAtOnce:
-		return "Cancelled without waiting for ongoing instance launches and terminations due to user request."
+		return texts.RefreshCancelledAtOnce.With()
 	case r.Status == capacity.RefreshCancelled:
-		return "Cancelled due to user request."
+		return texts.RefreshCancelled.With()
 	}
 	return waiting
 }

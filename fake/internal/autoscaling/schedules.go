@@ -17,9 +17,10 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-const mostSchedulesInBatch = 50
+const maxSchedulesInBatch = 50
 
 func putSchedule(c *call, in *sdk.PutScheduledUpdateGroupActionInput) error {
 	g, err := c.groupToChange(in.AutoScalingGroupName)
@@ -56,12 +57,12 @@ func (c *call) schedule(g *group, action types.ScheduledUpdateGroupAction) error
 func toSchedule(action types.ScheduledUpdateGroupAction) (capacity.Schedule, error) {
 	schedule := capacity.Schedule{
 		Name: *action.ScheduledActionName, Size: sizeUpdate(action.MinSize, action.DesiredCapacity, action.MaxSize),
-		Start: aws.ToTime(action.StartTime), End: aws.ToTime(action.EndTime),
+		Start: aws.ToTime(action.StartTime).Truncate(time.Second), End: aws.ToTime(action.EndTime).Truncate(time.Second),
 	}
 	zoneName, recurrence := aws.ToString(action.TimeZone), aws.ToString(action.Recurrence)
 	zone, err := time.LoadLocation(zoneName)
 	if err != nil || zone == time.Local {
-		return schedule, invalid("Given time zone: %s is invalid", zoneName)
+		return schedule, texts.TimeZoneInvalid.Err()
 	}
 	if recurrence != "" {
 		schedule.Recurrence, err = parseRecurrence(recurrence, zone)
@@ -71,8 +72,8 @@ func toSchedule(action types.ScheduledUpdateGroupAction) (capacity.Schedule, err
 
 // parseRecurrence reads the five fields of Unix cron.
 func parseRecurrence(text string, zone *time.Location) (capacity.Recurrence, error) {
-	// The library would also take descriptors and a zone prefix, on some of which it panics.
-	if fields := strings.Fields(text); len(fields) == 5 && !strings.ContainsAny(text, "=@") {
+	// The library would also take "?", descriptors and a zone prefix, on some of which it panics.
+	if fields := strings.Fields(text); len(fields) == 5 && !strings.ContainsAny(text, "=@?") {
 		fields[4] = sundayAsZero(fields[4])
 		parsed, _ := cron.ParseStandard(strings.Join(fields, " ")) // nil on an error
 		if spec, ok := parsed.(*cron.SpecSchedule); ok {
@@ -80,7 +81,7 @@ func parseRecurrence(text string, zone *time.Location) (capacity.Recurrence, err
 			return spec, nil
 		}
 	}
-	return nil, invalid("Given recurrence string: %s is invalid", text)
+	return nil, texts.RecurrenceInvalid.Err(text)
 }
 
 // sundayAsZero rewrites the parts that end with day 7, which Unix cron takes for Sunday and the library doesn't.
@@ -114,7 +115,7 @@ func putSchedules(
 		overlay(&actions[i], &in.ScheduledUpdateGroupActions[i])
 	}
 	names := each(actions, func(a types.ScheduledUpdateGroupAction) string { return *a.ScheduledActionName })
-	if err := cmp.Or(err, checkCount("scheduled actions", names, mostSchedulesInBatch)); err != nil {
+	if err := cmp.Or(err, checkCount("scheduled actions", names, maxSchedulesInBatch)); err != nil {
 		return nil, err
 	}
 	starts, startingAt := each(actions, c.firstRun), map[int64]int{}
@@ -123,7 +124,7 @@ func putSchedules(
 	}
 	return &sdk.BatchPutScheduledUpdateGroupActionOutput{FailedScheduledUpdateGroupActions: failuresOf(names, func(i int) error {
 		if !starts[i].IsZero() && startingAt[starts[i].Unix()] > 1 {
-			return refuse("AlreadyExists", startTimeTaken)
+			return texts.ScheduleStartTaken.Err()
 		}
 		return c.schedule(g, actions[i])
 	})}, nil
@@ -162,7 +163,7 @@ func deleteSchedule(c *call, in *sdk.DeleteScheduledActionInput) error {
 func deleteSchedules(c *call, in *sdk.BatchDeleteScheduledActionInput) (*sdk.BatchDeleteScheduledActionOutput, error) {
 	g, err := c.groupToChange(in.AutoScalingGroupName)
 	names := in.ScheduledActionNames
-	if err := cmp.Or(err, checkCount("scheduled action names", names, mostSchedulesInBatch)); err != nil {
+	if err := cmp.Or(err, checkCount("scheduled action names", names, maxSchedulesInBatch)); err != nil {
 		return nil, err
 	}
 	return &sdk.BatchDeleteScheduledActionOutput{FailedScheduledActions: failuresOf(names, func(i int) error {
@@ -173,7 +174,7 @@ func deleteSchedules(c *call, in *sdk.BatchDeleteScheduledActionInput) (*sdk.Bat
 func describeSchedules(c *call, in *sdk.DescribeScheduledActionsInput) (*sdk.DescribeScheduledActionsOutput, error) {
 	views, groupErr := c.groupsToRead(in.AutoScalingGroupName)
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
-	if err := cmp.Or(err, groupErr, checkCount("scheduled action names", in.ScheduledActionNames, mostNames)); err != nil {
+	if err := cmp.Or(err, groupErr, checkCount("scheduled action names", in.ScheduledActionNames, maxNames)); err != nil {
 		return nil, err
 	}
 	found := map[string]types.ScheduledUpdateGroupAction{}

@@ -40,7 +40,7 @@ type Seed struct {
 // Seed adds a group with its desired capacity in service, and a launch template of the same name.
 func (s *Service) Seed(now time.Time, seed Seed) error {
 	if err := cmp.Or(checkName(seed.Name), s.checkNameFree(seed.Name)); err != nil {
-		return plain(err)
+		return goError(err)
 	}
 	if len(seed.Zones) == 0 {
 		seed.Zones = []string{s.machines.Zones()[0].Name}
@@ -68,7 +68,7 @@ func (s *Service) Seed(now time.Time, seed Seed) error {
 	s.setZones(spec, slices.Clone(seed.Zones))
 	seed.launchFrom(spec, s.machines.EnsureTemplate(now, "", seed.Name, 0, seed.InstanceType))
 	if err := s.resolveLaunch(spec); err != nil {
-		return plain(err)
+		return goError(err)
 	}
 	opts.Settled = true
 	return s.create(now, s.newGroup(seed.Name), spec, opts)
@@ -81,17 +81,17 @@ func (s *Service) checkSeed(now time.Time, seed *Seed, opts capacity.Options) er
 		opts.Settings.Launch.SpotPercent = 100
 	}
 	for _, name := range slices.Sorted(maps.Keys(seed.Weights)) {
-		if weight := seed.Weights[name]; name == "" || weight < 1 || weight > mostWeight {
+		if weight := seed.Weights[name]; name == "" || weight < 1 || weight > maxWeight {
 			return fmt.Errorf("%w: instance type %q needs a name and a weight from 1 to %d, not %d",
-				capacity.ErrInvalid, name, mostWeight, weight)
+				capacity.ErrInvalid, name, maxWeight, weight)
 		}
 		opts.Settings.Launch.Types = append(opts.Settings.Launch.Types, capacity.InstanceType{Name: name, Weight: seed.Weights[name]})
 	}
 	if _, _, err := capacity.New(now, opts); err != nil {
 		return err
 	}
-	if _, blank := seed.Tags[""]; blank || len(seed.Weights) > mostOverrides {
-		return fmt.Errorf("%w: tags need keys, and there can be at most %d weights", capacity.ErrInvalid, mostOverrides)
+	if _, blank := seed.Tags[""]; blank || len(seed.Weights) > maxOverrides {
+		return fmt.Errorf("%w: tags need keys, and there can be at most %d weights", capacity.ErrInvalid, maxOverrides)
 	}
 	weight := 1
 	if types := opts.Settings.Launch.Types; len(types) > 0 {
@@ -124,8 +124,8 @@ func (seed *Seed) launchFrom(spec *spec, template *ec2.Template) {
 	}
 }
 
-// plain turns a refusal that was worded for the wire into an error for a caller in Go.
-func plain(err error) error {
+// goError turns a refusal that was worded for the wire into an error for a caller in Go.
+func goError(err error) error {
 	var refusal *query.Error
 	if errors.As(err, &refusal) {
 		return fmt.Errorf("%w: %s", capacity.ErrInvalid, refusal.Message)

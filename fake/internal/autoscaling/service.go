@@ -46,11 +46,13 @@ type Service struct {
 	members  map[string]membership // by instance id
 
 	configurations map[string]*configuration
-	hindrances     []*hindrance
+	injections     []*injection
 	subnetsAdopted int
 	notifier       *Notifier // nil until there is one
 	// made counts the things that need an id or a place in the order of creation.
 	made int
+	// activityChanges counts the changes to every group's activities.
+	activityChanges int64
 }
 
 // New returns a Service with no groups, whose instances appear in machines.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // defaultSpec has the members of a group that was created with nothing optional (GRP-19).
@@ -50,16 +51,16 @@ func (c *call) amend(spec *spec, in *sdk.UpdateAutoScalingGroupInput) error {
 	before := *spec
 	overlay(&spec.AutoScalingGroup, in)
 	spec.dropCleared()
-	if err := cmp.Or(c.checkMaintenance(in.InstanceMaintenancePolicy), checkSupported(in)); err != nil {
+	if err := cmp.Or(c.checkMaintenance(in.InstanceMaintenancePolicy), checkSettings(in)); err != nil {
 		return err
 	}
 	if given := launchSourcesIn(in); given > 1 {
-		return errOneLaunchSource()
+		return texts.OneLaunchSource.Err()
 	} else if given == 1 {
 		spec.setLaunchSource(in.LaunchConfigurationName, in.LaunchTemplate, in.MixedInstancesPolicy, before.MixedInstancesPolicy)
 	}
 	if launchSourcesIn(in) == 1 || in.DesiredCapacityType != nil {
-		if err := c.resolveLaunchable(spec); err != nil {
+		if err := c.resolveRequested(spec, in.LaunchTemplate, in.MixedInstancesPolicy); err != nil {
 			return err
 		}
 	}
@@ -95,26 +96,33 @@ func (c *call) checkMaintenance(policy *types.InstanceMaintenancePolicy) error {
 	switch {
 	case set(policy.MinHealthyPercentage) == set(policy.MaxHealthyPercentage):
 		return nil
-	case c.action == "CreateAutoScalingGroup":
-		return invalid("Both MinHealthyPercentage and MaxHealthyPercentage must be specified or not at all.")
+	case c.creating():
+		return texts.MaintenanceHalfOnCreate.Err()
 	}
-	return invalid("Both MinHealthyPercentage and MaxHealthyPercentage must be specified (excluding -1) or not at all.")
+	return texts.MaintenanceHalfOnUpdate.Err()
 }
 
 func isLambda(policy string) bool {
 	return policy == "Lambda" || strings.HasPrefix(policy, "arn:")
 }
 
-func checkSupported(in *sdk.UpdateAutoScalingGroupInput) error {
-	for _, policy := range in.TerminationPolicies {
-		if isLambda(policy) {
-			return query.Unmodelled("the termination policy %s, which needs Lambda", query.Quote(policy))
-		}
+func checkSettings(in *sdk.UpdateAutoScalingGroupInput) error {
+	if at := slices.IndexFunc(in.TerminationPolicies, isLambda); at >= 0 {
+		return query.Unmodelled("the termination policy %s, which needs Lambda", query.Quote(in.TerminationPolicies[at]))
 	}
-	for check := range strings.SplitSeq(*cmp.Or(in.HealthCheckType, aws.String("EC2")), ",") {
-		if !slices.Contains([]string{"EC2", "EBS", "ELB", "VPC_LATTICE"}, strings.TrimSpace(check)) {
-			return invalid("The health check type must be EC2, EBS, ELB or VPC_LATTICE, not %s.", query.Quote(check))
-		}
+	checks := each(strings.Split(*cmp.Or(in.HealthCheckType, aws.String("EC2")), ","), strings.TrimSpace)
+	if check, found := firstUnknown(checks, []string{"EC2", "EBS", "ELB", "VPC_LATTICE"}); found {
+		return texts.HealthCheckUnknown.Err(query.Quote(check))
+	}
+	reservations := merged(nil, in.CapacityReservationSpecification)
+	switch preference := reservations.CapacityReservationPreference; {
+	case len(distinct(checks)) > 1 && slices.Contains(checks, "EC2"):
+		return texts.HealthCheckEC2.Err()
+	case toInt(in.HealthCheckGracePeriod) < 0:
+		return texts.GracePeriodNegative.Err()
+	case reservations.CapacityReservationTarget != nil &&
+		(preference == types.CapacityReservationPreferenceDefault || preference == types.CapacityReservationPreferenceNone):
+		return texts.ReservationTargetUnused.Err()
 	}
 	return nil
 }

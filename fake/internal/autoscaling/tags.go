@@ -1,6 +1,7 @@
 package autoscaling
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,15 +13,41 @@ import (
 
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const (
-	mostTags     = 50
-	resourceType = "auto-scaling-group"
+	maxTags         = 50
+	maxFilterValues = 5
+	resourceType    = "auto-scaling-group"
 )
 
 func putTags(c *call, in *sdk.CreateOrUpdateTagsInput) error {
+	if err := checkComplete(in.Tags); err != nil {
+		return err
+	}
 	return c.editTags(in.Tags, (*spec).putTags)
+}
+
+// checkComplete refuses the tags that lack a member which the API model calls optional (WIRE-32).
+func checkComplete(tags []types.Tag) error {
+	var incomplete string
+	for _, tag := range tags {
+		if tag.PropagateAtLaunch == nil || tag.ResourceId == nil || tag.ResourceType == nil {
+			incomplete += texts.IncompleteTag.With(*tag.Key, orNull(tag.PropagateAtLaunch), orNull(tag.ResourceId), orNull(tag.ResourceType))
+		}
+	}
+	if incomplete != "" {
+		return texts.TagsIncomplete.Err(incomplete)
+	}
+	return nil
+}
+
+func orNull[T any](value *T) string {
+	if value == nil {
+		return "null"
+	}
+	return fmt.Sprint(*value)
 }
 
 func deleteTags(c *call, in *sdk.DeleteTagsInput) error {
@@ -61,7 +88,7 @@ func (c *call) editTags(tags []types.Tag, edit func(p *spec, group string, tags 
 func checkResourceTypes(tags []types.Tag) error {
 	for _, tag := range tags {
 		if tag.ResourceType != nil && *tag.ResourceType != resourceType {
-			return invalid("Invalid resourceType: %s. Valid resource types are: %s ", *tag.ResourceType, resourceType)
+			return texts.TagResourceType.Err(*tag.ResourceType, resourceType)
 		}
 	}
 	return nil
@@ -71,13 +98,13 @@ func (p *spec) putTags(group string, tags []types.Tag) error {
 	byKey := map[string]types.TagDescription{}
 	for _, tag := range tags {
 		if strings.HasPrefix(*tag.Key, "aws:") {
-			return invalid("The tag key %s begins with aws:, which is reserved.", query.Quote(*tag.Key))
+			return texts.TagKeyReserved.Err(query.Quote(*tag.Key))
 		}
 		byKey[*tag.Key] = describeTag(group, *tag.Key, aws.ToString(tag.Value), aws.ToBool(tag.PropagateAtLaunch))
 	}
 	next := slices.AppendSeq(p.tagsBut(tags), maps.Values(byKey))
-	if len(next) > max(mostTags, len(p.Tags)) {
-		return limitExceeded("You tried to create more tags than allowed")
+	if len(next) > max(maxTags, len(p.Tags)) {
+		return texts.TooManyTags.Err()
 	}
 	p.setTags(next)
 	return nil
@@ -125,7 +152,7 @@ func describeTags(c *call, in *sdk.DescribeTagsInput) (*sdk.DescribeTagsOutput, 
 		slices.Sort(filter.Values)
 		switch name := aws.ToString(filter.Name); {
 		case tagFields[name] == nil:
-			return nil, invalid("The filter %s isn't valid. Use auto-scaling-group, key, value or propagate-at-launch.", query.Quote(name))
+			return nil, texts.TagFilterUnknown.Err(query.Quote(name))
 		case name == resourceType:
 			names = filter.Values
 		}
@@ -147,14 +174,15 @@ func describeTags(c *call, in *sdk.DescribeTagsInput) (*sdk.DescribeTagsOutput, 
 
 // readGroupFilters sorts the filters' values. It refuses both of the requests that WIRE-08 may be about.
 func readGroupFilters(in *sdk.DescribeAutoScalingGroupsInput) error {
-	const prefix = "The filter criteria isn't valid. "
 	for _, filter := range in.Filters {
 		slices.Sort(filter.Values)
 		switch name := aws.ToString(filter.Name); {
 		case len(in.AutoScalingGroupNames) > 0, name == resourceType, name == "auto-scaling-group-name":
-			return invalid(prefix + "Filtering Auto Scaling groups by group name isn't supported.")
+			return texts.GroupFilterByName.Err()
 		case name != "tag-key" && name != "tag-value" && !strings.HasPrefix(name, "tag:"):
-			return invalid(prefix + "Valid filter types for the Name attribute of filters are: tag-key, tag-value and tag:<key>.")
+			return texts.GroupFilterUnknown.Err()
+		case len(filter.Values) > maxFilterValues:
+			return texts.GroupFilterTooLong.Err(name, maxFilterValues)
 		}
 	}
 	return nil

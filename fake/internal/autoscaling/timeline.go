@@ -34,9 +34,9 @@ func (g *group) view() *view {
 
 // timeline is a group's recent past, oldest first.
 type timeline struct {
-	// born is zero for a group that was seeded or loaded, which has always been there.
-	born  time.Time
-	views []*view
+	// created is zero for a group that was seeded or loaded, which has always been there.
+	created time.Time
+	views   []*view
 }
 
 func (t *timeline) add(now time.Time, g *group) {
@@ -62,7 +62,7 @@ func (t *timeline) trim(now time.Time) {
 // at returns the group as it was at the given time, or nil if it didn't exist.
 func (t *timeline) at(when time.Time) *view {
 	later := sort.Search(len(t.views), func(i int) bool { return t.views[i].since.After(when) })
-	if v := t.views[max(later-1, 0)]; v.core.Exists() && !when.Before(t.born) {
+	if v := t.views[max(later-1, 0)]; v.core.Exists() && !when.Before(t.created) {
 		return v
 	}
 	return nil
@@ -110,7 +110,7 @@ func (c *call) views(names []string, from string) iter.Seq2[string, *view] {
 	start, _ := slices.BinarySearch(names, from)
 	return func(yield func(string, *view) bool) {
 		for _, name := range names[start:] {
-			if v := c.view(name); v != nil && !yield(name, v) {
+			if v := c.view(name); v != nil && !c.hides(v.spec) && !yield(name, v) {
 				return
 			}
 		}

@@ -137,8 +137,8 @@ func (d decoder) scalar(n *Node, v reflect.Value) error {
 		}
 		v.SetFloat(f)
 	case reflect.Struct:
-		t, err := time.Parse(time.RFC3339, n.Value)
-		if t = t.UTC(); err != nil || t.Year() < 0 || t.Year() > 9999 {
+		t, valid := ParseTime(n.Value)
+		if !valid {
 			return d.mistyped(n, "a time with a zone, such as 2026-01-02T15:04:05Z")
 		}
 		v.Set(reflect.ValueOf(t))
@@ -146,6 +146,13 @@ func (d decoder) scalar(n *Node, v reflect.Value) error {
 		return Unmodelled("the parameter %s", n.Path)
 	}
 	return nil
+}
+
+// ParseTime reads a time as AWS writes it, with a zone. The result is in UTC, in a year that a reply can carry.
+func ParseTime(text string) (t time.Time, valid bool) {
+	t, err := time.Parse(time.RFC3339, text)
+	t = t.UTC()
+	return t, err == nil && t.Year() >= 0 && t.Year() <= 9999
 }
 
 func (d decoder) mistyped(n *Node, want string) error {

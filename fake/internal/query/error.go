@@ -30,9 +30,9 @@ func Unmodelled(format string, args ...any) *Error {
 
 // Quote quotes a caller's text for a message, cut short so that a huge input is not echoed back.
 func Quote(s string) string {
-	const most = 200
-	if len(s) > most {
-		return strconv.Quote(s[:most]) + "..."
+	const limit = 200
+	if len(s) > limit {
+		return strconv.Quote(s[:limit]) + "..."
 	}
 	return strconv.Quote(s)
 }

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/asgkit/asgkit/capacity"
 )
 
@@ -21,7 +23,7 @@ const (
 	pagePath = root + "/docs/fidelity.md"
 )
 
-var evidenceWords = []string{"verified", "observed", "documented", "reported", "assumed"}
+var evidenceWords = []string{"asserted", "observed", "documented", "reported", "assumed"}
 
 // page is docs/fidelity.md.
 type page struct {
@@ -31,20 +33,18 @@ type page struct {
 
 // row is a line of the page's tables of rules.
 type row struct {
-	evidence, modelled string
+	file, statement, evidence, modelled string
 }
 
-var ruleRow = regexp.MustCompile(`(?m)^\| ([A-Z]+-\d\d) \| [^|]+ \| (\w+) \| [^|]+ \| (\w+) \|$`)
+var ruleRow = regexp.MustCompile(`(?m)^\| \[([A-Z]+-\d\d)\]\[([^]]+)\] \| ([^|]+) \| (\w+) \| [^|]+ \| (\w+) \|$`)
 
 func readPage(t *testing.T) page {
 	t.Helper()
 	text, err := os.ReadFile(pagePath)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	p := page{strings.ReplaceAll(string(text), "\r\n", "\n"), map[string]row{}}
 	for _, m := range ruleRow.FindAllStringSubmatch(p.text, -1) {
-		id, r := m[1], row{m[2], m[3]}
+		id, r := m[1], row{m[2], m[3], m[4], m[5]}
 		if _, again := p.rules[id]; again {
 			t.Errorf("%s has two rows", id)
 		}
@@ -99,6 +99,25 @@ func TestPageAndTestsCoverTheSameRules(t *testing.T) {
 		"a transcript in "+unmodelled, slices.Collect(maps.Keys(readTranscripts(t, unmodelled))))
 }
 
+// A rule's row links to the file of its test, where a transcript's heading says the same as the row.
+func TestEveryRowLinksToItsTest(t *testing.T) {
+	p := readPage(t)
+	require.NotEmpty(t, p.rules)
+	for id, r := range p.rules {
+		link := regexp.MustCompile(`(?m)^\[` + regexp.QuoteMeta(r.file) + `\]: (.+)$`).FindStringSubmatch(p.text)
+		require.NotNil(t, link, "%s: the link %s is not defined", id, r.file)
+		test, err := os.ReadFile(filepath.Join(filepath.Dir(pagePath), link[1]))
+		require.NoError(t, err)
+		want := "== " + id + " " + strings.ReplaceAll(r.statement, "`", "")
+		if filepath.Ext(link[1]) == ".go" {
+			want = `"` + id + `":`
+		}
+		if !strings.Contains(string(test), want) {
+			t.Errorf("%s lacks %s", link[1], want)
+		}
+	}
+}
+
 func TestPageExplainsEveryGap(t *testing.T) {
 	p := readPage(t)
 	for modelled, heading := range map[string]string{"no": "### Whole rules", "partly": "### Parts of rules"} {
@@ -107,9 +126,9 @@ func TestPageExplainsEveryGap(t *testing.T) {
 	}
 }
 
-func TestVerifiedAndObservedRulesAreModelled(t *testing.T) {
+func TestAssertedAndObservedRulesAreModelled(t *testing.T) {
 	for id, r := range readPage(t).rules {
-		if r.modelled == "no" && (r.evidence == "verified" || r.evidence == "observed") {
+		if r.modelled == "no" && (r.evidence == "asserted" || r.evidence == "observed") {
 			t.Errorf("%s is %s, so it must be modelled", id, r.evidence)
 		}
 	}
@@ -189,7 +208,5 @@ func TestEveryCitedRuleIsOnThePage(t *testing.T) {
 		}
 		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 }

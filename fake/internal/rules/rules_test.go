@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // seeds is how many seeds each transcript runs under, so that a lucky choice of instance or zone cannot pass for a rule.
@@ -58,18 +60,13 @@ func playAll(t *testing.T, transcripts []transcript) {
 func readTranscripts(t *testing.T, dir string) map[string][]transcript {
 	t.Helper()
 	files, err := filepath.Glob(filepath.Join(dir, "*.txt"))
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no transcripts in %s: %v", dir, err)
-	}
+	require.NoError(t, err)
+	require.NotEmpty(t, files, dir)
 	all := map[string][]transcript{}
 	for _, file := range files {
 		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := parseTranscripts(file, string(text), all); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, err)
+		require.NoError(t, parseTranscripts(file, string(text), all))
 	}
 	return all
 }

@@ -17,6 +17,8 @@ var shorthands = map[string]string{
 	"policy":   "PutScalingPolicy web PolicyName=$1",
 	"execute":  "ExecutePolicy web PolicyName=$1",
 
+	"configuration": "CreateLaunchConfiguration LaunchConfigurationName=$1 ImageId={ami} InstanceType=t3.nano",
+
 	"terminate":         "TerminateInstanceInAutoScalingGroup InstanceId={$1} ShouldDecrementDesiredCapacity=false",
 	"terminate-shrink":  "TerminateInstanceInAutoScalingGroup InstanceId={$1} ShouldDecrementDesiredCapacity=true",
 	"detach":            "DetachInstances web InstanceIds=[{$1}] ShouldDecrementDesiredCapacity=false",
@@ -51,6 +53,7 @@ func predefinedNames() names {
 		"ami":      "ami-0123456789abcdef0",
 		"stranger": "i-0123456789abcdef0",
 		"space":    " ",
+		"topic":    "arn:aws:sns:us-east-1:123456789012:news",
 
 		"v1":     "LaunchTemplate=(LaunchTemplateName=app Version=1)",
 		"v2":     "LaunchTemplate=(LaunchTemplateName=app Version=2)",
@@ -58,7 +61,9 @@ func predefinedNames() names {
 
 		"mixed": "LaunchTemplate=- " +
 			"MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification=(LaunchTemplateName=app Version=1)",
-		"overrides": "MixedInstancesPolicy.LaunchTemplate.Overrides",
-		"on-demand": "MixedInstancesPolicy.InstancesDistribution.OnDemandPercentageAboveBaseCapacity",
+		"overrides":    "MixedInstancesPolicy.LaunchTemplate.Overrides",
+		"on-demand":    "MixedInstancesPolicy.InstancesDistribution.OnDemandPercentageAboveBaseCapacity",
+		"distribution": "MixedInstancesPolicy.InstancesDistribution",
+		"requirements": "InstanceRequirements.VCpuCount.Min=2 InstanceRequirements.MemoryMiB.Min=0",
 	}
 }

@@ -9,8 +9,8 @@ var (
 
 	MustBePresent    = fromAWS("GRP-15", inReply, "Member must not be null")
 	MustBeShorter    = fromAWS("WIRE-24", inReply, "Member must have length less than or equal to %v")
-	MustBeLonger     = fromAWS(otherServices, inReply, "Member must have length greater than or equal to %v")
-	MustBeSmaller    = fromAWS(otherServices, inReply, "Member must have value less than or equal to %v")
+	MustBeLonger     = fromAWS("hashicorp/terraform-provider-aws#37523", inReply, "Member must have length greater than or equal to %v")
+	MustBeSmaller    = fromAWS(preflight, inReply, "Member must have value less than or equal to %v")
 	MustBeGreater    = fromAWS("WARM-51", inReply, "Member must have value greater than or equal to %v")
 	MustBeInEnum     = fromAWS("WARM-51", inReply, "Member must satisfy enum value set: [%s]")
 	MustMatch        = fromAWS(otherServices, inReply, "Member must satisfy regular expression pattern: %s")

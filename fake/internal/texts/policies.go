@@ -1,8 +1,5 @@
 package texts
 
-// preflight tried each of its rules on a real account. It quotes AWS without the closing full stop, if there is one.
-const preflight = "badmintoncryer/cdk-preflight"
-
 // Refusals of a scaling policy of any type.
 var (
 	PolicyNotFound         = fromAWS("POL-09", validation, "Policy %s not found")

@@ -7,8 +7,8 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 )
 
-// hindrance is a launch failure or a drain limit that a test has turned on.
-type hindrance struct {
+// injection is a launch failure or a drain limit that a test has turned on.
+type injection struct {
 	group   string // "" for every group
 	failure *capacity.LaunchFailure
 	drain   time.Duration
@@ -19,53 +19,53 @@ func (s *Service) FailLaunches(now time.Time, group string, f capacity.LaunchFai
 	if err := f.Validate(); err != nil {
 		return nil, err
 	}
-	return s.hinder(now, &hindrance{group: group, failure: &f}), nil
+	return s.inject(now, &injection{group: group, failure: &f}), nil
 }
 
 // SlowDrain spaces out the terminations of a group's scale-in or deletion, or, if group is "", of every group's.
 func (s *Service) SlowDrain(now time.Time, group string, interval time.Duration) (stop func(time.Time)) {
-	return s.hinder(now, &hindrance{group: group, drain: interval})
+	return s.inject(now, &injection{group: group, drain: interval})
 }
 
-func (s *Service) hinder(now time.Time, h *hindrance) (stop func(time.Time)) {
-	s.changeConditions(now, h, func() { s.hindrances = append(s.hindrances, h) })
+func (s *Service) inject(now time.Time, in *injection) (stop func(time.Time)) {
+	s.changeConditions(now, in, func() { s.injections = append(s.injections, in) })
 	return func(now time.Time) {
-		s.changeConditions(now, h, func() {
-			s.hindrances = slices.DeleteFunc(s.hindrances, func(other *hindrance) bool { return other == h })
+		s.changeConditions(now, in, func() {
+			s.injections = slices.DeleteFunc(s.injections, func(other *injection) bool { return other == in })
 		})
 	}
 }
 
-// changeConditions runs change, and has the groups that h concerns take note at once.
-func (s *Service) changeConditions(now time.Time, h *hindrance, change func()) {
+// changeConditions runs change, and has the groups that the injection concerns take note at once.
+func (s *Service) changeConditions(now time.Time, in *injection, change func()) {
 	s.CatchUp(now)
 	change()
 	for _, name := range s.names {
-		if g := s.groups[name]; h.concerns(g) {
+		if g := s.groups[name]; in.concerns(g) {
 			g.core, _ = g.core.Advance(now)
 			s.commit(g, s.underConditions(g), nil)
 		}
 	}
 }
 
-func (h *hindrance) concerns(g *group) bool {
-	return h.group == "" || h.group == g.name
+func (in *injection) concerns(g *group) bool {
+	return in.group == "" || in.group == g.name
 }
 
-// underConditions returns g's state, told of the quota and the hindrances, which it shares with other groups.
+// underConditions returns g's state, told of the quota and the injections, which it shares with other groups.
 func (s *Service) underConditions(g *group) capacity.Group {
 	return s.underUse(g, s.machines.Alive())
 }
 
 func (s *Service) underUse(g *group, inUse int) capacity.Group {
 	conditions := capacity.Conditions{Quota: s.options.Quota, InUse: inUse}
-	for _, h := range s.hindrances {
-		if !h.concerns(g) {
+	for _, in := range s.injections {
+		if !in.concerns(g) {
 			continue
 		}
-		conditions.DrainInterval = max(conditions.DrainInterval, h.drain)
-		if h.failure != nil {
-			conditions.Failures = append(conditions.Failures, *h.failure)
+		conditions.DrainInterval = max(conditions.DrainInterval, in.drain)
+		if in.failure != nil {
+			conditions.Failures = append(conditions.Failures, *in.failure)
 		}
 	}
 	if broken := g.launchInUse().broken; broken != "" {
@@ -75,15 +75,15 @@ func (s *Service) underUse(g *group, inUse int) capacity.Group {
 	return core
 }
 
-// countFailures carries the counts of g's latest step over to the hindrances.
+// countFailures carries the counts of g's latest step over to the injections.
 func (s *Service) countFailures(g *group) {
-	if len(s.hindrances) == 0 {
+	if len(s.injections) == 0 {
 		return
 	}
 	counted := g.core.Conditions().Failures
-	for _, h := range s.hindrances {
-		if h.failure != nil && h.concerns(g) && len(counted) > 0 {
-			h.failure.Matched, counted = counted[0].Matched, counted[1:]
+	for _, in := range s.injections {
+		if in.failure != nil && in.concerns(g) && len(counted) > 0 {
+			in.failure.Matched, counted = counted[0].Matched, counted[1:]
 		}
 	}
 }

@@ -1,0 +1,166 @@
+package texts
+
+import "net/http"
+
+// Sources that several texts share.
+const (
+	// preflight is a set of checks on CloudFormation templates, which keeps the answer that AWS gave to each. It quotes
+	// some without their closing full stop.
+	preflight    = "badmintoncryer/cdk-preflight"
+	publicReport = "a public report"
+)
+
+// CoreRefusal carries a refusal in package capacity's own words.
+var CoreRefusal = ours(validation, "%s")
+
+// A group that does not exist. The text depends on the operation.
+var (
+	GroupNotFound          = fromAWS("NF-01", validation, nameNotFound+"null")
+	GroupToDeleteNotFound  = fromAWS("NF-03", validation, nameNotFound+"AutoScalingGroup '%s' not found")
+	GroupToReadNotFound    = fromAWS("NF-04", validation, nameNotFound+"AutoScalingGroup %s not found")
+	GroupToSuspendNotFound = fromAWS("NF-05", validation, nameNotFound+"no such group: %s")
+	GroupToJoinNotFound    = fromAWS("NF-06", validation, nameNotFound+"AutoScalingGroup: %s not found")
+	GroupOfPoolNotFound    = fromAWS("NF-07", validation, nameNotFound+"No such Auto Scaling group: %s")
+	GroupOfTrafficNotFound = fromAWS("NF-08", validation, nameNotFound+"Could not find Auto Scaling group named '%s'")
+	GroupToTagNotFound     = fromAWS("NF-09", validation, "AutoScalingGroup not found - AutoScaling Group %s not found")
+)
+
+const (
+	nameNotFound = "AutoScalingGroup name not found - "
+	nameTaken    = "AutoScalingGroup by this name already exists - A group with the name %s already exists"
+	notEmpty     = "You cannot delete an AutoScalingGroup while there are instances or pending Spot instance request(s) " +
+		"still in the group."
+)
+
+// Creating and updating a group.
+var (
+	GroupExists            = fromAWS("GRP-07", "AlreadyExists", nameTaken)
+	GroupExistsAndDeleting = fromAWS("GRP-08", "AlreadyExists", nameTaken+" and is pending delete.  Please wait until "+
+		"Autoscaling completes the deletion process before creating another group with the same name.")
+	GroupNameInvalid = ours(validation, "The group name %s must be 1 to 255 characters, with no colon or control character.")
+	TooManyGroups    = ours(limitExceeded, "An account can have at most %d Auto Scaling groups in a Region.")
+	GroupIsManaged   = ours("AccessDenied",
+		"Group %s is managed by %s, and takes changes from nobody else.").withStatus(http.StatusForbidden)
+
+	NoZoneOrSubnet  = fromAWS(publicReport, validation, "At least one Availability Zone or VPC Subnet is required.")
+	ZoneInvalid     = fromAWS("GRP-22", validation, fullyFormed+"Invalid availability zone: [%s]")
+	ZonesAndSubnets = fromAWS("GRP-18", validation,
+		"The availability zones of the specified subnets and the Auto Scaling group do not match")
+	ZonesByNameAndByID = fromAWS(preflight, validation,
+		"AvailabilityZones and AvailabilityZoneIds can't be used together. Specify only one of these parameters.")
+
+	HealthCheckUnknown = ours(validation, "The health check type must be EC2, EBS, ELB or VPC_LATTICE, not %s.")
+	HealthCheckEC2     = fromAWS(preflight, validation, "Specifying EC2 in addition to other health check types is not "+
+		"supported. Remove EC2 from HealthCheckType and try again.")
+	GracePeriodNegative = fromAWS(preflight, validation, "Grace period must be a positive integer.")
+
+	MaintenanceHalfOnCreate = fromAWS("HLTH-10", validation,
+		"Both MinHealthyPercentage and MaxHealthyPercentage must be specified or not at all.")
+	MaintenanceHalfOnUpdate = fromAWS("HLTH-10", validation,
+		"Both MinHealthyPercentage and MaxHealthyPercentage must be specified (excluding -1) or not at all.")
+	HealthyRangeTooWide = fromAWS("HLTH-09", validation,
+		"The difference between MaxHealthyPercentage and MinHealthyPercentage must be less than or equal to 100.")
+
+	LifetimeOnCreate = fromAWS(preflight, validation, "maxInstanceLifetime must be between 86400 and 31536000 seconds (inclusive).")
+	LifetimeOnUpdate = fromAWS("hashicorp/terraform-provider-aws#20844", validation, "maxInstanceLifetime must be either "+
+		"equal to 0 or between 86400 and 31536000 seconds (inclusive). A value of 0 is used to remove a previously set value.")
+
+	TerminationPolicyUnknown = fromAWS("PICK-12", validation,
+		"[%s] is not a valid termination policy. Valid termination policies are: [%s].")
+	ProcessUnknown = fromAWS("PROC-02", validation,
+		"Request contained illegal suspendable process names: [%s].Valid names are :[%s].")
+	ReservationTargetUnused = fromAWS(preflight, validation, "You can't specify CapacityReservationPreference as default "+
+		"or none and provide a CapacityReservationTarget in the same request.")
+
+	TooManyFirstHooks = fromAWS(preflight, validation, "You cannot specify more than %d hooks")
+	FirstHookTwice    = fromAWS(preflight, validation, "Multiple lifecycle hooks found for name '%s'")
+)
+
+// A group's size.
+var (
+	DesiredOutOfBounds = fromAWS("GRP-02", validation,
+		"Desired capacity:%d must be between the specified min size:%d and max size:%d")
+	MaxBelowMin      = fromAWS("GRP-03", validation, "Max bound, %d, must be greater than or equal to min bound, %d")
+	MinNegative      = fromAWS("GRP-04", validation, "Min bound, %d, must be non-negative")
+	DesiredAboveMax  = fromAWS("SET-02", validation, "New SetDesiredCapacity value %d is above max value %d for the AutoScalingGroup.")
+	DesiredBelowMin  = fromAWS("SET-03", validation, "New SetDesiredCapacity value %d is below min value %d for the AutoScalingGroup.")
+	DesiredNegative  = fromAWS("SET-04", validation, "New SetDesiredCapacity value %d is negative.")
+	ActivityInTheWay = fromAWS("SET-06", activityInProgress, "Scaling activity %s is in progress and blocks this action")
+	CooldownInTheWay = fromAWS("POL-08", activityInProgress, "Scaling activity is in progress and blocks the execution of this policy")
+)
+
+const activityInProgress = "ScalingActivityInProgress"
+
+// Deleting a group or its warm pool.
+var (
+	GroupHasInstances     = fromAWS("DEL-01", "ResourceInUse", notEmpty)
+	GroupHasWarmInstances = fromAWS("DEL-02", "ResourceInUse",
+		notEmpty+" Also, you can’t delete it while there are instances that are part of a warm pool.")
+	GroupHasActivities = fromAWS("DEL-03", activityInProgress,
+		"You cannot delete an AutoScalingGroup while there are scaling activities in progress for that group.")
+	UpdateWhileDeleting  = fromAWS("DEL-07", validation, "The AutoScaling group may not be modified while it is pending delete")
+	SuspendWhileDeleting = fromAWS("DEL-08", validation,
+		"Processes may not be suspended while the AutoScaling group is pending delete")
+	GroupIsProtected = fromAWS("DEL-12", validation, "You cannot delete this group because its deletion protection is set "+
+		"to %s. If you are sure that you want to delete this group, remove deletion protection for the group and try again.")
+	GroupRetains = fromAWS("DEL-13", validation, "You can't force delete this Auto Scaling group because the "+
+		"TerminateHookAbandon retention trigger is set to retain. Change the retention trigger to terminate and try again.")
+
+	PoolNotFound     = fromAWS("WARM-04", validation, "No warm pool found for Auto Scaling group '%s'.")
+	PoolHasInstances = fromAWS("WARM-05", "ResourceInUse",
+		"You cannot delete a warm pool while there are instances still in it unless you use the force delete option.")
+	PoolNeedsEncryption = fromAWS("WARM-51", validation, "For hibernation, the root device volume must be encrypted.")
+	// Only the words up to "Spot Instances" are known to be AWS's, from badmintoncryer/cdk-preflight.
+	PoolWithSpotOrWeights = ours(validation,
+		"You can't add a warm pool to an Auto Scaling group that requests Spot Instances or has instance weights.")
+)
+
+// Parts of a group's description.
+var (
+	StatusDeleting  = fromAWS("DEL-04", inReply, "Delete in progress")
+	SuspendedByUser = fromAWS("PROC-01", inReply, "User suspended at %s")
+	SuspendedByAWS  = ours(inReply, "Administrative suspension after repeated launch failures at %s")
+)
+
+// Tags, metrics and notifications.
+var (
+	TagResourceType = fromAWS("WIRE-28", validation, "Invalid resourceType: %s. Valid resource types are: %s ")
+	TooManyTags     = fromAWS("WIRE-23", limitExceeded, "You tried to create more tags than allowed")
+	TagKeyReserved  = ours(validation, "The tag key %s begins with aws:, which is reserved.")
+	TagsIncomplete  = fromAWS("boto/boto3#3098", validation, "Incomplete tags information for these tags. %s")
+	IncompleteTag   = fromAWS("boto/boto3#3098", inReply, "Tag - 'Key:%s,PropagateAtLaunch:%s,ResourceId:%s,ResourceType:%s' , ")
+
+	GranularityUnknown      = fromAWS("MON-01", validation, "Valid metrics granularity type is: [%s].")
+	MetricUnknown           = fromAWS(preflight, validation, "Valid metrics collection types are: [%s].")
+	NotificationTypeUnknown = fromAWS(preflight, validation, `"%s" is not a valid Notification Type.`)
+	TopicInvalid            = fromAWS("MON-03", validation, "Invalid TopicARN: %s")
+	TopicNotFound           = fromAWS("MON-04", validation, "Notification Topic '%s' doesn't exist for '%s'")
+	TooManyTopics           = fromAWS(preflight, limitExceeded, "Your AutoScaling Group:%s can't have more than %d topics")
+)
+
+// Paging and filters.
+var (
+	PageTooLarge = fromAWS("WIRE-03", validation, "The number of records returned is limited to %d")
+	TooManyNames = fromAWS("WIRE-04, WIRE-05", validation, "The number of %s that may be passed in is limited to %d")
+
+	TokenInvalid          = fromAWS("WIRE-09", invalidToken, "The token '%s' was invalid")
+	InstancesTokenInvalid = fromAWS("WIRE-09", invalidToken, "The token '%s' is invalid")
+	RefreshesTokenInvalid = fromAWS("WIRE-09", invalidToken, "The token '%s' is invalid.")
+	PoliciesTokenInvalid  = fromAWS("WIRE-09", invalidToken, "The pagination token '%s' is invalid")
+	TagsTokenInvalid      = fromAWS("WIRE-09", validation, "NextToken: %s")
+
+	GroupFilterUnknown = fromAWS("WIRE-07", validation, "The filter criteria isn't valid. Valid filter types for the Name "+
+		"attribute of filters are: tag-key, tag-value and tag:<key>.")
+	GroupFilterByName = fromAWS("WIRE-08", validation,
+		"The filter criteria isn't valid. Filtering Auto Scaling groups by group name isn't supported.")
+	GroupFilterTooLong = fromAWS("aws-solutions/instance-scheduler-on-aws#549", validation, "The request isn't valid. The "+
+		"number of values specified for the %[1]s filter type exceeds the maximum of %[2]d %[1]s.")
+	TagFilterUnknown = ours(validation, "The filter %s isn't valid. Use auto-scaling-group, key, value or propagate-at-launch.")
+
+	ActivityFilterUnknown = ours(validation, "The filter %s isn't valid. Use StartTimeLowerBound, StartTimeUpperBound or Status.")
+	StatusFilterAlone     = ours(validation, "The Status filter needs an AutoScalingGroupName.")
+	TimeFilterCount       = ours(validation, "The filter %s takes one time.")
+	TimeFilterInvalid     = fromAWS("WIRE-31", validation, "The filter configuration isn't valid. The specified timestamp isn't valid.")
+)
+
+const invalidToken = "InvalidNextToken"
