@@ -1,0 +1,158 @@
+package fake_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
+const (
+	elbAPI     = "Version=2015-12-01&Action="
+	classicAPI = "Version=2012-06-01&Action="
+)
+
+func TestSeededInstancesTakeTrafficUntilDrained(t *testing.T) {
+	for _, classic := range []bool{false, true} {
+		r, delay := manualRig(t), time.Minute
+		id := r.member("web")
+		require.False(t, r.TakesTraffic(id))
+		_, err := r.SeedLoadBalancer(fake.LoadBalancer{
+			Name: "front", Classic: classic, Groups: []string{"web"}, DeregistrationDelay: &delay,
+		})
+		require.NoError(t, err)
+		require.True(t, r.TakesTraffic(id))
+
+		require.NoError(t, r.Apply("web", capacity.EnterStandby{InstanceIDs: []string{id}}))
+		r.advance(delay - 1)
+		require.True(t, r.TakesTraffic(id))
+		r.advance(1)
+		require.False(t, r.TakesTraffic(id))
+	}
+}
+
+func TestADeadMachineTakesNoTraffic(t *testing.T) {
+	r := manualRig(t)
+	_, err := r.SeedLoadBalancer(fake.LoadBalancer{Name: "front", Groups: []string{"web"}})
+	require.NoError(t, err)
+	id := r.member("web")
+	require.NoError(t, r.Apply("web", capacity.Terminate{InstanceIDs: []string{id}}))
+	r.call(ec2API + "StopInstances&InstanceId.1=" + id)
+	require.False(t, r.TakesTraffic(id))
+	require.False(t, r.TakesTraffic("i-stranger"))
+}
+
+func TestABadLoadBalancerSeedChangesNothing(t *testing.T) {
+	r, tooLong := manualRig(t), 2*time.Hour
+	_, err := r.SeedLoadBalancer(fake.LoadBalancer{Name: "taken", Classic: true})
+	require.NoError(t, err)
+	for want, seeds := range map[error][]fake.LoadBalancer{
+		capacity.ErrInvalid:  {{}, {Name: "a_b"}, {Name: "taken"}, {Name: "front", DeregistrationDelay: &tooLong}},
+		capacity.ErrNotFound: {{Name: "front", Groups: []string{"web", "missing"}}},
+	} {
+		for _, seed := range seeds {
+			_, err := r.SeedLoadBalancer(seed)
+			require.ErrorIs(t, err, want, "%+v", seed)
+		}
+	}
+	require.NotContains(t, r.call(elbAPI+"DescribeTargetGroups"), "<member>")
+	require.Empty(t, r.describe("web").TrafficSources)
+	require.ErrorIs(t, r.DeleteLoadBalancer("front"), capacity.ErrNotFound)
+}
+
+func TestAFallbackKeepsLoadBalancingUnlessTheCloudServesIt(t *testing.T) {
+	teapot := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) })
+	for want, serve := range map[int][]string{http.StatusTeapot: nil, http.StatusOK: {"elasticloadbalancing"}} {
+		for _, api := range []string{elbAPI, classicAPI} {
+			status, _ := post(fake.New(fake.Options{Fallback: teapot, Serve: serve}), api+"DescribeLoadBalancers")
+			require.Equal(t, want, status)
+		}
+	}
+}
+
+func TestASeededTrackingPolicyIsTheAPIsToo(t *testing.T) {
+	r := manualRig(t)
+	put := capacity.PutTrackingPolicy{Policy: capacity.TrackingPolicy{Name: "backlog", Metric: "Backlog", Target: 10}}
+	require.NoError(t, r.Apply("web", put))
+	contains(t, r.call(asgAPI+"DescribePolicies"), "<MetricName>Backlog<", "<TargetValue>10<", "TargetTracking-web-AlarmLow-")
+
+	require.NoError(t, r.Apply("web", capacity.SetLoad{Metric: "Backlog", Total: 50}))
+	r.advance(10 * time.Minute)
+	require.Regexp(t, `a monitor alarm TargetTracking-web-AlarmHigh-[-0-9a-f]{36} in state ALARM triggered policy backlog `+
+		`changing the desired capacity from 3 to 5\.`, r.call(asgAPI+"DescribeScalingActivities"), "TRACK-11")
+
+	r.call(asgAPI + "DeletePolicy&AutoScalingGroupName=web&PolicyName=backlog")
+	require.Empty(t, r.web().TrackingPolicies())
+	require.NoError(t, r.Apply("web", put))
+	require.NoError(t, r.Apply("web", capacity.DeleteTrackingPolicy{Name: "backlog"}))
+	require.NotContains(t, r.call(asgAPI+"DescribePolicies"), "backlog")
+}
+
+func TestOnlyAnEnabledTrackingPolicyActs(t *testing.T) {
+	const put = asgAPI + "PutScalingPolicy&AutoScalingGroupName=web&PolicyName=p&"
+	const tracking = put + "PolicyType=TargetTrackingScaling&TargetTrackingConfiguration.TargetValue=50&" +
+		"TargetTrackingConfiguration.PredefinedMetricSpecification.PredefinedMetricType=ASGAverageCPUUtilization"
+	for next, want := range map[string]int{
+		tracking: 6, tracking + "&Enabled=false": 3, put + "AdjustmentType=ExactCapacity&ScalingAdjustment=1": 3,
+	} {
+		r := manualRig(t)
+		r.call(tracking)
+		r.call(next)
+		require.NoError(t, r.Apply("web", capacity.SetLoad{Metric: "ASGAverageCPUUtilization", Total: 300}))
+		r.advance(time.Hour)
+		require.Equal(t, want, r.desired(), next)
+	}
+}
+
+// behindATargetGroup launches a group behind a target group, lists its targets, halves it and deletes it.
+func behindATargetGroup(t testing.TB, instances int) {
+	r := &rig{Cloud: fake.New(fake.Options{Now: epoch}), t: t}
+	require.NoError(t, r.Seed(fake.Group{Name: "web", Size: capacity.Size{Max: instances}}))
+	arn, err := r.SeedLoadBalancer(fake.LoadBalancer{Name: "front", Groups: []string{"web"}})
+	require.NoError(t, err)
+	count := func(state string) int {
+		return strings.Count(r.call(elbAPI+"DescribeTargetHealth&TargetGroupArn="+url.QueryEscape(arn)), "<State>"+state+"<")
+	}
+	resize := func(desired int) {
+		r.call(fmt.Sprint(asgAPI, "SetDesiredCapacity&AutoScalingGroupName=web&DesiredCapacity=", desired))
+		r.advance(time.Minute)
+	}
+	resize(instances)
+	require.Equal(t, instances, count("healthy"))
+	resize(instances / 2)
+	require.Equal(t, instances/2, count("draining"))
+	r.call(asgAPI + "DeleteAutoScalingGroup&AutoScalingGroupName=web&ForceDelete=true")
+	r.advance(10 * time.Minute)
+	require.Empty(t, r.Groups())
+}
+
+// Past 64 targets, a target group begins to forget those that have left.
+func TestManyInstancesBehindATargetGroup(t *testing.T) { behindATargetGroup(t, 300) }
+
+// The target is a ratio of at most 12. As in BenchmarkWholeLife, each run starts from a collected heap, and the small one
+// runs ten times.
+func BenchmarkBehindATargetGroup(b *testing.B) {
+	const small, large = 1_000, 10_000
+	took := map[int]float64{}
+	for b.Loop() {
+		for _, instances := range append(slices.Repeat([]int{small}, large/small), large) {
+			runtime.GC()
+			began := time.Now()
+			behindATargetGroup(b, instances)
+			took[instances] += time.Since(began).Seconds() * 1e3 * float64(instances) / large
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(took[small]/float64(b.N), "ms-1,000")
+	b.ReportMetric(took[large]/float64(b.N), "ms-10,000")
+	b.ReportMetric(took[large]/took[small], "ratio")
+}
