@@ -26,7 +26,7 @@ func (m *model) refusal(action string, request *query.Node) error {
 			clauses = append(clauses, clause(v, requirement(v.Kind, v.Want)))
 		case v.list != lastList: // a list is blamed once, whichever of its items are wrong
 			lastList, v.Parameter, v.Value = v.list, v.list.Path, showList(v.list)
-			clauses = append(clauses, clause(v, texts.ItemsMustSatisfy.With(v.item.requirements())))
+			clauses = append(clauses, clause(v, texts.ItemsMustSatisfy.With(requirements(v.item))))
 		}
 	}
 	switch len(clauses) {
@@ -84,7 +84,7 @@ func requirement(kind Kind, want string) string {
 }
 
 // requirements lists all that the shape of a list's items asks.
-func (s *shape) requirements() string {
+func requirements(s *shape) string {
 	above, below := TooLarge, TooSmall
 	if s.Type == "string" {
 		above, below = TooLong, TooShort

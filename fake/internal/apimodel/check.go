@@ -74,14 +74,14 @@ func (m *model) walk(found []Violation, s *shape, n *query.Node) []Violation {
 	case s.Type == "list":
 		found = m.walkList(found, s, n)
 	default:
-		found = s.checkScalar(found, n)
+		found = m.checkScalar(found, s, n)
 	}
 	return found
 }
 
 func (m *model) walkList(found []Violation, s *shape, list *query.Node) []Violation {
 	items, item := itemsOf(list), m.Shapes[s.Item]
-	if kind, bound, broken := s.checkSize(len(items)); broken {
+	if kind, bound, broken := checkSize(s, len(items)); broken {
 		found = append(found, Violation{Kind: kind, Parameter: list.Path, Value: showList(list), Want: bound})
 	}
 	first := len(found)
@@ -113,7 +113,7 @@ func showList(list *query.Node) string {
 	return "[" + strings.Join(values, ", ") + "]"
 }
 
-func (s *shape) checkScalar(found []Violation, n *query.Node) []Violation {
+func (m *model) checkScalar(found []Violation, s *shape, n *query.Node) []Violation {
 	add := func(kind Kind, want string) {
 		found = append(found, Violation{Kind: kind, Parameter: n.Path, Value: n.Value, Want: want})
 	}
@@ -127,10 +127,10 @@ func (s *shape) checkScalar(found []Violation, n *query.Node) []Violation {
 		}
 		return found
 	}
-	if kind, bound, broken := s.checkSize(utf8.RuneCountInString(n.Value)); broken {
+	if kind, bound, broken := checkSize(s, utf8.RuneCountInString(n.Value)); broken {
 		add(kind, bound)
 	}
-	if s.matcher != nil && !s.matcher().MatchString(n.Value) {
+	if pattern := m.patterns[s.Pattern]; pattern != nil && !pattern.MatchString(n.Value) {
 		add(NoMatch, s.Pattern)
 	}
 	if s.Enum != nil && !slices.Contains(s.Enum, n.Value) {
@@ -139,7 +139,7 @@ func (s *shape) checkScalar(found []Violation, n *query.Node) []Violation {
 	return found
 }
 
-func (s *shape) checkSize(size int) (kind Kind, bound string, broken bool) {
+func checkSize(s *shape, size int) (kind Kind, bound string, broken bool) {
 	switch {
 	case s.Max != nil && float64(size) > *s.Max:
 		return TooLong, showBound(s.Max), true

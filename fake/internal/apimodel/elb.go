@@ -1,23 +1,14 @@
 package apimodel
 
 import (
-	_ "embed" // for the tables
-	"sync"
-
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
-var (
-	//go:embed elbv2.json
-	elbV2Table []byte
-	//go:embed elb.json
-	classicELBTable []byte
-
-	elbModels = map[string]func() *model{
-		"2015-12-01": sync.OnceValue(func() *model { return load(elbV2Table, nil) }),
-		"2012-06-01": sync.OnceValue(func() *model { return load(classicELBTable, nil) }),
-	}
-)
+var elbModels = map[string]func() *model{
+	"2015-12-01": lazyModel(apitable.ELBV2, nil),
+	"2012-06-01": lazyModel(apitable.ClassicELB, nil),
+}
 
 // CheckELB is [CheckAutoScaling] for one of the two versions of Elastic Load Balancing. That they word a violation alike
 // is assumed.

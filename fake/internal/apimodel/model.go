@@ -1,80 +1,43 @@
-// Package apimodel checks a request against AWS's published API model: required members, lengths, patterns, ranges,
-// enums and the sizes of lists. Rules that the model states only in prose are the services' to check.
-//
-// The tables, one JSON file for each API, are the request shapes of botocore's service-2.json without their
-// documentation, and name the botocore that they came from. To make them again, or to add operations to EC2's, run this
-// here, where BOTOCORE is the folder of Python's botocore package:
-//
-//	go run ./generate BOTOCORE [EC2 operation ...]
-//
-// Where AWS is known to differ from its model, corrections.go says so.
+// Package apimodel checks a request against AWS's published API model, as package apitable holds it: required members,
+// lengths, patterns, ranges, enums and the sizes of lists. Where AWS is known to differ from its model, corrections.go
+// says so. Rules that tie one member to another are the services' to check.
 package apimodel
 
 import (
-	_ "embed" // for the tables
-	"encoding/json"
+	"maps"
 	"regexp"
 	"sync"
+
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 var (
-	//go:embed autoscaling.json
-	autoScalingTable []byte
-	//go:embed ec2.json
-	ec2Table []byte
-
-	autoScalingModel = sync.OnceValue(func() *model { return load(autoScalingTable, autoScalingCorrections) })
-	ec2Model         = sync.OnceValue(func() *model { return load(ec2Table, nil) })
+	autoScalingModel = lazyModel(apitable.AutoScaling, autoScalingCorrections)
+	ec2Model         = lazyModel(apitable.EC2, nil)
 )
 
-// model is one service's table.
+type shape = apitable.Shape
+
+// model is one service's table, ready to check requests.
 type model struct {
-	// Operations gives the name of each operation's input shape.
-	Operations map[string]string
-	Shapes     map[string]*shape
+	apitable.Table
+	patterns map[string]*regexp.Regexp
 }
 
-// shape is a type of the model. A table may leave out one that constrains nothing.
-type shape struct {
-	Type string
-	// Min and Max bound a number, or the length of a string or a list.
-	Min, Max *float64
-	Pattern  string
-	Enum     []string
-	Members  []member
-	// Item names the shape of a list's items.
-	Item string
-
-	matcher func() *regexp.Regexp
-}
-
-// member is a part of a structure, by its name on the wire.
-type member struct {
-	Name, Shape string
-	Required    bool
-}
-
-func load(table []byte, corrections []correction) *model {
-	m := new(model)
-	if err := json.Unmarshal(table, m); err != nil {
-		panic(err) // the table is embedded, and tested
-	}
-	for _, c := range corrections {
-		c.apply(m)
-	}
-	for _, s := range m.Shapes {
-		// Package query has refused the characters that XML cannot carry, in every parameter.
-		if s.Pattern != "" && s.Pattern != xmlCharacters {
-			s.matcher = sync.OnceValue(func() *regexp.Regexp { return compile(s.Pattern) })
-		}
-	}
-	return m
-}
-
+// xmlCharacters needs no check here: package query has refused the characters that XML cannot carry, in every parameter.
 const xmlCharacters = `[\u0020-\uD7FF\uE000-\uFFFD\uD800\uDC00-\uDBFF\uDFFF\r\n\t]*`
 
-// compile reads one of Java's patterns, which must match the whole of a text.
-func compile(pattern string) *regexp.Regexp {
-	pattern = regexp.MustCompile(`\\u([0-9A-Fa-f]{4})`).ReplaceAllString(pattern, `\x{$1}`)
-	return regexp.MustCompile("^(?:" + pattern + ")$")
+// lazyModel spares a program the tables of the services that it never calls.
+func lazyModel(service apitable.Service, corrections map[string]*shape) func() *model {
+	return sync.OnceValue(func() *model {
+		m := &model{apitable.Load(service), map[string]*regexp.Regexp{}}
+		maps.Copy(m.Shapes, corrections)
+		javaEscape := regexp.MustCompile(`\\u([0-9A-Fa-f]{4})`)
+		for _, s := range m.Shapes {
+			if s.Pattern != "" && s.Pattern != xmlCharacters {
+				m.patterns[s.Pattern] = regexp.MustCompile("^(?:" + javaEscape.ReplaceAllString(s.Pattern, `\x{$1}`) + ")$")
+			}
+		}
+		return m
+	})
 }

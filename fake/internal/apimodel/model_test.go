@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 // walker goes through every member of every operation in a table. It sends each with values at its bounds, which must
@@ -24,14 +25,16 @@ type walker struct {
 }
 
 func TestEveryConstraintOfEveryOperationIsApplied(t *testing.T) {
-	for itemPrefix, m := range map[string]*model{".member.": autoScalingModel(), ".": ec2Model()} {
-		w := walker{model: m, t: t, itemPrefix: itemPrefix, refused: map[Kind]int{}}
+	refused := map[Kind]int{}
+	for m, itemPrefix := range map[*model]string{
+		autoScalingModel(): ".member.", ec2Model(): ".", elbModels["2015-12-01"](): ".member.", elbModels["2012-06-01"](): ".member.",
+	} {
+		w := walker{model: m, t: t, itemPrefix: itemPrefix, refused: refused}
 		for w.action = range m.Operations {
 			w.visit(m.Operations[w.action], "")
 		}
-		require.Len(t, w.refused, int(NotInEnum)+1, "kinds of violation that were tried")
-		t.Logf("%d operations; refusals by kind: %v", len(m.Operations), w.refused)
 	}
+	require.Len(t, refused, int(NotInEnum)+1, "kinds of violation that were tried")
 }
 
 func (w *walker) visit(name, path string) {
@@ -70,8 +73,9 @@ func (w *walker) visitString(s *shape, path string) {
 		w.expect(send(value), path, NotInEnum, false)
 	}
 	w.expect(send(""), path, NotInEnum, s.Enum != nil)
-	w.expect(send("ami-1"), path, NoMatch, false)
-	w.expect(send("ami-1 é"), path, NoMatch, s.Pattern != "" && s.Pattern != xmlCharacters)
+	matches := func(text string) bool { return !w.blames(send(text), path, NoMatch) }
+	require.True(w.t, slices.ContainsFunc([]string{"a1", "ami-1", "200", "HTTP", "ipam-pool-1", "ipv4pool-coip-1"}, matches), s.Pattern)
+	w.expect(send("ami-1 é\t\n!"), path, NoMatch, s.Pattern != "" && s.Pattern != xmlCharacters)
 }
 
 func (w *walker) tryBounds(s *shape, path string, below, above Kind, send func(int) url.Values) {
@@ -87,24 +91,28 @@ func (w *walker) tryBounds(s *shape, path string, below, above Kind, send func(i
 	}
 }
 
-func (w *walker) expect(params url.Values, path string, kind Kind, want bool) {
+func (w *walker) blames(params url.Values, path string, kind Kind) bool {
 	request, err := query.Tree(params)
 	require.NoError(w.t, err)
-	got := slices.ContainsFunc(w.check(w.action, request), func(v Violation) bool { return v.Parameter == path && v.Kind == kind })
-	require.Equal(w.t, want, got, "%s with %.200s: a violation of kind %d at %s", w.action, params.Encode(), kind, path)
+	return slices.ContainsFunc(w.check(w.action, request), func(v Violation) bool { return v.Parameter == path && v.Kind == kind })
+}
+
+func (w *walker) expect(params url.Values, path string, kind Kind, want bool) {
+	require.Equal(w.t, want, w.blames(params, path, kind),
+		"%s with %.200s: a violation of kind %d at %s", w.action, params.Encode(), kind, path)
 	if want {
 		w.refused[kind]++
 	}
 }
 
 func TestACorrectionKeepsTheValuesThatTheModelHas(t *testing.T) {
-	published := load(autoScalingTable, nil)
-	for _, c := range autoScalingCorrections {
-		was := published.Shapes[c.name]
-		require.NotNil(t, was, c.name)
-		require.Equal(t, []string{was.Type, was.Item}, []string{c.Type, c.Item}, c.name)
-		require.Subset(t, c.Enum, was.Enum, c.name)
-		require.True(t, was.Min == nil && was.Max == nil, "the model bounds %s itself", c.name)
+	published := apitable.Load(apitable.AutoScaling)
+	for name, c := range autoScalingCorrections {
+		was := published.Shapes[name]
+		require.NotNil(t, was, name)
+		require.Equal(t, []string{was.Type, was.Item}, []string{c.Type, c.Item}, name)
+		require.Subset(t, c.Enum, was.Enum, name)
+		require.True(t, was.Min == nil && was.Max == nil, "the model bounds %s itself", name)
 	}
 }
 

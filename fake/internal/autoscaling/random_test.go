@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,11 +16,11 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/google/go-cmp/cmp"
-	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 var accounts = flag.Int("accounts", 6, "how many accounts TestRandomRequests plays")
@@ -33,17 +32,14 @@ func TestRandomRequests(t *testing.T) {
 		_, supported := autoscaling.SupportOf(operationOf(input))
 		return !supported
 	})
-	var model apiModel
-	table, err := os.ReadFile("../apimodel/autoscaling.json")
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(table, &model))
+	model := apitable.Load(apitable.AutoScaling)
 	accepted := map[string]int{}
 	for seed := range uint64(*accounts) {
 		options := fake.Options{Seed: seed, InstanceQuota: 60}
 		if seed%3 == 0 {
 			options.Timing = &capacity.Timing{}
 		}
-		r := requester{newAccount(t, options), &model, rand.New(rand.NewPCG(seed, 0))}
+		r := requester{newAccount(t, options), model, rand.New(rand.NewPCG(seed, 0))}
 		for step := range 400 {
 			r.meddle()
 			input := reflect.New(pick(r, inputs...))
@@ -62,7 +58,7 @@ func TestRandomRequests(t *testing.T) {
 
 type requester struct {
 	account
-	*apiModel
+	model  apitable.Table
 	random *rand.Rand
 }
 
@@ -150,23 +146,13 @@ func (r requester) meddle() {
 var usuallySent = strings.Fields(`AutoScalingGroupName InstanceIds LaunchTemplateName LaunchTemplateSpecification
 	LifecycleTransition AdjustmentType ScalingAdjustment ResourceId ImageId InstanceType Recurrence`)
 
-// apiModel is what the test needs of package apimodel's table.
-type apiModel struct {
-	Operations map[string]string
-	Shapes     map[string]struct{ Members []modelMember }
-}
-
-type modelMember struct {
-	Name     string
-	Required bool
-}
-
-func (m *apiModel) required(t reflect.Type, member string) bool {
-	shape, isInput := m.Operations[operationOf(t)]
+func (r requester) required(t reflect.Type, member string) bool {
+	name, isInput := r.model.Operations[operationOf(t)]
 	if !isInput {
-		shape = t.Name()
+		name = t.Name()
 	}
-	return slices.Contains(m.Shapes[shape].Members, modelMember{member, true})
+	shape := r.model.Shapes[name]
+	return shape != nil && slices.ContainsFunc(shape.Members, func(m apitable.Member) bool { return m.Name == member && m.Required })
 }
 
 func (r requester) fill(v reflect.Value) {

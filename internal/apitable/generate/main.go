@@ -1,4 +1,4 @@
-// Command generate writes the tables of package apimodel, in the current folder, from botocore's service models.
+// Command generate writes the tables of package apitable, in the current folder, from botocore's service models.
 //
 //	go run ./generate BOTOCORE [EC2 operation ...]
 //
@@ -128,27 +128,27 @@ func (s *service) write(file, source string, operations []string) error {
 			return fmt.Errorf("the model has no operation %s", name)
 		}
 		inputs[name] = operation.Input.Shape
-		s.collect(operation.Input.Shape, shapes)
+		s.collect(operation.Input.Shape, true, shapes)
 	}
 	text := fmt.Sprintf("{\n\"source\": %q,\n\"operations\": %s,\n\"shapes\": %s\n}\n", source, lines(inputs), lines(shapes))
 	return os.WriteFile(file, []byte(text), 0o644)
 }
 
 // collect adds the named shape and those that it reaches, and reports whether it is in the table. EC2's table keeps
-// only what leads to a constraint. Auto Scaling's keeps every member, since its shapes are corrected by name.
-func (s *service) collect(name string, shapes map[string]tableShape) bool {
+// only an input's own members and what leads to a constraint. The others keep all, since shapes are corrected by name.
+func (s *service) collect(name string, isInput bool, shapes map[string]tableShape) bool {
 	given, isEC2 := s.Shapes[name], s.Metadata.Protocol == "ec2"
 	if given == nil {
 		return false
 	}
 	kept := tableShape{constraints: given.constraints}
-	if s.collect(given.Member.Shape, shapes) {
+	if s.collect(given.Member.Shape, false, shapes) {
 		kept.Item = given.Member.Shape
 	}
 	for _, member := range given.Members {
 		wireName := cmp.Or(member.QueryName, member.LocationName, member.Name)
 		required := slices.Contains(given.Required, member.Name)
-		if s.collect(member.Shape, shapes) || required {
+		if s.collect(member.Shape, false, shapes) || required || isInput {
 			kept.Members = append(kept.Members, tableMember{strings.ToUpper(wireName[:1]) + wireName[1:], member.Shape, required})
 		}
 	}
