@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake"
 )
@@ -43,7 +44,7 @@ func TestWhatTheOldestSDKLacksIsRefusedByName(t *testing.T) {
 		}
 		var added []member
 		fill(reflect.New(input).Elem(), func(m member) bool {
-			if !isOld(m) && !slices.Contains(added, m) {
+			if !isOld(m) && m.name != "IncludeManagedResources" && !slices.Contains(added, m) {
 				added = append(added, m)
 			}
 			return isOld(m)
@@ -52,10 +53,23 @@ func TestWhatTheOldestSDKLacksIsRefusedByName(t *testing.T) {
 			wantRefusal(op, one.name, func(m member) bool { return isOld(m) || m == one || !old[member{owner: m.owner}] })
 		}
 	}
-	if refused == 0 {
-		t.Error("this SDK adds nothing, so nothing was tested")
-	}
+	require.NotZero(t, refused, "this SDK adds nothing, so nothing was tested")
 	equal(t, "calls, none of them retried", len(cloud.Calls()), refused)
+}
+
+// The fake answers IncludeManagedResources on whichever reads the newest SDK has it, though the oldest has it on none.
+func TestEveryReadTakesIncludeManagedResourcesIfTheSDKSendsIt(t *testing.T) {
+	client := reflect.ValueOf(autoscaling.NewFromConfig(fake.New(fake.Options{}).Config()))
+	tried := 0
+	for _, op := range operationsOf[*autoscaling.Client]() {
+		input := reflect.New(op.Type.In(2).Elem())
+		if flag := input.Elem().FieldByName("IncludeManagedResources"); flag.IsValid() {
+			flag.Set(reflect.ValueOf(new(bool)))
+			require.Nil(t, op.Func.Call([]reflect.Value{client, reflect.ValueOf(t.Context()), input})[1].Interface(), op.Name)
+			tried++
+		}
+	}
+	require.NotZero(t, tried)
 }
 
 // member is a field of one of the SDK's structs, or the struct itself if name is empty.

@@ -1,7 +1,6 @@
 package clients
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -37,9 +37,8 @@ func TestSDKv2Waiters(t *testing.T) {
 		}
 		must(groups.CreateAutoScalingGroup(ctx, create))(t)
 		var exists *types.AlreadyExistsFault
-		if _, err := groups.CreateAutoScalingGroup(ctx, create); !errors.As(err, &exists) {
-			t.Errorf("a second create gave %v, want an AlreadyExistsFault", err)
-		}
+		_, err := groups.CreateAutoScalingGroup(ctx, create)
+		require.ErrorAs(t, err, &exists)
 
 		web := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{"web"}}
 		check(t, autoscaling.NewGroupExistsWaiter(groups).Wait(ctx, web, time.Hour))
