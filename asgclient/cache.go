@@ -170,7 +170,7 @@ func (g *cache) observeAbsence(start moment, end time.Time) {
 	switch {
 	case start.seq < g.lastRead, g.exists && g.mayPredateGroup(start):
 	case g.trusts(start):
-		g.vanish(moment{at: end, seq: start.seq})
+		g.markGone(moment{at: end, seq: start.seq})
 		g.accept(start, capacity.AnySize())
 	default:
 		g.skip(start)
@@ -178,13 +178,13 @@ func (g *cache) observeAbsence(start moment, end time.Time) {
 }
 
 // mayPredateGroup reports whether a stale read could show the time before the known group was created. It compares our
-// clock with AWS's, so it is a courtesy to new groups and no part of the guarantee.
+// clock with AWS's, so it only helps with new groups, and is no part of the guarantee.
 func (g *cache) mayPredateGroup(start moment) bool {
 	return g.window > 0 && start.at.Sub(g.known.created).Abs() <= time.Duration(g.window)
 }
 
-// vanish records that the group had gone by the given moment.
-func (g *cache) vanish(by moment) {
+// markGone records that the group had gone by the given moment.
+func (g *cache) markGone(by moment) {
 	if g.exists {
 		g.goneARN, g.goneAt = g.known.ARN, by.at
 	}

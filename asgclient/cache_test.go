@@ -77,7 +77,7 @@ func TestASlowReadDoesNotUndoWhatOvertookIt(t *testing.T) {
 }
 
 func TestAGroupDeletedAndCreatedAgain(t *testing.T) {
-	start := func(t *testing.T) (remote *canned, client *asgclient.Client, old, young string) {
+	start := func(t *testing.T) (remote *canned, client *asgclient.Client, old, recreated string) {
 		t.Helper()
 		remote = newCanned()
 		client = remote.client()
@@ -91,8 +91,8 @@ func TestAGroupDeletedAndCreatedAgain(t *testing.T) {
 	}
 
 	bubble(t, "stale reads do not bring back the old group, or the gap", func(t *testing.T) {
-		remote, client, old, young := start(t)
-		for _, listing := range []string{young, old, ""} {
+		remote, client, old, recreated := start(t)
+		for _, listing := range []string{recreated, old, ""} {
 			require.NoError(t, show(t, remote, client, listing))
 			wantSize(t, client, "0/7/8")
 		}
@@ -100,17 +100,17 @@ func TestAGroupDeletedAndCreatedAgain(t *testing.T) {
 		require.ErrorIs(t, show(t, remote, client, ""), asgclient.ErrNotFound)
 	})
 	bubble(t, "a stale read does not bring back a group that has gone", func(t *testing.T) {
-		remote, client, old, young := start(t)
+		remote, client, old, recreated := start(t)
 		require.ErrorIs(t, show(t, remote, client, ""), asgclient.ErrNotFound)
 		require.ErrorIs(t, show(t, remote, client, old), asgclient.ErrNotFound)
-		require.NoError(t, show(t, remote, client, young))
+		require.NoError(t, show(t, remote, client, recreated))
 		wantSize(t, client, "0/7/8")
 	})
 	bubble(t, "a late write may reach the new group", func(t *testing.T) {
-		remote, client, _, young := start(t)
+		remote, client, _, recreated := start(t)
 		remote.reply = func(*http.Request) (*http.Response, error) { return nil, io.EOF }
 		require.ErrorIs(t, client.SetDesired(t.Context(), groupName, 2), asgclient.ErrOutcomeUnknown)
-		require.NoError(t, show(t, remote, client, young))
+		require.NoError(t, show(t, remote, client, recreated))
 		wantSize(t, client, "0..1/2..7/8..9")
 		remote.reply = nil
 		require.NoError(t, client.Grow(t.Context(), groupName, 1))
@@ -124,11 +124,11 @@ func TestAGroupDeletedAndCreatedAgain(t *testing.T) {
 		want(t, "views", len(client.Views()), 0)
 	})
 	bubble(t, "WaitDeleted does not wait for the new group", func(t *testing.T) {
-		remote, client, _, young := start(t)
+		remote, client, _, recreated := start(t)
 		require.NoError(t, client.Delete(t.Context(), groupName, asgclient.DeleteOptions{Force: true}))
 		require.NoError(t, client.Refresh(t.Context())) // stale
 		want(t, "view", client.Views()[0].String(), "workers 0/0/0, 0 in service, 0 listed, deleting")
-		remote.listing = young
+		remote.listing = recreated
 		require.NoError(t, client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{}))
 		wantSize(t, client, "0/7/8")
 	})

@@ -51,15 +51,15 @@ func (c *Client) Delete(ctx context.Context, group string, opts DeleteOptions) e
 // is not mistaken for it. If the group is not being deleted, it fails with [ErrConflict].
 func (c *Client) WaitDeleted(ctx context.Context, group string, opts WaitOptions) error {
 	began := time.Now()
-	var doomed View
-	c.locked(func() { doomed = c.cacheOf(group).known })
+	var deleting View
+	c.locked(func() { deleting = c.cacheOf(group).known })
 	err := c.poll(ctx, group, opts, func(v View, exists, accepted bool) (bool, error) {
-		replaced := doomed.Deleting && (!v.Deleting || doomed.ARN != "" && v.ARN != doomed.ARN)
+		replaced := deleting.Deleting && (!v.Deleting || deleting.ARN != "" && v.ARN != deleting.ARN)
 		switch {
 		case !exists || replaced:
 			return accepted, nil
 		case v.Deleting:
-			doomed = v
+			deleting = v
 		case accepted && c.window.passed(began, v.ReadAt):
 			return true, fmt.Errorf("%w: it is not being deleted", ErrConflict)
 		}

@@ -18,7 +18,7 @@ type launchWatch struct {
 	failure *LaunchError // the latest launch, if it failed and the group is short
 
 	looked bool
-	// old is the start of the launch that had already failed at the first look, whose cause may have been mended since.
+	// old is the start of the launch that had already failed at the first look, whose cause may have been fixed since.
 	// It is by AWS's clock, so ours need not agree.
 	old time.Time
 }

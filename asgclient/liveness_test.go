@@ -53,7 +53,7 @@ func drawWorkload(t *rapid.T) workload {
 		Workers: rapid.SliceOfN(rapid.Custom(func(t *rapid.T) worker {
 			return worker{
 				Op:     evenly(t, []string{"grow", "grow", "set", "update", "remove", "remove-unseen", "replace"}, "op"),
-				Period: evenly(t, []time.Duration{3, 4, 5, 10, 25}, "period") * time.Second,
+				Period: time.Duration(evenly(t, []int{3, 4, 5, 10, 25}, "period")) * time.Second,
 				Fault:  evenly(t, []string{"", "", "lost", "late", "throttled"}, "fault"),
 			}
 		}), 1, 3).Draw(t, "workers"),

@@ -116,7 +116,7 @@ func (w writer) record(ctx context.Context, r *request, result outcome, err erro
 		case result == applied && r.acknowledged != nil:
 			r.acknowledged(g)
 		case errors.Is(err, ErrNotFound):
-			g.vanish(now)
+			g.markGone(now)
 		}
 		size = g.known.Size
 	})

@@ -187,7 +187,7 @@ func TestWritesCorrectForClockSkew(t *testing.T) {
 func TestARequestThatHadNoConnectionWasNotSent(t *testing.T) {
 	refused := &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
 	// through returns net/http's transport, with a peer in memory in place of the network.
-	through := func(scheme string, peer func(net.Conn)) func(*http.Request) (*http.Response, error) {
+	through := func(scheme string, peer func(net.Conn)) roundTripFunc {
 		return func(r *http.Request) (*http.Response, error) {
 			r.URL.Scheme = scheme
 			return (&http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
@@ -213,7 +213,7 @@ func TestARequestThatHadNoConnectionWasNotSent(t *testing.T) {
 		"closed during the TLS handshake": {through("https", readSome), "1/3/9", 6},
 		"closed after the request":        {through("http", readSome), "1/3..5/9", 1},
 		"refused, after a transport's own first try": {func(r *http.Request) (*http.Response, error) {
-			_, _ = through("http", readSome)(r) //nolint:bodyclose // there is no response
+			_, _ = through("http", readSome)(r)
 			return nil, refused
 		}, "1/3..5/9", 1},
 	} {

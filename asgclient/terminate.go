@@ -95,7 +95,7 @@ func (v View) Removable(candidates ...string) []string {
 }
 
 // overshotBy reports whether ending the instances would take the group to zero, but for their weighing more than its
-// desired capacity (WT-01). Setting that to 0 then does what a decrement cannot, and leaves AWS no other instance to pick.
+// desired capacity (WT-01). Setting that to 0 then does what a decrement cannot, and AWS has no others to pick.
 func (v View) overshotBy(ids []string) bool {
 	ids = slices.Sorted(slices.Values(ids))
 	for _, in := range v.instances {

@@ -22,7 +22,7 @@ type termination struct {
 
 	results map[string]TerminateResult // of the instances that are finished with
 	refused map[string]bool            // those of a refused batch, which may have ended them all the same
-	lowered bool                       // this call has made sure that desired capacity is 0, so AWS may end the rest by itself
+	lowered bool                       // desired capacity has been brought to 0, so AWS may end the rest by itself
 	errs    []error
 }
 

@@ -31,12 +31,12 @@ func (w world) inService() (n int) {
 
 func TestWaitInService(t *testing.T) {
 	const reason = "No room at the inn."
-	failing := func(t *testing.T) (w world, mend func()) {
+	failing := func(t *testing.T) (w world, fix func()) {
 		t.Helper()
 		w = newWorld(t, workers(1))
-		mend = w.inject(fake.Fault{Kind: fake.LaunchFailure, Message: reason})
+		fix = w.inject(fake.Fault{Kind: fake.LaunchFailure, Message: reason})
 		require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
-		return w, mend
+		return w, fix
 	}
 	wantReason := func(t *testing.T, err error) {
 		t.Helper()
@@ -65,12 +65,12 @@ func TestWaitInService(t *testing.T) {
 		require.NoError(t, w.client.WaitInService(within(t, time.Hour), groupName, asgclient.WaitOptions{}))
 		want(t, "in service", w.inService(), 2)
 	})
-	bubble(t, "gives AWS's reason, and forgets it once mended", func(t *testing.T) {
-		w, mend := failing(t)
+	bubble(t, "gives AWS's reason, and forgets it once fixed", func(t *testing.T) {
+		w, fix := failing(t)
 		ctx := within(t, time.Hour)
 		wantReason(t, w.client.WaitInService(ctx, groupName, asgclient.WaitOptions{}))
 		require.NoError(t, ctx.Err())
-		mend()
+		fix()
 		require.NoError(t, w.client.WaitInService(ctx, groupName, asgclient.WaitOptions{}))
 		want(t, "in service", w.inService(), 2)
 	})

@@ -10,8 +10,8 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 )
 
-func size(least, desired, most int) capacity.Size {
-	return capacity.Size{Min: least, Desired: desired, Max: most}
+func size(minSize, desired, maxSize int) capacity.Size {
+	return capacity.Size{Min: minSize, Desired: desired, Max: maxSize}
 }
 
 func TestSizeValidate(t *testing.T) {

@@ -183,6 +183,7 @@ func TestABadListingIsNamedAndLoadsNothing(t *testing.T) {
 		"bad time":        {edited(t, loadedTime, `"06/07/2025"`), loadedName, "CreatedTime", "06/07/2025"},
 		"no size":         {edited(t, `"MaxSize": 0,`, ""), "spare", "MaxSize"},
 		"no name":         {edited(t, `"AutoScalingGroupName": "spare",`, ""), "2", "AutoScalingGroupName"},
+		"no process":      {edited(t, `"AZRebalance"`, "null"), loadedName, "no ProcessName"},
 		"bad size":        {edited(t, `"MinSize": 0`, `"MinSize": 3`), "spare", "min 3"},
 		"bad state":       {edited(t, `"Terminating"`, `"Dozing"`), loadedName, "Dozing"},
 		"id twice":        {edited(t, "aaa2", "aaa1"), loadedName, "i-0aaaaaaaaaaaaaaa1"},

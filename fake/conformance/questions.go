@@ -15,8 +15,8 @@ const (
 	open    = true
 	settled = false
 
-	// stranger is an id in no group.
-	stranger = "i-0123456789abcdef0"
+	// unknownID is an id in no group.
+	unknownID = "i-0123456789abcdef0"
 	// reaction is longer than any group has been seen to take over a change (SET-09).
 	reaction = 2 * time.Minute
 )
@@ -58,10 +58,10 @@ var lateDecrement = scenario{capacity.Size{Desired: 1, Max: 1}, capacity.OnTermi
 
 var batchTerminate = scenario{capacity.Size{Min: 1, Desired: 2, Max: 2}, "", []question{
 	{"TERM-04", settled, "Terminate of an id in no group", func(p *probe) Answer {
-		return p.try(p.terminate(stranger, withDecrement))
+		return p.try(p.terminate(unknownID, withDecrement))
 	}},
 	{"TERM-16", open, "A batch terminate of a member and an id in no group", func(p *probe) Answer {
-		return p.try(p.terminateBatch(p.ids[0], stranger))
+		return p.try(p.terminateBatch(p.ids[0], unknownID))
 	}},
 	{"TERM-16", open, "A batch terminate that would cross min", func(p *probe) Answer {
 		return p.try(p.terminateBatch(p.ids...))

@@ -89,6 +89,10 @@ func checkListed(listed *types.AutoScalingGroup) error {
 		return errors.New("it has no AvailabilityZones")
 	case slices.ContainsFunc(listed.Tags, func(t types.TagDescription) bool { return aws.ToString(t.Key) == "" }):
 		return errors.New("a tag has no Key")
+	case slices.ContainsFunc(listed.SuspendedProcesses, func(p types.SuspendedProcess) bool {
+		return aws.ToString(p.ProcessName) == ""
+	}):
+		return errors.New("a suspended process has no ProcessName")
 	case slices.ContainsFunc(listed.TrafficSources, func(t types.TrafficSourceIdentifier) bool { return t.Identifier == nil }):
 		return errors.New("a traffic source has no Identifier")
 	}
@@ -169,7 +173,7 @@ func loadSuspensions(listed []types.SuspendedProcess) (known []capacity.Suspensi
 		process, reason := capacity.Process(aws.ToString(p.ProcessName)), aws.ToString(p.SuspensionReason)
 		// A name that differs from a known one only in case is a typo, which package capacity refuses.
 		resembles := func(other capacity.Process) bool { return strings.EqualFold(string(other), string(process)) }
-		if process != "" && !slices.ContainsFunc(capacity.Processes(), resembles) {
+		if !slices.ContainsFunc(capacity.Processes(), resembles) {
 			obsolete = append(obsolete, p)
 			continue
 		}

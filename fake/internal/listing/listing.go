@@ -98,7 +98,7 @@ func decodeGroup(entry json.RawMessage) (types.AutoScalingGroup, error) {
 		CreatedTime json.RawMessage
 	}
 	if entry[0] != '{' {
-		return group.AutoScalingGroup, fmt.Errorf("%.40s is not an object; leave out any --query that picks members of a group", entry)
+		return group.AutoScalingGroup, fmt.Errorf("%.40s is not an object; a --query must keep whole groups", entry)
 	}
 	err := json.Unmarshal(entry, &group)
 	var mistyped *json.UnmarshalTypeError

@@ -22,7 +22,8 @@ func toUTF8(data []byte) ([]byte, error) {
 	case 1:
 		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	}
-	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(unmarked.NewDecoder()), encoding.UTF8Validator), data)
+	decoder := transform.Chain(unicode.BOMOverride(unmarked.NewDecoder()), encoding.UTF8Validator)
+	text, _, err := transform.Bytes(decoder, data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: the text is not UTF-8", position(text, len(text)))
 	}

@@ -27,7 +27,7 @@ func (p process) run(ctx context.Context) int {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	groups := &tracker{out: p.stderr}
-	defer groups.each("group %[1]s may be left, with its instances; to delete it, run:\n" +
+	defer groups.each("group %[1]s may be left, with its instances; to delete it, run this in its region:\n" +
 		"  aws autoscaling delete-auto-scaling-group --force-delete --auto-scaling-group-name %[1]s")
 
 	status := make(chan int, 1)
