@@ -177,7 +177,7 @@ func loadSuspensions(listed []types.SuspendedProcess) (known []capacity.Suspensi
 			obsolete = append(obsolete, p)
 			continue
 		}
-		at, _ := time.Parse(time.RFC3339, reason[strings.LastIndexByte(reason, ' ')+1:]) // zero, for now, if there is none
+		at, _ := query.ParseTime(reason[strings.LastIndexByte(reason, ' ')+1:]) // zero, for now, if there is none
 		known = append(known, capacity.Suspension{Process: process, At: at, Automatic: strings.HasPrefix(reason, "Admin")})
 	}
 	return known, obsolete
