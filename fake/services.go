@@ -9,6 +9,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/eventbridge"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/sqs"
+	"github.com/asgkit/asgkit/fake/internal/ssm"
 	"github.com/asgkit/asgkit/fake/internal/sts"
 )
 
@@ -29,6 +30,7 @@ var services = []service{
 
 	{name: serviceSQS, version: sqs.Version, target: sqs.Target, errorType: sqs.ErrorType, open: openSQS},
 	{name: "events", target: eventbridge.Target, open: openEventBridge},
+	{name: "ssm", target: ssm.Target, open: openSSM},
 	{name: serviceSTS, version: sts.Version, open: openSTS},
 }
 

@@ -2,36 +2,61 @@ package fake
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/ec2"
 )
 
-// EC2Throttles returns the token buckets that EC2 publishes for a new account (WIRE-15), to be injected one by one:
+// EC2Throttles returns the token buckets that EC2 publishes for a new account (WIRE-15), to be injected one by one.
+// Every operation has its own, given here as its size and what it regains each second:
 //
-//	                                      requests         instances
-//	TerminateInstances                    100, 5 a second  1000, 20 a second
-//	RunInstances                          5, 2 a second    1000, 2 a second
-//	each Describe operation               100, 20 a second
-//	  with no filter, id or page size     50, 10 a second
+//	                                                    requests  instances
+//	TerminateInstances                                  100, 5    1000, 20
+//	StopInstances                                       50, 5     1000, 20
+//	RunInstances, StartInstances                        5, 2      1000, 2
+//	CreateTags, DeleteTags                              100, 10
+//	CreateLaunchTemplateVersion, ModifyLaunchTemplate,
+//	  DeleteVolume                                      100, 5
+//	each other write                                    50, 5
+//	each Describe operation                             100, 20
+//	  and a few of them, with no parameter at all       50, 10
 //
 // Auto Scaling has one bucket for all its calls, of a size that is not published (WIRE-14). For that, inject a
 // [Throttle] aimed at the service "autoscaling".
 func EC2Throttles() []Fault {
 	faults := []Fault{
 		{Operation: "TerminateInstances", Burst: 100, PerSecond: 5},
-		{Operation: "TerminateInstances", Burst: 1000, PerSecond: 20, PerInstance: true},
 		{Operation: "RunInstances", Burst: 5, PerSecond: 2},
-		{Operation: "RunInstances", Burst: 1000, PerSecond: 2, PerInstance: true},
+		{Operation: "StartInstances", Burst: 5, PerSecond: 2},
+		{Operation: "CreateTags", Burst: 100, PerSecond: 10},
+		{Operation: "DeleteTags", Burst: 100, PerSecond: 10},
+		{Operation: "CreateLaunchTemplateVersion", Burst: 100, PerSecond: 5},
+		{Operation: "ModifyLaunchTemplate", Burst: 100, PerSecond: 5},
+		{Operation: "DeleteVolume", Burst: 100, PerSecond: 5},
+	}
+	for _, operation := range ec2.Operations() {
+		switch {
+		case slices.ContainsFunc(faults, func(f Fault) bool { return f.Operation == operation }):
+		case strings.HasPrefix(operation, "Describe"):
+			faults = append(faults, Fault{Operation: operation, Burst: 100, PerSecond: 20})
+		default:
+			faults = append(faults, Fault{Operation: operation, Burst: 50, PerSecond: 5})
+		}
 	}
 	for _, operation := range []string{
-		"DescribeAvailabilityZones", "DescribeInstances", "DescribeInstanceStatus", "DescribeInstanceTypes",
-		"DescribeLaunchTemplates", "DescribeLaunchTemplateVersions", "DescribeSubnets", "DescribeTags",
-		"DescribeVolumes", "DescribeVpcs",
+		"DescribeInstances", "DescribeInstanceStatus", "DescribeVolumes",
 	} {
-		faults = append(faults,
-			Fault{Operation: operation, Burst: 100, PerSecond: 20},
-			Fault{Operation: operation, Burst: 50, PerSecond: 10, Match: asksForEverything})
+		faults = append(faults, Fault{Operation: operation, Burst: 50, PerSecond: 10, Match: asksForEverything})
 	}
+	faults = append(faults,
+		Fault{Operation: "TerminateInstances", Burst: 1000, PerSecond: 20, PerInstance: true},
+		Fault{Operation: "StopInstances", Burst: 1000, PerSecond: 20, PerInstance: true},
+		Fault{Operation: "RunInstances", Burst: 1000, PerSecond: 2, PerInstance: true},
+		Fault{Operation: "StartInstances", Burst: 1000, PerSecond: 2, PerInstance: true},
+	)
 	for i := range faults {
 		faults[i].Kind, faults[i].Service = Throttle, serviceEC2
 	}

@@ -71,6 +71,7 @@ func (s *Service) underUse(g *group, inUse int) capacity.Group {
 	if broken := g.launchInUse().broken; broken != "" {
 		conditions.Failures = append(conditions.Failures, capacity.LaunchFailure{Message: broken})
 	}
+	conditions.Failures = append(conditions.Failures, s.ec2Failures(g)...)
 	core, _ := g.core.Under(s.withBalancers(g, conditions)) // each part was checked on its way in
 	return core
 }

@@ -55,7 +55,7 @@ func (l *launch) suits(pool capacity.WarmPool) error {
 	if pool.State == capacity.WarmedHibernated && !l.sources[l.Source].template.RootEncrypted {
 		return texts.PoolNeedsEncryption.Err()
 	}
-	return nil
+	return l.refuseImageParameter("a warm pool")
 }
 
 func launchSourcesIn(in *sdk.UpdateAutoScalingGroupInput) (count int) {

@@ -66,6 +66,8 @@ func (s *Service) desiredSpec(g *group, in *sdk.StartInstanceRefreshInput) (*spe
 		return nil, texts.RootVolumeAlone.Err()
 	case in.Strategy == types.RefreshStrategyReplaceRootVolume:
 		return nil, query.Unmodelled("the instance refresh strategy ReplaceRootVolume")
+	case none && in.Preferences != nil && aws.ToBool(in.Preferences.SkipMatching):
+		return nil, g.spec.launch.refuseImageParameter("SkipMatching")
 	case none:
 		return nil, nil
 	case given.LaunchTemplate != nil && given.MixedInstancesPolicy != nil:
@@ -76,7 +78,8 @@ func (s *Service) desiredSpec(g *group, in *sdk.StartInstanceRefreshInput) (*spe
 	if err := s.resolveRequested(&desired, given.LaunchTemplate, given.MixedInstancesPolicy); err != nil {
 		return nil, err
 	}
-	return &desired, desired.checkOnDemandBase(g.core.Size().Max)
+	return &desired, cmp.Or(desired.checkOnDemandBase(g.core.Size().Max), s.checkWithEC2(&desired),
+		desired.launch.refuseImageParameter("a desired configuration"))
 }
 
 var handlings = map[string]capacity.Handling{

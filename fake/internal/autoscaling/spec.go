@@ -66,9 +66,13 @@ func (c *call) amend(spec *spec, in *sdk.UpdateAutoScalingGroupInput) error {
 	}
 	if !placesGroup(in) {
 		spec.AvailabilityZones, spec.AvailabilityZoneIds = before.AvailabilityZones, before.AvailabilityZoneIds
+	} else if err := c.place(spec, &before, in); err != nil {
+		return err
+	}
+	if launchSourcesIn(in) == 0 && !placesGroup(in) {
 		return nil
 	}
-	return c.place(spec, &before, in)
+	return c.checkWithEC2(spec)
 }
 
 // dropCleared removes the members that a request has set to their "none" value.

@@ -1,7 +1,7 @@
 package ec2
 
 import (
-	"net/http"
+	"cmp"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
@@ -18,95 +18,76 @@ func AppendError(buf []byte, e *query.Error, requestID string) []byte {
 	return append(buf, "</Response>"...)
 }
 
-func refuse(code, format string, args ...any) error {
-	return query.Errorf(http.StatusBadRequest, code, format, args...)
-}
+func missing(parameter string) error { return texts.EC2Missing.Err(parameter) }
 
-func invalidValue(format string, args ...any) error {
-	return refuse("InvalidParameterValue", format, args...)
-}
-
-func invalidCombination(format string, args ...any) error {
-	return refuse("InvalidParameterCombination", format, args...)
-}
-
-func missing(parameter string) error {
-	return refuse("MissingParameter", "The request must contain the parameter %s", parameter)
-}
-
-func checkRange(what string, n, least, most int) error {
-	if n < least || n > most {
-		return texts.EC2OutOfRange.Err(what, least, most, n)
+func checkRange(what string, n, lowest, highest int) error {
+	if n < lowest || n > highest {
+		return texts.EC2OutOfRange.Err(what, lowest, highest, n)
 	}
 	return nil
 }
 
-// kind is a kind of resource, with the words that EC2 uses when it cannot find one.
+// kind is a kind of resource, with what EC2 says when it cannot find one.
 type kind struct {
-	name                string // as in a tag specification
+	name                string // as in a tag specification or an ARN
 	prefix              string // of its ids; empty where any name is well formed
-	notFound, malformed string // error codes
-	one, several        string // messages
+	malformed, notFound texts.Text
+	severalNotFound     texts.Text // if it differs
 }
 
 var (
-	instanceKind = kind{
-		"instance", "i-", "InvalidInstanceID.NotFound", "InvalidInstanceID.Malformed",
-		"The instance ID '%s' does not exist", "The instance IDs '%s' do not exist",
-	}
-	volumeKind = kind{
-		"volume", "vol-", "InvalidVolume.NotFound", "InvalidVolumeID.Malformed",
-		"The volume '%s' does not exist.", "The volumes '%s' do not exist.",
-	}
-	templateKind = kind{
-		"launch-template", "lt-", "InvalidLaunchTemplateId.NotFound", "InvalidLaunchTemplateId.Malformed",
-		"The specified launch template, with template ID %s, does not exist.",
-		"The specified launch templates, with template IDs %s, do not exist.",
-	}
-	vpcKind = kind{
-		"vpc", "vpc-", "InvalidVpcID.NotFound", "InvalidVpcID.Malformed",
-		"The vpc ID '%s' does not exist", "The vpc IDs '%s' do not exist",
-	}
-	subnetKind = kind{
-		"subnet", "subnet-", "InvalidSubnetID.NotFound", "InvalidSubnetID.Malformed",
-		"The subnet ID '%s' does not exist", "The subnet IDs '%s' do not exist",
-	}
-	fleetKind = kind{
-		name: "fleet", notFound: "InvalidFleetId.NotFound",
-		one: "The fleet ID '%s' does not exist", several: "The fleet IDs '%s' do not exist",
-	}
-	templateNameKind = kind{
-		notFound: "InvalidLaunchTemplateName.NotFoundException",
-		one:      "The specified launch template, with template name %s, does not exist.",
-		several:  "The specified launch templates, with template names %s, do not exist.",
-	}
-	zoneKind = kind{
-		notFound: "InvalidParameterValue",
-		one:      "Invalid availability zone: [%s]", several: "Invalid availability zones: [%s]",
-	}
-	typeKind = kind{
-		notFound: "InvalidInstanceType",
-		one:      "The following supplied instance types do not exist: [%s]",
-		several:  "The following supplied instance types do not exist: [%s]",
-	}
+	instanceKind = kind{"instance", "i-", texts.EC2InstanceMalformed, texts.EC2InstanceNotFound, texts.EC2InstancesNotFound}
+	imageKind    = kind{"image", "ami-", texts.EC2ImageMalformed, texts.EC2ImageNotFound, texts.EC2ImagesNotFound}
+
+	volumeKind        = newKind("volume", "vol-", texts.EC2VolumeMalformed, texts.EC2VolumeNotFound)
+	templateKind      = newKind("launch-template", "lt-", texts.EC2TemplateMalformed, texts.EC2TemplateNotFound)
+	vpcKind           = newKind("vpc", "vpc-", texts.EC2VPCMalformed, texts.EC2VPCNotFound)
+	subnetKind        = newKind("subnet", "subnet-", texts.EC2SubnetMalformed, texts.EC2SubnetNotFound)
+	securityGroupKind = newKind("security-group", "sg-", texts.EC2GroupMalformed, texts.EC2GroupNotFound)
+	ruleKind          = newKind("security-group-rule", "sgr-", texts.EC2RuleMalformed, texts.EC2RuleNotFound)
+	interfaceKind     = newKind("network-interface", "eni-", texts.EC2InterfaceMalformed, texts.EC2InterfaceNotFound)
+
+	fleetKind = kind{name: "fleet", notFound: texts.EC2FleetNotFound}
+	zoneKind  = kind{notFound: texts.EC2ZoneNotFound}
+	typeKind  = kind{notFound: texts.EC2TypesNotFound}
 )
+
+func newKind(name, prefix string, malformed, notFound texts.Text) kind {
+	return kind{name: name, prefix: prefix, malformed: malformed, notFound: notFound}
+}
+
+func (s *Service) arn(k kind, id string) string {
+	return "arn:aws:ec2:" + s.opts.Region + ":" + s.opts.Account + ":" + k.name + "/" + id
+}
 
 // absent is the error for ids that name nothing.
 func (k kind) absent(ids ...string) error {
 	for _, id := range ids {
 		if !k.wellFormed(id) {
-			return refuse(k.malformed, "Invalid id: %s", query.Quote(id))
+			return k.malformed.Err(id)
 		}
 	}
 	if len(ids) == 1 {
-		return refuse(k.notFound, k.one, ids[0])
+		return k.notFound.Err(ids[0])
 	}
-	return refuse(k.notFound, k.several, strings.Join(ids, ", "))
+	return cmp.Or(k.severalNotFound, k.notFound).Err(strings.Join(ids, ", "))
 }
 
 func (k kind) wellFormed(id string) bool {
 	digits, ok := strings.CutPrefix(id, k.prefix)
 	return k.prefix == "" || ok && (len(digits) == 8 || len(digits) == 17) && strings.Trim(digits, hexDigits) == ""
+}
+
+// findOne looks up the id that a required parameter holds.
+func findOne[T any](k kind, parameter, id string, find func(id string) (T, bool)) (T, error) {
+	item, ok := find(id)
+	switch {
+	case id == "":
+		return item, missing(parameter)
+	case !ok:
+		return item, k.absent(id)
+	}
+	return item, nil
 }
 
 // findAll looks up each distinct id. As in EC2, one that names nothing fails the whole call.

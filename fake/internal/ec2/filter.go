@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const (
@@ -33,8 +34,7 @@ func (fs filters[T]) compile(what string, given []filter) (func(T) bool, error) 
 	values := 0
 	for i, f := range given {
 		if values += max(len(f.Values), 1); values > maxFilterValues {
-			return nil, refuse("FilterLimitExceeded",
-				"The maximum number of filter values specified on a single call is %d", maxFilterValues)
+			return nil, texts.EC2TooManyFilterValues.Err(maxFilterValues)
 		}
 		if f.Name == "" {
 			return nil, missing("Filter.Name")
@@ -91,8 +91,7 @@ func matcher(values []string) (func(string) bool, error) {
 	for _, value := range values {
 		switch {
 		case utf8.RuneCountInString(value) > maxFilterValueLength:
-			return nil, refuse("FilterLimitExceeded",
-				"The maximum length for a filter value is %d characters", maxFilterValueLength)
+			return nil, texts.EC2FilterValueTooLong.Err(maxFilterValueLength)
 		case strings.ContainsAny(value, `*?\`):
 			patterns = append(patterns, wildcardPattern(value))
 		default:
@@ -104,7 +103,7 @@ func matcher(values []string) (func(string) bool, error) {
 	}
 	wild, err := regexp.Compile(`^(?s:` + strings.Join(patterns, "|") + `)$`)
 	if err != nil {
-		return nil, invalidValue("The filter's wildcards are too complex.")
+		return nil, texts.EC2WildcardsTooHard.Err()
 	}
 	return func(text string) bool { return literals[text] || wild.MatchString(text) }, nil
 }

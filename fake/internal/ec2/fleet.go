@@ -2,7 +2,6 @@ package ec2
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -203,9 +202,8 @@ func (s *Service) deleteFleets(env query.Env, in deleteFleetsInput) (change, err
 		}
 		for _, id := range in.IDs {
 			if deletion, err := s.deleteFleet(env.Now, id, in.TerminateInstances); err != nil {
-				code, message := codeAndMessage(err)
 				out.UnsuccessfulFleetDeletionSet = append(out.UnsuccessfulFleetDeletionSet,
-					fleetDeletionXML{FleetID: id, Error: &responseErrorXML{code, message}})
+					fleetDeletionXML{FleetID: id, Error: newResponseError(err)})
 			} else {
 				out.SuccessfulFleetDeletionSet = append(out.SuccessfulFleetDeletionSet, deletion)
 			}
@@ -226,7 +224,7 @@ func (s *Service) deleteFleet(now time.Time, id string, terminate bool) (fleetDe
 	for _, id := range f.result.instanceIDs() {
 		listed = append(listed, s.instances.byID[id])
 	}
-	s.moveAll(now, slices.DeleteFunc(listed, func(in *instance) bool { return in == nil }), s.termination())
+	s.moveAll(now, without(listed, nil), s.termination())
 	previous := f.state()
 	f.deleted = true
 	return fleetDeletionXML{FleetID: id, CurrentFleetState: f.state(), PreviousFleetState: previous}, nil

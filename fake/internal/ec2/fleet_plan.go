@@ -42,10 +42,13 @@ var typeName = regexp.MustCompile(`^[a-z][a-z0-9-]*\.(nano|micro|small|medium|\d
 func (s *Service) fleetPools(options []*fleetOption) (pools []fleetPool) {
 	for _, option := range options {
 		t := option.settings
-		zoneName, invalid := s.zoneToRun(t.zone, t.subnetID)
-		subnets := []*subnet{s.place(zoneName, t.subnetID)}
-		if t.zone == "" && t.subnetID == "" {
-			subnets = mapped(s.zones[:len(zoneLetters)], func(z *zone) *subnet { return z.defaultSubnet })
+		subnetID, invalid := s.subnetToRun(t.zone, t.subnetID)
+		subnets := []*subnet{s.zones[0].defaultSubnet} // nothing is launched there: the option only needs its entry
+		if invalid == nil {
+			subnets[0] = s.place(t.zone, subnetID)
+		}
+		if invalid == nil && t.zone == "" && t.subnetID == "" {
+			subnets = slices.DeleteFunc(slices.Clone(s.defaultVPC.subnets), func(n *subnet) bool { return !n.isDefault() })
 		}
 		for _, n := range subnets {
 			pool := fleetPool{option, n, cmp.Or(invalid, s.CheckLaunch(t, t.InstanceType, n.id))}

@@ -2,7 +2,6 @@ package ec2
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
@@ -99,7 +98,7 @@ func (in createFleetInput) validate() error {
 		return texts.EC2FleetPools.Err()
 	}
 	err := cmp.Or(in.OnDemandOptions.check(), spot.check(),
-		checkTagged(in.TagSpecification, "fleet", "instance", "volume", "network-interface"))
+		checkTagged(in.TagSpecification, []string{"fleet", "instance", "volume", "network-interface"}))
 	for _, config := range in.LaunchTemplateConfigs {
 		err = cmp.Or(err, config.check())
 	}
@@ -138,9 +137,7 @@ func (o fleetOverride) check() error {
 
 // settings returns what is launched from an override of a template (FLEET-06).
 func (o fleetOverride) settings(base *Template) (*Template, error) {
-	data := slices.DeleteFunc(
-		[]*query.Node{o.BlockDeviceMapping, o.IamInstanceProfile, o.KeyName, o.MetadataOptions, o.Placement},
-		func(n *query.Node) bool { return n == nil })
+	data := without([]*query.Node{o.BlockDeviceMapping, o.IamInstanceProfile, o.KeyName, o.MetadataOptions, o.Placement}, nil)
 	t, err := base.overlaid(&query.Node{Children: data})
 	if err != nil {
 		return nil, err

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -16,9 +17,10 @@ import (
 // world is a Service with a clock, called as the wire would call it.
 type world struct {
 	*Service
-	t     testing.TB
-	env   query.Env
-	heard []string
+	t      testing.TB
+	env    query.Env
+	heard  []string
+	pooled string // the instance that a warm pool has stopped
 }
 
 func newWorld(t testing.TB, opts Options) *world {
@@ -33,6 +35,8 @@ func (w *world) MemberEnded(_ time.Time, group, id string, stopped bool) {
 }
 
 func (w *world) MemberStarted(_ time.Time, id string) { w.heard = append(w.heard, id+" started") }
+
+func (w *world) StoppedByPool(id string) bool { return id == w.pooled }
 
 func (w *world) TemplateChanged(_ time.Time, id string) { w.heard = append(w.heard, id) }
 
@@ -65,9 +69,7 @@ func (w *world) call(format string, args ...any) element {
 	if err == nil {
 		err = xml.Unmarshal(body, &reply)
 	}
-	if err != nil {
-		w.t.Fatalf("%.200s: %v", call, err)
-	}
+	require.NoError(w.t, err, "%.200s", call)
 	return reply
 }
 
@@ -84,9 +86,7 @@ func (w *world) refused(code, format string, args ...any) query.Error {
 
 func (w *world) want(got []string, want ...string) {
 	w.t.Helper()
-	if !slices.Equal(got, want) {
-		w.t.Errorf("got %q, want %q", got, want)
-	}
+	require.Equal(w.t, want, got)
 }
 
 func (w *world) run(params string) string {

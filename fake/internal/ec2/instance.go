@@ -26,7 +26,6 @@ type instance struct {
 	// launchIndex is its place in its reservation, whose instances are numbered one after another.
 	launchIndex int32
 	spot        bool
-	held        bool // StopInstances has stopped it, and its group cannot start it
 	impaired    bool // its status checks fail, until it stops or recovers
 }
 
@@ -65,6 +64,7 @@ func (s *Service) add(now time.Time, l Launch) *instance {
 	if l.Template == nil {
 		l.Template = &Template{ImageID: StandInImage}
 	}
+	l.Template = s.withImage(l.Template)
 	in := &instance{
 		resource: resource{id: l.ID, created: now, tags: s.lastTags.merge(l)},
 		group:    l.Group,
@@ -127,7 +127,7 @@ func (s *Service) SetImpaired(id string, impaired bool) {
 	}
 }
 
-// Mirror records that a group has moved a machine. It is ignored where EC2's own terminate or stop has gone further.
+// Mirror records that a group has moved a machine. It is ignored where EC2's own termination has gone further.
 func (s *Service) Mirror(now time.Time, id string, state State) {
 	in, ok := s.instances.find(id)
 	if !ok {
@@ -135,7 +135,7 @@ func (s *Service) Mirror(now time.Time, id string, state State) {
 	}
 	current := in.timeline.at(now)
 	last, _ := in.timeline.last()
-	overtaken := current == Terminated || last.ending() && state != Terminated || in.held && !state.ending()
+	overtaken := current == Terminated || last.ending() && state != Terminated
 	if state != current && !overtaken {
 		s.move(in, now, state)
 		s.forget(now)

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // instanceAt is an instance with its state at the time of a read.
@@ -59,7 +61,7 @@ func (s *Service) architecture(in instanceAt) string {
 // instanceListing has the filters that DescribeInstances and DescribeInstanceStatus share.
 func (s *Service) instanceListing(at time.Time) listing[instanceAt] {
 	return listing[instanceAt]{
-		what: "instances", kind: instanceKind, limits: pageLimits{least: 5, most: 1000, clamp: true},
+		what: "instances", kind: instanceKind, limits: pageLimits{min: 5, max: 1000, clamp: true},
 		filters: filters[instanceAt]{fields: map[string]func(instanceAt) string{
 			"availability-zone":    func(in instanceAt) string { return in.subnet.zone.Name },
 			"availability-zone-id": func(in instanceAt) string { return in.subnet.zone.ID },
@@ -99,7 +101,7 @@ func (s *Service) describeInstances(r reading, in describeInstancesInput) (any, 
 	l := s.instanceListing(r.at)
 	l.filters.tags = func(in instanceAt) []Tag { return in.tags }
 	l.filters.lists = map[string]func(instanceAt) []string{
-		"instance.group-id": func(in instanceAt) []string { return in.template.SecurityGroups },
+		"instance.group-id": func(in instanceAt) []string { return s.groupIDsOf(in.instance) },
 		"block-device-mapping.volume-id": func(in instanceAt) []string {
 			return mapped(s.mappings(in), func(m mappingXML) string { return m.Ebs.VolumeID })
 		},
@@ -142,7 +144,7 @@ type instanceXML struct {
 	PrivateDNSName                                                     string `wire:"privateDnsName,keepempty"`
 	KeyName, ClientToken                                               string
 	IamInstanceProfile                                                 *profileXML
-	GroupSet                                                           []securityGroupXML
+	GroupSet                                                           []groupNameXML
 	Monitoring                                                         struct{ State string }
 	RootDeviceName, RootDeviceType, VirtualizationType                 string
 	BlockDeviceMapping                                                 []mappingXML
@@ -150,10 +152,9 @@ type instanceXML struct {
 }
 
 type (
-	placementXML     struct{ AvailabilityZone, AvailabilityZoneID, Tenancy string }
-	profileXML       struct{ Arn string }
-	securityGroupXML struct{ GroupID string }
-	stateXML         struct {
+	placementXML struct{ AvailabilityZone, AvailabilityZoneID, Tenancy string }
+	profileXML   struct{ Arn string }
+	stateXML     struct {
 		Code int
 		Name State
 	}
@@ -185,7 +186,7 @@ func (s *Service) instanceXML(in instanceAt) instanceXML {
 		SubnetID:  in.whileNetworked(in.subnet.id), VpcID: in.whileNetworked(in.subnet.vpc.id),
 		PrivateIPAddress: in.privateIP(), PrivateDNSName: s.privateDNSName(in),
 		KeyName: t.KeyName, ClientToken: t.clientToken,
-		GroupSet:       mapped(t.SecurityGroups, func(id string) securityGroupXML { return securityGroupXML{id} }),
+		GroupSet:       s.groupsOf(in.instance),
 		RootDeviceName: t.root().Name, RootDeviceType: "ebs", VirtualizationType: "hvm",
 		BlockDeviceMapping: s.mappings(in), TagSet: in.tags,
 	}
@@ -204,6 +205,15 @@ func (s *Service) instanceXML(in instanceAt) instanceXML {
 type describeInstanceStatusInput struct {
 	describeInstancesInput
 	IncludeAllInstances bool
+}
+
+const maxStatusIDs = 100
+
+func (in describeInstanceStatusInput) validate() error {
+	if len(in.IDs) > maxStatusIDs {
+		return texts.EC2TooManyStatusIDs.Err(len(in.IDs), maxStatusIDs)
+	}
+	return in.describeInstancesInput.validate()
 }
 
 type (

@@ -1,9 +1,12 @@
 package ec2
 
 import (
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const maxIDsInAWrite = 1000
@@ -40,8 +43,25 @@ type transition struct {
 	check       func(in *instance, current State) error
 }
 
+// ErrPartlyApplied is wrapped with the one refusal that changes something.
+var ErrPartlyApplied = errors.New("the call was refused, but part of it took effect")
+
+// terminateInstances is all or nothing, except that a protected instance saves only those in its own zone.
 func (s *Service) terminateInstances(env query.Env, in terminateInput) (change, error) {
-	return s.transit(env.Now, in.IDs, s.termination())
+	apply, refusal := s.transit(env.Now, in.IDs, s.termination())
+	instances, unknown := findAll(instanceKind, in.IDs, s.instances.find)
+	if refusal == nil || unknown != nil {
+		return apply, refusal
+	}
+	saved := map[*zone]bool{}
+	for _, in := range instances {
+		saved[in.subnet.zone] = saved[in.subnet.zone] || mayTerminate(in, in.timeline.at(env.Now)) != nil
+	}
+	instances = slices.DeleteFunc(instances, func(in *instance) bool { return saved[in.subnet.zone] })
+	if len(instances) == 0 {
+		return nil, refusal
+	}
+	return func() any { return s.moveAll(env.Now, instances, s.termination()) }, errors.Join(refusal, ErrPartlyApplied)
 }
 
 func (s *Service) termination() transition {
@@ -53,46 +73,42 @@ func (s *Service) stopInstances(env query.Env, in stopInput) (change, error) {
 }
 
 func (s *Service) startInstances(env query.Env, in instancesInput) (change, error) {
-	return s.transit(env.Now, in.IDs, transition{Pending, Running, s.opts.Boot, mayStart})
+	return s.transit(env.Now, in.IDs, transition{Pending, Running, s.opts.Boot, s.mayStart})
 }
 
 func mayTerminate(in *instance, current State) error {
-	if in.template.NoTerminate && !current.ending() {
-		return protected(in, "terminated", "disableApiTermination")
+	switch {
+	case current.ending():
+	case in.template.NoTerminate:
+		return texts.EC2Protected.Err(in.id, "terminated", "disableApiTermination")
+	case in.template.noStop:
+		return texts.EC2Protected.Err(in.id, "terminated", "disableApiStop")
 	}
 	return nil
 }
 
 func mayStop(in *instance, current State) error {
 	switch {
-	case current == Pending || current.ending():
-		return wrongState(in, "stopped")
+	case current == Pending:
+		return texts.EC2CannotStopPending.Err(in.id)
+	case current.ending():
+		return texts.EC2CannotStop.Err(in.id)
 	case in.template.noStop:
-		return protected(in, "stopped", "disableApiStop")
-	case in.spot:
-		return refuse("UnsupportedOperation",
-			"You can't stop the Spot Instance '%s' because it is associated with a one-time Spot Instance request.", in.id)
+		return texts.EC2Protected.Err(in.id, "stopped", "disableApiStop")
+	case in.spot && !in.template.persistentSpot:
+		return texts.EC2CannotStopSpot.Err(in.id)
 	}
 	return nil
 }
 
-func mayStart(in *instance, current State) error {
+func (s *Service) mayStart(in *instance, current State) error {
 	switch {
 	case current == Stopping || current.ending():
-		return wrongState(in, "started")
-	case current == Stopped && in.group != "" && !in.held:
+		return texts.EC2CannotStart.Err(in.id)
+	case current == Stopped && s.listener.StoppedByPool(in.id):
 		return query.Unmodelled("StartInstances on %s, which the warm pool of the group %s stopped", in.id, query.Quote(in.group))
 	}
 	return nil
-}
-
-func wrongState(in *instance, done string) error {
-	return refuse("IncorrectInstanceState", "The instance '%s' is not in a state from which it can be %s.", in.id, done)
-}
-
-func protected(in *instance, done, attribute string) error {
-	return refuse("OperationNotPermitted",
-		"The instance '%s' may not be %s. Modify its '%s' instance attribute and try again.", in.id, done, attribute)
 }
 
 type stateChangeXML struct {
@@ -124,7 +140,6 @@ func (s *Service) moveAll(now time.Time, instances []*instance, t transition) []
 		}
 		s.move(in, now, t.through)
 		s.move(in, now.Add(t.takes), t.to)
-		in.held = t.to == Stopped
 		if in.group != "" {
 			members = append(members, in)
 		}

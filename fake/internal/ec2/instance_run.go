@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // DefaultInstanceType is what EC2 launches when nothing names a type.
@@ -13,7 +14,7 @@ const DefaultInstanceType = "m1.small"
 type runInstancesInput struct {
 	request
 	idempotent
-	MinCount, MaxCount *int
+	MinCount, MaxCount int
 	SubnetID           string
 	LaunchTemplate     *versionRef
 	Data               *query.Node `wire:"*"` // the other parameters are those of launch template data
@@ -21,14 +22,19 @@ type runInstancesInput struct {
 
 func (in runInstancesInput) validate() error {
 	switch {
-	case in.MinCount == nil:
-		return missing("MinCount")
-	case in.MaxCount == nil:
-		return missing("MaxCount")
-	case *in.MinCount < 1 || *in.MaxCount < *in.MinCount:
-		return invalidValue("MinCount (%d) must be at least 1, and at most MaxCount (%d).", *in.MinCount, *in.MaxCount)
+	case in.MinCount < 1 || in.MaxCount < in.MinCount:
+		return texts.EC2BadCounts.Err(in.MinCount, in.MaxCount)
+	case in.SubnetID != "" && given(in.Data, "NetworkInterface"):
+		return texts.EC2InterfacesAndSubnet.Err()
+	case in.SubnetID != "" && given(in.Data, "SecurityGroup"):
+		return texts.EC2GroupNamesAndSubnet.Err()
 	}
-	return nil
+	var data settings
+	if err := query.DecodeEC2Node(in.Data, &data); err != nil {
+		return err
+	}
+	return cmp.Or(checkUserData(data.UserData, texts.EC2UserDataTooLongToRun),
+		checkTagged(data.TagSpecification, []string{"instance", "volume", "spot-instances-request", "network-interface"}))
 }
 
 func (s *Service) runInstances(env query.Env, in runInstancesInput) (change, error) {
@@ -36,19 +42,17 @@ func (s *Service) runInstances(env query.Env, in runInstancesInput) (change, err
 	if err != nil {
 		return nil, err
 	}
-	subnetID := cmp.Or(in.SubnetID, t.subnetID)
-	zoneName, err := s.zoneToRun(t.zone, subnetID)
-	if err := cmp.Or(err, s.CheckLaunch(t, t.InstanceType, subnetID)); err != nil {
+	subnetID, err := s.subnetToRun(t.zone, cmp.Or(in.SubnetID, t.subnetID))
+	if err := cmp.Or(err, s.CheckLaunch(t, cmp.Or(t.InstanceType, DefaultInstanceType), subnetID)); err != nil {
 		return nil, err
 	}
 	room := max(s.opts.Quota-s.alive, 0)
-	if room < *in.MinCount {
-		return nil, refuse("InstanceLimitExceeded",
-			"Your quota allows for %d more running instance(s). You requested at least %d", room, *in.MinCount)
+	if room < in.MinCount {
+		return nil, texts.EC2InstanceLimit.Err(room, in.MinCount)
 	}
 	return func() any {
-		launch := Launch{Zone: zoneName, Subnet: subnetID, Spot: t.Spot, Template: t}
-		return s.reservations(s.reserve(env.Now, min(*in.MaxCount, room), launch))[0]
+		launch := Launch{Zone: t.zone, Subnet: subnetID, Spot: t.Spot, Template: t}
+		return s.reservations(s.reserve(env.Now, min(in.MaxCount, room), launch))[0]
 	}, nil
 }
 
@@ -76,22 +80,33 @@ func (s *Service) settingsToRun(in runInstancesInput) (t *Template, err error) {
 	if t, err = t.overlaid(in.Data); err != nil {
 		return nil, err
 	}
+	if t.ByRequirements {
+		return nil, texts.EC2RunByRequirements.Err()
+	}
 	t.clientToken = in.ClientToken
 	return t, nil
 }
 
-// zoneToRun checks a placement against the subnet, and returns the zone's name, or "" if the choice is EC2's.
-func (s *Service) zoneToRun(nameOrID, subnetID string) (string, error) {
-	if nameOrID == "" {
-		return "", nil
+// subnetToRun checks a zone against a subnet, and returns the subnet to launch in. Either may be empty.
+func (s *Service) subnetToRun(zoneNameOrID, subnetID string) (string, error) {
+	z, zoneExists := s.findZone(zoneNameOrID)
+	n, subnetExists := s.subnets.find(subnetID)
+	switch {
+	case zoneNameOrID != "" && !zoneExists:
+		return "", zoneKind.absent(zoneNameOrID)
+	case zoneExists && subnetExists && n.zone != z:
+		return "", texts.EC2SubnetInOtherZone.Err(zoneNameOrID, subnetID, n.zone.Name)
+	case subnetID != "":
+		return subnetID, nil
+	case zoneExists && s.Deleted(z.defaultSubnet.id):
+		return "", texts.EC2NoDefaultSubnet.Err(z.Name)
+	case zoneExists:
+		return z.defaultSubnet.id, nil
 	}
-	z, ok := s.Zone(nameOrID)
-	if !ok {
-		return "", zoneKind.absent(nameOrID)
+	for _, z := range s.zones {
+		if !s.Deleted(z.defaultSubnet.id) {
+			return z.defaultSubnet.id, nil
+		}
 	}
-	if actual, ok := s.KnownSubnet(subnetID); ok && actual != z {
-		return "", invalidValue("Value (%s) for parameter availabilityZone is invalid. "+
-			"Subnet '%s' is in the availability zone %s", nameOrID, subnetID, actual.Name)
-	}
-	return z.Name, nil
+	return "", texts.EC2NoDefaultSubnets.Err(s.defaultVPC.id)
 }

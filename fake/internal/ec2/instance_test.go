@@ -1,12 +1,15 @@
 package ec2
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 )
 
-func TestAnInstanceLivesAndIsForgotten(t *testing.T) {
+func TestAnInstancePassesThroughItsStatesAndIsForgotten(t *testing.T) {
 	w := newWorld(t, Options{})
 	id := w.run("")
 	w.wantState(id, Pending)
@@ -51,9 +54,7 @@ func TestRunInstancesGivesWhatTheQuotaAllows(t *testing.T) {
 	w.refused("InstanceLimitExceeded", "RunInstances ImageId=ami-1 MinCount=1 MaxCount=1")
 	w.call("TerminateInstances InstanceId.1=%s", reply.all("instancesSet.instanceId")[1])
 	w.run("")
-	if w.Alive() != 3 {
-		t.Errorf("%d alive, want 3", w.Alive())
-	}
+	require.Equal(t, 3, w.Alive())
 }
 
 func TestRunInstancesOverridesItsTemplate(t *testing.T) {
@@ -72,9 +73,7 @@ func TestRunInstancesOverridesItsTemplate(t *testing.T) {
 		"privateDnsName": "ip-10-0-0-4.ec2.internal",
 		"tagSet.key":     "a,aws:ec2launchtemplate:id,aws:ec2launchtemplate:version,b",
 	} {
-		if got := reply.text(instances + path); got != want {
-			t.Errorf("%s is %q, want %q", path, got, want)
-		}
+		require.Equal(t, want, reply.text(instances+path), path)
 	}
 }
 
@@ -101,7 +100,6 @@ func TestAGroupHearsOnceOfAMemberThatEC2Ends(t *testing.T) {
 
 	w.wait(time.Second)
 	w.Mirror(w.env.Now, terminated, Running)
-	w.Mirror(w.env.Now, stopped, Running)
 	w.wantState(terminated, ShuttingDown)
 	w.wantState(stopped, Stopping)
 	w.wait(time.Minute)
@@ -109,9 +107,7 @@ func TestAGroupHearsOnceOfAMemberThatEC2Ends(t *testing.T) {
 	w.wantState(terminated, Terminated)
 	w.Mirror(w.env.Now, stopped, ShuttingDown)
 	w.wantState(stopped, ShuttingDown)
-	if w.Alive() != 0 {
-		t.Errorf("%d alive, want 0", w.Alive())
-	}
+	require.Zero(t, w.Alive())
 }
 
 func TestAMemberCanBeStartedUnlessItsGroupStoppedIt(t *testing.T) {
@@ -119,6 +115,7 @@ func TestAMemberCanBeStartedUnlessItsGroupStoppedIt(t *testing.T) {
 	stopped, warm := w.member(1, nil), w.member(2, nil)
 	w.call("StopInstances InstanceId.1=%s", stopped)
 	w.Mirror(w.env.Now, warm, Stopped)
+	w.pooled = warm
 	w.wait(time.Minute)
 	w.refused("UnsupportedOperation", "StartInstances InstanceId.1=%s", warm)
 	w.call("StartInstances InstanceId.1=%s", stopped)
@@ -204,13 +201,33 @@ func TestVolumesFollowDeleteOnTermination(t *testing.T) {
 		w.wait(wait)
 		w.refused("InvalidVolume.NotFound", "DeleteVolume VolumeId=%s", root)
 		w.want(w.call("DescribeVolumes").all("volumeSet.status"), "available")
-		if got := w.Volumes(w.env.Now); !slices.Equal(got, []Volume{{ID: kept}}) {
-			t.Errorf("got %v, want only %s, detached", got, kept)
-		}
+		require.Equal(t, []Volume{{ID: kept}}, w.Volumes(w.env.Now))
 	}
 	w.call("DeleteVolume VolumeId=%s", kept)
 	w.refused("InvalidVolume.NotFound", "DescribeVolumes VolumeId.1=%s", kept)
-	if n := w.diskOwners.len(); n != 0 {
-		t.Errorf("%d instances are still held for their volumes", n)
-	}
+	require.Zero(t, w.diskOwners.len(), "instances still held for their volumes")
+}
+
+// The example is that of TerminateInstances in the API reference.
+func TestAProtectedInstanceSavesOnlyItsOwnZone(t *testing.T) {
+	w := newWorld(t, Options{})
+	const inA, inB = "Placement.AvailabilityZone=us-east-1a", "Placement.AvailabilityZone=us-east-1b"
+	a, b, c, d := w.run(inA), w.run(inA), w.run(inB+" DisableApiTermination=true"), w.run(inB)
+	const call = "TerminateInstances InstanceId.1=%s InstanceId.2=%s InstanceId.3=%s InstanceId.4=%s"
+	states := func() []string { return w.call("DescribeInstances").all(instances + "instanceState.name") }
+	w.refused("OperationNotPermitted", call+" DryRun=true", a, b, c, d)
+	w.want(states(), "pending", "pending", "pending", "pending")
+	_, err := w.send(fmt.Sprintf(call, a, b, c, d))
+	require.ErrorIs(t, err, ErrPartlyApplied)
+	require.Equal(t, "OperationNotPermitted", refusalIn(err).Code)
+	w.want(states(), "shutting-down", "shutting-down", "pending", "pending")
+}
+
+func TestAPersistentSpotInstanceCanBeStopped(t *testing.T) {
+	w := newWorld(t, Options{})
+	id := w.run(`InstanceMarketOptions.MarketType=spot InstanceMarketOptions.SpotOptions.SpotInstanceType=persistent
+		InstanceMarketOptions.SpotOptions.InstanceInterruptionBehavior=stop`)
+	w.wait(time.Minute)
+	w.call("StopInstances InstanceId.1=%s", id)
+	w.wantState(id, Stopping)
 }

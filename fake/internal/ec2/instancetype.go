@@ -100,7 +100,7 @@ var usageClasses = []string{"on-demand", "spot"}
 
 func (s *Service) describeInstanceTypes(r reading, in describeTypesInput) (any, error) {
 	types, next, err := listing[InstanceType]{
-		what: "instance types", kind: typeKind, limits: pageLimits{least: 5, most: 100, always: true},
+		what: "instance types", kind: typeKind, limits: pageLimits{min: 5, max: 100, always: true},
 		find: s.InstanceType, from: fromSlice(s.types),
 		filters: filters[InstanceType]{
 			fields: map[string]func(InstanceType) string{

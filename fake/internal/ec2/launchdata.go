@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // Launch template data is kept as the parameters that were sent, and turned into XML by a table of its members. So all
@@ -119,22 +120,30 @@ func overlay(base, top *query.Node) *query.Node {
 
 type instanceMarket struct {
 	MarketType  string
-	SpotOptions struct{ MaxPrice string }
+	SpotOptions spotOptions
 }
 
-// settings are the members of launch template data that show in an instance.
+type spotOptions struct {
+	MaxPrice, SpotInstanceType, InstanceInterruptionBehavior string
+	ValidUntil                                               *time.Time
+}
+
+// settings are the members of launch template data that show in an instance, or that EC2 has rules for.
 type settings struct {
-	ImageID, InstanceType, KeyName string
-	DisableAPITermination          bool `wire:"DisableApiTermination"`
-	DisableAPIStop                 bool `wire:"DisableApiStop"`
-	SecurityGroupID                []string
-	IamInstanceProfile             InstanceProfile
-	InstanceMarketOptions          instanceMarket
-	Monitoring                     struct{ Enabled bool }
-	Placement                      struct{ AvailabilityZone, AvailabilityZoneID string }
-	TagSpecification               []tagSpecification
-	BlockDeviceMapping             []blockDeviceMapping
-	NetworkInterface               []networkInterface
+	ImageID, InstanceType, KeyName, UserData string
+	DisableAPITermination                    bool `wire:"DisableApiTermination"`
+	DisableAPIStop                           bool `wire:"DisableApiStop"`
+	SecurityGroupID, SecurityGroup           []string
+	MetadataOptions                          struct {
+		HopLimit *int `wire:"HttpPutResponseHopLimit"`
+	}
+	IamInstanceProfile    InstanceProfile
+	InstanceMarketOptions instanceMarket
+	Monitoring            struct{ Enabled bool }
+	Placement             struct{ AvailabilityZone, AvailabilityZoneID string }
+	TagSpecification      []tagSpecification
+	BlockDeviceMapping    []blockDeviceMapping
+	NetworkInterface      []networkInterface
 }
 
 // InstanceProfile names an IAM instance profile in either way.
@@ -164,14 +173,14 @@ func newTemplate(data *query.Node) (*Template, error) {
 		return nil, err
 	}
 	if len(xml) > maxLaunchDataBytes {
-		return nil, invalidValue("The launch template data is larger than %d bytes.", maxLaunchDataBytes)
+		return nil, texts.EC2LaunchDataTooLong.Err(maxLaunchDataBytes)
 	}
 	var in settings
 	if err := query.DecodeEC2Node(data, &in); err != nil {
 		return nil, err
 	}
-	if longest := max(len(in.ImageID), len(in.InstanceType), len(in.KeyName)); longest > maxNameBytes {
-		return nil, invalidValue("ImageId, InstanceType and KeyName may each have at most %d bytes.", maxNameBytes)
+	if err := in.checkToStore(data); err != nil {
+		return nil, err
 	}
 	t := &Template{
 		ByRequirements: data.Child("InstanceRequirements") != nil,
@@ -179,14 +188,18 @@ func newTemplate(data *query.Node) (*Template, error) {
 		ImageID: in.ImageID, InstanceType: in.InstanceType, Spot: in.InstanceMarketOptions.MarketType == "spot",
 		SpotPrice: in.InstanceMarketOptions.SpotOptions.MaxPrice,
 
+		persistentSpot: in.InstanceMarketOptions.SpotOptions.persistent(), unlaunchable: in.checkToLaunch(data),
+
 		data: data, xml: query.XML(xml),
-		KeyName: in.KeyName, Profile: in.IamInstanceProfile, SecurityGroups: in.SecurityGroupID,
+		KeyName: in.KeyName, Profile: in.IamInstanceProfile, SecurityGroups: append(in.SecurityGroupID, in.SecurityGroup...),
 		zone:        cmp.Or(in.Placement.AvailabilityZone, in.Placement.AvailabilityZoneID),
 		NoTerminate: in.DisableAPITermination, noStop: in.DisableAPIStop, Monitored: in.Monitoring.Enabled,
 	}
 	for _, n := range in.NetworkInterface {
 		if n.DeviceIndex == 0 {
 			t.subnetID, t.SecurityGroups = n.SubnetID, append(t.SecurityGroups, n.SecurityGroupID...)
+		} else {
+			t.secondary = append(append(t.secondary, n.SubnetID), n.SecurityGroupID...)
 		}
 	}
 	if t.Devices, err = blockDevices(in.BlockDeviceMapping); err != nil {
@@ -220,14 +233,14 @@ const maxDevices, maxNameBytes = 128, 255
 
 func blockDevices(mappings []blockDeviceMapping) ([]BlockDevice, error) {
 	if len(mappings) > maxDevices {
-		return nil, refuse("InvalidBlockDeviceMapping", "An instance takes at most %d devices.", maxDevices)
+		return nil, texts.EC2TooManyDevices.Err(maxDevices)
 	}
 	var devices []BlockDevice
 	for _, m := range mappings {
 		switch {
 		case m.Ebs == nil || m.NoDevice != nil: // instance store, or one of the image's devices left out
 		case m.Ebs.VolumeSize < 0:
-			return nil, refuse("InvalidBlockDeviceMapping", "The volume size of %s is negative.", query.Quote(m.DeviceName))
+			return nil, texts.EC2NegativeVolume.Err(query.Quote(m.DeviceName))
 		default:
 			devices = append(devices, BlockDevice{
 				m.DeviceName, m.Ebs.VolumeSize, m.Ebs.VolumeType, m.Ebs.DeleteOnTermination, m.Ebs.Encrypted,

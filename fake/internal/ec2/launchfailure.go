@@ -3,7 +3,6 @@ package ec2
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +18,7 @@ const minSpotPrice = 0.001
 func (s *Service) FailFleets(f capacity.LaunchFailure) (stop func()) {
 	s.fleetFailures = append(s.fleetFailures, &f)
 	return func() {
-		s.fleetFailures = slices.DeleteFunc(s.fleetFailures, func(other *capacity.LaunchFailure) bool { return other == &f })
+		s.fleetFailures = without(s.fleetFailures, &f)
 	}
 }
 
@@ -70,15 +69,18 @@ func (s *Service) launchError(f capacity.LaunchFailure, offeredPrice string) err
 	case f.SpotOnly:
 		return texts.EC2NoSpotCapacity.Err()
 	}
-	others := mapped(s.zones, func(z *zone) string { return z.Name })
-	others = slices.DeleteFunc(others, func(name string) bool { return name == f.Zone })
-	return texts.EC2NoCapacity.Err(f.InstanceType, f.Zone, strings.Join(others, ", "))
+	return texts.EC2NoCapacity.Err(f.InstanceType, f.Zone, strings.Join(without(s.zoneNames(), f.Zone), ", "))
+}
+
+// refusalIn returns the refusal that err is or wraps.
+func refusalIn(err error) (refusal *query.Error) {
+	errors.As(err, &refusal)
+	return refusal
 }
 
 // codeAndMessage takes a refusal apart, for a reply that lists it among its results.
 func codeAndMessage(err error) (code, message string) {
-	var refusal *query.Error
-	errors.As(err, &refusal)
+	refusal := refusalIn(err)
 	return refusal.Code, refusal.Message
 }
 

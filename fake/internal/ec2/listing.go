@@ -1,14 +1,16 @@
 package ec2
 
 import (
+	"cmp"
 	"encoding/base64"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // listRequest is embedded in the input of every paged Describe call.
@@ -21,9 +23,9 @@ type listRequest struct {
 
 // pageLimits are the values that MaxResults may take.
 type pageLimits struct {
-	least, most int
-	clamp       bool // a larger value is cut down rather than refused
-	always      bool // pages hold no more than most even without MaxResults
+	min, max int
+	clamp    bool // a larger value is cut down rather than refused
+	always   bool // pages hold no more than max even without MaxResults
 }
 
 // listing is what one Describe call lists.
@@ -33,13 +35,29 @@ type listing[T any] struct {
 	limits  pageLimits
 	filters filters[T]
 	find    func(id string) (T, bool)
-	from    func(position uint64) iter.Seq2[uint64, T] // in rising order of position
-	visible func(T) bool                               // nil: all are
+	// from yields in rising order of position. An item never changes its position, so pages neither repeat nor skip.
+	from func(position uint64) iter.Seq2[uint64, T]
+
+	// These are optional.
+	key      func(T) string // orders the items that share a position
+	visible  func(T) bool   // false for what does not exist to this read
+	selected func(T) bool   // false for what the request's other parameters leave out
+	badToken texts.Text
+}
+
+// cursor is where a page begins.
+type cursor struct {
+	position uint64
+	key      string
 }
 
 // list returns the items with those ids, or else one page of them all, that pass the request's filters.
 func (l listing[T]) list(r reading, in listRequest, ids []string) (items []T, nextToken string, err error) {
-	matches, err := l.filters.compile(l.what, in.Filters)
+	passes, err := l.filters.compile(l.what, in.Filters)
+	if err != nil {
+		return nil, "", err
+	}
+	size, err := l.limits.pageSize(r, in.MaxResults)
 	if err != nil {
 		return nil, "", err
 	}
@@ -47,6 +65,7 @@ func (l listing[T]) list(r reading, in listRequest, ids []string) (items []T, ne
 		defer func() { slices.Reverse(items) }()
 	}
 	visible := func(item T) bool { return l.visible == nil || l.visible(item) }
+	matches := func(item T) bool { return (l.selected == nil || l.selected(item)) && passes(item) }
 	if len(ids) > 0 {
 		items, err = findAll(l.kind, ids, func(id string) (T, bool) {
 			item, ok := l.find(id)
@@ -54,20 +73,20 @@ func (l listing[T]) list(r reading, in listRequest, ids []string) (items []T, ne
 		})
 		return slices.DeleteFunc(items, func(item T) bool { return !matches(item) }), "", err
 	}
-	size, err := l.limits.pageSize(r, in.MaxResults)
-	if err != nil {
-		return nil, "", err
-	}
 	start, err := l.parseToken(in.NextToken)
 	if err != nil {
 		return nil, "", err
 	}
-	for position, item := range l.from(start) {
-		if !visible(item) || !matches(item) {
+	for position, item := range l.from(start.position) {
+		at := cursor{position: position}
+		if l.key != nil {
+			at.key = l.key(item)
+		}
+		if position == start.position && at.key < start.key || !visible(item) || !matches(item) {
 			continue
 		}
 		if len(items) == size {
-			return items, l.token(position), nil
+			return items, l.token(at), nil
 		}
 		items = append(items, item)
 	}
@@ -77,13 +96,14 @@ func (l listing[T]) list(r reading, in listRequest, ids []string) (items []T, ne
 func (p pageLimits) pageSize(r reading, maxResults *int) (int, error) {
 	size := math.MaxInt
 	switch {
-	case maxResults != nil && (*maxResults < p.least || *maxResults > p.most && !p.clamp):
-		return 0, invalidValue("Value ( %d ) for parameter maxResults is invalid. Expecting a value from %d to %d.",
-			*maxResults, p.least, p.most)
+	case maxResults != nil && *maxResults < p.min:
+		return 0, texts.EC2PageTooSmall.Err(*maxResults, p.min)
+	case maxResults != nil && *maxResults > p.max && !p.clamp:
+		return 0, texts.EC2OutOfRange.Err("MaxResults", p.min, p.max, *maxResults)
 	case maxResults != nil:
-		size = min(*maxResults, p.most)
+		size = min(*maxResults, p.max)
 	case p.always:
-		size = p.most
+		size = p.max
 	}
 	if r.pageSize > 0 {
 		size = min(size, r.pageSize)
@@ -91,26 +111,27 @@ func (p pageLimits) pageSize(r reading, maxResults *int) (int, error) {
 	return size, nil
 }
 
-func (l listing[T]) token(position uint64) string {
-	return base64.RawURLEncoding.EncodeToString(strconv.AppendUint([]byte(l.what+":"), position, 10))
+func (l listing[T]) token(at cursor) string {
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s:%d:%s", l.what, at.position, at.key))
 }
 
-func (l listing[T]) parseToken(token string) (uint64, error) {
+func (l listing[T]) parseToken(token string) (at cursor, err error) {
 	if token == "" {
-		return 0, nil
+		return cursor{}, nil
 	}
 	text, _ := base64.RawURLEncoding.DecodeString(token)
-	position, err := strconv.ParseUint(strings.TrimPrefix(string(text), l.what+":"), 10, 64)
-	if err != nil || l.token(position) != token {
-		return 0, refuse("InvalidPaginationToken", "The pagination token %s is invalid.", query.Quote(token))
+	position, key, _ := strings.Cut(strings.TrimPrefix(string(text), l.what+":"), ":")
+	at.key = key
+	if at.position, err = strconv.ParseUint(position, 10, 64); err != nil || l.token(at) != token {
+		return cursor{}, cmp.Or(l.badToken, texts.EC2BadPageToken).Err(token)
 	}
-	return position, nil
+	return at, nil
 }
 
 // refuseIDsWithPaging is for the calls that take ids or a page size, but not both.
 func (in listRequest) refuseIDsWithPaging(parameter string, ids []string) error {
 	if len(ids) > 0 && in.MaxResults != nil {
-		return invalidCombination("The parameter %s cannot be used with the parameter maxResults", parameter)
+		return texts.EC2IDsWithPageSize.Err(parameter)
 	}
 	return nil
 }

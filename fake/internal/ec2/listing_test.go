@@ -66,6 +66,7 @@ func TestPagesAddUpToTheWholeListing(t *testing.T) {
 	for i := range 7 {
 		w.member(i, template, Tag{"b", ""}, Tag{"c", ""})
 		w.call("CreateLaunchTemplate LaunchTemplateName=web%d LaunchTemplateData.ImageId=ami-1", i)
+		w.call("RegisterImage Name=image%d", i)
 		w.call("CreateVpc CidrBlock=10.0.0.0/16 TagSpecification.1.ResourceType=vpc TagSpecification.1.Tag.1.Key=d")
 	}
 	for _, tt := range []struct {
@@ -77,6 +78,11 @@ func TestPagesAddUpToTheWholeListing(t *testing.T) {
 		{"DescribeVolumes", "volumeSet.volumeId", 14},
 		{"DescribeTags", "tagSet.resourceId", 7*3 + 7 + 14},
 		{"DescribeLaunchTemplates", "launchTemplates.launchTemplateId", 7},
+		{"DescribeSecurityGroups", "securityGroupInfo.groupId", 8},
+		{"DescribeSecurityGroupRules", "securityGroupRuleSet.securityGroupRuleId", 16},
+		{"DescribeNetworkInterfaces", "networkInterfaceSet.networkInterfaceId", 7},
+		{"DescribeImages", "imagesSet.imageId", len(publicImages().all) + 7},
+		{"DescribeInstanceTypeOfferings", "instanceTypeOfferingSet.instanceType", len(w.types)},
 		{"DescribeVpcs", "vpcSet.vpcId", 8},
 		{"DescribeSubnets", "subnetSet.subnetId", 6},
 		{"DescribeInstanceTypes", "instanceTypeSet.instanceType", len(w.types)},
@@ -106,4 +112,40 @@ func TestATokenSurvivesTheRemovalOfWhatItPointsTo(t *testing.T) {
 	w.wait(time.Hour)
 	w.want(w.call("DescribeInstances NextToken=%s", token).all(instances+"instanceId"), ids[7:]...)
 	w.refused("InvalidPaginationToken", "DescribeVolumes NextToken=%s", token)
+}
+
+func TestPagesNeitherRepeatNorSkipWhileTheListChanges(t *testing.T) {
+	const (
+		tag     = "CreateTags ResourceId.1=i-00000000000000001 Tag.1.Key="
+		version = "CreateLaunchTemplateVersion LaunchTemplateName=web SourceVersion=1"
+	)
+	for _, tt := range []struct {
+		listing, path, between string
+		want                   []string
+	}{
+		{"DescribeTags", "tagSet.key", tag + "A", []string{groupTagKey, "b", "c"}},
+		{"DescribeTags", "tagSet.key", "DeleteTags ResourceId.1=i-00000000000000001 Tag.1.Key=b", []string{groupTagKey, "b", "c"}},
+		{"DescribeLaunchTemplateVersions LaunchTemplateName=web", versions + "versionNumber", version, []string{"3", "2", "1"}},
+	} {
+		w := newWorld(t, Options{})
+		w.member(1, nil, Tag{"b", ""}, Tag{"c", ""})
+		w.call("CreateLaunchTemplate LaunchTemplateName=web LaunchTemplateData.ImageId=ami-1")
+		w.call(version)
+		w.call(version)
+		w.env.PageSize = 2
+		first := w.call("%s", tt.listing)
+		w.call("%s", tt.between)
+		second := w.call("%s NextToken=%s", tt.listing, first.text("nextToken"))
+		w.want(append(first.all(tt.path), second.all(tt.path)...), tt.want...)
+	}
+}
+
+func TestTheLatestVersionIsNotSkippedWhenItBecomesTheDefault(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.call("CreateLaunchTemplate LaunchTemplateName=web LaunchTemplateData.ImageId=ami-1")
+	w.call("CreateLaunchTemplateVersion LaunchTemplateName=web SourceVersion=1")
+	const call = "DescribeLaunchTemplateVersions LaunchTemplateVersion.1=$Default LaunchTemplateVersion.2=$Latest MaxResults=1"
+	token := w.call(call).text("nextToken")
+	w.call("ModifyLaunchTemplate LaunchTemplateName=web SetDefaultVersion=2")
+	w.want(w.call(call+" NextToken=%s", token).all(versions+"versionNumber"), "2")
 }

@@ -1,11 +1,16 @@
 package ec2
 
 import (
-	"net/http"
+	"errors"
+	"maps"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/apimodel"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 var operations = map[string]preparer{
@@ -35,13 +40,37 @@ var operations = map[string]preparer{
 	"DeleteVolume":    write((*Service).deleteVolume),
 	"DescribeVolumes": read((*Service).describeVolumes),
 
-	"CreateSubnet":              write((*Service).createSubnet),
+	"DescribeAvailabilityZones":     read((*Service).describeAvailabilityZones),
+	"DescribeInstanceTypes":         read((*Service).describeInstanceTypes),
+	"DescribeInstanceTypeOfferings": read((*Service).describeOfferings),
+
+	"DeregisterImage": write((*Service).deregisterImage),
+	"DescribeImages":  read((*Service).describeImages),
+	"RegisterImage":   write((*Service).registerImage),
+
 	"CreateVpc":                 write((*Service).createVPC),
-	"DescribeAvailabilityZones": read((*Service).describeAvailabilityZones),
-	"DescribeInstanceTypes":     read((*Service).describeInstanceTypes),
-	"DescribeSubnets":           read((*Service).describeSubnets),
+	"DeleteVpc":                 write((*Service).deleteVPC),
 	"DescribeVpcs":              read((*Service).describeVPCs),
+	"DescribeVpcAttribute":      read((*Service).describeVPCAttribute),
+	"ModifyVpcAttribute":        write((*Service).modifyVPCAttribute),
+	"CreateSubnet":              write((*Service).createSubnet),
+	"DeleteSubnet":              write((*Service).deleteSubnet),
+	"DescribeSubnets":           read((*Service).describeSubnets),
+	"ModifySubnetAttribute":     write((*Service).modifySubnetAttribute),
+	"DescribeNetworkInterfaces": read((*Service).describeNetworkInterfaces),
+
+	"CreateSecurityGroup":           write((*Service).createSecurityGroup),
+	"DeleteSecurityGroup":           write((*Service).deleteSecurityGroup),
+	"DescribeSecurityGroups":        read((*Service).describeSecurityGroups),
+	"DescribeSecurityGroupRules":    read((*Service).describeSecurityGroupRules),
+	"AuthorizeSecurityGroupIngress": write(authorize(false)),
+	"AuthorizeSecurityGroupEgress":  write(authorize(true)),
+	"RevokeSecurityGroupIngress":    write(revoke(false)),
+	"RevokeSecurityGroupEgress":     write(revoke(true)),
 }
+
+// Operations returns the names of the operations that are modelled, sorted.
+func Operations() []string { return slices.Sorted(maps.Keys(operations)) }
 
 // Prepare decodes a request. It touches no state, so it needs no lock.
 func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
@@ -67,12 +96,39 @@ type input interface {
 	validate() error
 }
 
-func decode[In input](params url.Values) (In, error) {
+func decode[In input](action string, params url.Values) (In, error) {
 	var in In
 	if err := query.DecodeEC2(params, &in); err != nil {
 		return in, err
 	}
+	if err := checkModel(action, params); err != nil {
+		return in, err
+	}
 	return in, in.validate()
+}
+
+// checkModel words the first way in which a request breaks EC2's API model. It leaves to the operations the members
+// for which EC2 has words of its own.
+func checkModel(action string, params url.Values) error {
+	for _, v := range apimodel.CheckEC2(action, params) {
+		switch {
+		case v.Parameter == "LaunchTemplateData": // SDKs send nothing for an empty one, which a new version may have
+		case v.Kind == apimodel.Absent:
+			return missing(v.Parameter)
+		case v.Parameter == "MaxResults", strings.Contains(v.Parameter, "LaunchTemplateName"):
+		case strings.HasSuffix(v.Parameter, ".ResourceType") && v.Value != "":
+			return texts.EC2NotTaggable.Err(v.Value)
+		case !strings.HasSuffix(v.Parameter, ".ResourceType"):
+			return texts.EC2BreaksModel.Err(query.Quote(v.Value), v.Parameter, constraints[v.Kind], v.Want)
+		}
+	}
+	return nil
+}
+
+var constraints = map[apimodel.Kind]string{
+	apimodel.TooLong: "have a length of at most", apimodel.TooShort: "have a length of at least",
+	apimodel.TooLarge: "be at most", apimodel.TooSmall: "be at least",
+	apimodel.NoMatch: "match", apimodel.NotInEnum: "be one of",
 }
 
 // reading is the standpoint of a Describe call.
@@ -84,7 +140,7 @@ type reading struct {
 
 func read[In input](describe func(*Service, reading, In) (any, error)) preparer {
 	return func(s *Service, action string, params url.Values) (query.Operation, error) {
-		in, err := decode[In](params)
+		in, err := decode[In](action, params)
 		if err != nil {
 			return query.Operation{}, err
 		}
@@ -95,7 +151,7 @@ func read[In input](describe func(*Service, reading, In) (any, error)) preparer 
 			case err != nil:
 				return nil, err
 			case in.isDryRun():
-				return nil, dryRunPassed()
+				return nil, texts.EC2DryRun.Err()
 			}
 			return reply(action, output), nil
 		}}, nil
@@ -108,7 +164,7 @@ type change func() (output any)
 
 func write[In input](check func(*Service, query.Env, In) (change, error)) preparer {
 	return func(s *Service, action string, params url.Values) (query.Operation, error) {
-		in, err := decode[In](params)
+		in, err := decode[In](action, params)
 		if err != nil {
 			return query.Operation{}, err
 		}
@@ -123,10 +179,13 @@ func write[In input](check func(*Service, query.Env, In) (change, error)) prepar
 			}
 			apply, err := check(s, env, in)
 			switch {
-			case err != nil:
+			case errors.Is(err, ErrPartlyApplied) && !in.isDryRun():
+				apply()
 				return nil, err
+			case err != nil:
+				return nil, refusalIn(err)
 			case in.isDryRun():
-				return nil, dryRunPassed()
+				return nil, texts.EC2DryRun.Err()
 			}
 			output := apply()
 			s.tokens.remember(token, output)
@@ -143,8 +202,3 @@ func reply(action string, output any) query.Reply {
 
 // done is the output of a write that has nothing to report.
 func done() any { return struct{ Return bool }{true} }
-
-func dryRunPassed() error {
-	return query.Errorf(http.StatusPreconditionFailed, "DryRunOperation",
-		"Request would have succeeded, but DryRun flag is set.")
-}

@@ -81,7 +81,7 @@ func BenchmarkPageOf100(b *testing.B) {
 		for n := range count {
 			w.member(n, template)
 		}
-		call := "DescribeInstances MaxResults=100 NextToken=" + w.instanceListing(w.env.Now).token(uint64(count/2))
+		call := "DescribeInstances MaxResults=100 NextToken=" + w.instanceListing(w.env.Now).token(cursor{position: uint64(count / 2)})
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
 				if _, err := w.send(call); err != nil {

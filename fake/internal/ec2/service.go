@@ -1,4 +1,5 @@
-// Package ec2 is the EC2 view of the fake's instances, with the launch templates, volumes and networks around them.
+// Package ec2 is the EC2 view of the fake's instances, with the launch templates, fleets, images, volumes and
+// networks around them.
 //
 // It knows nothing of how groups work: groups tell it what they launch and move, and hear through a Listener what was done to
 // their members behind their backs. It has no timers either, since a state is worked out from the time of asking.
@@ -28,8 +29,10 @@ type Options struct {
 type Listener interface {
 	// MemberEnded reports TerminateInstances or StopInstances on a member.
 	MemberEnded(now time.Time, group, instanceID string, stopped bool)
-	// MemberStarted reports StartInstances on a member that StopInstances stopped.
+	// MemberStarted reports StartInstances on a stopped member.
 	MemberStarted(now time.Time, instanceID string)
+	// StoppedByPool reports whether a stopped instance is one that a warm pool stopped.
+	StoppedByPool(instanceID string) bool
 	// TemplateChanged reports a new or deleted version, a new default, or the deletion of the template.
 	TemplateChanged(now time.Time, templateID string)
 }
@@ -56,15 +59,24 @@ type Service struct {
 	fleetRecords  int
 	fleetFailures []*capacity.LaunchFailure
 
-	templates       table[template]
-	templatesByName map[string]*template
+	templates        table[template]
+	templatesByName  map[string]*template
+	templatesChanged bool
+
+	images       table[image] // the account's own
+	parameters   Parameters
+	lastResolved struct{ from, to *Template }
 
 	zones   []*zone
 	vpcs    table[vpc]
 	subnets table[subnet]
 	adopted int // how many unknown subnet ids have been taken in
 
-	defaultVPC *vpc
+	defaultVPC     *vpc
+	securityGroups table[securityGroup]
+	rules          table[rule]
+	uses           map[*[]string]bool // the ids that other services use
+	deletions      deletions
 }
 
 // New returns a Service that has a default VPC with a subnet in each zone, and nothing else.
@@ -75,6 +87,7 @@ func New(opts Options) *Service {
 	s := &Service{
 		opts:            opts,
 		listener:        nobody{},
+		parameters:      nobody{},
 		ids:             idSource{seed: opts.Seed},
 		types:           withTypes(opts.InstanceTypes),
 		templatesByName: map[string]*template{},
@@ -91,3 +104,6 @@ type nobody struct{}
 func (nobody) MemberEnded(time.Time, string, string, bool) {}
 func (nobody) MemberStarted(time.Time, string)             {}
 func (nobody) TemplateChanged(time.Time, string)           {}
+func (nobody) StoppedByPool(string) bool                   { return false }
+func (nobody) Resolve(string) (string, bool)               { return "", false }
+func (nobody) Changed() bool                               { return false }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/sts"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // Errors of Service.Template.
@@ -37,7 +38,7 @@ type Template struct {
 	Devices                []BlockDevice
 	ByRequirements         bool // it has InstanceRequirements in place of a type
 	KeyName                string
-	SecurityGroups         []string
+	SecurityGroups         []string // ids or names
 	Profile                InstanceProfile
 	NoTerminate, Monitored bool
 
@@ -49,7 +50,10 @@ type Template struct {
 	instanceTags, volumeTags []Tag
 	zone, subnetID           string
 	clientToken              string // of the RunInstances call that these settings were made for
-	noStop                   bool
+	noStop, persistentSpot   bool
+	secondary                []string // the subnets and security groups of its other network interfaces
+	rootDevice               string   // its image's, in the settings of a launch
+	unlaunchable             error    // a fault in its data that EC2 finds only at a launch
 }
 
 // template is a launch template with its versions.
@@ -90,18 +94,12 @@ func (t *template) version(n int) *Template {
 func (t *template) findVersion(version string) (*Template, error) {
 	n, ok := t.number(version)
 	if !ok {
-		return nil, invalidVersion(version)
+		return nil, texts.EC2BadVersion.Err()
 	}
 	if v := t.version(n); v != nil {
 		return v, nil
 	}
-	return nil, refuse("InvalidLaunchTemplateId.VersionNotFound",
-		"Could not find launch template version %d for template %s.", n, t.id)
-}
-
-func invalidVersion(version string) error {
-	return invalidValue("Invalid launch template version %s: "+
-		"either '$Default', '$Latest', or a numeric version are allowed.", query.Quote(version))
+	return nil, texts.EC2VersionNotFound.Err(n, t.id)
 }
 
 // addVersion gives v, which nothing else has seen yet, its place as version n.

@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-var templatePages = pageLimits{least: 1, most: 200, always: true}
+var templatePages = pageLimits{min: 1, max: 200, always: true}
 
 type templateXML struct {
 	templateRef
@@ -34,7 +36,7 @@ type describeTemplatesInput struct {
 
 func (in describeTemplatesInput) validate() error {
 	if len(in.IDs) > 0 && len(in.Names) > 0 {
-		return invalidCombination("Specify either LaunchTemplateId or LaunchTemplateName, but not both.")
+		return texts.EC2NotBoth.Err("LaunchTemplateId", "LaunchTemplateName")
 	}
 	return nil
 }
@@ -49,13 +51,15 @@ func (s *Service) describeLaunchTemplates(r reading, in describeTemplatesInput) 
 		find: s.templates.find, from: s.templates.from,
 		visible: func(t *template) bool { return t.existedAt(r.at) },
 	}
-	if len(in.Names) > 0 {
-		l.kind, l.find = templateNameKind, func(name string) (*template, bool) {
-			t, ok := s.templatesByName[name]
-			return t, ok
+	ids := slices.Clone(in.IDs)
+	for _, name := range in.Names {
+		t := s.templatesByName[name]
+		if t == nil || !t.existedAt(r.at) {
+			return nil, cmp.Or(checkTemplateName(name), texts.EC2TemplateNamesNotFound.Err())
 		}
+		ids = append(ids, t.id)
 	}
-	templates, next, err := l.list(r, in.listRequest, slices.Concat(in.IDs, in.Names))
+	templates, next, err := l.list(r, in.listRequest, ids)
 	return struct {
 		LaunchTemplates []templateXML
 		NextToken       string
@@ -76,8 +80,8 @@ func (s *Service) isDefault(v *Template) bool {
 	return ok && t.defaultVersion == v.Version
 }
 
-func (s *Service) versionXML(v *Template) versionXML {
-	return versionXML{templateRef{v.ID, v.Name}, v.Version, v.description, v.createdBy, v.created, s.isDefault(v), v.xml}
+func (s *Service) versionXML(v *Template, data query.XML) versionXML {
+	return versionXML{templateRef{v.ID, v.Name}, v.Version, v.description, v.createdBy, v.created, s.isDefault(v), data}
 }
 
 type describeVersionsInput struct {
@@ -102,13 +106,15 @@ func (s *Service) describeLaunchTemplateVersions(r reading, in describeVersionsI
 			"is-default-version": func(v *Template) string { return strconv.FormatBool(s.isDefault(v)) },
 		}},
 	}.list(r, in.listRequest, nil)
-	for _, v := range versions {
-		err = cmp.Or(err, in.checkAlias(v))
+	described := make([]versionXML, len(versions))
+	for i, v := range versions {
+		data, aliasErr := s.dataXML(v, in.aliasRequest)
+		described[i], err = s.versionXML(v, data), cmp.Or(err, aliasErr)
 	}
 	return struct {
 		LaunchTemplateVersionSet []versionXML
 		NextToken                string
-	}{mapped(versions, s.versionXML), next}, err
+	}{described, next}, err
 }
 
 type versionSource func(start uint64) iter.Seq2[uint64, *Template]
@@ -121,13 +127,13 @@ func (s *Service) versionsAskedFor(in describeVersionsInput) (versionSource, err
 	if err != nil {
 		return nil, err
 	}
-	least, ok := t.number(cmp.Or(in.MinVersion, "0"))
+	lowest, ok := t.number(cmp.Or(in.MinVersion, "0"))
 	if !ok {
-		return nil, invalidVersion(in.MinVersion)
+		return nil, texts.EC2BadVersion.Err()
 	}
-	most, ok := t.number(cmp.Or(in.MaxVersion, latestAlias))
+	highest, ok := t.number(cmp.Or(in.MaxVersion, latestAlias))
 	if !ok {
-		return nil, invalidVersion(in.MaxVersion)
+		return nil, texts.EC2BadVersion.Err()
 	}
 	chosen := t.versions
 	if len(in.Versions) > 0 {
@@ -142,8 +148,9 @@ func (s *Service) versionsAskedFor(in describeVersionsInput) (versionSource, err
 	}
 	return func(start uint64) iter.Seq2[uint64, *Template] {
 		return func(yield func(uint64, *Template) bool) {
-			for _, n := range slices.Sorted(maps.Keys(chosen)) {
-				if v := chosen[n]; v != nil && uint64(n) >= start && n >= least && n <= most && !yield(uint64(n), v) {
+			for _, n := range slices.Backward(slices.Sorted(maps.Keys(chosen))) { // newest first
+				position := math.MaxUint32 - uint64(n)
+				if v := chosen[n]; v != nil && position >= start && n >= lowest && n <= highest && !yield(position, v) {
 					return
 				}
 			}
@@ -154,8 +161,11 @@ func (s *Service) versionsAskedFor(in describeVersionsInput) (versionSource, err
 // aliasedVersions lists the default or the latest version, or both, of every template.
 func (s *Service) aliasedVersions(aliases []string) (versionSource, error) {
 	notAlias := func(version string) bool { return version != defaultAlias && version != latestAlias }
-	if len(aliases) == 0 || slices.ContainsFunc(aliases, notAlias) {
-		return nil, missing("LaunchTemplateId or LaunchTemplateName, or else only the versions $Latest and $Default")
+	if len(aliases) == 0 {
+		return nil, texts.EC2NoVersionsNamed.Err()
+	}
+	if slices.ContainsFunc(aliases, notAlias) {
+		return nil, texts.EC2VersionsOfNoTemplate.Err()
 	}
 	wantDefault, wantLatest := slices.Contains(aliases, defaultAlias), slices.Contains(aliases, latestAlias)
 	return func(start uint64) iter.Seq2[uint64, *Template] {
@@ -164,7 +174,7 @@ func (s *Service) aliasedVersions(aliases []string) (versionSource, error) {
 				if wantDefault && 2*seq >= start && !yield(2*seq, t.version(t.defaultVersion)) {
 					return
 				}
-				listed := wantDefault && t.latestVersion == t.defaultVersion
+				listed := wantDefault && 2*seq >= start && t.latestVersion == t.defaultVersion
 				if wantLatest && !listed && !yield(2*seq+1, t.version(t.latestVersion)) {
 					return
 				}

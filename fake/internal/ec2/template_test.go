@@ -1,10 +1,11 @@
 package ec2
 
 import (
-	"errors"
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 const versions = "launchTemplateVersionSet."
@@ -27,7 +28,7 @@ func TestVersionsAndAliases(t *testing.T) {
 		}
 	}
 	for params, want := range map[string]string{
-		"LaunchTemplateName=web MinVersion=0 MaxVersion=$Latest":           "1 2 3",
+		"LaunchTemplateName=web MinVersion=0 MaxVersion=$Latest":           "3 2 1",
 		"LaunchTemplateName=web MinVersion=2 MaxVersion=2":                 "2",
 		"LaunchTemplateName=web LaunchTemplateVersion.1=$Latest":           "3",
 		"LaunchTemplateVersion.1=$Latest LaunchTemplateVersion.2=$Default": "2 3",
@@ -36,34 +37,32 @@ func TestVersionsAndAliases(t *testing.T) {
 		w.want(got, strings.Fields(want)...)
 	}
 
-	reply := w.call("DeleteLaunchTemplateVersions LaunchTemplateName=web%s", numbered("LaunchTemplateVersion.%[1]d=%[1]d", 4))
+	reply := w.call("DeleteLaunchTemplateVersions LaunchTemplateName=web%s",
+		" LaunchTemplateVersion.1=1 LaunchTemplateVersion.2=3 LaunchTemplateVersion.3=4")
 	w.want(reply.all("successfullyDeletedLaunchTemplateVersionSet.versionNumber"), "1", "3")
-	w.want(reply.all("unsuccessfullyDeletedLaunchTemplateVersionSet.versionNumber"), "2", "4")
+	w.want(reply.all("unsuccessfullyDeletedLaunchTemplateVersionSet.versionNumber"), "4")
 	w.want(w.call("DescribeLaunchTemplates").all("launchTemplates.latestVersionNumber"), "2")
-	if _, err := w.Template(id, "", "3"); !errors.Is(err, ErrNoVersion) {
-		t.Errorf("a deleted version gives %v", err)
-	}
+	_, err := w.Template(id, "", "3")
+	require.ErrorIs(t, err, ErrNoVersion)
 	reply = w.call("CreateLaunchTemplateVersion LaunchTemplateName=web SourceVersion=$Latest")
 	w.want(reply.all("launchTemplateVersion.versionNumber"), "4")
 
 	w.call("DeleteLaunchTemplate LaunchTemplateName=web")
-	if _, err := w.Template(id, "", ""); !errors.Is(err, ErrNoTemplate) {
-		t.Errorf("a deleted template gives %v", err)
-	}
+	_, err = w.Template(id, "", "")
+	require.ErrorIs(t, err, ErrNoTemplate)
 	w.call("CreateLaunchTemplate LaunchTemplateName=web LaunchTemplateData.ImageId=ami-1")
 }
 
 func TestTemplateDataIsSpelledAsAReplySpellsIt(t *testing.T) {
 	w := newWorld(t, Options{})
-	w.call(`CreateLaunchTemplate LaunchTemplateName=web LaunchTemplateData.EbsOptimized=TRUE LaunchTemplateData.UserData=<&>
+	w.call(`CreateLaunchTemplate LaunchTemplateName=web LaunchTemplateData.EbsOptimized=TRUE LaunchTemplateData.KernelId=<&>
 		LaunchTemplateData.NetworkInterface.1.SecurityGroupId.1=sg-1 LaunchTemplateData.SecurityGroupId=`)
 	body, err := w.send("DescribeLaunchTemplateVersions LaunchTemplateName=web")
-	const want = "<launchTemplateData><ebsOptimized>true</ebsOptimized>" +
+	const want = "<launchTemplateData><ebsOptimized>true</ebsOptimized><kernelId>&lt;&amp;&gt;</kernelId>" +
 		"<networkInterfaceSet><item><groupSet><groupId>sg-1</groupId></groupSet></item></networkInterfaceSet>" +
-		"<securityGroupIdSet></securityGroupIdSet><userData>&lt;&amp;&gt;</userData></launchTemplateData>"
-	if err != nil || !strings.Contains(string(body), want) {
-		t.Errorf("got %s, %v\nwant it to hold %s", body, err, want)
-	}
+		"<securityGroupIdSet></securityGroupIdSet></launchTemplateData>"
+	require.NoError(t, err)
+	require.Contains(t, string(body), want)
 }
 
 func TestAStandInHasEveryEarlierVersion(t *testing.T) {

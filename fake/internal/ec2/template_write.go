@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/sts"
@@ -17,10 +17,16 @@ const (
 	maxTemplates         = 5_000
 	maxVersions          = 10_000
 	maxVersionsInADelete = 200
-	maxDescriptionLength = 255
 )
 
 var templateName = regexp.MustCompile(`^[a-zA-Z0-9().\-/_]{3,128}$`)
+
+func checkTemplateName(name string) error {
+	if !templateName.MatchString(name) {
+		return texts.EC2TemplateNameMalformed.Err()
+	}
+	return nil
+}
 
 type templateRef struct{ LaunchTemplateID, LaunchTemplateName string }
 
@@ -43,8 +49,8 @@ func (s *Service) findTemplate(ref templateRef) (*template, error) {
 		return t, nil
 	case ref.LaunchTemplateID != "":
 		return nil, templateKind.absent(ref.LaunchTemplateID)
-	default:
-		return nil, templateNameKind.absent(ref.LaunchTemplateName)
+	default: // the name is judged only now, since a seeded group's template may have any
+		return nil, cmp.Or(checkTemplateName(ref.LaunchTemplateName), texts.EC2TemplateNameNotFound.Err(ref.LaunchTemplateName))
 	}
 }
 
@@ -72,11 +78,11 @@ func (s *Service) newVersion(env query.Env, in versionInput, source *query.Node)
 	if in.LaunchTemplateData == nil && source == nil {
 		return nil, missing("LaunchTemplateData")
 	}
-	if utf8.RuneCountInString(in.VersionDescription) > maxDescriptionLength {
-		return nil, invalidValue("VersionDescription is longer than %d characters.", maxDescriptionLength)
-	}
 	v, err := newTemplate(overlay(source, cmp.Or(in.LaunchTemplateData, &query.Node{})))
 	if err != nil {
+		return nil, err
+	}
+	if _, err := s.resolveImage(v.ImageID); err != nil { // IMG-06
 		return nil, err
 	}
 	v.description, v.createdBy = in.VersionDescription, sts.CallerARN(s.opts.Account, env.Actor)
@@ -92,17 +98,12 @@ type createTemplateInput struct {
 
 func (s *Service) createLaunchTemplate(env query.Env, in createTemplateInput) (change, error) {
 	switch name := in.LaunchTemplateName; {
-	case name == "":
-		return nil, missing("LaunchTemplateName")
 	case !templateName.MatchString(name):
-		return nil, refuse("InvalidLaunchTemplateName.MalformedException", "The launch template name %s is invalid. It "+
-			"must be between 3 and 128 characters, and may contain letters, numbers, and the following characters: "+
-			"- ( ) . / _.", query.Quote(name))
+		return nil, texts.EC2TemplateNameMalformed.Err()
 	case s.templatesByName[name] != nil:
-		return nil, refuse("InvalidLaunchTemplateName.AlreadyExistsException",
-			"Launch template name %s already in use.", name)
+		return nil, texts.EC2TemplateNameTaken.Err()
 	case s.templates.len() >= maxTemplates:
-		return nil, refuse("LaunchTemplateLimitExceeded", "A region holds at most %d launch templates.", maxTemplates)
+		return nil, texts.EC2TooManyTemplates.Err()
 	}
 	tags, err := in.tags(templateKind)
 	if err != nil {
@@ -133,11 +134,17 @@ type createVersionInput struct {
 // aliasRequest asks for an image's id in place of the Systems Manager parameter that a template names.
 type aliasRequest struct{ ResolveAlias bool }
 
-func (in aliasRequest) checkAlias(v *Template) error {
-	if in.ResolveAlias && strings.HasPrefix(v.ImageID, "resolve:ssm:") {
-		return query.Unmodelled("ResolveAlias on %s, a Systems Manager parameter", query.Quote(v.ImageID))
+// dataXML returns a version's data as a reply shows it.
+func (s *Service) dataXML(v *Template, in aliasRequest) (query.XML, error) {
+	if !in.ResolveAlias || !v.ByParameter() {
+		return v.xml, nil
 	}
-	return nil
+	id, err := s.resolveImage(v.ImageID)
+	if err == nil && id == v.ImageID {
+		err = query.Unmodelled("ResolveAlias on %s, a parameter that it has never had", query.Quote(v.ImageID))
+	}
+	element := func(image string) string { return string(query.AppendElement(nil, "imageId", image)) }
+	return query.XML(strings.Replace(string(v.xml), element(v.ImageID), element(id), 1)), err
 }
 
 func (s *Service) createLaunchTemplateVersion(env query.Env, in createVersionInput) (change, error) {
@@ -146,7 +153,7 @@ func (s *Service) createLaunchTemplateVersion(env query.Env, in createVersionInp
 		return nil, err
 	}
 	if len(t.versions) >= maxVersions {
-		return nil, refuse("LaunchTemplateVersionLimitExceeded", "A launch template has at most %d versions.", maxVersions)
+		return nil, texts.EC2TooManyVersions.Err(maxVersions)
 	}
 	source := &Template{}
 	if in.SourceVersion != "" {
@@ -158,13 +165,14 @@ func (s *Service) createLaunchTemplateVersion(env query.Env, in createVersionInp
 	if err != nil {
 		return nil, err
 	}
-	if err := in.checkAlias(v); err != nil {
+	data, err := s.dataXML(v, in.aliasRequest)
+	if err != nil {
 		return nil, err
 	}
 	return func() any {
 		t.addVersion(env.Now, t.lastNumber+1, v)
-		s.listener.TemplateChanged(env.Now, t.id)
-		return struct{ LaunchTemplateVersion versionXML }{s.versionXML(v)}
+		s.templateChanged(env.Now, t)
+		return struct{ LaunchTemplateVersion versionXML }{s.versionXML(v, data)}
 	}, nil
 }
 
@@ -175,10 +183,20 @@ type modifyTemplateInput struct {
 	SetDefaultVersion string
 }
 
+func (in modifyTemplateInput) validate() error {
+	if in.LaunchTemplateID != "" && in.LaunchTemplateName != "" {
+		return texts.EC2ModifyByIDAndName.Err()
+	}
+	return nil
+}
+
 func (s *Service) modifyLaunchTemplate(env query.Env, in modifyTemplateInput) (change, error) {
 	t, err := s.findTemplate(in.templateRef)
 	if err != nil {
 		return nil, err
+	}
+	if n, ok := t.number(in.SetDefaultVersion); ok && t.version(n) == nil {
+		return nil, texts.EC2NewDefaultNotFound.Err(n)
 	}
 	v, err := t.findVersion(in.SetDefaultVersion)
 	if err != nil {
@@ -187,7 +205,7 @@ func (s *Service) modifyLaunchTemplate(env query.Env, in modifyTemplateInput) (c
 	return func() any {
 		if t.defaultVersion != v.Version {
 			t.defaultVersion, t.versions[v.Version] = v.Version, v
-			s.listener.TemplateChanged(env.Now, t.id)
+			s.templateChanged(env.Now, t)
 		}
 		return templateOutput{t.xml()}
 	}, nil
@@ -208,7 +226,7 @@ func (s *Service) deleteLaunchTemplate(env query.Env, in deleteTemplateInput) (c
 		if s.templatesByName[t.name] == t {
 			delete(s.templatesByName, t.name)
 		}
-		s.listener.TemplateChanged(env.Now, t.id)
+		s.templateChanged(env.Now, t)
 		return templateOutput{t.xml()}
 	}, nil
 }
@@ -220,13 +238,7 @@ type deleteVersionsInput struct {
 }
 
 func (in deleteVersionsInput) validate() error {
-	if len(in.Versions) == 0 {
-		return missing("LaunchTemplateVersion")
-	}
-	if len(in.Versions) > maxVersionsInADelete {
-		return invalidValue("At most %d versions can be deleted in one call.", maxVersionsInADelete)
-	}
-	return nil
+	return checkIDCount("LaunchTemplateVersion", in.Versions, maxVersionsInADelete)
 }
 
 type deletedVersionXML struct {
@@ -237,7 +249,12 @@ type deletedVersionXML struct {
 
 type responseErrorXML struct{ Code, Message string }
 
-// deleteLaunchTemplateVersions succeeds or fails for each version by itself.
+func newResponseError(err error) *responseErrorXML {
+	code, message := codeAndMessage(err)
+	return &responseErrorXML{code, message}
+}
+
+// deleteLaunchTemplateVersions reports by itself a version that does not exist, but fails whole on the default one.
 func (s *Service) deleteLaunchTemplateVersions(env query.Env, in deleteVersionsInput) (change, error) {
 	t, err := s.findTemplate(in.templateRef)
 	if err != nil {
@@ -246,7 +263,10 @@ func (s *Service) deleteLaunchTemplateVersions(env query.Env, in deleteVersionsI
 	numbers := make([]int, len(in.Versions))
 	for i, version := range in.Versions {
 		if numbers[i], err = strconv.Atoi(version); err != nil {
-			return nil, invalidValue("The version to delete must be a number, not %s.", query.Quote(version))
+			return nil, texts.EC2BadVersionToDelete.Err(query.Quote(version))
+		}
+		if numbers[i] == t.defaultVersion {
+			return nil, texts.EC2DeleteDefaultVersion.Err()
 		}
 	}
 	return func() any {
@@ -255,8 +275,9 @@ func (s *Service) deleteLaunchTemplateVersions(env query.Env, in deleteVersionsI
 			Kept    []deletedVersionXML `wire:"unsuccessfullyDeletedLaunchTemplateVersionSet"`
 		}
 		for _, n := range numbers {
-			x := deletedVersionXML{templateRef{t.id, t.name}, n, t.whyKeep(n)}
-			if x.ResponseError != nil {
+			x := deletedVersionXML{templateRef{t.id, t.name}, n, nil}
+			if t.version(n) == nil {
+				x.ResponseError = newResponseError(texts.EC2NoVersionToDelete.Err())
 				out.Kept = append(out.Kept, x)
 				continue
 			}
@@ -264,18 +285,14 @@ func (s *Service) deleteLaunchTemplateVersions(env query.Env, in deleteVersionsI
 			out.Deleted = append(out.Deleted, x)
 		}
 		if len(out.Deleted) > 0 {
-			s.listener.TemplateChanged(env.Now, t.id)
+			s.templateChanged(env.Now, t)
 		}
 		return out
 	}, nil
 }
 
-func (t *template) whyKeep(n int) *responseErrorXML {
-	switch {
-	case t.version(n) == nil:
-		return &responseErrorXML{"launchTemplateVersionDoesNotExist", "The launch template version does not exist."}
-	case n == t.defaultVersion:
-		return &responseErrorXML{"unexpectedError", "The default version cannot be deleted."}
-	}
-	return nil
+// templateChanged tells the groups, which follow $Latest and $Default.
+func (s *Service) templateChanged(now time.Time, t *template) {
+	s.templatesChanged = true
+	s.listener.TemplateChanged(now, t.id)
 }

@@ -4,12 +4,14 @@ import (
 	"crypto/sha256"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const (
-	maxTokenLength = 128
+	maxTokenLength, maxRunTokenLength = 128, 64
 	// maxTokenRecords bounds the replies kept for retries, counting one for each instance that a reply lists.
 	maxTokenRecords = 5_000
 )
@@ -30,8 +32,12 @@ func tokenOf(action string, params url.Values) (clientToken, error) {
 	if token == "" {
 		return clientToken{}, nil
 	}
-	if len(token) > maxTokenLength {
-		return clientToken{}, invalidValue("ClientToken is longer than %d characters.", maxTokenLength)
+	maxLength := maxTokenLength
+	if action == "RunInstances" {
+		maxLength = maxRunTokenLength
+	}
+	if len(token) > maxLength || utf8.RuneCountInString(token) < len(token) {
+		return clientToken{}, texts.EC2BadClientToken.Err(maxLength)
 	}
 	return clientToken{tokenKey{action, strings.Clone(token)}, sha256.Sum256([]byte(params.Encode()))}, nil
 }
@@ -44,8 +50,7 @@ type tokenUse struct {
 // replay answers a retry with the first reply.
 func (u tokenUse) replay(retry clientToken) (query.Reply, error) {
 	if retry != u.token {
-		return nil, refuse("IdempotentParameterMismatch",
-			"The client token %s was used before with different parameters.", query.Quote(retry.key.token))
+		return nil, texts.EC2TokenMismatch.Err()
 	}
 	return reply(retry.key.action, u.output), nil
 }

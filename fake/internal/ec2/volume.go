@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // A volume has no record of its own until it is tagged or deleted: it is a disk of an instance, and its position, from
@@ -30,7 +31,7 @@ func (d BlockDevice) survives() bool { return d.DeleteOnTermination != nil && !*
 func (d BlockDevice) size() int      { return cmp.Or(d.SizeGiB, 8) }
 func (d BlockDevice) typ() string    { return cmp.Or(d.Type, "gp2") }
 
-// isRoot goes by the usual names, since only the image, which the fake does not have, knows its root device.
+// isRoot goes by the usual names, since the image, which knows its root device, may be one that is accepted as given.
 func (d BlockDevice) isRoot() bool { return d.Name == "/dev/xvda" || d.Name == "/dev/sda1" }
 
 // disks are the template's devices, after the image's own root volume if none of them takes its place.
@@ -45,7 +46,7 @@ func (t *Template) root() BlockDevice {
 	if i := slices.IndexFunc(t.Devices, BlockDevice.isRoot); i >= 0 {
 		return t.Devices[i]
 	}
-	return BlockDevice{Name: "/dev/xvda", Encrypted: t.RootEncrypted}
+	return BlockDevice{Name: cmp.Or(t.rootDevice, "/dev/xvda"), Encrypted: t.RootEncrypted}
 }
 
 type volumeEdit struct {
@@ -180,14 +181,12 @@ type deleteVolumeInput struct {
 }
 
 func (s *Service) deleteVolume(env query.Env, in deleteVolumeInput) (change, error) {
-	v, ok := s.findVolume(env.Now, in.VolumeID)
+	v, err := findOne(volumeKind, "VolumeId", in.VolumeID, func(id string) (volume, bool) { return s.findVolume(env.Now, id) })
 	switch {
-	case in.VolumeID == "":
-		return nil, missing("VolumeId")
-	case !ok:
-		return nil, volumeKind.absent(in.VolumeID)
+	case err != nil:
+		return nil, err
 	case v.attached:
-		return nil, refuse("VolumeInUse", "Volume %s is currently attached to %s", in.VolumeID, v.owner.id)
+		return nil, texts.EC2VolumeInUse.Err(in.VolumeID, v.owner.id)
 	}
 	return func() any {
 		v.edit(volumeEdit{deleted: true})
@@ -208,7 +207,7 @@ func (in describeVolumesInput) validate() error { return in.refuseIDsWithPaging(
 
 func (s *Service) describeVolumes(r reading, in describeVolumesInput) (any, error) {
 	volumes, next, err := listing[volume]{
-		what: "volumes", kind: volumeKind, limits: pageLimits{least: 5, most: 500, clamp: true},
+		what: "volumes", kind: volumeKind, limits: pageLimits{min: 5, max: 500, clamp: true},
 		filters: filters[volume]{tags: volume.tags, fields: map[string]func(volume) string{
 			"attachment.delete-on-termination": func(v volume) string {
 				return v.whileAttached(strconv.FormatBool(!v.survives()))

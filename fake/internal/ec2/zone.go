@@ -20,6 +20,10 @@ type zone struct {
 // Zones returns the region's zones, then any that were added.
 func (s *Service) Zones() []Zone { return mapped(s.zones, func(z *zone) Zone { return z.Zone }) }
 
+func (s *Service) zoneNames() []string {
+	return mapped(s.zones, func(z *zone) string { return z.Name })
+}
+
 // Zone finds a zone by its name or its id.
 func (s *Service) Zone(nameOrID string) (Zone, bool) {
 	if z, ok := s.findZone(nameOrID); ok {

@@ -31,9 +31,9 @@ var (
 
 // Refusals of a fleet.
 var (
-	EC2FleetNotFound     = ours("InvalidFleetId.NotFound", "The fleet ID '%s' does not exist")
-	EC2FleetMalformed    = ours("InvalidFleetId.Malformed", "The fleet ID %s is malformed")
-	EC2FleetTargets      = ours(ec2InvalidValue, "The target capacities must not be negative, and the On-Demand and Spot ones must add up to at most TotalTargetCapacity.")
+	EC2FleetNotFound = ours("InvalidFleetId.NotFound", "The fleet ID '%.200s' does not exist")
+	EC2FleetTargets  = ours(ec2InvalidValue, "The target capacities must not be negative, and the On-Demand and Spot "+
+		"ones must add up to at most TotalTargetCapacity.")
 	EC2FleetMaintainOnly = ours(ec2InvalidValue, "%s is supported only for fleets of type maintain.")
 	EC2FleetMinimum      = ours(ec2InvalidCombination, "MinTargetCapacity needs SingleInstanceType or SingleAvailabilityZone.")
 	EC2FleetPools        = ours(ec2InvalidCombination, "InstancePoolsToUseCount needs the lowest-price allocation strategy.")

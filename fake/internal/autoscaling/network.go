@@ -1,0 +1,138 @@
+package autoscaling
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+// A group does not hold the subnets, security groups and images that it names (NET-09). EC2 is asked about them when a
+// request names them, and again at each launch.
+
+// checkWithEC2 refuses a spec that EC2 would not launch (NET-10, NET-11, IMG-10, IMG-11).
+func (s *Service) checkWithEC2(spec *spec) error {
+	for _, zone := range spec.AvailabilityZones {
+		for _, subnet := range s.subnetsIn(spec, zone) {
+			for _, t := range spec.launch.Types {
+				switch err := s.checkLaunch(spec, t, subnet); {
+				case err == nil:
+				case errors.Is(err, ec2.ErrSubnetDeleted) && len(spec.subnets[zone]) > 0:
+					return texts.GroupSubnetDeleted.Err(subnet)
+				case errors.Is(err, ec2.ErrOtherVPC):
+					return texts.GroupInOtherVPC.Err()
+				case errors.Is(err, ec2.ErrGroupsBesideInterface):
+					return texts.GroupsBesideInterface.Err()
+				default:
+					return texts.UnusableTemplate.Err(messageOf(err))
+				}
+			}
+		}
+	}
+	if slices.ContainsFunc(spec.overrides(), byRequirements) {
+		return spec.launch.refuseImageParameter("InstanceRequirements")
+	}
+	return nil
+}
+
+func (p *spec) overrides() []types.LaunchTemplateOverrides {
+	if p.MixedInstancesPolicy == nil || p.MixedInstancesPolicy.LaunchTemplate == nil {
+		return nil
+	}
+	return p.MixedInstancesPolicy.LaunchTemplate.Overrides
+}
+
+func byRequirements(o types.LaunchTemplateOverrides) bool { return o.InstanceRequirements != nil }
+
+// ec2Failures returns the launches of a group that EC2 would refuse as things stand (NET-10, NET-12, IMG-06).
+func (s *Service) ec2Failures(g *group) (failures []capacity.LaunchFailure) {
+	if !s.machines.LaunchesMayFail() {
+		return nil
+	}
+	spec := g.spec
+	if g.launchInUse() != &spec.launch {
+		refreshed := *g.latestRefresh().desired
+		refreshed.AvailabilityZones, refreshed.subnets, spec = spec.AvailabilityZones, spec.subnets, &refreshed
+	}
+	for _, zone := range spec.AvailabilityZones {
+		subnet := cmp.Or(g.pinnedSubnet, s.liveSubnets(spec, zone)[0])
+		for _, t := range spec.launch.Types {
+			if err := s.checkLaunch(spec, t, subnet); err != nil {
+				reason := strings.TrimSuffix(messageOf(err), ".") + "."
+				failures = append(failures, capacity.LaunchFailure{Zone: zone, InstanceType: t.Name, Message: reason})
+			}
+		}
+	}
+	return failures
+}
+
+func (s *Service) checkLaunch(spec *spec, t capacity.InstanceType, subnet string) error {
+	source := spec.launch.sources[cmp.Or(t.Source, spec.launch.Source)]
+	if source == nil {
+		return nil
+	}
+	template, named := *source.template, t.Name
+	for _, override := range spec.overrides() {
+		if byRequirements(override) {
+			named = "" // AWS would choose only types that suit the image
+		}
+		if cmp.Or(aws.ToString(override.InstanceType), t.Name) == t.Name {
+			template.ImageID = cmp.Or(aws.ToString(override.ImageId), template.ImageID)
+		}
+	}
+	return s.machines.CheckLaunch(&template, named, subnet)
+}
+
+func messageOf(err error) string {
+	var refusal *query.Error
+	errors.As(err, &refusal)
+	return refusal.Message
+}
+
+// subnetsIn returns the subnets that a group names in a zone, or else the zone's default one.
+func (s *Service) subnetsIn(spec *spec, zone string) []string {
+	if subnets := spec.subnets[zone]; len(subnets) > 0 {
+		return subnets
+	}
+	return []string{s.machines.DefaultSubnet(zone)}
+}
+
+// liveSubnets is subnetsIn without those that have been deleted, unless all have.
+func (s *Service) liveSubnets(spec *spec, zone string) []string {
+	subnets := s.subnetsIn(spec, zone)
+	if !slices.ContainsFunc(subnets, s.machines.Deleted) {
+		return subnets
+	}
+	if live := slices.DeleteFunc(slices.Clone(subnets), s.machines.Deleted); len(live) > 0 {
+		return live
+	}
+	return subnets
+}
+
+// refuseImageParameter refuses a feature that cannot go with an image named by a Systems Manager parameter (IMG-07).
+func (l *launch) refuseImageParameter(feature string) error {
+	for _, source := range l.sources {
+		if source.template.ByParameter() {
+			return texts.ImageParameterWith.Err(feature)
+		}
+	}
+	return nil
+}
+
+// StoppedByPool reports whether a stopped instance is stopped because its warm pool keeps it so.
+func (l listener) StoppedByPool(instanceID string) bool {
+	g := l.members[instanceID].group
+	if g == nil {
+		return false
+	}
+	instance, _ := g.core.Instance(instanceID)
+	return instance.State == capacity.WarmedStopped || instance.State == capacity.WarmedHibernated
+}

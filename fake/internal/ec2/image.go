@@ -1,0 +1,170 @@
+package ec2
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+const (
+	// aliasPrefix marks an image that is named by a Systems Manager parameter.
+	aliasPrefix = "resolve:ssm:"
+	maxImages   = 10_000
+	// deregisteredEmptyFor is how long a deregistered image's id gives an empty list, before it gives an error (IMG-09).
+	deregisteredEmptyFor = time.Hour
+)
+
+// image is a public image, one that the account has registered, or a stand-in for one that was accepted as given.
+type image struct {
+	resource
+	name, description, owner, architecture string
+	public                                 bool
+	parameter                              string // the public one that names or named it
+	rootDevice, rootType                   string
+	rootSize                               int
+}
+
+// Parameters is Systems Manager's Parameter Store.
+type Parameters interface {
+	// Resolve returns a parameter's value. known is false if it never existed, and the value empty if it has gone.
+	Resolve(name string) (value string, known bool)
+	// Changed reports whether any parameter has been written or deleted.
+	Changed() bool
+}
+
+// UseParameters sets where the images named as resolve:ssm:name are looked up.
+func (s *Service) UseParameters(p Parameters) { s.parameters = p }
+
+// ByParameter reports whether the template names its image by a Systems Manager parameter.
+func (t *Template) ByParameter() bool { return strings.HasPrefix(t.ImageID, aliasPrefix) }
+
+// resolveImage returns the id that a template's image stands for at present (IMG-05). A parameter that the fake never
+// knew is accepted as given.
+func (s *Service) resolveImage(idOrAlias string) (string, error) {
+	name, isAlias := strings.CutPrefix(idOrAlias, aliasPrefix)
+	if !isAlias {
+		return idOrAlias, nil
+	}
+	switch id, known := s.parameters.Resolve(name); {
+	case !known:
+		return idOrAlias, nil
+	case id == "":
+		return idOrAlias, texts.EC2BadAlias.Err(name)
+	default:
+		return id, nil
+	}
+}
+
+// withImage returns t, or a copy of it with what only its image can say: its id, if t names a parameter, and its root
+// device. A burst of launches shares one copy.
+func (s *Service) withImage(t *Template) *Template {
+	id, _ := s.resolveImage(t.ImageID)
+	last := &s.lastResolved
+	if last.from == t && last.to.ImageID == id {
+		return last.to
+	}
+	last.from, last.to = t, t
+	if i, known := s.findImage(id); known || id != t.ImageID {
+		resolved := *t
+		resolved.ImageID, resolved.rootDevice, last.to = id, cmp.Or(i, &image{}).rootDevice, &resolved
+	}
+	return last.to
+}
+
+func (s *Service) findImage(id string) (*image, bool) {
+	i, ok := s.images.find(id)
+	if !ok && id != StandInImage { // so that a seeded group does not pay for building the catalogue
+		i, ok = publicImages().byID[id]
+	}
+	return i, ok
+}
+
+// standInImage describes an image that was accepted as given, for as long as a template or an instance names it.
+func (s *Service) standInImage(id string) (*image, bool) {
+	standIn := func(t *Template, instanceType string) (*image, bool) {
+		known, _ := s.InstanceType(instanceType)
+		return &image{
+			resource: resource{id: id}, name: "asgkit-stand-in-" + id, owner: s.opts.Account,
+			architecture: cmp.Or(known.Architecture, x86), rootDevice: t.root().Name, rootType: "gp2", rootSize: 8,
+		}, !s.Deleted(id)
+	}
+	for _, t := range s.templates.from(0) {
+		for _, n := range slices.Sorted(maps.Keys(t.versions)) {
+			if v := t.versions[n]; v != nil && v.ImageID == id {
+				return standIn(v, v.InstanceType)
+			}
+		}
+	}
+	for _, in := range s.instances.from(0) {
+		if in.template.ImageID == id {
+			return standIn(in.template, in.typ)
+		}
+	}
+	return nil, false
+}
+
+type registerImageInput struct {
+	request
+	tagOnCreate
+	Name, Description, Architecture, RootDeviceName string
+	BlockDeviceMapping                              []struct {
+		DeviceName string
+		Ebs        ebsXML
+	}
+	// The fake has no operating system for these to matter to.
+	VirtualizationType, BootMode, ImdsSupport, SriovNetSupport string
+	EnaSupport                                                 bool
+}
+
+func (s *Service) registerImage(env query.Env, in registerImageInput) (change, error) {
+	i := &image{
+		name: in.Name, description: in.Description, owner: s.opts.Account,
+		architecture: cmp.Or(in.Architecture, "i386"), // EC2's default
+		rootDevice:   cmp.Or(in.RootDeviceName, "/dev/xvda"), rootType: "gp2", rootSize: 8,
+	}
+	for _, m := range in.BlockDeviceMapping {
+		if m.DeviceName != i.rootDevice {
+			return nil, query.Unmodelled("an image with the device %s beside its root device", query.Quote(m.DeviceName))
+		}
+		i.rootType, i.rootSize = cmp.Or(m.Ebs.VolumeType, i.rootType), cmp.Or(m.Ebs.VolumeSize, i.rootSize)
+	}
+	for _, other := range s.images.from(0) {
+		if other.name == in.Name {
+			return nil, texts.EC2ImageNameTaken.Err(query.Quote(in.Name), other.id)
+		}
+	}
+	if s.images.len() >= maxImages {
+		return nil, texts.EC2LimitReached.Err(maxImages, "images")
+	}
+	tags, err := in.tags(imageKind)
+	return func() any {
+		i.resource = resource{id: newID(&s.ids, imageKind, &s.images), created: env.Now, tags: tags}
+		s.images.add(i, &i.resource)
+		return struct{ ImageID string }{i.id}
+	}, err
+}
+
+type deregisterImageInput struct {
+	request
+	ImageID string
+}
+
+func (s *Service) deregisterImage(env query.Env, in deregisterImageInput) (change, error) {
+	i, err := findOne(imageKind, "ImageId", in.ImageID, s.findImage)
+	if err != nil {
+		return nil, err
+	}
+	if i.public {
+		return nil, texts.EC2ImageNotOwned.Err(i.id)
+	}
+	return func() any {
+		s.images.delete(&i.resource)
+		s.deletions.add(i.id, env.Now)
+		return done()
+	}, nil
+}

@@ -1,0 +1,72 @@
+package ec2
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestIMG02ThePublicParametersNameListedImages(t *testing.T) {
+	w := newWorld(t, Options{})
+	for parameter, want := range map[string]struct{ name, architecture string }{
+		"ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64":                     {`^al2023-ami-2023\..*20260918.*-x86_64$`, x86},
+		"ami-amazon-linux-latest/al2023-ami-kernel-6.1-arm64":                          {`^al2023-ami-2023\..*-6\.1-arm64$`, arm},
+		"ami-amazon-linux-latest/al2023-ami-minimal-kernel-default-x86_64":             {`^al2023-ami-minimal-`, x86},
+		"ami-amazon-linux-latest/amzn2-ami-hvm-x86_64-gp2":                             {`^amzn2-ami-hvm-.*-x86_64-gp2$`, x86},
+		"canonical/ubuntu/server/22.04/stable/current/amd64/hvm/ebs-gp2/ami-id":        {`^ubuntu/images/.*22\.04`, x86},
+		"eks/optimized-ami/1.33/amazon-linux-2023/arm64/standard/recommended/image_id": {`1\.33`, arm},
+	} {
+		id, _, err := PublicParameter(publicParameters + parameter)
+		require.NoError(t, err)
+		image := w.call("DescribeImages ImageId.1=%s", id)
+		require.Regexp(t, want.name, image.text("imagesSet.name"))
+		w.want(image.all("imagesSet.architecture"), want.architecture)
+		w.want(image.all("imagesSet.creationDate"), "2026-09-18T04:42:40.000Z")
+	}
+	require.Len(t, publicImages().byID, len(publicImages().all), "two images share an id")
+}
+
+func TestIMG08OwnersAndFiltersApplyTogether(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.call("RegisterImage Name=al2023-ami-2023.mine-kernel-6.1-x86_64")
+	for owners, want := range map[string][]string{
+		"":                                  {"137112412989", "137112412989", "123456789012"},
+		"Owner.1=amazon":                    {"137112412989", "137112412989"},
+		"Owner.1=self Owner.2=099720109477": {"123456789012"},
+		"Owner.1=000000000000":              nil,
+		"ExecutableBy.1=all Owner.1=self":   nil,
+	} {
+		reply := w.call("DescribeImages Filter.1.Name=name Filter.1.Value.1=al2023-ami-2023.*-kernel-6.1-x86_64 %s", owners)
+		w.want(reply.all("imagesSet.imageOwnerId"), want...)
+	}
+}
+
+func TestIMG09ADeregisteredImageGoesInTwoSteps(t *testing.T) {
+	w := newWorld(t, Options{})
+	id := w.call("RegisterImage Name=mine Architecture=x86_64 RootDeviceName=/dev/sda1").text("imageId")
+	const run = "RunInstances MinCount=1 MaxCount=1 ImageId=%s"
+	w.want(w.call(run, id).all("instancesSet.rootDeviceName"), "/dev/sda1")
+	w.call("DeregisterImage ImageId=%s", id)
+	w.refused("InvalidAMIID.NotFound", run, id)
+	w.want(w.call("DescribeImages ImageId.1=%s", id).all("imagesSet.imageId"))
+	w.wait(deregisteredEmptyFor)
+	w.refused("InvalidAMIID.NotFound", "DescribeImages ImageId.1=%s", id)
+}
+
+func TestAnImageThatWasAcceptedAsGivenCanBeDescribed(t *testing.T) {
+	w := newWorld(t, Options{})
+	w.refused("InvalidAMIID.NotFound", "DescribeImages ImageId.1=ami-12345678")
+	w.call("CreateLaunchTemplate LaunchTemplateName=web LaunchTemplateData.ImageId=ami-12345678 LaunchTemplateData.InstanceType=m6g.large")
+	w.member(1, nil)
+	w.want(w.call("DescribeImages ImageId.1=ami-12345678 ImageId.2=%s", StandInImage).all("imagesSet.architecture"), arm, x86)
+}
+
+func TestIMG12OfferingsByLocation(t *testing.T) {
+	w := newWorld(t, Options{})
+	const call = "DescribeInstanceTypeOfferings Filter.1.Name=instance-type Filter.1.Value.1=%s %s"
+	const locations = "instanceTypeOfferingSet.location"
+	w.want(w.call(call, "t3.nano", "").all(locations), "us-east-1")
+	w.want(w.call(call, "t3.nano", "LocationType=availability-zone").all(locations), w.zoneNames()...)
+	w.want(w.call(call, "t3.nano", "LocationType=availability-zone-id Filter.2.Name=location Filter.2.Value.1=*2").all(locations), "use1-az2")
+	w.want(w.call(call, "z9.none", "").all(locations))
+}

@@ -1,0 +1,89 @@
+package ssm
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+func newService() *Service {
+	return New(Options{Region: "us-east-1", Account: "123456789012", Public: func(name string) (string, time.Time, error) {
+		switch name {
+		case "/aws/service/linux":
+			return "ami-public", time.Unix(1, 0), nil
+		case "/aws/service/other":
+			return "", time.Time{}, query.Unmodelled("that")
+		}
+		return "", time.Time{}, nil
+	}})
+}
+
+// call returns the reply to "Action {body}", or the code of its refusal.
+func call(s *Service, request string) string {
+	action, body, _ := strings.Cut(request, " ")
+	operation, err := s.PrepareJSON(action, []byte(body))
+	var reply query.Reply
+	if err == nil {
+		reply, err = operation.Run(query.Env{Now: time.Unix(2, 0)})
+	}
+	if refusal := new(query.Error); errors.As(err, &refusal) {
+		return refusal.Code
+	}
+	return string(reply(nil, ""))
+}
+
+func TestCallsInTurn(t *testing.T) {
+	s := newService()
+	for _, step := range [][2]string{
+		{`GetParameter {"Name":"/aws/service/linux","WithDecryption":true}`, `{"Parameter":{"Name":"/aws/service/linux",` +
+			`"Type":"String","Value":"ami-public","DataType":"text","ARN":"arn:aws:ssm:us-east-1::parameter/aws/service/linux",` +
+			`"Version":1,"LastModifiedDate":1}}`},
+		{`GetParameter {"Name":"/aws/service/none"}`, "ParameterNotFound"},
+		{`GetParameter {"Name":"/aws/service/other"}`, "UnsupportedOperation"},
+		{`GetParameter {}`, "ValidationException"},
+		{`PutParameter {"Name":"/web/image","Value":"ami-1","Type":"String"}`, `{"Version":1,"Tier":"Standard"}`},
+		{`PutParameter {"Name":"/web/image","Value":"ami-2"}`, "ParameterAlreadyExists"},
+		{`PutParameter {"Name":"/web/image","Value":"ami-2","Overwrite":true}`, `"Version":2`},
+		{`GetParameter {"Name":"/web/image"}`, `"Value":"ami-2"`},
+		{`GetParameter {"Name":"arn:aws:ssm:us-east-1:123456789012:parameter/web/image:1"}`, `"Value":"ami-1"`},
+		{`GetParameter {"Name":"/web/image:3"}`, "ParameterVersionNotFound"},
+		{`GetParameter {"Name":"/web/image:live"}`, "UnsupportedOperation"},
+		{`GetParameters {"Names":["/web/image","none","/aws/service/linux"]}`, `1},{"Name":"/web/image"`},
+		{`GetParameters {"Names":["none"]}`, `{"Parameters":[],"InvalidParameters":["none"]}`},
+		{`GetParameters {"Names":["/aws/service/other"]}`, "UnsupportedOperation"},
+		{`GetParameters {"Names":[]}`, "ValidationException"},
+		{`PutParameter {"Name":"/aws/mine","Value":"a","Type":"String"}`, "ValidationException"},
+		{`PutParameter {"Name":"web/image","Value":"a","Type":"String"}`, "ValidationException"},
+		{`PutParameter {"Name":"a","Value":"a"}`, "ValidationException"},
+		{`PutParameter {"Name":"a","Value":"a","Type":"SecureString"}`, "UnsupportedOperation"},
+		{`PutParameter {"Name":"a","Value":"a","Type":"String","Policies":"[]"}`, "UnsupportedOperation"},
+		{`GetParameter {"Name":"a"}`, "ParameterNotFound"},
+		{`DeleteParameter {"Name":"/web/image"}`, "{}"},
+		{`DeleteParameter {"Name":"/web/image"}`, "ParameterNotFound"},
+		{`SendCommand {}`, "UnsupportedOperation"},
+	} {
+		require.Contains(t, call(s, step[0]), step[1], step[0])
+	}
+}
+
+func TestResolveTellsWhatHasGoneFromWhatNeverWas(t *testing.T) {
+	s := newService()
+	require.False(t, s.Changed())
+	call(s, `PutParameter {"Name":"kept","Value":"ami-1","Type":"String"}`)
+	call(s, `PutParameter {"Name":"gone","Value":"ami-2","Type":"String"}`)
+	call(s, `DeleteParameter {"Name":"gone"}`)
+	require.True(t, s.Changed())
+	for name, want := range map[string]string{
+		"kept": "ami-1 true", "kept:2": " true", "gone": " true", "never": " false",
+		"/aws/service/linux": "ami-public true", "/aws/service/other": " false",
+	} {
+		value, known := s.Resolve(name)
+		require.Equal(t, want, fmt.Sprintf("%s %t", value, known), name)
+	}
+}

@@ -1,0 +1,16 @@
+package texts
+
+// Systems Manager's refusals.
+var (
+	SSMNotFound = fromAWS("IMG-03", "ParameterNotFound", "")
+
+	SSMNoVersion = ours("ParameterVersionNotFound", "The parameter %s has no version %d.")
+	SSMExists    = ours("ParameterAlreadyExists", "The parameter %s already exists. To replace its value, set Overwrite.")
+	SSMBadName   = ours("ValidationException", "The parameter name %s must be up to 15 levels of letters, digits "+
+		"and _.-, at most 1,011 characters in all, and begin with a slash if it has one.")
+	SSMReservedName = ours("ValidationException", "The parameter name %s must not begin with aws or ssm.")
+	SSMNameCount    = ours("ValidationException", "Names must hold from 1 to %d names, not %d.")
+	SSMBadValue     = ours("ValidationException", "Value must have from 1 to %d bytes.")
+	SSMBadType      = ours("ValidationException", "Type must be String, StringList or SecureString, not %s.")
+	SSMTooMany      = ours("ParameterLimitExceeded", "An account has at most %d parameters in a Region.")
+)
