@@ -108,7 +108,7 @@ func (d *draft) endActivity(m *member, status ActivityStatus, problem *Problem) 
 		d.startCooldown(a.ID)
 	}
 	d.dropActions(m)
-	m.activity, m.phase, m.stepAt = nil, atRest, never
+	m.activity, m.phase, m.stepAt = nil, noActivity, never
 }
 
 func (d *draft) report(a Activity) *Activity {

@@ -58,7 +58,7 @@ func drawNaiveOptions(t *rapid.T) naiveOptions {
 	}
 	for _, span := range []*int{
 		&o.firstLaunch, &o.scaleOut, &o.scaleIn, &o.boot, &o.hook, &o.shutdown, &o.detach, &o.enterStandby,
-		&o.exitStandby, &o.linger,
+		&o.exitStandby, &o.deletion,
 	} {
 		*span = pick(t, 0, 1, 3, 8)
 	}
@@ -75,7 +75,7 @@ func (o naiveOptions) real(size capacity.Size) capacity.Options {
 		Timing: &capacity.Timing{
 			FirstLaunch: seconds(o.firstLaunch), ScaleOut: seconds(o.scaleOut), ScaleIn: seconds(o.scaleIn),
 			Boot: seconds(o.boot), Hook: seconds(o.hook), Shutdown: seconds(o.shutdown), Detach: seconds(o.detach),
-			EnterStandby: seconds(o.enterStandby), ExitStandby: seconds(o.exitStandby), Delete: seconds(o.linger),
+			EnterStandby: seconds(o.enterStandby), ExitStandby: seconds(o.exitStandby), Delete: seconds(o.deletion),
 		},
 	}
 	if o.newestFirst {

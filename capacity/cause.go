@@ -75,7 +75,7 @@ const (
 )
 
 // A Cause is worded in at most 1,023 characters, so no more than this is worth keeping.
-const mostResizes, mostSelected = 8, 16
+const maxResizes, maxSelected = 8, 16
 
 func (d *draft) cause(reason Reason) *Cause {
 	return &Cause{Reason: reason, Actor: d.actor, At: d.time(), From: d.tally.capacity, To: d.tally.capacity}
@@ -94,7 +94,7 @@ func (d *draft) scalingCause(reason Reason) *Cause {
 }
 
 func (c *Cause) noteSelected(id string) {
-	if len(c.Selected) < mostSelected {
+	if len(c.Selected) < maxSelected {
 		c.Selected = append(c.Selected, id)
 	}
 }

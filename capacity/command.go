@@ -1,6 +1,12 @@
 package capacity
 
-import "reflect"
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
 
 // Command is a request to a [Group]. The types in this package that implement it are named for the API operation that
 // they model; [Disturb] is what EC2 does from outside. More may be added.
@@ -31,7 +37,7 @@ func (g Group) Apply(c Command) (Group, []Event, error) {
 	if err := d.run(c); err != nil {
 		return g, nil, err
 	}
-	d.wake()
+	d.afterChange()
 	return d.Group, d.events, nil
 }
 
@@ -43,8 +49,8 @@ func (d *draft) run(c Command) error {
 }
 
 // named returns the members with the given ids, each once. It refuses under rule if one is not a member.
-func (d *draft) named(ids []string, most int, rule string) ([]*member, error) {
-	if err := checkBatch(len(ids), most); err != nil {
+func (d *draft) named(ids []string, limit int, rule string) ([]*member, error) {
+	if err := checkBatch(len(ids), limit); err != nil {
 		return nil, err
 	}
 	members := make([]*member, 0, len(ids))
@@ -70,9 +76,89 @@ func (d *draft) namedOne(id, rule string) (*member, error) {
 	return members[0], nil
 }
 
-func checkBatch(n, most int) error {
-	if n == 0 || n > most {
-		return refuse(ErrInvalid, "MOVE-19", "the request names %d instances, but must name from 1 to %d", n, most)
+func checkBatch(n, limit int) error {
+	if n == 0 || n > limit {
+		return refuse(ErrInvalid, "MOVE-19", "the request names %d instances, but must name from 1 to %d", n, limit)
+	}
+	return nil
+}
+
+// The kinds of [Refusal], for errors.Is.
+var (
+	// ErrBelowMin means that desired capacity would fall below min.
+	ErrBelowMin = errors.New("below min size")
+	// ErrAboveMax means that desired capacity would pass max.
+	ErrAboveMax = errors.New("above max size")
+	// ErrInvalid means that the request is malformed, whatever the state of the group.
+	ErrInvalid = errors.New("invalid request")
+	// ErrNotFound means that the group, or something named in it, does not exist.
+	ErrNotFound = errors.New("not found")
+	// ErrDeleting means that the group is being deleted.
+	ErrDeleting = errors.New("group is being deleted")
+	// ErrBusy means that an activity, a cooldown or a refresh is in the way. The same request may succeed later.
+	ErrBusy = errors.New("group is busy")
+	// ErrConflict means that the state or settings of the group or instance rule the request out.
+	ErrConflict = errors.New("conflicts with current state")
+	// ErrLimit means that the group would hold more of something than AWS allows.
+	ErrLimit = errors.New("limit exceeded")
+)
+
+// Refusal says why a transition or command was refused. It matches one of this package's Err values with errors.Is.
+// Which of the fields after Rule are set depends on the rule.
+type Refusal struct {
+	// Rule is the id of the rule in docs/fidelity.md, such as "TERM-03". It is empty for plain malformed input.
+	Rule string
+	// Size is the size that the request was judged against.
+	Size Size
+	// Value is the number that was refused.
+	Value int
+	// InstanceID is the instance that the refusal is about.
+	InstanceID string
+	// Name is the hook, token, policy, zone or other name that the refusal is about.
+	Name string
+	// Activity is the ID of the [Activity] that is in the way.
+	Activity int
+
+	kind   error
+	reason string
+}
+
+// Error states the reason in this package's words, not in AWS's.
+func (r *Refusal) Error() string { return r.reason }
+
+// Unwrap returns the kind of refusal.
+func (r *Refusal) Unwrap() error { return r.kind }
+
+func refuse(kind error, rule, format string, args ...any) *Refusal {
+	return &Refusal{Rule: rule, kind: kind, reason: fmt.Sprintf(format, args...)}
+}
+
+func invalid(format string, args ...any) error {
+	return refuse(ErrInvalid, "", format, args...)
+}
+
+func (r *Refusal) about(instanceID string) *Refusal {
+	r.InstanceID = instanceID
+	return r
+}
+
+func (r *Refusal) named(name string) *Refusal {
+	r.Name = name
+	return r
+}
+
+func anyOf[T ~string](values []T) string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = string(v)
+	}
+	return strings.Join(names, " or ")
+}
+
+// checkOneOf refuses a value that is not among the allowed ones. The empty value stands for a default, and passes.
+func checkOneOf[T ~string](what string, value T, allowed ...T) error {
+	if value != "" && !slices.Contains(allowed, value) {
+		return invalid("%s must be %s, not %q", what, anyOf(allowed), value)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ type Conditions struct {
 	Quota int
 	// InUse is how many are alive. The group always counts its own as they come and go; set it to count others' too.
 	InUse int
-	// Failures are tried in order at each launch, and the first that bites stops it.
+	// Failures are tried in order at each launch, and the first that matches, and is neither skipped nor used up, stops it.
 	Failures []LaunchFailure
 	// DrainInterval is the least time between two terminations of a scale-in or a deletion. AWS publishes no rate.
 	DrainInterval time.Duration
@@ -87,15 +87,15 @@ func (g Group) Under(c Conditions) (Group, error) {
 	}
 	d := g.draft()
 	d.drainFree = min(d.drainFree, d.after(c.DrainInterval))
-	d.wake()
+	d.afterChange()
 	return d.Group, nil
 }
 
 // sameFailure passes over the count, which other groups may have added to, unless they have used the failure up.
 func sameFailure(a, b LaunchFailure) bool {
-	bites := a.bites()
+	active := a.isActive()
 	a.Matched = b.Matched
-	return a == b && bites == b.bites()
+	return a == b && active == b.isActive()
 }
 
 func (c Conditions) validate() error {
@@ -123,10 +123,10 @@ func (c *Conditions) atQuota() bool {
 	return c.InUse >= cmp.Or(c.Quota, DefaultQuota)
 }
 
-// obstacle returns what would stop a launch, or nil.
-func (c *Conditions) obstacle(at place) *LaunchFailure {
+// failureAt returns what would stop a launch, or nil.
+func (c *Conditions) failureAt(at place) *LaunchFailure {
 	var found *LaunchFailure
-	if i := slices.IndexFunc(c.Failures, func(f LaunchFailure) bool { return f.matches(at) && f.bites() }); i >= 0 {
+	if i := slices.IndexFunc(c.Failures, func(f LaunchFailure) bool { return f.matches(at) && f.isActive() }); i >= 0 {
 		found = &c.Failures[i]
 	} else if c.atQuota() {
 		found = &LaunchFailure{Kind: QuotaReached}
@@ -139,12 +139,14 @@ func (c *Conditions) obstacle(at place) *LaunchFailure {
 	}
 }
 
-// attempt is obstacle for a launch that is really tried, and so counts.
+// attempt is failureAt for a launch that is really tried, and so counts.
 func (d *draft) attempt(at place) *LaunchFailure {
-	failure := d.conditions.obstacle(at)
+	failure := d.conditions.failureAt(at)
 	d.conditions.Failures = slices.Clone(d.conditions.Failures)
 	for i, f := range d.conditions.Failures {
-		d.conditions.Failures[i].Matched += count(f.matches(at))
+		if f.matches(at) {
+			d.conditions.Failures[i].Matched++
+		}
 	}
 	return failure
 }
@@ -154,7 +156,7 @@ func (f LaunchFailure) matches(at place) bool {
 		(at.spot || !f.SpotOnly)
 }
 
-func (f LaunchFailure) bites() bool {
+func (f LaunchFailure) isActive() bool {
 	return f.Matched >= f.Skip && (f.Times == 0 || f.Matched-f.Skip < f.Times)
 }
 

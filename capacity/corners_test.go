@@ -1,12 +1,12 @@
 package capacity_test
 
 import (
-	"errors"
-	"maps"
 	"math"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 )
@@ -17,17 +17,15 @@ func TestZeroGroupDoesNotExist(t *testing.T) {
 	g := advance(under(t, capacity.Group{}, capacity.Conditions{Quota: 1}), time.Hour)
 	readEverything(g)
 	_, busy := g.Next()
-	if _, _, err := g.Apply(capacity.SetDesired{}); g.Exists() || busy || !errors.Is(err, capacity.ErrNotFound) {
-		t.Errorf("exists is %t, busy is %t, and Apply gives %v", g.Exists(), busy, err)
-	}
+	require.False(t, g.Exists() || busy)
+	require.ErrorIs(t, take(g, capacity.SetDesired{}).err, capacity.ErrNotFound)
 }
 
 func TestNilCommandIsRefused(t *testing.T) {
 	g := create(t, capacity.Options{})
 	for _, c := range []capacity.Command{nil, (*capacity.Delete)(nil), capacity.By{Actor: "someone"}} {
-		if _, _, err := g.Apply(c); !errors.Is(err, capacity.ErrInvalid) {
-			t.Errorf("%#v gives %v", c, err)
-		}
+		_, _, err := g.Apply(c)
+		require.ErrorIs(t, err, capacity.ErrInvalid, "%#v", c)
 	}
 }
 
@@ -36,9 +34,7 @@ func TestListingFromTheSameSeedGetsFreshIDs(t *testing.T) {
 	last := slices.MaxFunc(slices.Collect(first.Instances()), func(a, b capacity.Instance) int { return a.Serial - b.Serial })
 
 	g := create(t, capacity.Options{Size: size(0, 6, 9), Instances: []capacity.Instance{last}, Settled: true})
-	if got := len(ids(g)); got != 6 {
-		t.Errorf("the group lists %d instances, want 6", got)
-	}
+	require.Len(t, ids(g), 6)
 }
 
 func TestListedTerminationGoesOnToItsHook(t *testing.T) {
@@ -46,9 +42,8 @@ func TestListedTerminationGoesOnToItsHook(t *testing.T) {
 		Hooks:     []capacity.Hook{{Name: "drain", On: capacity.OnTerminate}},
 		Instances: []capacity.Instance{{ID: "i-1", Zone: "zone-a", State: capacity.Terminating}},
 	})
-	if i, _ := advance(g, time.Minute).Instance("i-1"); i.State != capacity.TerminatingWait {
-		t.Errorf("the instance is %q, want it waiting", i.State)
-	}
+	i, _ := advance(g, time.Minute).Instance("i-1")
+	require.Equal(t, capacity.TerminatingWait, i.State)
 }
 
 func TestWhatIsDueBeyondTheEndOfTheClockNeverHappens(t *testing.T) {
@@ -57,20 +52,15 @@ func TestWhatIsDueBeyondTheEndOfTheClockNeverHappens(t *testing.T) {
 	g = apply(t, g, capacity.PutSchedule{Schedule: capacity.Schedule{
 		Name: "far", Start: epoch.AddDate(500, 0, 0), Size: capacity.SizeUpdate{Desired: ptr(2)},
 	}})
-	if next, busy := g.Next(); busy {
-		t.Fatalf("something is due at %v", next)
-	}
-	if _, events := g.Advance(epoch.AddDate(400, 0, 0)); len(events) > 0 {
-		t.Errorf("%d events happened", len(events))
-	}
+	next, busy := g.Next()
+	require.False(t, busy, next)
+	require.Empty(t, take(g, epoch.AddDate(400, 0, 0)).events)
 }
 
 func TestWarmPoolIsRefusedWhileARefreshMayBringSpot(t *testing.T) {
 	g := create(t, capacity.Options{Size: size(0, 1, 2), Settled: true})
 	g = apply(t, g, capacity.StartRefresh{Launch: &capacity.LaunchSpec{SpotPercent: 100}})
-	if _, _, err := g.Apply(capacity.PutWarmPool{}); ruleOf(err) != "WARM-03" {
-		t.Errorf("got %v, want a refusal under WARM-03", err)
-	}
+	require.Equal(t, "WARM-03", ruleOf(take(g, capacity.PutWarmPool{}).err))
 }
 
 func TestWarmPoolShrinksEvenly(t *testing.T) {
@@ -87,9 +77,7 @@ func checkZones(t *testing.T, g capacity.Group, want map[string]int) {
 	for i := range g.Members("") {
 		got[i.Zone]++
 	}
-	if !maps.Equal(got, want) {
-		t.Errorf("the zones hold %v, want %v", got, want)
-	}
+	require.Equal(t, want, got)
 }
 
 // lopsided has two instances in zone a, and none in b.
@@ -123,9 +111,7 @@ func TestUnhealthyInstanceDoesNotWaitForItsRebalance(t *testing.T) {
 	opts.Hooks = []capacity.Hook{{Name: "ready", On: capacity.OnLaunch}}
 	g := advance(create(t, opts), time.Minute)
 	g = advance(apply(t, g, capacity.SetHealth{InstanceID: "i-1"}, capacity.SetHealth{InstanceID: "i-2"}), time.Minute)
-	if got := g.Counts().InService; got != 0 {
-		t.Errorf("%d unhealthy instances are still in service: %s", got, describe(g))
-	}
+	require.Zero(t, g.Counts().InService, describe(g))
 }
 
 func TestGivingUpOnLaunchesEndsTheImpairedThatWaitedForThem(t *testing.T) {
@@ -133,9 +119,8 @@ func TestGivingUpOnLaunchesEndsTheImpairedThatWaitedForThem(t *testing.T) {
 	g = under(t, g, capacity.Conditions{Failures: []capacity.LaunchFailure{{}}})
 	impair := capacity.Disturb{InstanceID: ids(g)[0], Kind: capacity.DisturbImpair}
 	g = settle(t, apply(t, g, capacity.SetDesired{Desired: 2}, impair))
-	if !suspended(g, capacity.ProcessLaunch) || len(ids(g)) > 0 {
-		t.Errorf("got %s with %v", describe(g), g.Suspensions())
-	}
+	require.True(t, suspended(g, capacity.ProcessLaunch))
+	require.Empty(t, ids(g))
 }
 
 func TestRestartedMachineIsReplacedOnlyIfItsStopWasNoticed(t *testing.T) {
@@ -146,16 +131,13 @@ func TestRestartedMachineIsReplacedOnlyIfItsStopWasNoticed(t *testing.T) {
 
 	for stopped, want := range map[time.Duration]capacity.Reason{time.Second: "", time.Hour: capacity.ReasonMachineLost} {
 		g := apply(t, advance(g, stopped), capacity.Disturb{InstanceID: id, Kind: capacity.DisturbStart})
-		if i, _ := g.Instance(id); i.Machine != capacity.MachineRunning {
-			t.Errorf("after %v the machine is %s", stopped, i.Machine)
-		}
+		i, _ := g.Instance(id)
+		require.Equal(t, capacity.MachineRunning, i.Machine, "after %v", stopped)
 		var got capacity.Reason
 		if a, open := advance(apply(t, advance(g, time.Hour), capacity.Resume{}), 10*time.Second).OpenActivity(id); open {
 			got = a.Cause.Reason
 		}
-		if got != want {
-			t.Errorf("after %v it is ended for %q, want %q", stopped, got, want)
-		}
+		require.Equal(t, want, got, "after %v", stopped)
 	}
 }
 

@@ -47,7 +47,7 @@ func New(now time.Time, opts Options) (Group, []Event, error) {
 	}
 	g := Group{
 		exists:     true,
-		world:      &world{epoch: now, timing: timing, assume: opts.Assume, seed: mix(opts.Seed)},
+		constants:  &constants{epoch: now, timing: timing, assume: opts.Assume, seed: mix(opts.Seed)},
 		settings:   &Settings{},
 		conditions: opts.Conditions.clone(),
 	}
@@ -83,38 +83,38 @@ func (d *draft) create(opts Options) error {
 		return err
 	}
 	if opts.Settled {
-		d.fill()
+		d.settleAtOnce()
 	}
 	if err := d.suspend(opts.Suspended); err != nil {
 		return err
 	}
 	if d.hasWork() {
-		d.timers[timerPass] = d.after(d.world.timing.FirstLaunch)
+		d.timers[timerPass] = d.after(d.constants.timing.FirstLaunch)
 	}
-	d.wake()
+	d.afterChange()
 	return nil
 }
 
-// fill brings the group to rest at once and forgets how it got there.
-func (d *draft) fill() {
-	world, settings, hooks := d.world, d.settings, d.hooks
-	instantWorld, warmedUp := *world, *settings
-	instantWorld.timing = Timing{}
+// settleAtOnce brings the group to rest at once and forgets how it got there.
+func (d *draft) settleAtOnce() {
+	original, settings, hooks := d.constants, d.settings, d.hooks
+	noDelays, warmedUp := *original, *settings
+	noDelays.timing = Timing{}
 	warmedUp.Warmup = nil
-	d.world, d.settings, d.hooks = &instantWorld, &warmedUp, nil
-	d.wake()
+	d.constants, d.settings, d.hooks = &noDelays, &warmedUp, nil
+	d.afterChange()
 	d.runUntil(d.now)
-	d.world, d.settings, d.hooks = world, settings, hooks
+	d.constants, d.settings, d.hooks = original, settings, hooks
 
 	d.cooldown = cooldown{}
 	if d.tally.open == 0 {
 		d.activitiesMade = 0
 	}
-	d.retell()
+	d.compactEvents()
 }
 
-// retell replaces the events so far by the fewest that lead to the same state.
-func (d *draft) retell() {
+// compactEvents replaces the events so far by the fewest that lead to the same state.
+func (d *draft) compactEvents() {
 	d.events = slices.DeleteFunc(d.events, func(e Event) bool {
 		_, resized := e.(Resized)
 		return !resized
@@ -130,4 +130,82 @@ func (d *draft) retell() {
 		}
 		d.emit(InstanceChanged{At: d.time(), Instance: m.Instance, Cause: cause})
 	}
+}
+
+// adopt makes members of instances that a listing shows.
+func (d *draft) adopt(instances []Instance) error {
+	cause := d.cause(ReasonCreate)
+	for _, listed := range instances {
+		switch {
+		case listed.State == Terminated, listed.State == WarmedTerminated, listed.State == Detached:
+			continue
+		case listed.State.isReplacingRootVolume():
+			listed.State = InService
+		}
+		kind, phase, known := activityAt(listed.State)
+		switch {
+		case listed.ID == "":
+			return invalid("an instance has no id")
+		case listed.Zone == "":
+			return invalid("instance %s has no zone", listed.ID)
+		case listed.Weight < 0 || listed.Weight > largest:
+			return invalid("instance %s has weight %d", listed.ID, listed.Weight)
+		case d.member(listed.ID) != nil:
+			return invalid("instance %s is listed twice", listed.ID)
+		case !known:
+			return invalid("instance %s is in unknown lifecycle state %q", listed.ID, listed.State)
+		case listed.State.IsWarm() && d.pool == nil:
+			return invalid("instance %s is %s, but the group has no warm pool", listed.ID, listed.State)
+		}
+		d.change(nil, cause, func(m *member) {
+			d.initMember(m, listed)
+			m.Machine = machineIn(listed.State)
+			if listed.Unhealthy {
+				m.unhealthyReason = ReasonMarkedUnhealthy
+			}
+			if phase != noActivity {
+				d.resumeActivity(m, kind, phase, cause)
+			}
+		})
+	}
+	return nil
+}
+
+// resumeActivity lets an adopted instance carry on from the middle of an activity.
+func (d *draft) resumeActivity(m *member, kind ActivityKind, phase phase, cause *Cause) {
+	state := m.State
+	d.beginActivity(m, kind, cause)
+	switch phase {
+	case waiting:
+		// A listing doesn't name the hook, so this one answers to any name.
+		m.Machine = MachineRunning
+		d.wait(m, []Hook{{On: routes[kind].hooks, Timeout: defaultHookTimeout, Default: Continue}})
+	case finishing:
+		d.enterFinishing(m)
+	}
+	m.State = state
+}
+
+// activityAt says which activity an instance in the given state is in the middle of, and how far along.
+func activityAt(state State) (ActivityKind, phase, bool) {
+	switch state {
+	case Gone:
+		return "", noActivity, false
+	case InService, Standby, WarmedStopped, WarmedRunning, WarmedHibernated,
+		TerminatingRetained, WarmedPendingRetained, WarmedTerminatingRetained:
+		return "", noActivity, true
+	}
+	for _, kind := range []ActivityKind{
+		ActivityLaunch, ActivityTerminate, ActivityDetach, ActivityEnterStandby, ActivityPoolLaunch, ActivityPoolTerminate,
+	} {
+		switch r := routes[kind]; state {
+		case r.first:
+			return kind, starting, true
+		case r.wait:
+			return kind, waiting, true
+		case r.proceed:
+			return kind, finishing, true
+		}
+	}
+	return "", noActivity, false
 }

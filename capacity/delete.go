@@ -66,15 +66,15 @@ func (c Delete) check(d *draft) error {
 	return nil
 }
 
-// drain ends the instances of a group that is being deleted. Neither protection nor suspension stops it (DEL-11).
-func (d *draft) drain() {
+// terminateAll ends the instances of a group that is being deleted. Neither protection nor suspension stops it (DEL-11).
+func (d *draft) terminateAll() {
 	cause := d.scalingCause(ReasonScaleIn)
-	d.work(queueCondemned, func(m *member) bool {
+	d.processQueue(queueDeleting, func(m *member) bool {
 		if !d.takeDrainSlot() {
 			return false
 		}
 		cause.noteSelected(m.ID)
-		d.end(m, cause)
+		d.terminate(m, cause)
 		return true
 	})
 	cause.To = d.tally.capacity
@@ -82,7 +82,7 @@ func (d *draft) drain() {
 
 func (d *draft) finishDeletion() {
 	if d.deleting && d.tally.listed+d.tally.warm == 0 && d.timers[timerGone] == never {
-		d.timers[timerGone] = d.after(d.world.timing.Delete)
+		d.timers[timerGone] = d.after(d.constants.timing.Delete)
 	}
 }
 

@@ -32,7 +32,7 @@ type InstanceChanged struct {
 	At time.Time
 	// Instance is as it is after the change. Its State is [Gone] if it has left the group.
 	Instance Instance
-	// From is the lifecycle state before the change: [Gone] for a newcomer.
+	// From is the lifecycle state before the change: [Gone] for a new member.
 	From  State
 	Cause *Cause
 

@@ -27,7 +27,7 @@ func MaxHealthy(g Group) int { return g.refresh.maxHealthy }
 
 // CheckIndexes works out every index and total afresh from the members, and reports the first that differs.
 func CheckIndexes(g Group) error {
-	if g.world == nil {
+	if g.constants == nil {
 		return nil
 	}
 	members := slices.Collect(g.index.members.all())
@@ -41,13 +41,13 @@ func CheckIndexes(g Group) error {
 		// A lifetime that ends at this instant shows only once its timer has fired.
 		expiring := m.due == g.now && g.expiry(m) == g.now
 		if !expiring && (m.queue != g.queueFor(m) || m.due != g.due(m)) || m.stale && !g.staysStale(m) {
-			return fmt.Errorf("#%d is filed in queue %d and due at %d, want %d and %d",
+			return fmt.Errorf("#%d is in queue %d and due at %d, want %d and %d",
 				m.Serial, m.queue, m.due, g.queueFor(m), g.due(m))
 		}
-		if *m.cohort != (cohort{m.Zone, m.Type, m.Source, m.Launched, m.Spot}) {
-			return fmt.Errorf("%+v is in cohort %+v", m.Instance, m.cohort)
+		if *m.batch != (batch{m.Zone, m.Type, m.Source, m.Launched, m.Spot}) {
+			return fmt.Errorf("%+v is in batch %+v", m.Instance, m.batch)
 		}
-		if m.expendable() {
+		if m.isScaleInCandidate() {
 			victims = append(victims, g.candidate(m))
 		}
 		next = min(next, m.due)
@@ -85,13 +85,17 @@ func checkTree[T comparable](name string, t tree.Tree[T], all []T, order func(a,
 func checkTally(got tally, members []*member) error {
 	units := func(is func(*member) bool) (sum int) {
 		for _, m := range members {
-			sum += m.Weight * count(is(m))
+			if is(m) {
+				sum += m.Weight
+			}
 		}
 		return sum
 	}
 	instances := func(is func(*member) bool) (sum int) {
 		for _, m := range members {
-			sum += count(is(m))
+			if is(m) {
+				sum++
+			}
 		}
 		return sum
 	}
@@ -129,7 +133,9 @@ func CheckVictim(g Group) error {
 	for m := range g.index.members.all() {
 		if staying(m) {
 			zones[m.Zone] += m.Weight
-			spot += m.Weight * count(m.Spot)
+			if m.Spot {
+				spot += m.Weight
+			}
 			if !m.Protected || m.State != InService {
 				left = append(left, m)
 			}
@@ -137,8 +143,8 @@ func CheckVictim(g Group) error {
 	}
 	spec := g.launchSpec()
 	tooMuchSpot := spot > max(g.size.Desired-spec.OnDemandBase, 0)*spec.SpotPercent/100
-	left = keepLeast(left, func(m *member) int { return count(m.Spot != tooMuchSpot) })
-	left = keepLeast(left, func(m *member) int { return count(slices.Contains(g.settings.Zones, m.Zone)) })
+	left = prefer(left, func(m *member) bool { return m.Spot == tooMuchSpot })
+	left = prefer(left, func(m *member) bool { return !slices.Contains(g.settings.Zones, m.Zone) })
 	left = keepLeast(left, func(m *member) int { return -zones[m.Zone] })
 	for _, policy := range g.settings.TerminationPolicies {
 		left = narrow(left, policy, spec, g.Now())
@@ -146,7 +152,7 @@ func CheckVictim(g Group) error {
 	if len(g.settings.TerminationPolicies) == 0 {
 		left = narrow(left, PolicyDefault, spec, g.Now())
 	}
-	left = keepLeast(left, func(m *member) uint64 { return drawNear(g.world.seed, saltVictim, m.Serial) })
+	left = keepLeast(left, func(m *member) uint64 { return drawNear(g.constants.seed, saltVictim, m.Serial) })
 	if got, want := g.chooseVictim(), cmp.Or(left...); got != want {
 		return fmt.Errorf("the victim is %+v, want %+v", got, want)
 	}
@@ -162,15 +168,21 @@ func narrow(left []*member, policy TerminationPolicy, spec *LaunchSpec, now time
 	case PolicyClosestToNextInstanceHour:
 		return keepLeast(left, func(m *member) int64 { return 3600 - (now.Unix()-m.Launched.Unix())%3600 })
 	case PolicyAllocationStrategy:
-		left = keepLeast(left, func(m *member) int { return count(spec.indexOf(m.Type) >= 0) })
+		left = prefer(left, func(m *member) bool { return spec.indexOf(m.Type) < 0 })
 		return keepLeast(left, func(m *member) int { return -spec.indexOf(m.Type) })
 	case PolicyOldestLaunchConfiguration:
-		left = keepLeast(left, func(m *member) int { return count(!m.Source.IsConfiguration) })
-		return keepLeast(left, func(m *member) int { return m.Source.Version * count(m.Source.IsConfiguration) })
+		left = prefer(left, func(m *member) bool { return m.Source.IsConfiguration })
+		if len(left) > 0 && !left[0].Source.IsConfiguration {
+			return left
+		}
+		return keepLeast(left, func(m *member) int { return m.Source.Version })
 	case PolicyOldestLaunchTemplate:
 		return keepLeast(left, func(m *member) int {
 			current := slices.ContainsFunc(spec.types(), func(t InstanceType) bool { return t.Source.ID == m.Source.ID })
-			return m.Source.Version * count(current && !m.Source.IsConfiguration)
+			if !current || m.Source.IsConfiguration {
+				return 0
+			}
+			return m.Source.Version
 		})
 	}
 	if len(spec.Types) > 1 {
@@ -178,6 +190,14 @@ func narrow(left []*member, policy TerminationPolicy, spec *LaunchSpec, now time
 	}
 	left = narrow(narrow(left, PolicyOldestLaunchConfiguration, spec, now), PolicyOldestLaunchTemplate, spec, now)
 	return narrow(left, PolicyClosestToNextInstanceHour, spec, now)
+}
+
+// prefer keeps the members that are as wanted, if there are any.
+func prefer(members []*member, wanted func(*member) bool) []*member {
+	if !slices.ContainsFunc(members, wanted) {
+		return members
+	}
+	return slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !wanted(m) })
 }
 
 func keepLeast[K cmp.Ordered](members []*member, key func(*member) K) []*member {

@@ -26,15 +26,15 @@ var (
 	}
 )
 
-// upTo draws evenly from 0 to most. rapid's own ranges favour the ends, which would starve most kinds of command.
-func upTo(t *rapid.T, most int) int {
-	width, n := bits.Len(uint(most))+2, 0
+// upTo draws evenly from 0 to limit. rapid's own ranges favour the ends, which would starve most kinds of command.
+func upTo(t *rapid.T, limit int) int {
+	width, n := bits.Len(uint(limit))+2, 0
 	for range width {
 		if n *= 2; flip(t) {
 			n++
 		}
 	}
-	return n * (most + 1) >> width
+	return n * (limit + 1) >> width
 }
 
 var coin = rapid.Bool()

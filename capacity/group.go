@@ -10,9 +10,9 @@ import (
 // Group is the state of one Auto Scaling group at one moment. Make one with [New]. The zero value is a group that does
 // not exist, and refuses every command with [ErrNotFound].
 type Group struct {
-	exists bool
-	world  *world
-	now    instant
+	exists    bool
+	constants *constants
+	now       instant
 
 	size     Size
 	settings *Settings
@@ -32,8 +32,8 @@ type Group struct {
 	poolChange *PoolChange
 	// rebalanced are the zones that the latest rebalance filled.
 	rebalanced []ZoneCount
-	// givingWay is the market whose instances are being replaced to meet new shares.
-	givingWay market
+	// surplusMarket is the market whose instances are being replaced to meet new shares.
+	surplusMarket market
 	// surplusNoted is set once a scale-in that protection blocks has been recorded.
 	surplusNoted bool
 
@@ -47,13 +47,13 @@ type Group struct {
 	drainFree instant
 
 	instancesMade, activitiesMade, tokensMade int
-	// outsiders is a hash of the ids that were given to the group. They may have come from a group with the same seed,
+	// givenIDs is a hash of the ids that were given to the group. They may have come from a group with the same seed,
 	// so each turns the stream of new ids elsewhere.
-	outsiders uint64
+	givenIDs uint64
 }
 
-// world is what stays the same for a group's whole life.
-type world struct {
+// constants are what stays the same for as long as a group exists.
+type constants struct {
 	epoch  time.Time
 	timing Timing
 	assume Assumptions
@@ -68,10 +68,10 @@ type draft struct {
 	events []Event
 	// changes counts edits of instances, so that a pass can tell whether it got anywhere.
 	changes int
-	// owed are the launches that the current pass owes for the instances that it is replacing.
-	owed []debt
-	// cohorts are the latest made in this step.
-	cohorts []*cohort
+	// replacements are the launches that the current pass has to make for the instances that it is replacing.
+	replacements []replacement
+	// batches are the latest made in this step.
+	batches []*batch
 }
 
 func (g *Group) draft() *draft {

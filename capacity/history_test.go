@@ -109,14 +109,14 @@ func (s script) play(t fataler, visit func(step)) capacity.Group {
 
 // fireUntil returns how far it got. It fails if the group acts for ever without time passing.
 func fireUntil(t fataler, g capacity.Group, until time.Time, visit func(step)) time.Time {
-	const mostInstants, mostAtOnce = 30, 5000
-	for range mostInstants {
+	const maxInstants, maxAtOnce = 30, 5000
+	for range maxInstants {
 		at, busy := g.Next()
 		if !busy || at.After(until) {
 			return until
 		}
 		for fired, next := 0, at; busy && next.Equal(at); next, busy = g.Next() {
-			if fired++; fired > mostAtOnce {
+			if fired++; fired > maxAtOnce {
 				t.Fatalf("time stands still: %s", describe(g))
 			}
 			s := step{before: g}

@@ -12,7 +12,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 )
 
-// Valid inputs with a few fields spoilt get past the first check, as wholly random ones would not.
+// Valid inputs with a few fields corrupted get past the first check, as wholly random ones would not.
 func TestNoInputPanicsOrCorrupts(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		script := scripts.Draw(t, "group")
@@ -20,7 +20,7 @@ func TestNoInputPanicsOrCorrupts(t *testing.T) {
 			var g capacity.Group
 			try := func(input any) {
 				if oneIn(t, 3) {
-					input = spoil(t, input)
+					input = corrupt(t, input)
 				}
 				if c, ok := input.(capacity.Conditions); ok {
 					input = withSmallQuota(c)
@@ -46,7 +46,7 @@ func TestNoInputPanicsOrCorrupts(t *testing.T) {
 				try(m(g))
 			}
 			return true
-		}).Draw(t, "spoilt")
+		}).Draw(t, "corrupted")
 	})
 }
 
@@ -58,37 +58,37 @@ func withSmallQuota(c capacity.Conditions) capacity.Conditions {
 	return c
 }
 
-// spoil returns a copy of the input with one field set to an awkward value.
-func spoil(t *rapid.T, input any) any {
+// corrupt returns a copy of the input with one field set to an awkward value.
+func corrupt(t *rapid.T, input any) any {
 	v := reflect.New(reflect.TypeOf(input)).Elem()
 	v.Set(reflect.ValueOf(input))
-	spoilValue(t, v)
+	corruptValue(t, v)
 	return v.Interface()
 }
 
-func spoilValue(t *rapid.T, v reflect.Value) {
+func corruptValue(t *rapid.T, v reflect.Value) {
 	switch kind := v.Kind(); {
 	case !v.CanSet():
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(pick(t, time.Time{}, epoch.Add(-1), epoch.AddDate(290, 0, 0), epoch.AddDate(9000, 0, 0))))
 	case kind == reflect.Struct && v.NumField() > 0:
-		spoilValue(t, v.Field(upTo(t, v.NumField()-1)))
+		corruptValue(t, v.Field(upTo(t, v.NumField()-1)))
 	case oneIn(t, 5):
 		v.SetZero()
 	case kind == reflect.Interface && !v.IsNil() && v.Type() == reflect.TypeFor[capacity.Command]():
-		v.Set(reflect.ValueOf(spoil(t, v.Interface())))
+		v.Set(reflect.ValueOf(corrupt(t, v.Interface())))
 	case kind == reflect.Pointer:
 		copied := reflect.New(v.Type().Elem())
 		if !v.IsNil() {
 			copied.Elem().Set(v.Elem())
 		}
-		spoilValue(t, copied.Elem())
+		corruptValue(t, copied.Elem())
 		v.Set(copied)
 	case kind == reflect.Slice:
 		longer := reflect.MakeSlice(v.Type(), v.Len()+1, v.Len()+1)
 		reflect.Copy(longer, v)
 		longer.Index(v.Len()).Set(longer.Index(0))
-		spoilValue(t, longer.Index(upTo(t, v.Len())))
+		corruptValue(t, longer.Index(upTo(t, v.Len())))
 		v.Set(longer)
 	case kind == reflect.String:
 		v.SetString(pick(t, "a", "Warmed:", "\x00\xff"))
@@ -128,7 +128,7 @@ func TestCallersCannotWriteToAGroup(t *testing.T) {
 			g = s.after
 			want := fingerprintWithoutCauses(g)
 			for what, held := range map[string]any{"input": input, "events": s.events, "reads": readEverything(g), "error": s.err} {
-				if scribble(reflect.ValueOf(held)); fingerprintWithoutCauses(g) != want {
+				if overwrite(reflect.ValueOf(held)); fingerprintWithoutCauses(g) != want {
 					t.Fatalf("writing to the %s of a %T changed the group", what, input)
 				}
 			}
@@ -145,19 +145,19 @@ func fingerprintWithoutCauses(g capacity.Group) uint64 {
 	return hasher{skip: reflect.TypeFor[*capacity.Cause](), seen: map[any]uint64{}}.sum(reflect.ValueOf(g))
 }
 
-// scribble overwrites whatever the holder of v can write to.
-func scribble(v reflect.Value) {
+// overwrite overwrites whatever the holder of v can write to.
+func overwrite(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		scribble(v.Elem())
+		overwrite(v.Elem())
 	case reflect.Slice:
 		for i := range v.Len() {
-			scribble(v.Index(i))
+			overwrite(v.Index(i))
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
 			if v.Type().Field(i).IsExported() {
-				scribble(v.Field(i))
+				overwrite(v.Field(i))
 			}
 		}
 	default:

@@ -49,7 +49,7 @@ func (m Machine) alive() bool {
 // member is an instance with what the group remembers of it. Once in the index it is never written to.
 type member struct {
 	Instance
-	cohort *cohort
+	batch *batch
 
 	// activity is the open activity, if any, and phase how far it has got.
 	activity *Activity
@@ -60,11 +60,11 @@ type member struct {
 	// the Spot interruption notice.
 	stepAt, warmAt, noticeAt, reclaimAt instant
 	inServiceAt                         instant
-	// ailment is why the instance is unhealthy, and outgoing why its replacement has been ordered ahead of its end.
-	ailment, outgoing Reason
-	phase             phase
+	// unhealthyReason is why the instance is unhealthy, and outgoing why its replacement has been ordered ahead of its end.
+	unhealthyReason, outgoing Reason
+	phase                     phase
 
-	// lost, impaired and unreachable (to a load balancer) are what has befallen the machine; atRisk is a rebalance
+	// lost, impaired and unreachable (to a load balancer) are the machine's faults; atRisk is a rebalance
 	// recommendation.
 	lost, impaired, unreachable, atRisk bool
 	// stale marks an instance that the current refresh has yet to replace.
@@ -77,21 +77,21 @@ type member struct {
 	due   instant
 }
 
-// enrol makes m a new member from the given description.
-func (d *draft) enrol(m *member, i Instance) {
+// initMember makes m a new member from the given description.
+func (d *draft) initMember(m *member, i Instance) {
 	d.instancesMade++
 	i.Serial = d.instancesMade
 	if i.ID == "" {
-		i.ID = fmt.Sprintf("i-0%016x", drawNear(d.world.seed^d.outsiders, saltInstance, i.Serial))
+		i.ID = fmt.Sprintf("i-0%016x", drawNear(d.constants.seed^d.givenIDs, saltInstance, i.Serial))
 	} else {
-		d.outsiders = absorb(d.outsiders, i.ID)
+		d.givenIDs = hashText(d.givenIDs, i.ID)
 	}
 	if i.Launched.IsZero() {
 		i.Launched = d.time()
 	}
 	i.Weight = d.launchSpec().weigh(&i)
 	*m = member{
-		Instance: i, cohort: d.cohortOf(&i), inServiceAt: d.now,
+		Instance: i, batch: d.batchOf(&i), inServiceAt: d.now,
 		stepAt: never, warmAt: never, noticeAt: never, reclaimAt: never,
 	}
 }
@@ -101,8 +101,8 @@ func (m *member) serving() bool {
 	return m.State == InService && m.warmAt == never
 }
 
-// shielded reports whether scale-in protection is in effect.
-func (m *member) shielded() bool {
+// protectionApplies reports whether scale-in protection is in effect.
+func (m *member) protectionApplies() bool {
 	return m.Protected && m.State == InService
 }
 

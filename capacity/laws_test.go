@@ -13,14 +13,20 @@ import (
 )
 
 func TestRefusedCommandChangesNothing(t *testing.T) {
-	forEveryStep(t, func(t *rapid.T, s step) {
-		if s.err == nil {
-			return
-		}
-		checkRefusal(t, s.err)
-		if !reflect.DeepEqual(s.before, s.after) || len(s.events) > 0 {
-			t.Fatalf("the group changed, or reported %d events", len(s.events))
-		}
+	rapid.Check(t, func(t *rapid.T) {
+		// A draft shares memory with the group, so the group is hashed before the command can write to it.
+		var before uint64
+		scripts.Draw(t, "group").play(t, func(s step) {
+			if s.err != nil {
+				checkRefusal(t, s.err)
+				if fingerprint(s.before) != before || fingerprint(s.after) != before || len(s.events) > 0 {
+					t.Fatalf("the group changed, or reported %d events", len(s.events))
+				}
+			}
+			if s.input != nil {
+				before = fingerprint(s.after)
+			}
+		})
 	})
 }
 

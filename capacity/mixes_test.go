@@ -3,9 +3,6 @@ package capacity_test
 import (
 	"fmt"
 	"go/ast"
-	"go/parser"
-	"go/token"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -128,12 +125,7 @@ func has(g capacity.Group, such func(capacity.Instance) bool) bool {
 
 // declared lists the package's commands, and its constants of the given types.
 func declared(t *testing.T, types ...string) (names []string) {
-	paths, _ := filepath.Glob("*.go")
-	for _, path := range slices.DeleteFunc(paths, func(p string) bool { return strings.HasSuffix(p, "_test.go") }) {
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, file := range parseSource(t, "*.go") {
 		for node := range ast.Preorder(file) {
 			switch n := node.(type) {
 			case *ast.FuncDecl:

@@ -2,7 +2,76 @@ package capacity
 
 import "slices"
 
-const mostMoved, mostProtected = 20, 50
+// MaxTerminate is the most instances that one [Terminate] may name.
+const MaxTerminate = 100
+
+// Terminate is TerminateInstanceInAutoScalingGroup. It is all or nothing, and ignores scale-in protection.
+// Without Decrement the instances are replaced. An instance that is terminating already is left to it, and does not
+// lower desired; that is assumed, and [Assumptions] can switch it.
+type Terminate struct {
+	InstanceIDs []string
+	Decrement   bool
+
+	_ struct{}
+}
+
+func (c Terminate) apply(d *draft) error {
+	members, err := d.named(c.InstanceIDs, MaxTerminate, "TERM-04")
+	if err != nil {
+		return err
+	}
+	if c.Decrement {
+		if err := d.checkNotDeleting(); err != nil {
+			return err
+		}
+	}
+	units := 0
+	for _, m := range members {
+		if err := c.check(d, m); err != nil {
+			return err
+		}
+		if c.decrements(d, m) {
+			units += m.Weight
+		}
+	}
+	if _, err := d.size.Terminate(units, c.Decrement); err != nil {
+		return err
+	}
+	for _, m := range members {
+		cause := d.shiftOut(m, c.decrements(d, m))
+		d.change(m, cause, func(m *member) {
+			m.decremented = m.decremented || c.Decrement
+			if !m.State.isEnding() {
+				d.beginActivity(m, terminationOf(m), cause)
+			}
+		})
+	}
+	return nil
+}
+
+func (c Terminate) check(d *draft, m *member) error {
+	switch {
+	case m.State.IsWarm() && !m.State.IsRetained():
+		return refuse(ErrConflict, "TERM-12", "instance %s is in the warm pool", m.ID).about(m.ID)
+	case m.State.IsRetained() && c.Decrement:
+		return refuse(ErrConflict, "TERM-18", "instance %s is retained, and cannot lower desired", m.ID).about(m.ID)
+	case m.activity == nil, m.State.IsTerminating(), m.State.IsPending() && d.constants.assume.TerminatePending:
+		return nil
+	}
+	return blockedBy(m.activity.ID, "TERM-09", "instance %s is still %s", m.ID, m.State).about(m.ID)
+}
+
+func (c Terminate) decrements(d *draft, m *member) bool {
+	switch {
+	case !c.Decrement || !m.State.IsTerminating():
+		return c.Decrement
+	case m.decremented:
+		return d.constants.assume.RepeatDecrements
+	}
+	return d.constants.assume.LateDecrements
+}
+
+const maxMoved, maxProtected = 20, 50
 
 // Attach is AttachInstances. It always raises desired.
 type Attach struct {
@@ -14,7 +83,7 @@ type Attach struct {
 }
 
 func (c Attach) apply(d *draft) error {
-	if err := checkBatch(len(c.Instances), mostMoved); err != nil {
+	if err := checkBatch(len(c.Instances), maxMoved); err != nil {
 		return err
 	}
 	if err := d.checkMayJoin(); err != nil {
@@ -39,8 +108,8 @@ func (c Attach) apply(d *draft) error {
 	for _, i := range joining {
 		i.Machine, i.Protected = MachineRunning, d.settings.ProtectNew
 		d.change(nil, cause, func(m *member) {
-			d.enrol(m, i)
-			d.depart(m, ActivityAttach, cause)
+			d.initMember(m, i)
+			d.beginActivity(m, ActivityAttach, cause)
 		})
 	}
 	return nil
@@ -81,7 +150,7 @@ type Detach struct {
 }
 
 func (c Detach) apply(d *draft) error {
-	members, err := d.namedIn(c.InstanceIDs, mostMoved, "MOVE-10", InService, Standby)
+	members, err := d.namedIn(c.InstanceIDs, maxMoved, "MOVE-10", InService, Standby)
 	if err != nil {
 		return err
 	}
@@ -97,7 +166,7 @@ type EnterStandby struct {
 }
 
 func (c EnterStandby) apply(d *draft) error {
-	members, err := d.namedIn(c.InstanceIDs, mostMoved, "MOVE-13", InService)
+	members, err := d.namedIn(c.InstanceIDs, maxMoved, "MOVE-13", InService)
 	if err != nil {
 		return err
 	}
@@ -114,7 +183,7 @@ func (d *draft) moveOut(members []*member, kind ActivityKind, decrement bool, mi
 		}
 	}
 	for _, m := range members {
-		d.send(m, kind, d.shiftOut(m, decrement))
+		d.startMove(m, kind, d.shiftOut(m, decrement))
 	}
 	return nil
 }
@@ -127,7 +196,7 @@ type ExitStandby struct {
 }
 
 func (c ExitStandby) apply(d *draft) error {
-	members, err := d.namedIn(c.InstanceIDs, mostMoved, "MOVE-15", Standby)
+	members, err := d.namedIn(c.InstanceIDs, maxMoved, "MOVE-15", Standby)
 	if err != nil {
 		return err
 	}
@@ -138,7 +207,7 @@ func (c ExitStandby) apply(d *draft) error {
 		return err
 	}
 	for _, m := range members {
-		d.send(m, ActivityExitStandby, d.shiftWith(m.Weight))
+		d.startMove(m, ActivityExitStandby, d.shiftWith(m.Weight))
 	}
 	return nil
 }
@@ -152,7 +221,7 @@ type SetProtection struct {
 }
 
 func (c SetProtection) apply(d *draft) error {
-	members, err := d.namedIn(c.InstanceIDs, mostProtected, "MOVE-21", InService, EnteringStandby, Standby)
+	members, err := d.namedIn(c.InstanceIDs, maxProtected, "MOVE-21", InService, EnteringStandby, Standby)
 	if err != nil {
 		return err
 	}
@@ -176,8 +245,8 @@ func (g *Group) protectionStops(reason Reason) bool {
 }
 
 // namedIn is named for a request that takes only instances in the given states.
-func (d *draft) namedIn(ids []string, most int, stateRule string, states ...State) ([]*member, error) {
-	members, err := d.named(ids, most, "MOVE-11")
+func (d *draft) namedIn(ids []string, limit int, stateRule string, states ...State) ([]*member, error) {
+	members, err := d.named(ids, limit, "MOVE-11")
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ type naiveOptions struct {
 	// hooks holds the default result of each hook. They time out after 30 seconds.
 	hooks map[capacity.Transition]capacity.Result
 
-	firstLaunch, scaleOut, scaleIn, boot, hook, shutdown, detach, enterStandby, exitStandby, linger int
+	firstLaunch, scaleOut, scaleIn, boot, hook, shutdown, detach, enterStandby, exitStandby, deletion int
 }
 
 type node struct {
@@ -138,7 +138,7 @@ func (m *naive) run() {
 	}
 }
 
-func (m *naive) sick(n *node) bool {
+func (m *naive) unhealthy(n *node) bool {
 	return n.unhealthy && n.in(capacity.InService) && !m.suspended[capacity.ProcessReplaceUnhealthy]
 }
 
@@ -149,13 +149,13 @@ func (m *naive) doomed(n *node) bool {
 // notice follows a change: the group acts on it after the delay that Timing gives.
 func (m *naive) notice() {
 	if m.deleting && len(m.nodes) == 0 && m.goneAt < 0 {
-		m.goneAt = m.now + m.linger
+		m.goneAt = m.now + m.deletion
 	}
 	at := m.now + m.scaleIn
 	if m.units() < m.desired {
 		at = m.now + m.scaleOut
 	}
-	if (m.units() != m.desired || len(m.where(m.sick))+len(m.where(m.doomed)) > 0) && (m.passAt < 0 || at < m.passAt) {
+	if (m.units() != m.desired || len(m.where(m.unhealthy))+len(m.where(m.doomed)) > 0) && (m.passAt < 0 || at < m.passAt) {
 		m.passAt = at
 	}
 }
@@ -165,7 +165,7 @@ func (m *naive) pass() {
 		m.terminate(n)
 	}
 	mayEnd := !m.suspended[capacity.ProcessTerminate] // PROC-06
-	for _, n := range m.where(m.sick) {               // HLTH-05
+	for _, n := range m.where(m.unhealthy) {          // HLTH-05
 		if mayEnd {
 			m.terminate(n)
 		}

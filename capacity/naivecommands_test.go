@@ -24,8 +24,8 @@ func (m *naive) carryOut(command any) error {
 	case capacity.SetDesired:
 		return m.resize(m.min, c.Desired, m.max)
 	case capacity.Update: // GRP-09, GRP-10
-		least, most := *cmp.Or(c.Size.Min, &m.min), *cmp.Or(c.Size.Max, &m.max)
-		return m.resize(least, *cmp.Or(c.Size.Desired, ptr(min(max(m.desired, least), most))), most)
+		least, limit := *cmp.Or(c.Size.Min, &m.min), *cmp.Or(c.Size.Max, &m.max)
+		return m.resize(least, *cmp.Or(c.Size.Desired, ptr(min(max(m.desired, least), limit))), limit)
 	case capacity.Terminate:
 		return m.terminateAll(c)
 	case capacity.Detach:
@@ -65,18 +65,18 @@ func (m *naive) carryOut(command any) error {
 	return nil
 }
 
-func (m *naive) resize(least, desired, most int) error {
+func (m *naive) resize(least, desired, limit int) error {
 	switch {
 	case m.deleting:
 		return capacity.ErrDeleting
-	case most < least:
+	case limit < least:
 		return capacity.ErrInvalid
 	case desired < least:
 		return capacity.ErrBelowMin
-	case desired > most:
+	case desired > limit:
 		return capacity.ErrAboveMax
 	}
-	m.min, m.desired, m.max = least, desired, most
+	m.min, m.desired, m.max = least, desired, limit
 	return nil
 }
 

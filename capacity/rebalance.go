@@ -15,7 +15,11 @@ func (d *draft) rebalance() {
 		if victim == nil || victim.State != InService {
 			return
 		}
-		spot := d.spotSurplus(d.launchSpec()) < victim.Weight*count(victim.Spot)
+		surplus := d.spotSurplus(d.launchSpec()) // once the victim has gone
+		if victim.Spot {
+			surplus -= victim.Weight
+		}
+		spot := surplus < 0
 		zone, open := l.emptiestOpen(spot)
 		room := d.tally.outgoing == 0 || d.canSurge(victim, d.surgeCeiling())
 		if !open || !room || d.usesZone(victim.Zone) && !d.isUneven(d.tally.zone(victim.Zone).units, zone.units) {
@@ -49,31 +53,31 @@ func (g *Group) atDesired() bool {
 
 // isUneven reports whether moving one instance would bring two zones closer. The threshold is assumed (PICK-09).
 func (g *Group) isUneven(fuller, emptier int) bool {
-	return fuller-emptier >= 2*g.heaviest()
+	return fuller-emptier >= 2*g.maxWeight()
 }
 
 func (g *Group) mayBeUnbalanced() bool {
 	if g.deleting || g.isSuspended(ProcessAZRebalance, ProcessLaunch) {
 		return false
 	}
-	most, least := 0, largest
+	fullest, emptiest := 0, largest
 	for _, zone := range g.tally.zones {
 		if zone.units > 0 && !g.usesZone(zone.name) {
 			return true
 		}
-		most = max(most, zone.units)
+		fullest = max(fullest, zone.units)
 	}
 	for _, name := range g.settings.Zones {
-		least = min(least, g.tally.zone(name).units)
+		emptiest = min(emptiest, g.tally.zone(name).units)
 	}
-	return g.isUneven(most, least)
+	return g.isUneven(fullest, emptiest)
 }
 
 // emptiestOpen returns the emptiest zone in which a launch would work.
 func (l *launcher) emptiestOpen(spot bool) (zoneTally, bool) {
 	for _, zone := range l.emptiestFirst(func(z zoneTally) int { return z.units }) {
 		for _, t := range l.types {
-			if l.conditions.obstacle(place{zone.name, t.Name, spot}) == nil {
+			if l.conditions.failureAt(place{zone.name, t.Name, spot}) == nil {
 				return zone, true
 			}
 		}

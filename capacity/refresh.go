@@ -135,8 +135,8 @@ func (c StartRefresh) apply(d *draft) error {
 		maxHealthy:  healthy.Max,
 		launchFirst: c.MaxHealthy != nil || d.settings.Maintenance != nil,
 	}
-	d.timers[timerRefresh] = d.after(d.world.timing.RefreshStart)
-	d.timers[timerRefreshLimit] = d.after(longestRefresh)
+	d.timers[timerRefresh] = d.after(d.constants.timing.RefreshStart)
+	d.timers[timerRefreshLimit] = d.after(maxRefreshTime)
 	d.reportRefresh()
 	return nil
 }
@@ -196,7 +196,7 @@ func (c CancelRefresh) apply(d *draft) error {
 	if d.refresh.Status != RefreshCancelling || c.AtOnce && !d.refresh.atOnce {
 		d.refresh.atOnce = c.AtOnce
 		d.setRefreshStatus(RefreshCancelling, nil)
-		d.refresh.paused, d.timers[timerRefresh] = true, d.after(d.world.timing.RefreshCancel)
+		d.refresh.paused, d.timers[timerRefresh] = true, d.after(d.constants.timing.RefreshCancel)
 		d.reportRefresh()
 	}
 	return nil

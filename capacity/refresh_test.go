@@ -13,7 +13,7 @@ func TestUndisturbedRefreshReplacesEachInstanceOnceWithinItsLimits(t *testing.T)
 	rapid.Check(t, func(t *rapid.T) {
 		desired := rapid.IntRange(0, 30).Draw(t, "desired")
 		least := rapid.IntRange(0, 100).Draw(t, "min healthy")
-		most := rapid.Ptr(rapid.IntRange(100, least+100), true).Draw(t, "max healthy")
+		limit := rapid.Ptr(rapid.IntRange(100, least+100), true).Draw(t, "max healthy")
 		opts := rapid.Custom(func(t *rapid.T) capacity.Options {
 			hook := drawHook(t)
 			hook.Default = capacity.Continue
@@ -24,12 +24,12 @@ func TestUndisturbedRefreshReplacesEachInstanceOnceWithinItsLimits(t *testing.T)
 		}).Draw(t, "group")
 
 		floor, ceiling := (desired*least+99)/100, desired
-		if most != nil {
-			ceiling = desired * *most / 100
+		if limit != nil {
+			ceiling = desired * *limit / 100
 		}
 		// With no room either way, one limit gives by one instance (REFR-03).
 		switch stuck := floor == ceiling; {
-		case stuck && most == nil:
+		case stuck && limit == nil:
 			floor--
 		case stuck:
 			ceiling++
@@ -37,7 +37,7 @@ func TestUndisturbedRefreshReplacesEachInstanceOnceWithinItsLimits(t *testing.T)
 
 		g := create(t, opts)
 		old, launched := ids(g), 0
-		g = apply(t, g, capacity.StartRefresh{MinHealthy: &least, MaxHealthy: most})
+		g = apply(t, g, capacity.StartRefresh{MinHealthy: &least, MaxHealthy: limit})
 		for _, busy := g.Next(); busy; _, busy = g.Next() {
 			var events []capacity.Event
 			g, events = capacity.FireNext(g)
@@ -76,17 +76,17 @@ func TestRefreshKeepsItsLimitsWhateverElseHappens(t *testing.T) {
 			ended = ended || e.From == capacity.InService
 			launched = launched || !e.From.IsCapacity() && e.Instance.State.IsCapacity()
 		}
-		heaviest := 1
+		maxWeight := 1
 		for _, i := range slices.AppendSeq(slices.Collect(s.before.Instances()), s.after.Instances()) {
-			heaviest = max(heaviest, i.Weight)
+			maxWeight = max(maxWeight, i.Weight)
 		}
 		desired := s.after.Size().Desired
-		floor := min((desired*refresh.MinHealthy+99)/100, desired-heaviest, capacity.Serving(s.before))
+		floor := min((desired*refresh.MinHealthy+99)/100, desired-maxWeight, capacity.Serving(s.before))
 		if serving := capacity.Serving(s.after); ended && serving < floor {
 			t.Fatalf("%d serve, below the floor of %d", serving, floor)
 		}
-		ceiling := max(desired*capacity.MaxHealthy(s.after)/100, desired+heaviest, s.before.Counts().Capacity)
-		if units := s.after.Counts().Capacity; launched && units >= ceiling+heaviest {
+		ceiling := max(desired*capacity.MaxHealthy(s.after)/100, desired+maxWeight, s.before.Counts().Capacity)
+		if units := s.after.Counts().Capacity; launched && units >= ceiling+maxWeight {
 			t.Fatalf("%d units, above the ceiling of %d", units, ceiling)
 		}
 	})

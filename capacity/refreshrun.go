@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	longestRefresh = 14 * 24 * time.Hour
-	longestStall   = time.Hour
+	maxRefreshTime = 14 * 24 * time.Hour
+	maxStallTime   = time.Hour
 )
 
 // refreshRun is the latest refresh, with what the group needs to carry it out.
@@ -94,7 +94,8 @@ func (d *draft) setRefreshStatus(status RefreshStatus, edit func(*member)) {
 // staysStale reports whether the refresh still has to deal with an instance that it marked.
 func (g *Group) staysStale(m *member) bool {
 	standby := m.State == Standby || m.State == EnteringStandby
-	ignored := standby && g.refresh.plan.Standby == HandleIgnore || m.shielded() && g.refresh.plan.Protected == HandleIgnore
+	ignored := standby && g.refresh.plan.Standby == HandleIgnore ||
+		m.protectionApplies() && g.refresh.plan.Protected == HandleIgnore
 	left := m.State == Gone || m.State == Detaching || m.State.IsTerminating() || m.State.IsRetained()
 	return g.refresh.replacing() && !ignored && !left
 }
@@ -104,7 +105,7 @@ func (g *Group) staleQueue(m *member) queue {
 	case m.activity != nil:
 		return queueNone
 	case m.State == Standby && g.refresh.plan.Standby != HandleReplace,
-		m.shielded() && g.refresh.plan.Protected != HandleReplace:
+		m.protectionApplies() && g.refresh.plan.Protected != HandleReplace:
 		return queueStaleHeld
 	case m.State == InService:
 		return queueStale
@@ -132,9 +133,9 @@ func (d *draft) replaceStale() {
 		return
 	}
 	l := d.refreshLimits()
-	d.work(queueStale, func(m *member) bool { return !d.reachedStop() && d.replace(m, ReasonRefresh, l) })
+	d.processQueue(queueStale, func(m *member) bool { return !d.reachedStop() && d.replace(m, ReasonRefresh, l) })
 	if d.first(queueStale) == nil {
-		d.work(queueStaleIdle, func(m *member) bool { return !d.reachedStop() && d.replace(m, ReasonRefresh, noLimits) })
+		d.processQueue(queueStaleIdle, func(m *member) bool { return !d.reachedStop() && d.replace(m, ReasonRefresh, noLimits) })
 	}
 }
 
@@ -149,8 +150,8 @@ func (d *draft) reviewRefresh() {
 	}
 	before := r.Refresh
 	unready := max(d.size.Desired-d.tally.serving, 0)
-	d.measureRefresh((unready + d.heaviest() - 1) / d.heaviest())
-	r.Waiting, r.InstanceID = d.refreshObstacle()
+	d.measureRefresh((unready + d.maxWeight() - 1) / d.maxWeight())
+	r.Waiting, r.InstanceID = d.refreshWait()
 
 	switch reached := d.reachedStop() && d.tally.staleOutgoing == 0 && unready == 0; {
 	case r.Waiting == WaitForResume:
@@ -166,7 +167,7 @@ func (d *draft) reviewRefresh() {
 		d.timers[timerRefreshStall] = never
 	}
 	if stalled {
-		d.timers[timerRefreshStall] = min(d.timers[timerRefreshStall], d.after(longestStall))
+		d.timers[timerRefreshStall] = min(d.timers[timerRefreshStall], d.after(maxStallTime))
 	}
 	if r.Refresh != before {
 		d.reportRefresh()
@@ -187,7 +188,7 @@ func (d *draft) measureRefresh(unready int) {
 	}
 }
 
-func (g *Group) refreshObstacle() (RefreshWait, string) {
+func (g *Group) refreshWait() (RefreshWait, string) {
 	held := g.first(queueStaleHeld)
 	short := g.tally.inService-g.tally.outgoing < g.size.Desired
 	switch {
@@ -233,7 +234,7 @@ func (d *draft) failRefresh() {
 func (d *draft) rollBack(automatic bool) {
 	r := &d.refresh
 	r.Rollback = &Rollback{Start: d.time(), Percent: r.Percent, Remaining: r.Remaining, Automatic: automatic}
-	d.timers[timerRefreshLimit] = d.after(longestRefresh)
+	d.timers[timerRefreshLimit] = d.after(maxRefreshTime)
 	d.backoff = backoff{}
 	d.stopBackingOff()
 	d.beginReplacing(RefreshRollingBack, true)

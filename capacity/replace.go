@@ -17,8 +17,8 @@ type limits struct {
 
 var noLimits = limits{}
 
-// debt is a launch that makes up for an instance being replaced.
-type debt struct {
+// replacement is a launch that makes up for an instance being replaced.
+type replacement struct {
 	reason Reason
 	units  int
 }
@@ -62,24 +62,24 @@ func (g *Group) canSurge(m *member, ceiling int) bool {
 }
 
 func (d *draft) replaceNow(m *member, reason Reason) {
-	d.owe(m, reason)
-	d.end(m, d.cause(reason))
+	d.queueReplacement(m, reason)
+	d.terminate(m, d.cause(reason))
 }
 
 // replaceLater makes m outgoing: it keeps serving, but leaves a gap for the group to fill.
 func (d *draft) replaceLater(m *member, reason Reason) {
-	d.owe(m, reason)
+	d.queueReplacement(m, reason)
 	d.change(m, nil, func(m *member) { m.outgoing = reason })
 }
 
-func (d *draft) owe(m *member, reason Reason) {
+func (d *draft) queueReplacement(m *member, reason Reason) {
 	if !m.State.IsCapacity() || m.outgoing != "" {
 		return
 	}
-	if last := len(d.owed) - 1; last >= 0 && d.owed[last].reason == reason {
-		d.owed[last].units += m.Weight
+	if last := len(d.replacements) - 1; last >= 0 && d.replacements[last].reason == reason {
+		d.replacements[last].units += m.Weight
 	} else {
-		d.owed = append(d.owed, debt{reason, m.Weight})
+		d.replacements = append(d.replacements, replacement{reason, m.Weight})
 	}
 }
 
@@ -89,19 +89,19 @@ func (d *draft) releaseOutgoing() {
 		return
 	}
 	var rebalanced *Cause
-	d.work(queueOutgoing, func(m *member) bool {
+	d.processQueue(queueOutgoing, func(m *member) bool {
 		switch {
 		case !d.canSpare(m, d.floorFor(m.outgoing)), m.outgoing == ReasonRefresh && d.refreshPaused():
 			return false
 		case m.outgoing != ReasonRebalance:
-			d.end(m, d.cause(m.outgoing))
+			d.terminate(m, d.cause(m.outgoing))
 			return true
 		case rebalanced == nil:
 			rebalanced = d.cause(ReasonRebalance)
 			rebalanced.Zones = slices.Clone(d.rebalanced)
 		}
 		rebalanced.noteSelected(m.ID)
-		d.end(m, rebalanced)
+		d.terminate(m, rebalanced)
 		rebalanced.To = d.tally.capacity
 		return true
 	})
@@ -122,7 +122,7 @@ func (d *draft) replaceAtRisk() {
 	if d.isSuspended(ProcessLaunch) {
 		return
 	}
-	d.work(queueAtRisk, func(m *member) bool {
+	d.processQueue(queueAtRisk, func(m *member) bool {
 		fits := d.tally.outgoing == 0 || d.canSurge(m, d.surgeCeiling())
 		if fits {
 			d.replaceLater(m, ReasonSpotWarning)
@@ -141,7 +141,7 @@ func (d *draft) replaceExpired() {
 		return
 	}
 	l := d.maintenanceLimits(d.aTenthAtATime())
-	d.work(queueExpired, func(m *member) bool { return d.replace(m, ReasonLifetime, l) })
+	d.processQueue(queueExpired, func(m *member) bool { return d.replace(m, ReasonLifetime, l) })
 }
 
 // expiry returns when m outlives the maximum lifetime.
@@ -151,3 +151,78 @@ func (g *Group) expiry(m *member) instant {
 	}
 	return g.instantOf(m.Launched.Add(g.settings.MaxLifetime))
 }
+
+// market is a way of buying instances.
+type market int8
+
+const (
+	noMarket market = iota
+	onDemandMarket
+	spotMarket
+)
+
+// noteNewShares sets off replacements if an update has changed a mixed group's shares of Spot and On-Demand. Which
+// market shrinks is settled here, once, so that unequal weights cannot make the group swing between the two.
+func (d *draft) noteNewShares(before *LaunchSpec) {
+	now := &d.settings.Launch
+	switch {
+	case now.Mixed == before.Mixed && now.SpotPercent == before.SpotPercent && now.OnDemandBase == before.OnDemandBase:
+	case now.Mixed && d.surplusIn(spotMarket) > 0:
+		d.surplusMarket = spotMarket
+	case now.Mixed && d.surplusIn(onDemandMarket) > 0:
+		d.surplusMarket = onDemandMarket
+	default:
+		d.surplusMarket = noMarket
+	}
+}
+
+// deferNewShares keeps the new shares pending when protection calls off m's replacement for them.
+func (d *draft) deferNewShares(m *member) {
+	switch {
+	case m.outgoing != ReasonNewShares || d.surplusMarket != noMarket:
+	case m.Spot:
+		d.surplusMarket = spotMarket
+	default:
+		d.surplusMarket = onDemandMarket
+	}
+}
+
+// spotSurplus returns the units by which Spot is over the share of desired capacity that l gives it.
+func (g *Group) spotSurplus(l *LaunchSpec) int {
+	return g.tally.spot - l.spotShare(g.size.Desired)
+}
+
+// surplusIn is spotSurplus for either market, by the group's own shares.
+func (g *Group) surplusIn(m market) int {
+	spot := g.spotSurplus(&g.settings.Launch)
+	if m == spotMarket {
+		return spot
+	}
+	return -g.gap() - spot
+}
+
+// followShares replaces the instances that the new shares have no place for, launching first, a tenth at a time.
+func (d *draft) followShares() {
+	if d.surplusMarket == noMarket || d.refresh.active() || d.isSuspended(ProcessLaunch, ProcessTerminate) {
+		return
+	}
+	desired := d.size.Desired
+	l := d.maintenanceLimits(limits{floor: desired, ceiling: desired + tenth(desired), launchFirst: true})
+	for d.gap() >= 0 || d.atDesired() { // a scale-in goes first, and takes from the same market
+		victim, surplus := d.victimAmong(d.surplusMarket == spotMarket), d.surplusIn(d.surplusMarket)
+		switch {
+		case !d.settings.Launch.Mixed || surplus <= 0 || victim != nil && victim.Weight > surplus:
+			d.surplusMarket = noMarket
+			return
+		case victim == nil || victim.State != InService || !d.replace(victim, ReasonNewShares, l):
+			return
+		}
+	}
+}
+
+func percentDown(n, percent int) int { return int(int64(n) * int64(percent) / 100) }
+
+func percentUp(n, percent int) int { return int((int64(n)*int64(percent) + 99) / 100) }
+
+// tenth is AWS's recurring allowance of "10%, and at least one".
+func tenth(n int) int { return max(n/10, 1) }

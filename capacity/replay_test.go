@@ -12,8 +12,8 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 )
 
-// ledger is what someone who hears only the events knows of a group.
-type ledger struct {
+// replay is what someone who hears only the events knows of a group.
+type replay struct {
 	*rapid.T
 	now       time.Time
 	size      capacity.Size
@@ -27,7 +27,7 @@ type ledger struct {
 
 func TestEventsReplayToTheState(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		l := ledger{
+		l := replay{
 			T: t, now: epoch,
 			instances: map[string]capacity.Instance{}, open: map[int]capacity.Activity{}, waits: map[string]string{},
 		}
@@ -44,7 +44,7 @@ func TestEventsReplayToTheState(t *testing.T) {
 	})
 }
 
-func (l *ledger) hear(event capacity.Event) {
+func (l *replay) hear(event capacity.Event) {
 	switch e := event.(type) {
 	case capacity.Resized:
 		if e.From != l.size || e.To == e.From || e.Reason == "" {
@@ -74,7 +74,7 @@ func (l *ledger) hear(event capacity.Event) {
 	}
 }
 
-func (l *ledger) hearInstance(e capacity.InstanceChanged) {
+func (l *replay) hearInstance(e capacity.InstanceChanged) {
 	before, after := l.instances[e.Instance.ID], e.Instance
 	switch {
 	case e.Cause == nil || e.Cause.Reason == "" || e.Cause.At.After(e.At):
@@ -91,7 +91,7 @@ func (l *ledger) hearInstance(e capacity.InstanceChanged) {
 }
 
 // hearActivity checks that each activity starts once and ends once.
-func (l *ledger) hearActivity(a capacity.Activity) {
+func (l *replay) hearActivity(a capacity.Activity) {
 	before, known := l.open[a.ID]
 	final := slices.Contains(
 		[]capacity.ActivityStatus{capacity.StatusSuccessful, capacity.StatusFailed, capacity.StatusCancelled}, a.Status)
@@ -109,7 +109,7 @@ func (l *ledger) hearActivity(a capacity.Activity) {
 	}
 }
 
-func (l *ledger) hearRefresh(r capacity.Refresh) {
+func (l *replay) hearRefresh(r capacity.Refresh) {
 	before, over := l.refresh, l.refresh.ID == 0 || !l.refresh.End.IsZero()
 	switch {
 	case over && r.ID != before.ID+1, !over && r.ID != before.ID, r.Percent < 0 || r.Percent > 100 || r.Remaining < 0,
@@ -119,7 +119,7 @@ func (l *ledger) hearRefresh(r capacity.Refresh) {
 	l.refresh = r
 }
 
-func (l *ledger) compare(g capacity.Group) {
+func (l *replay) compare(g capacity.Group) {
 	instances, open, waits := map[string]capacity.Instance{}, map[int]capacity.Activity{}, map[string]string{}
 	for i := range g.Members("") {
 		instances[i.ID] = i

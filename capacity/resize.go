@@ -73,7 +73,7 @@ func (d *draft) resize(event Resized) {
 	if event.From.Desired == next.Desired {
 		return
 	}
-	latest := d.resizes[max(len(d.resizes)+1-mostResizes, 0):]
+	latest := d.resizes[max(len(d.resizes)+1-maxResizes, 0):]
 	d.resizes = append(slices.Clip(latest), event)
 	d.surplusNoted = false
 	if event.Reason != ReasonPolicy {
@@ -103,7 +103,10 @@ func (d *draft) shiftWith(units int) *Cause {
 // shiftOut moves desired for a member that a request takes out. If the member was not capacity to begin with, the
 // decrement falls on another instance (MOVE-18).
 func (d *draft) shiftOut(m *member, decrement bool) *Cause {
-	units := -m.Weight * count(decrement)
+	units := 0
+	if decrement {
+		units = -m.Weight
+	}
 	if m.State.IsCapacity() && m.outgoing == "" {
 		return d.shiftWith(units)
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-const mostSchedules = 125
+const maxSchedules = 125
 
 // Schedule is a scheduled action: an update of the size at set times. It ignores cooldown. One that the bounds refuse
 // when it runs fails with an activity, and changes nothing; that is assumed (SCHD-03).
@@ -60,8 +60,8 @@ func (c PutSchedule) apply(d *draft) error {
 	switch {
 	case slices.ContainsFunc(others, func(other Schedule) bool { return other.Start.Equal(s.Start) }):
 		return refuse(ErrConflict, "SCHD-02", "another scheduled action starts at %s", s.Start.UTC().Format(time.RFC3339))
-	case len(others) >= mostSchedules:
-		return refuse(ErrLimit, "WIRE-21", "a group can have at most %d scheduled actions", mostSchedules)
+	case len(others) >= maxSchedules:
+		return refuse(ErrLimit, "WIRE-21", "a group can have at most %d scheduled actions", maxSchedules)
 	}
 	d.setSchedules(append(others, s))
 	return nil

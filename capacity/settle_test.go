@@ -14,7 +14,7 @@ import (
 func TestLeftAloneAGroupSettles(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		script := scripts.Draw(t, "group")
-		g := calm(t, script.play(t, func(step) {}))
+		g := withoutRecurringWork(t, script.play(t, func(step) {}))
 		if timing := script.opts.Timing; timing != nil && timing.GiveUp == 0 {
 			g = under(t, g, capacity.Conditions{})
 		}
@@ -35,9 +35,9 @@ func TestLeftAloneAGroupSettles(t *testing.T) {
 	})
 }
 
-// calm takes away what keeps a group busy by design: schedules, a maximum lifetime, launch hooks that abandon, and a
-// tracking policy that cannot stop another from scaling in.
-func calm(t *rapid.T, g capacity.Group) capacity.Group {
+// withoutRecurringWork takes away what keeps a group busy by design: schedules, a maximum lifetime,
+// launch hooks that abandon, and a tracking policy that cannot stop another from scaling in.
+func withoutRecurringWork(t *rapid.T, g capacity.Group) capacity.Group {
 	if g.Deleting() {
 		return g
 	}
@@ -75,23 +75,23 @@ func TestSettledGroupHasNothingLeftToDo(t *testing.T) {
 	})
 }
 
-func TestUnhinderedGroupSettlesAtItsSize(t *testing.T) {
+func TestGroupWithoutObstaclesSettlesAtItsSize(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		g := calm(t, scripts.Draw(t, "group").play(t, func(step) {}))
+		g := withoutRecurringWork(t, scripts.Draw(t, "group").play(t, func(step) {}))
 		if g.Deleting() {
 			return
 		}
-		g = unhindered(t, g)
+		g = withoutObstacles(t, g)
 		t.Log(describe(g))
 
 		size, settings := g.Size(), g.Settings()
-		units, warm, heaviest := 0, 0, 1
+		units, warm, maxWeight := 0, 0, 1
 		zones := map[string]int{}
 		for _, zone := range settings.Zones {
 			zones[zone] = 0
 		}
 		for _, kind := range settings.Launch.Types {
-			heaviest = max(heaviest, kind.Weight)
+			maxWeight = max(maxWeight, kind.Weight)
 		}
 		for i := range g.Members("") {
 			switch {
@@ -101,14 +101,14 @@ func TestUnhinderedGroupSettlesAtItsSize(t *testing.T) {
 			case i.State.IsWarm():
 				warm++
 			default:
-				units, heaviest = units+i.Weight, max(heaviest, i.Weight)
+				units, maxWeight = units+i.Weight, max(maxWeight, i.Weight)
 				zones[i.Zone] += i.Weight
 			}
 		}
-		if units < size.Desired || units >= size.Desired+heaviest || g.Counts().InService != units {
+		if units < size.Desired || units >= size.Desired+maxWeight || g.Counts().InService != units {
 			t.Fatalf("%d units for size %v", units, size)
 		}
-		if counts := slices.Collect(maps.Values(zones)); slices.Max(counts)-slices.Min(counts) >= 2*heaviest {
+		if counts := slices.Collect(maps.Values(zones)); slices.Max(counts)-slices.Min(counts) >= 2*maxWeight {
 			t.Fatalf("the zones hold %v", zones)
 		}
 		pool, pooled := g.WarmPool()
@@ -118,8 +118,8 @@ func TestUnhinderedGroupSettlesAtItsSize(t *testing.T) {
 	})
 }
 
-// unhindered lifts failures, suspensions, protection and retention, and lets the group settle.
-func unhindered(t *rapid.T, g capacity.Group) capacity.Group {
+// withoutObstacles lifts failures, suspensions, protection and retention, and lets the group settle.
+func withoutObstacles(t *rapid.T, g capacity.Group) capacity.Group {
 	settings := g.Settings()
 	settings.ProtectNew, settings.RetainAbandoned = false, false
 	g = apply(t, under(t, g, capacity.Conditions{}), capacity.Update{Settings: &settings}, capacity.Resume{})

@@ -1,7 +1,6 @@
 package capacity_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -50,9 +49,7 @@ func TestListingDropsThoseThatHaveLeftAndServesOnThroughARootVolumeReplacement(t
 	require.Equal(t, []string{
 		"ReplacingRootVolume", "ReplacingRootVolume:Proceed", "ReplacingRootVolume:Wait", "RootVolumeReplaced",
 	}, ids(g))
-	require.False(t, slices.ContainsFunc(slices.Collect(g.Instances()), func(i capacity.Instance) bool {
-		return i.State != capacity.InService
-	}))
+	require.Equal(t, 4, g.Counts().InService)
 }
 
 func TestProtectionCallsOffAReplacementForNewSharesUntilItIsLifted(t *testing.T) {

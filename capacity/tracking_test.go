@@ -70,7 +70,7 @@ func TestTracking(t *testing.T) {
 			given: commands{track("cpu", func(p *capacity.TrackingPolicy) { p.Warmup = ptr(time.Minute) }), value(100)},
 			want:  []string{"3m0s 2 cpu-high", "5m0s 4 cpu-high"},
 		},
-		"TRACK-08 the policy that wants most wins": {
+		"TRACK-08 the policy that wants limit wins": {
 			size: size(0, 2, 9), given: commands{cpu, track("net", nil), load("cpu", 150), load("net", 250)},
 			want: []string{"3m0s 5 net-high"},
 		},

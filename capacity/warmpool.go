@@ -212,10 +212,10 @@ func (d *draft) sizePool() launchOutcome {
 func (d *draft) shrinkPool(cause *Cause) {
 	end := func(m *member) bool {
 		cause.noteSelected(m.ID)
-		d.end(m, cause)
+		d.terminate(m, cause)
 		return true
 	}
-	d.work(queueStranded, end)
+	d.processQueue(queueOutOfZone, end)
 	for d.poolGap() < 0 {
 		fullest := slices.MaxFunc(d.tally.zones, func(a, b zoneTally) int { return a.spare - b.spare })
 		end(d.firstSpare(fullest.name, unfit))
@@ -241,7 +241,7 @@ func (l *launcher) takeSpare(cause *Cause) bool {
 			l.succeeded = true
 			l.change(m, cause, func(m *member) {
 				m.Protected = l.settings.ProtectNew
-				l.depart(m, ActivityPoolLeave, cause)
+				l.beginActivity(m, ActivityPoolLeave, cause)
 			})
 			return true
 		}

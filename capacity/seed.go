@@ -10,7 +10,7 @@ const (
 
 // draw returns the nth number of a stream. Different n give different numbers.
 func (g *Group) draw(salt uint64, n int) uint64 {
-	return draw(g.world.seed, salt, n)
+	return draw(g.constants.seed, salt, n)
 }
 
 func draw(seed, salt uint64, n int) uint64 {
@@ -28,8 +28,8 @@ func drawNear(seed, salt uint64, serial int) uint64 {
 	return draw(^seed, salt, serial/run)&^own | number&own
 }
 
-// absorb mixes text into a hash.
-func absorb(hash uint64, text string) uint64 {
+// hashText mixes text into a hash.
+func hashText(hash uint64, text string) uint64 {
 	for i := range len(text) {
 		hash = mix(hash + uint64(text[i]))
 	}
@@ -43,10 +43,3 @@ func mix(x uint64) uint64 {
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
 }
-
-func percentDown(n, percent int) int { return int(int64(n) * int64(percent) / 100) }
-
-func percentUp(n, percent int) int { return int((int64(n)*int64(percent) + 99) / 100) }
-
-// tenth is AWS's recurring allowance of "10%, and at least one".
-func tenth(n int) int { return max(n/10, 1) }

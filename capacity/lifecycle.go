@@ -2,12 +2,13 @@ package capacity
 
 import "time"
 
-// An activity takes an instance on a journey: a drain if it leaves service behind a load balancer, a first leg, a wait if hooks apply, a last leg, and arrival.
+// An activity takes an instance through phases: draining if it leaves service behind a load balancer, starting, waiting
+// if hooks apply, and finishing.
 
 type phase int8
 
 const (
-	atRest phase = iota
+	noActivity phase = iota
 	draining
 	starting
 	waiting
@@ -15,7 +16,7 @@ const (
 	finishing
 )
 
-// route gives the states of one kind of journey.
+// route gives the states that one kind of activity goes through.
 type route struct {
 	first, wait, proceed State
 	hooks                Transition
@@ -36,14 +37,14 @@ var routes = map[ActivityKind]route{
 	ActivityEnterStandby: {first: EnteringStandby, status: StatusInProgress},
 }
 
-// send starts a member on a journey.
-func (d *draft) send(m *member, kind ActivityKind, cause *Cause) {
-	d.change(m, cause, func(m *member) { d.depart(m, kind, cause) })
+// startMove is beginActivity as a change of its own.
+func (d *draft) startMove(m *member, kind ActivityKind, cause *Cause) {
+	d.change(m, cause, func(m *member) { d.beginActivity(m, kind, cause) })
 }
 
-// end starts a member's termination.
-func (d *draft) end(m *member, cause *Cause) {
-	d.send(m, terminationOf(m), cause)
+// terminate starts a member's termination.
+func (d *draft) terminate(m *member, cause *Cause) {
+	d.startMove(m, terminationOf(m), cause)
 }
 
 func terminationOf(m *member) ActivityKind {
@@ -53,8 +54,8 @@ func terminationOf(m *member) ActivityKind {
 	return ActivityTerminate
 }
 
-// depart cancels any journey that m is on, and starts another.
-func (d *draft) depart(m *member, kind ActivityKind, cause *Cause) {
+// beginActivity cancels any activity that m has open, and starts another.
+func (d *draft) beginActivity(m *member, kind ActivityKind, cause *Cause) {
 	drainEnd, drains := d.drainEnd(m)
 	if m.activity != nil {
 		d.endActivity(m, StatusCancelled, nil)
@@ -67,22 +68,22 @@ func (d *draft) depart(m *member, kind ActivityKind, cause *Cause) {
 		d.setStatus(m, StatusDraining)
 		return
 	}
-	d.startFirstLeg(m)
+	d.enterStarting(m)
 }
 
-func (d *draft) startFirstLeg(m *member) {
+func (d *draft) enterStarting(m *member) {
 	r := routes[m.activity.Kind]
-	m.phase, m.stepAt = starting, d.after(d.firstLeg(m.activity.Kind))
+	m.phase, m.stepAt = starting, d.after(d.startingTime(m.activity.Kind))
 	switch {
 	case r.hooks == OnLaunch && m.Machine != MachineRunning:
 		m.setMachine(MachinePending)
 	case r.hooks == OnTerminate && len(d.hooksOn(OnTerminate)) == 0:
-		d.lastLeg(m)
+		d.enterFinishing(m)
 	}
 }
 
-func (d *draft) firstLeg(kind ActivityKind) time.Duration {
-	t := &d.world.timing
+func (d *draft) startingTime(kind ActivityKind) time.Duration {
+	t := &d.constants.timing
 	switch kind {
 	case ActivityAttach:
 		return t.Attach
@@ -108,15 +109,15 @@ func (d *draft) step(m *member) {
 		switch hooks := d.hooksOn(r.hooks); {
 		case m.phase == draining:
 			d.setStatus(m, r.status)
-			d.startFirstLeg(m)
+			d.enterStarting(m)
 		case m.phase == starting && len(hooks) > 0:
 			d.wait(m, hooks)
 		case m.phase == starting && r.hooks == OnTerminate:
-			d.lastLeg(m)
+			d.enterFinishing(m)
 		case m.phase == abandoned:
 			d.retainOrProceed(m)
 		default:
-			d.arrive(m)
+			d.completeActivity(m)
 		}
 	})
 }
@@ -126,25 +127,25 @@ func (d *draft) proceed(m *member) {
 	r := routes[m.activity.Kind]
 	m.State = r.proceed
 	d.setStatus(m, r.status)
-	d.lastLeg(m)
+	d.enterFinishing(m)
 }
 
-func (d *draft) lastLeg(m *member) {
-	leg := d.world.timing.Hook
+func (d *draft) enterFinishing(m *member) {
+	delay := d.constants.timing.Hook
 	switch {
 	case m.State.IsTerminating():
-		leg = d.world.timing.Shutdown
+		delay = d.constants.timing.Shutdown
 		if m.Source.TerminationProtected {
-			leg = d.world.timing.ProtectedShutdown
+			delay = d.constants.timing.ProtectedShutdown
 		}
 		m.setMachine(MachineShuttingDown)
 	case m.State.IsWarm() && d.pool.State != WarmedRunning:
-		leg = d.world.timing.Shutdown
+		delay = d.constants.timing.Shutdown
 	}
-	m.phase, m.stepAt = finishing, d.after(leg)
+	m.phase, m.stepAt = finishing, d.after(delay)
 }
 
-func (d *draft) arrive(m *member) {
+func (d *draft) completeActivity(m *member) {
 	if routes[m.activity.Kind].hooks == OnLaunch {
 		d.backoff.abandons = 0
 	}
@@ -158,7 +159,7 @@ func (d *draft) arrive(m *member) {
 		m.State = Standby
 	case m.State.IsWarm():
 		m.State = d.pool.State
-		m.setMachine(restingMachine(m.State))
+		m.setMachine(machineIn(m.State))
 	default:
 		m.State, m.inServiceAt = InService, d.now
 		if warmup := d.warmup(); warmup > 0 {
@@ -167,7 +168,7 @@ func (d *draft) arrive(m *member) {
 	}
 }
 
-func restingMachine(state State) Machine {
+func machineIn(state State) Machine {
 	if state == WarmedStopped || state == WarmedHibernated {
 		return MachineStopped
 	}
@@ -178,9 +179,43 @@ func restingMachine(state State) Machine {
 func (g *Group) warmup() time.Duration {
 	switch {
 	case g.refresh.replacing():
-		return time.Duration(instant(g.refresh.Warmup).plus(g.world.timing.RefreshCheck))
+		return time.Duration(instant(g.refresh.Warmup).plus(g.constants.timing.RefreshCheck))
 	case g.cooldown.stepping:
 		return g.cooldown.stepWarmup
 	}
 	return valueOr(g.settings.Warmup, 0)
+}
+
+// SetDrainTime says how much longer the load balancers need to drain an instance, where that differs from
+// [Conditions.DeregistrationDelay]: it may never have been registered, or have been deregistered earlier (LB-03).
+// The instance's activity must be at [StatusDraining].
+type SetDrainTime struct {
+	InstanceID string
+	Remaining  time.Duration
+
+	_ struct{}
+}
+
+func (c SetDrainTime) apply(d *draft) error {
+	m, err := d.namedOne(c.InstanceID, "")
+	switch {
+	case err != nil:
+		return err
+	case c.Remaining < 0:
+		return invalid("the time left to drain is negative: %v", c.Remaining)
+	case m.phase != draining:
+		return refuse(ErrConflict, "", "instance %s is not draining", m.ID).about(m.ID)
+	}
+	d.change(m, nil, func(m *member) { m.stepAt = min(d.after(c.Remaining), horizon) })
+	return nil
+}
+
+// drainEnd returns when the load balancers let m go if it leaves service now, or false if it need not wait (LB-02,
+// LB-04). A drain that is under way is not restarted.
+func (g *Group) drainEnd(m *member) (instant, bool) {
+	if m.phase == draining {
+		return m.stepAt, true
+	}
+	delay := g.conditions.DeregistrationDelay
+	return min(g.after(delay), horizon), m.State == InService && delay > 0
 }
