@@ -28,7 +28,7 @@ func (l listener) TemplateChanged(now time.Time, templateID string) {
 func (s *Service) missingSource(l *launch) string {
 	for id := range l.sources {
 		if _, err := s.machines.Template(id.ID, "", strconv.Itoa(id.Version)); err != nil {
-			return texts.TemplateUnusable.With(texts.TemplateGone.With())
+			return texts.TemplateStoppedWorking.With(texts.TemplateGone.With())
 		}
 	}
 	return ""
@@ -47,7 +47,7 @@ func (s *Service) followTemplates(now time.Time, g *group) {
 	}
 	if err != nil {
 		broken := *g.spec
-		broken.launch.broken = texts.TemplateUnusable.With(sentence(err))
+		broken.launch.broken = texts.TemplateStoppedWorking.With(sentence(err))
 		g.storeSpec(now, &broken)
 	}
 }

@@ -46,6 +46,16 @@ func (l *launch) uses(templateID string) bool {
 	return false
 }
 
+// usesParameter reports whether an image is named by a Systems Manager parameter, which a rollback cannot undo (REFR-15).
+func (l *launch) usesParameter() bool {
+	for _, from := range l.sources {
+		if from.template.ByParameter() {
+			return true
+		}
+	}
+	return false
+}
+
 func (l *launch) weighted() bool {
 	return len(l.Types) > 0 && l.Types[0].Weight > 0
 }

@@ -1,13 +1,13 @@
 package autoscaling_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -19,17 +19,14 @@ func TestAGroupFollowsItsTemplate(t *testing.T) {
 	a.mustEC2("Action=CreateLaunchTemplateVersion&LaunchTemplateName=web&SourceVersion=1&LaunchTemplateData.InstanceType=c5.large")
 	a.must(a.Apply("api", capacity.SetDesired{Desired: 1}))
 	a.must(a.Advance(time.Minute))
-	if got := a.groups("api")[0].Instances[0]; *got.InstanceType != "c5.large" || *got.LaunchTemplate.Version != "2" {
-		t.Errorf("launched %s from version %s, want c5.large from 2", *got.InstanceType, *got.LaunchTemplate.Version)
-	}
+	got := a.groups("api")[0].Instances[0]
+	require.Equal(t, []string{"c5.large", "2"}, []string{*got.InstanceType, *got.LaunchTemplate.Version})
 
 	a.mustEC2("Action=DeleteLaunchTemplate&LaunchTemplateName=web")
 	a.do(&sdk.UpdateAutoScalingGroupInput{AutoScalingGroupName: aws.String("api"), DesiredCapacity: aws.Int32(2)})
 	a.must(a.Advance(30 * time.Second))
 	wantMatch(t, aws.ToString(a.activities("api")[0].StatusMessage), `launch template cannot be used.* does not exist`)
-	if got := a.inService("api"); got != 1 {
-		t.Errorf("%d in service after the template was deleted, want 1", got)
-	}
+	require.Equal(t, 1, a.inService("api"))
 }
 
 func TestInstanceRequirementsChooseTheSmallestTypeThatFits(t *testing.T) {
@@ -49,9 +46,7 @@ func TestInstanceRequirementsChooseTheSmallestTypeThatFits(t *testing.T) {
 	for _, instance := range a.groups("api")[0].Instances {
 		got = append(got, *instance.InstanceType+"="+*instance.WeightedCapacity)
 	}
-	if want := []string{"m5a.xlarge=4", "m5a.xlarge=4"}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
+	require.Equal(t, []string{"m5a.xlarge=4", "m5a.xlarge=4"}, got)
 }
 
 func TestAGroupCanBeMadeFromAnInstance(t *testing.T) {
@@ -60,9 +55,7 @@ func TestAGroupCanBeMadeFromAnInstance(t *testing.T) {
 	a.do(&sdk.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("copy"), InstanceId: &model.ID, MinSize: aws.Int32(1), MaxSize: aws.Int32(1)})
 	a.must(a.Advance(time.Minute))
 	got := a.groups("copy")[0].Instances[0]
-	if *got.LaunchConfigurationName != "copy" || *got.InstanceType != model.Type || *got.AvailabilityZone != model.Zone {
-		t.Errorf("got %s, %s in %s; want copy, %s in %s", *got.LaunchConfigurationName, *got.InstanceType, *got.AvailabilityZone, model.Type, model.Zone)
-	}
+	require.Equal(t, []string{"copy", model.Type, model.Zone}, []string{*got.LaunchConfigurationName, *got.InstanceType, *got.AvailabilityZone})
 	_, err := a.call(&sdk.DeleteLaunchConfigurationInput{LaunchConfigurationName: aws.String("copy")})
 	wantMatch(t, refusal(err), `^ResourceInUse: .* attached to AutoScalingGroup copy$`)
 }

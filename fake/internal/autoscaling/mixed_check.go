@@ -44,11 +44,7 @@ func checkReferences(template *types.LaunchTemplateSpecification, mixed *types.M
 
 // checkMixed judges what a request leaves of a group's mixed instances policy, and the unit that goes with it.
 func (p *spec) checkMixed() error {
-	var overrides []types.LaunchTemplateOverrides
-	if p.MixedInstancesPolicy != nil {
-		overrides = p.MixedInstancesPolicy.LaunchTemplate.Overrides
-	}
-	requirementSets := 0
+	overrides, requirementSets := p.overrides(), 0
 	for _, override := range overrides {
 		if (override.WeightedCapacity == nil) != (overrides[0].WeightedCapacity == nil) {
 			return texts.WeightsMissing.Err()
@@ -98,11 +94,11 @@ func checkRequirements(override *types.LaunchTemplateOverrides) error {
 	return nil
 }
 
-func checkDistribution(d *types.InstancesDistribution, byRequirements bool) error {
+func checkDistribution(d *types.InstancesDistribution, hasRequirements bool) error {
 	if err := cmp.Or(
-		checkStrategy("OnDemandAllocationStrategy", *d.OnDemandAllocationStrategy, onDemandStrategies, byRequirements,
+		checkStrategy("OnDemandAllocationStrategy", *d.OnDemandAllocationStrategy, onDemandStrategies, hasRequirements,
 			texts.OnDemandStrategyUnknown),
-		checkStrategy("SpotAllocationStrategy", *d.SpotAllocationStrategy, spotStrategies, byRequirements,
+		checkStrategy("SpotAllocationStrategy", *d.SpotAllocationStrategy, spotStrategies, hasRequirements,
 			texts.SpotStrategyUnknown),
 	); err != nil {
 		return err
@@ -114,12 +110,12 @@ func checkDistribution(d *types.InstancesDistribution, byRequirements bool) erro
 }
 
 // checkStrategy also refuses one that follows the order of the instance types, where requirements leave them in none.
-func checkStrategy(member, strategy string, known []string, byRequirements bool, unknown texts.Text) error {
+func checkStrategy(member, strategy string, known []string, hasRequirements bool, unknown texts.Text) error {
 	needsOrder := func(strategy string) bool { return strings.HasSuffix(strategy, "prioritized") }
 	switch {
 	case !slices.Contains(known, strategy):
 		return unknown.Err(strings.Join(known, ", "))
-	case byRequirements && needsOrder(strategy):
+	case hasRequirements && needsOrder(strategy):
 		return texts.StrategyNeedsOrder.Err(member, strategy, strings.Join(slices.DeleteFunc(slices.Clone(known), needsOrder), ", "))
 	}
 	return nil
@@ -143,13 +139,12 @@ func (p *spec) checkOnDemandBase(maxSize int) error {
 
 // checkNewWeights refuses a group's first weights unless they cover every type that it is running.
 func (g *group) checkNewWeights(next *spec) error {
-	if g.spec.launch.weighted() || !next.launch.weighted() || next.MixedInstancesPolicy == nil ||
-		!slices.ContainsFunc(next.MixedInstancesPolicy.LaunchTemplate.Overrides, hasTypeAndWeight) {
+	if g.spec.launch.weighted() || !next.launch.weighted() || !slices.ContainsFunc(next.overrides(), hasTypeAndWeight) {
 		return nil
 	}
 	for instance := range g.core.Instances() {
 		listed := slices.ContainsFunc(next.launch.Types, func(t capacity.InstanceType) bool { return t.Name == instance.Type })
-		if !listed && !instance.State.IsTerminating() {
+		if !listed && instance.Type != "" && !instance.State.IsTerminating() {
 			return texts.RunningTypeUnweighted.Err(instance.Type)
 		}
 	}

@@ -41,7 +41,7 @@ func TestRandomRequests(t *testing.T) {
 		}
 		r := requester{newAccount(t, options), model, rand.New(rand.NewPCG(seed, 0))}
 		for step := range 400 {
-			r.meddle()
+			r.changeFromOutside()
 			input := reflect.New(pick(r, inputs...))
 			r.fill(input.Elem())
 			name := operationOf(input.Type().Elem())
@@ -88,8 +88,10 @@ func (r requester) everything() string {
 	parts := []any{r.groups(), r.Instances(), r.ec2("Action=DescribeSubnets").Body.Len()}
 	for _, input := range []any{
 		&sdk.DescribePoliciesInput{}, &sdk.DescribeScheduledActionsInput{}, &sdk.DescribeLaunchConfigurationsInput{},
+		&sdk.DescribeNotificationConfigurationsInput{},
 	} {
-		out, _ := r.call(input)
+		out, err := r.call(input)
+		r.must(err)
 		parts = append(parts, out)
 	}
 	for _, name := range r.Groups() {
@@ -126,8 +128,8 @@ func (r requester) viewsAgree() error {
 	return nil
 }
 
-// meddle lets time pass, or changes things through EC2.
-func (r requester) meddle() {
+// changeFromOutside lets time pass, or changes things through EC2.
+func (r requester) changeFromOutside() {
 	switch r.random.IntN(40) {
 	case 0, 1, 2, 3, 4, 5:
 		r.must(r.Advance(pick(r, time.Second, 7*time.Second, time.Minute, 20*time.Minute)))
@@ -213,7 +215,7 @@ var plausible = map[string]string{
 	"ScalingProcesse": "Launch Terminate AZRebalance HealthCheck", "TerminationPolicie": "OldestInstance Default",
 	"PolicyType": "SimpleScaling StepScaling TargetTrackingScaling", "ResourceType": "auto-scaling-group",
 	"AdjustmentType": "ChangeInCapacity ExactCapacity PercentChangeInCapacity", "TimeZone": "UTC Europe/Paris",
-	"Granularity": "1Minute", "Metric": "GroupMinSize", "NotificationType": "autoscaling:TEST_NOTIFICATION",
+	"Granularity": "1Minute", "UserData": "aGk=", "Metric": "GroupMinSize", "NotificationType": "autoscaling:TEST_NOTIFICATION",
 	"Name": "tag-key key Status tag:a", "Type": "elb elbv2", "TopicARN": "arn:aws:sns:us-east-1:123456789012:news",
 }
 

@@ -44,6 +44,9 @@ func startRefresh(c *call, in *sdk.StartInstanceRefreshInput) (*sdk.StartInstanc
 		preferences.CheckpointDelay = cmp.Or(preferences.CheckpointDelay, seconds(time.Hour))
 	}
 	command := toRefresh(preferences)
+	if command.AutoRollback && g.spec.launch.usesParameter() {
+		return nil, texts.RollbackToParameter.Err()
+	}
 	if desired != nil {
 		command.Launch = &desired.launch.LaunchSpec
 	}
@@ -109,10 +112,17 @@ func cancelRefresh(c *call, in *sdk.CancelInstanceRefreshInput) (*sdk.CancelInst
 }
 
 func rollbackRefresh(c *call, in *sdk.RollbackInstanceRefreshInput) (*sdk.RollbackInstanceRefreshOutput, error) {
-	if err := c.send(in.AutoScalingGroupName, capacity.RollbackRefresh{}); err != nil {
+	g, err := c.groupToChange(in.AutoScalingGroupName)
+	if err != nil {
 		return nil, err
 	}
-	return &sdk.RollbackInstanceRefreshOutput{InstanceRefreshId: &c.groups[*in.AutoScalingGroupName].latestRefresh().id}, nil
+	if g.spec.launch.usesParameter() {
+		return nil, texts.RollbackToParameter.Err()
+	}
+	if err := c.sendTo(g, nil, capacity.RollbackRefresh{}); err != nil {
+		return nil, err
+	}
+	return &sdk.RollbackInstanceRefreshOutput{InstanceRefreshId: &g.latestRefresh().id}, nil
 }
 
 // latestRefresh returns nil if the group has had none.

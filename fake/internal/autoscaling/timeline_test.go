@@ -1,12 +1,12 @@
 package autoscaling_test
 
 import (
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -26,15 +26,9 @@ func TestAStaleReadShowsTheGroupThatHadTheNameThen(t *testing.T) {
 		}
 		return arns
 	}
-	if got := arns(5 * time.Second); len(got) != 0 {
-		t.Errorf("between the two groups: got %v, want none", got)
-	}
-	if got := arns(20 * time.Second); !slices.Equal(got, []string{old}) {
-		t.Errorf("before the deletion: got %v, want %s", got, old)
-	}
-	if got := *a.groups()[0].AutoScalingGroupARN; got == old {
-		t.Errorf("the new group has the old ARN, %s", got)
-	}
+	require.Empty(t, arns(5*time.Second), "between the two groups")
+	require.Equal(t, []string{old}, arns(20*time.Second), "before the deletion")
+	require.NotEqual(t, old, *a.groups()[0].AutoScalingGroupARN)
 }
 
 func TestAStaleReadOfABusyGroupIsAsStaleAsAsked(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -92,9 +93,7 @@ func TestParseSalvagesTheServiceOfABadRequest(t *testing.T) {
 func TestListsGoByIndexAndCloseTheirGaps(t *testing.T) {
 	var in autoscaling.DescribeAutoScalingInstancesInput
 	body := "InstanceIds.member.10000=d&InstanceIds.member.2=b&InstanceIds.member.10=c&InstanceIds.member.1=a"
-	if err := decode(body+"&Action=A&Version=V&X-Amz-Date=D", &in); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, decode(body+"&Action=A&Version=V&X-Amz-Date=D", &in))
 	if diff := cmp.Diff([]string{"a", "b", "c", "d"}, in.InstanceIds); diff != "" {
 		t.Error(diff)
 	}
@@ -108,13 +107,9 @@ func TestDecodeEC2(t *testing.T) {
 		Data *query.Node
 	}
 	params, _ := query.Parse([]byte("DryRun=true&InstanceId.2=b&InstanceId.1=a&Data.ImageId=ami&Data.Other.1=x"))
-	if err := query.DecodeEC2(params, &in); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, query.DecodeEC2(params, &in))
 	var data struct{ ImageID string }
-	if err := query.DecodeEC2Node(in.Data, &data); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, query.DecodeEC2Node(in.Data, &data))
 	if !in.DryRun || !slices.Equal(in.IDs, []string{"a", "b"}) || data.ImageID != "ami" ||
 		!in.Data.Child("Other").IsList() {
 		t.Errorf("got %+v and %+v", in, data)

@@ -1,16 +1,15 @@
 package query_test
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -28,9 +27,7 @@ func TestAppendResult(t *testing.T) {
 		"<CreatedTime>2026-01-02T03:04:05.678Z</CreatedTime><MinSize>0</MinSize><Instances></Instances>" +
 		"<VPCZoneIdentifier></VPCZoneIdentifier></DescribeResult>" +
 		"<ResponseMetadata><RequestId>r-1</RequestId></ResponseMetadata></DescribeResponse>"
-	if string(got) != want {
-		t.Errorf("got  %s\nwant %s", got, want)
-	}
+	require.Equal(t, want, string(got))
 }
 
 func TestAppendEC2Result(t *testing.T) {
@@ -44,9 +41,7 @@ func TestAppendEC2Result(t *testing.T) {
 	}{VpcID: "vpc-1", Names: []string{"a"}, Raw: "<x/>", NewKind: map[string]string{"left": "out"}})
 	want := `<DescribeResponse xmlns="http://ec2.amazonaws.com/doc/2016-11-15/"><requestId>r-1</requestId>` +
 		"<vpcId>vpc-1</vpcId><count>0</count><nameSet><item>a</item></nameSet><raw><x/></raw></DescribeResponse>"
-	if string(got) != want {
-		t.Errorf("got  %s\nwant %s", got, want)
-	}
+	require.Equal(t, want, string(got))
 }
 
 func TestTheSDKReadsErrors(t *testing.T) {
@@ -54,12 +49,10 @@ func TestTheSDKReadsErrors(t *testing.T) {
 	client := newClient(func([]byte) (int, []byte) { return http.StatusInternalServerError, reply })
 	_, err := client.DescribeAccountLimits(t.Context(), nil)
 	var fault *types.ResourceContentionFault
-	if !errors.As(err, &fault) || fault.ErrorMessage() != "a <b>" || !strings.Contains(err.Error(), "RequestID: r-1") {
-		t.Errorf("got %v", err)
-	}
-	if !strings.Contains(string(reply), "<Type>Receiver</Type>") {
-		t.Errorf("a 500 is not the receiver's fault in %s", reply)
-	}
+	require.ErrorAs(t, err, &fault)
+	require.Equal(t, "a <b>", fault.ErrorMessage())
+	require.ErrorContains(t, err, "RequestID: r-1")
+	require.Contains(t, string(reply), "<Type>Receiver</Type>")
 }
 
 func describedGroup(instances int) *autoscaling.DescribeAutoScalingGroupsOutput {

@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -165,14 +166,10 @@ func TestKnownMembers(t *testing.T) {
 	}
 	want := strings.Join(slices.Sorted(maps.Keys(lines)), "")
 	if *update {
-		if err := os.WriteFile("members.txt", []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, os.WriteFile("members.txt", []byte(want), 0o644))
 	}
 	got, err := os.ReadFile("members.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	if diff := cmp.Diff(strings.ReplaceAll(string(got), "\r\n", "\n"), want); diff != "" {
 		t.Errorf("the SDK's input members changed. Model the new ones, then run this test with -update:\n%s", diff)
 	}

@@ -3,10 +3,14 @@ package rules_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 )
 
 // names are what {name} stands for in a transcript.
@@ -124,7 +128,7 @@ func (n names) check(text string, r reply) error {
 	case operator == "absent" && len(got) > 0:
 		return fmt.Errorf("it is present: %q", joined)
 	case operator == "absent":
-		return nil
+		return couldBePresent(r.subject, path)
 	case len(got) == 0:
 		return errors.New("it is absent")
 	case operator == "=":
@@ -145,9 +149,49 @@ func (n names) check(text string, r reply) error {
 	}
 }
 
+// couldBePresent keeps a slip in a path from passing for an absent member.
+func couldBePresent(subject *node, path string) error {
+	steps := strings.Split(path, ".")
+	last, parent := steps[len(steps)-1], strings.TrimRight(strings.Join(steps[:len(steps)-1], "."), ".*")
+	switch {
+	case parent != "" && len(subject.find(parent)) == 0:
+		return fmt.Errorf("so is %s", parent)
+	case last != "*" && !replyMembers()[last]:
+		return fmt.Errorf("no reply has a member %s", last)
+	}
+	return nil
+}
+
+// replyMembers are the names of the members, at any depth, of the SDK's outputs.
+var replyMembers = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	var visit func(reflect.Type)
+	visit = func(t reflect.Type) {
+		if kind := t.Kind(); kind == reflect.Pointer || kind == reflect.Slice {
+			visit(t.Elem())
+		} else if kind == reflect.Struct && strings.Contains(t.PkgPath(), "autoscaling") {
+			for _, field := range reflect.VisibleFields(t) {
+				names[field.Name] = true
+				visit(field.Type)
+			}
+		}
+	}
+	client := reflect.TypeFor[*autoscaling.Client]()
+	for i := range client.NumMethod() {
+		visit(client.Method(i).Type.Out(0))
+	}
+	return names
+})
+
+// slip matches the refusals that a mistake in a transcript would get, whatever rule it is about.
+var slip = regexp.MustCompile(`validation errors? detected|is not valid: it must be|AutoScalingGroup name not found`)
+
 func (n names) checkRefusal(want string, r reply) error {
 	if r.refusal() == "" {
 		return errors.New("the call succeeded")
+	}
+	if want == "VE {*}" && slip.MatchString(r.refusal()) {
+		return fmt.Errorf("got %q, which must be expected in so many words", r.refusal())
 	}
 	if message, ok := strings.CutPrefix(want, "VE "); ok {
 		want = "400 ValidationError " + message

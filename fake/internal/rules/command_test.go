@@ -55,8 +55,8 @@ func (s *session) command(text string) (reply, error) {
 		return reply{}, err
 	}
 	switch word {
-	case "ec2":
-		return s.call(ec2API, rest)
+	case "ec2", "elb", "sqs":
+		return s.call(otherAPIs[word], rest)
 	case "create":
 		return s.create(rest)
 	case "group":

@@ -53,6 +53,7 @@ func readPage(t *testing.T) page {
 		}
 		p.rules[id] = r
 	}
+	require.NotEmpty(t, p.rules)
 	return p
 }
 
@@ -102,7 +103,6 @@ func TestPageAndTestsCoverTheSameRules(t *testing.T) {
 // A rule's row links to the file of its test, where a transcript's heading says the same as the row.
 func TestEveryRowLinksToItsTest(t *testing.T) {
 	p := readPage(t)
-	require.NotEmpty(t, p.rules)
 	for id, r := range p.rules {
 		link := regexp.MustCompile(`(?m)^\[` + regexp.QuoteMeta(r.file) + `\]: (.+)$`).FindStringSubmatch(p.text)
 		require.NotNil(t, link, "%s: the link %s is not defined", id, r.file)

@@ -1,8 +1,9 @@
 package rules_test
 
 import (
-	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // TestWrongExpectationsFail shows that each kind of check can fail, and says why.
@@ -28,6 +29,10 @@ func TestWrongExpectationsFail(t *testing.T) {
 		{"group\n  MaxSize = 5", `got "4"`},
 		{"group\n  MaxSize != {n}", `got "4"`},
 		{"group\n  MaxSize absent", "it is present"},
+		{"group\n  Misspelt absent", "no reply has a member Misspelt"},
+		{"group\n  WarmPoolConfiguration.MinSize absent", "so is WarmPoolConfiguration"},
+		{"desired five\n  ! VE {*}", "in so many words"},
+		{"SetDesiredCapacity web\n  ! VE {*}", "in so many words"},
 		{"group\n  Misspelt =", "it is absent"},
 		{"group\n  Misspelt != 4", "it is absent"},
 		{"group\n  Instances.*.InstanceId ~ {i1}", "got ["},
@@ -54,8 +59,6 @@ func TestWrongExpectationsFail(t *testing.T) {
 		if err == nil {
 			err = play(t.Context(), all["SET-00"][0], 0)
 		}
-		if err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s\ngot:  %v\nwant: an error with %q", c.steps, err, c.want)
-		}
+		require.ErrorContains(t, err, c.want, c.steps)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+	"github.com/stretchr/testify/require"
 )
 
 // sdkTests are for what a transcript cannot say: concurrent calls, the SDK's retries and errors, and loops. A rule may
@@ -39,9 +40,7 @@ type script struct {
 func newScript(t *testing.T, seed uint64, steps ...string) script {
 	t.Helper()
 	session, err := newSession(t.Context(), seed, "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	s := script{session, t, autoscaling.NewFromConfig(session.cloud.Config())}
 	s.do(steps...)
 	return s
@@ -59,9 +58,8 @@ func (s script) do(steps ...string) {
 func (s script) describe() types.AutoScalingGroup {
 	s.t.Helper()
 	out, err := s.client.DescribeAutoScalingGroups(s.ctx, &autoscaling.DescribeAutoScalingGroupsInput{})
-	if err != nil || len(out.AutoScalingGroups) != 1 {
-		s.t.Fatalf("describe: %+v, %v", out, err)
-	}
+	require.NoError(s.t, err)
+	require.Len(s.t, out.AutoScalingGroups, 1)
 	return out.AutoScalingGroups[0]
 }
 
@@ -74,9 +72,7 @@ func (s script) race(n int, call func(i int) error) {
 		wg.Go(func() { errs[i] = call(i) })
 	}
 	wg.Wait()
-	if err := errors.Join(errs...); err != nil {
-		s.t.Fatal(err)
-	}
+	require.NoError(s.t, errors.Join(errs...))
 }
 
 func racingSetsLeaveOneValue(t *testing.T) {
@@ -88,9 +84,7 @@ func racingSetsLeaveOneValue(t *testing.T) {
 		return err
 	})
 	desired := *s.describe().DesiredCapacity
-	if desired != 2 && desired != 4 && desired != 6 {
-		t.Fatalf("desired is %d after calls for 2, 4 and 6", desired)
-	}
+	require.Contains(t, []int32{2, 4, 6}, desired)
 	s.do(fmt.Sprintf("over 1h live=1..%d", desired))
 }
 
@@ -129,9 +123,7 @@ func tiesAreBrokenAtRandom(t *testing.T) {
 		s := newScript(t, seed, "given 0/3/3", "desired 1", "settle", "is 0/1/3 ?last=InService")
 		survivors[s.nameOf(s.names["last"])] = true
 	}
-	if len(survivors) != 3 {
-		t.Errorf("of three like instances, only %v ever survived a scale-in", survivors)
-	}
+	require.Len(t, survivors, 3, "instances that ever survived a scale-in")
 }
 
 func heartbeatsRunOut(t *testing.T) {
@@ -156,12 +148,8 @@ func refreshesArePaged(t *testing.T) {
 		out, err := s.client.DescribeInstanceRefreshes(s.ctx, &autoscaling.DescribeInstanceRefreshesInput{
 			AutoScalingGroupName: web, MaxRecords: size,
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := len(out.InstanceRefreshes); got != want {
-			t.Errorf("MaxRecords %d gave %d refreshes, not %d", aws.ToInt32(size), got, want)
-		}
+		require.NoError(t, err)
+		require.Len(t, out.InstanceRefreshes, want)
 	}
 }
 
@@ -173,16 +161,15 @@ func contentionIsRetried(t *testing.T) {
 		})
 		return err
 	}
-	if err := update(3); err != nil {
-		t.Fatalf("the third attempt should have succeeded: %v", err)
-	}
+	require.NoError(t, update(3), "the third attempt")
 
 	s.do("inject refusal Code=ResourceContention Times=3")
 	var contention *types.ResourceContentionFault
 	var response *smithyhttp.ResponseError
-	if err := update(4); !errors.As(err, &contention) || !errors.As(err, &response) || response.HTTPStatusCode() != 500 {
-		t.Fatalf("got %v, not ResourceContention with status 500", err)
-	}
+	err := update(4)
+	require.ErrorAs(t, err, &contention)
+	require.ErrorAs(t, err, &response)
+	require.Equal(t, 500, response.HTTPStatusCode())
 	s.do("is 0/0/3")
 	s.race(8, func(int) error { return update(5) })
 }
@@ -220,9 +207,7 @@ func retriesAfterALostReply(t *testing.T) {
 		}, "is 0/6/9 InService*6"},
 	} {
 		s.do("policy up AdjustmentType=ChangeInCapacity ScalingAdjustment=1", "inject lost-reply Times=1")
-		if err := retried.call(); err != nil {
-			t.Fatal(err)
-		}
+		require.NoError(t, retried.call())
 		s.do("settle", retried.then)
 	}
 }
@@ -231,7 +216,5 @@ func errorsBecomeTheSDKsTypes(t *testing.T) {
 	s := newScript(t, 0, "given 0/1/2")
 	_, err := s.client.DeleteAutoScalingGroup(s.ctx, &autoscaling.DeleteAutoScalingGroupInput{AutoScalingGroupName: web})
 	var inUse *types.ResourceInUseFault
-	if !errors.As(err, &inUse) || inUse.ErrorCode() != "ResourceInUse" {
-		t.Errorf("got %v, not a ResourceInUseFault", err)
-	}
+	require.ErrorAs(t, err, &inUse)
 }

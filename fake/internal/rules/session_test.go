@@ -123,6 +123,8 @@ type service struct {
 var (
 	autoScalingAPI = service{"2011-01-01", ".member."}
 	ec2API         = service{"2016-11-15", "."}
+	// otherAPIs are called by a command of that name.
+	otherAPIs = map[string]service{"ec2": ec2API, "elb": {"2012-06-01", ".member."}, "sqs": {"2012-11-05", "."}}
 )
 
 func (s *session) post(params url.Values) (reply, error) {

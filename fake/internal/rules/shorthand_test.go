@@ -50,10 +50,10 @@ func expandShorthand(call, rest string) string {
 
 func predefinedNames() names {
 	return names{
-		"ami":      "ami-0123456789abcdef0",
-		"stranger": "i-0123456789abcdef0",
-		"space":    " ",
-		"topic":    "arn:aws:sns:us-east-1:123456789012:news",
+		"ami":     "ami-0123456789abcdef0",
+		"unknown": "i-0123456789abcdef0",
+		"space":   " ",
+		"topic":   "arn:aws:sns:us-east-1:123456789012:news",
 
 		"v1":     "LaunchTemplate=(LaunchTemplateName=app Version=1)",
 		"v2":     "LaunchTemplate=(LaunchTemplateName=app Version=2)",

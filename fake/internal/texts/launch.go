@@ -92,8 +92,8 @@ var (
 	CouldNotLaunch    = fromAWS("FAIL-03", inReply, "Could not launch %s Instances. %s - %s")
 	SpotUnfulfillable = fromAWS("FAIL-04", inReply,
 		"Unable to fulfill capacity due to your request configuration. Please adjust your request and try again.")
-	TemplateUnusable   = ours(inReply, "The group's launch template cannot be used. %s")
-	TemplateGone       = ours(inReply, "It no longer exists.")
-	NoTypeMeetsRequest = ours(inReply,
+	TemplateStoppedWorking = ours(inReply, "The group's launch template cannot be used. %s")
+	TemplateGone           = ours(inReply, "It no longer exists.")
+	NoTypeMeetsRequest     = ours(inReply,
 		"No instance type that asgkit knows meets the instance requirements; add one to Options.InstanceTypes.")
 )

@@ -19,6 +19,8 @@ var (
 	RollbackToAlias = fromAWS("REFR-13", irreversible, "This Auto Scaling group's launch template version isn't compatible "+
 		"with a rollback. Rollbacks are not supported when the Auto Scaling group uses the launch template's '$Latest' or "+
 		"'$Default' version.")
+	RollbackToParameter = ours(irreversible,
+		"A group whose launch template takes its image from a Systems Manager parameter cannot be rolled back.")
 	RollbackWithoutChange = ours(irreversible, "A refresh without a desired configuration cannot be rolled back.")
 
 	MaxHealthyAlone = fromAWS("REFR-08", validation, "MinHealthyPercentage is required to use MaxHealthyPercentage. Specify "+
