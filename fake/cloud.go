@@ -97,7 +97,9 @@ func (c *Cloud) locked(f func(w *world, now time.Time)) bool {
 	w, now := c.world.Load(), c.clock.read(base)
 	w.catchUp(now)
 	f(w, now)
-	w.catchUp(c.clock.read(base)) // what f has set off may take no time
+	if len(c.followers.list) > 0 || c.alarm.users > 0 { // if nobody waits for it, the next visit is soon enough
+		w.catchUp(c.clock.read(base)) // what f has set off may take no time
+	}
 	c.setAlarm(w)
 	return len(c.followers.waiting) > 0
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"strconv"
+	"time"
 )
 
 var _ http.Handler = (*Cloud)(nil)
@@ -22,6 +23,10 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(x.call.Status)
 		_, _ = w.Write(body) // a client that has gone cannot be told
 	})
+	if x.call.Applied { // what the write has set off is worked out while the client reads the reply
+		_ = http.NewResponseController(w).Flush()
+		c.visit(func(*world, time.Time) {})
+	}
 }
 
 // answer sets the headers of the exchange's reply and calls send with its body, which send must not keep.
