@@ -120,6 +120,13 @@ func liveHeap() float64 {
 }
 
 // The targets are a ratio of at most 15, and at most 2,048 bytes an instance.
+func BenchmarkNew(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		fake.New(fake.Options{})
+	}
+}
+
 func BenchmarkWholeLife(b *testing.B) {
 	// Each run starts from a collected heap. Otherwise the small one fits in what the large one left, and never pays for
 	// a collection. It runs ten times, so that both sizes meet as much of the machine's noise.

@@ -170,8 +170,8 @@ func checkFault(f Fault, more ...func(Fault) error) error {
 	if f.Kind.fields() == nil {
 		return fmt.Errorf("fault kind %q is not one of %v", f.Kind,
 			[]FaultKind{
-				Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, ReverseOrder, DuplicateMessage, LateMessage,
-				LaunchFailure, SlowDrain,
+				Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, ReverseOrder,
+				DuplicateMessage, LateMessage, LaunchFailure, SlowDrain,
 			})
 	}
 	for _, check := range append([]func(Fault) error{checkFields, checkValues}, more...) {

@@ -115,7 +115,7 @@ func TestBadHooksAreRefusedInAWSsWords(t *testing.T) { // NOTE-02, NOTE-03
 	r.call(putDrain + onEnd + strings.Replace(toJobs, "jobs", "never-heard-of", 1))
 }
 
-func TestAHookWhoseQueueHasGoneTakesItsDefaultAtOnce(t *testing.T) { // HOOK-07
+func TestAHookWhoseQueueHasGoneTakesItsDefaultBeforeItsTimeout(t *testing.T) { // HOOK-07
 	r := newQueueRig(t, fake.Options{Now: epoch, Timing: &capacity.Timing{}})
 	r.call(putDrain + onEnd + toJobs)
 	require.NoError(t, r.set(2))
@@ -123,7 +123,18 @@ func TestAHookWhoseQueueHasGoneTakesItsDefaultAtOnce(t *testing.T) { // HOOK-07
 	r.sqs("DeleteQueue", "{}")
 	r.call(putDrain + "&HeartbeatTimeout=600") // it names no target, and so tests none
 	require.NoError(t, r.set(1))
+	r.advance(30 * time.Second)
 	require.Equal(t, 2, r.web().Counts().Instances, "the first still waits, and the second has gone")
+}
+
+func TestLaunchesThatCannotNotifyDoNotStopTheClock(t *testing.T) { // HOOK-07
+	r := newQueueRig(t, fake.Options{Now: epoch, Timing: &capacity.Timing{}})
+	r.call(putDrain + "&LifecycleTransition=autoscaling:EC2_INSTANCE_LAUNCHING" + toJobs)
+	r.sqs("DeleteQueue", "{}")
+	require.NoError(t, r.set(4))
+	r.advance(time.Minute)
+	require.Equal(t, 3, r.web().Counts().InService)
+	require.Greater(t, len(r.Instances()), 4, "the launch was not tried again")
 }
 
 func TestTheEndOfALaunchIsAnEvent(t *testing.T) { // NOTE-08

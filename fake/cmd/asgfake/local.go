@@ -20,7 +20,8 @@ type browserGuard struct {
 }
 
 func (g *browserGuard) check(r *http.Request) error {
-	if host := (&url.URL{Host: r.Host}).Hostname(); g.checksHost && host != "" && host != g.listenHost && !isThisMachine(host) {
+	host := (&url.URL{Host: r.Host}).Hostname()
+	if g.checksHost && host != "" && host != g.listenHost && !isThisMachine(host) {
 		return fmt.Errorf("the Host %.100q is not this machine's; use localhost or 127.0.0.1, or see -listen", r.Host)
 	}
 	if r.Method != http.MethodPost { // net/http takes a GET to be safe, but the Query protocol can write with one

@@ -33,6 +33,10 @@ type Notifier struct {
 	refreshes   map[string]refreshStage // by group
 }
 
+// giveUpDelay is how long it takes to find a queue gone. AWS's figure is not known. With none, a group whose launches are
+// abandoned in this way could launch for ever at one instant.
+const giveUpDelay = 30 * time.Second
+
 type undelivered struct {
 	at     time.Time
 	group  *group
@@ -71,9 +75,9 @@ func (n *Notifier) Next() (time.Time, bool) {
 
 // CatchUp gives the hooks that could not be notified their default results.
 func (n *Notifier) CatchUp(now time.Time) {
-	due := n.undelivered
-	n.undelivered = nil
-	for _, u := range due {
+	for len(n.undelivered) > 0 && !n.undelivered[0].at.After(now) {
+		u := n.undelivered[0]
+		n.undelivered = n.undelivered[1:]
 		_ = n.service.apply(now, u.group, nil, u.answer) // the wait may have ended in another way
 	}
 }
@@ -164,7 +168,7 @@ func (n *Notifier) hookCalled(g *group, e capacity.HookCalled) {
 		hooks := g.core.Hooks()
 		if at := slices.IndexFunc(hooks, func(h capacity.Hook) bool { return h.Name == a.Hook }); at >= 0 {
 			answer := capacity.CompleteAction{Hook: a.Hook, Token: a.Token, Result: hooks[at].Default}
-			n.undelivered = append(n.undelivered, undelivered{e.At, g, answer})
+			n.undelivered = append(n.undelivered, undelivered{e.At.Add(giveUpDelay), g, answer})
 		}
 	}
 	n.outbox.Publish(e.At, eventSource, detailType, []string{g.arn}, actionDetail{

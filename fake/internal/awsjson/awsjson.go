@@ -90,8 +90,8 @@ func Params(body []byte) url.Values {
 }
 
 func flatten(params url.Values, key string, value any) {
-	const maxKeyLength = 512 // or deep nesting would cost the square of the body's size
-	if len(key) > maxKeyLength {
+	const maxKeyLength, maxParams = 512, 20_000 // or the keys could take far more memory than the body
+	if len(key) > maxKeyLength || len(params) == maxParams {
 		return
 	}
 	switch value := value.(type) {

@@ -5,7 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
-	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
@@ -22,9 +22,9 @@ type attributeValue struct {
 func (v attributeValue) content() (kind byte, content []byte) {
 	dataType, _, _ := strings.Cut(v.DataType, ".")
 	raw, err := base64.StdEncoding.DecodeString(v.BinaryValue)
-	_, isNumber := new(big.Float).SetString(v.StringValue)
+	_, notNumber := strconv.ParseFloat(v.StringValue, 64)
 	switch {
-	case dataType == "String" && v.StringValue != "", dataType == "Number" && isNumber:
+	case dataType == "String" && v.StringValue != "", dataType == "Number" && notNumber == nil:
 		return 1, []byte(v.StringValue)
 	case dataType == "Binary" && err == nil && len(raw) > 0:
 		return 2, raw

@@ -1,20 +1,17 @@
 package texts
 
-const (
-	hookChecks = "aws/aws-emulator-evaluation-suite"
-	hookTrials = "badmintoncryer/cdk-preflight, rules/autoscaling/pf-asg-lh-*"
-)
+const hookChecks = "aws/aws-emulator-evaluation-suite"
 
 // The refusals of PutLifecycleHook, and of the hooks given to CreateAutoScalingGroup.
 var (
 	HookTransition = fromAWS(hookChecks, validation, "'LifecycleTransition' must be one of: "+
 		"autoscaling:EC2_INSTANCE_LAUNCHING, autoscaling:EC2_INSTANCE_TERMINATING")
 	HookDefaultResult = fromAWS(hookChecks, validation, "'DefaultResult' must be one of: CONTINUE, ABANDON")
-	HookTimeout       = fromAWS(hookTrials, validation, "HeartbeatTimeout must be between 30 and 7200 seconds")
-	HookTargetNotARN  = fromAWS(hookTrials, validation, "'NotificationTargetARN' must be a valid ARN.")
-	HookNeedsTarget   = fromAWS(hookTrials, validation,
+	HookTimeout       = fromAWS(preflight, validation, "HeartbeatTimeout must be between 30 and 7200 seconds")
+	HookTargetNotARN  = fromAWS(preflight, validation, "'NotificationTargetARN' must be a valid ARN.")
+	HookNeedsTarget   = fromAWS(preflight, validation,
 		"'NotificationTargetARN' parameter required when 'RoleARN' parameter is specified")
-	HookFunctionWithRole = fromAWS(hookTrials, validation, "'RoleARN' parameter should not be specified when "+
+	HookFunctionWithRole = fromAWS(preflight, validation, "'RoleARN' parameter should not be specified when "+
 		"'NotificationTargetARN' is a Lambda function. Remove 'RoleARN' from your request and try again.")
 	HookNeedsRole = fromAWS("NOTE-03", validation,
 		"'RoleARN' parameter required when 'NotificationTargetARN' parameter is specified")
