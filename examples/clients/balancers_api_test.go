@@ -283,3 +283,26 @@ func TestELBWaitersOfSDKv2(t *testing.T) {
 		check(t, elb.NewLoadBalancersDeletedWaiter(client).Wait(ctx, front, time.Hour))
 	})
 }
+
+func TestALoadBalancerHoldsItsNetworkAndKeepsToItsVPC(t *testing.T) {
+	b, ctx := newBalanced(t), t.Context()
+	network := ec2.NewFromConfig(b.cloud.Config())
+	vpc := must(network.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: aws.String("10.0.0.0/16")}))(t).Vpc.VpcId
+	subnet := must(network.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: aws.String("10.0.0.0/24")}))(t).Subnet.SubnetId
+	create := &elb.CreateLoadBalancerInput{Name: aws.String("edge"), Type: "network", Subnets: []string{*subnet}}
+	balancer := must(b.balancer.CreateLoadBalancer(ctx, create))(t).LoadBalancers[0]
+	require.Equal(t, vpc, balancer.VpcId)
+
+	in := targetGroupInput("edge", "")
+	in.VpcId = vpc
+	arn := must(b.balancer.CreateTargetGroup(ctx, in))(t).TargetGroups[0].TargetGroupArn
+	require.Contains(t, refusalOf(b.attach(*arn)), "must be in the group's VPC", "LB-08")
+	require.Equal(t, "InvalidTarget",
+		codeOf(b.balancer.RegisterTargets(ctx, &elb.RegisterTargetsInput{TargetGroupArn: arn, Targets: targets(b.first)})))
+	require.Equal(t, "InvalidConfigurationRequest", codeOf(b.listen(b.createLoadBalancer("other", "a", "b"), 80, arn)))
+
+	require.Equal(t, "DependencyViolation", codeOf(network.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: subnet})))
+	must(b.balancer.DeleteLoadBalancer(ctx, &elb.DeleteLoadBalancerInput{LoadBalancerArn: balancer.LoadBalancerArn}))(t)
+	must(network.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: subnet}))(t)
+	require.Equal(t, "SubnetNotFound", codeOf(b.balancer.CreateLoadBalancer(ctx, create)))
+}

@@ -85,11 +85,9 @@ func (s *Service) mirrorChecks(now time.Time, c capacity.Disturb) {
 
 // subnetFor returns the subnet that a new instance lands in.
 func (s *Service) subnetFor(g *group, instanceID, zone string) string {
-	switch subnets := g.spec.subnets[zone]; {
+	switch subnets := s.liveSubnets(g.spec, zone); {
 	case g.pinnedSubnet != "":
 		return g.pinnedSubnet
-	case len(subnets) == 0:
-		return s.machines.DefaultSubnet(zone)
 	case len(subnets) == 1:
 		return subnets[0]
 	default:

@@ -19,7 +19,7 @@ import (
 // for concurrent use.
 type Service struct {
 	account  query.Account
-	machines undeletable
+	machines *ec2.Service
 
 	// The maps are made on first use, since most clouds need none. The first three are by ARN, the fourth by name.
 	targetGroups  map[string]*targetGroup
@@ -35,7 +35,7 @@ type Service struct {
 
 // New returns a Service with no load balancers, whose instances are those of machines.
 func New(account query.Account, machines *ec2.Service) *Service {
-	return &Service{account: account, machines: undeletable{machines}}
+	return &Service{account: account, machines: machines}
 }
 
 // newID returns 16 hex digits that follow from the seed.
