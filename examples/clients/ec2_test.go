@@ -29,6 +29,10 @@ func TestEveryEC2Operation(t *testing.T) {
 		id := launch(t, client, subnet, template)
 		useTags(t, client, id)
 		useLifecycle(t, client, id)
+		useImages(t, client)
+		useSecurityGroups(t, client, subnet)
+		useFleets(t, client, subnet, template)
+		deleteNetwork(t, client, subnet)
 		must(client.DeleteLaunchTemplate(t.Context(), &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: template}))(t)
 		check(t, cloud.Unmodelled())
 
@@ -114,6 +118,9 @@ func useInstanceTypes(t *testing.T, client *ec2.Client) {
 		"GpuInfo": {"Gpus": [{"Count": 1, "Manufacturer": "NVIDIA"}]}, "BurstablePerformanceSupported": false,
 		"ProcessorInfo": {"SupportedArchitectures": ["x86_64"]}, "SupportedUsageClasses": ["on-demand", "spot"],
 		"NetworkInfo": {"MaximumNetworkInterfaces": 3, "Ipv4AddressesPerInterface": 10}}]`)
+	has(t, must(client.DescribeInstanceTypeOfferings(t.Context(), &ec2.DescribeInstanceTypeOfferingsInput{
+		Filters: filter("instance-type", "g4dn.xlarge"),
+	}))(t).InstanceTypeOfferings, `[{"InstanceType": "g4dn.xlarge", "LocationType": "region", "Location": "us-east-1"}]`)
 }
 
 func useNetworks(t *testing.T, client *ec2.Client) types.Subnet {
@@ -247,17 +254,32 @@ func useLifecycle(t *testing.T, client *ec2.Client, id string) {
 }
 
 func TestLaunchTemplateDataReadsBackWhole(t *testing.T) {
-	client := ec2.NewFromConfig(fake.New(fake.Options{}).Config())
-	var data types.RequestLaunchTemplateData
-	fill(reflect.ValueOf(&data).Elem(), func(member) bool { return true })
-	name := aws.String("everything")
-	must(client.CreateLaunchTemplate(t.Context(), &ec2.CreateLaunchTemplateInput{
-		LaunchTemplateName: name, LaunchTemplateData: &data,
-	}))(t)
-	out := must(client.DescribeLaunchTemplateVersions(t.Context(), &ec2.DescribeLaunchTemplateVersionsInput{
-		LaunchTemplateName: name,
-	}))(t)
-	has(t, out.LaunchTemplateVersions[0].LaunchTemplateData, string(must(json.Marshal(data))(t)))
+	// EC2 refuses some members together, so each variant leaves some out.
+	for _, variant := range []func(*types.RequestLaunchTemplateData){
+		func(data *types.RequestLaunchTemplateData) { data.InstanceRequirements = nil },
+		func(data *types.RequestLaunchTemplateData) {
+			r := data.InstanceRequirements
+			data.InstanceType, r.AllowedInstanceTypes, r.SpotMaxPricePercentageOverLowestPrice = "", nil, nil
+		},
+		func(data *types.RequestLaunchTemplateData) {
+			r := data.InstanceRequirements
+			data.InstanceType, r.ExcludedInstanceTypes, r.MaxSpotPriceAsPercentageOfOptimalOnDemandPrice = "", nil, nil
+		},
+	} {
+		client := ec2.NewFromConfig(fake.New(fake.Options{}).Config())
+		var data types.RequestLaunchTemplateData
+		fill(reflect.ValueOf(&data).Elem(), func(member) bool { return true })
+		data.UserData, data.MetadataOptions.HttpPutResponseHopLimit = aws.String("IyE="), aws.Int32(2)
+		variant(&data)
+		name := aws.String("everything")
+		must(client.CreateLaunchTemplate(t.Context(), &ec2.CreateLaunchTemplateInput{
+			LaunchTemplateName: name, LaunchTemplateData: &data,
+		}))(t)
+		out := must(client.DescribeLaunchTemplateVersions(t.Context(), &ec2.DescribeLaunchTemplateVersionsInput{
+			LaunchTemplateName: name,
+		}))(t)
+		has(t, out.LaunchTemplateVersions[0].LaunchTemplateData, string(must(json.Marshal(data))(t)))
+	}
 }
 
 func TestARetriedRunInstancesLaunchesOnce(t *testing.T) {

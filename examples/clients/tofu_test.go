@@ -2,9 +2,11 @@ package clients
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -22,15 +24,28 @@ func TestOpenTofu(t *testing.T) {
 	equal(t, "instances running after apply", countInState(cloud, "running"), 3)
 	tofu.run(t, "plan -detailed-exitcode -var size=3") // fails if there is anything to change
 
-	tofu.run(t, "apply -auto-approve -var size=0 -var image=ami-87654321")
+	tofu.run(t, "apply -auto-approve -var size=1 -var ubuntu=true")
 	check(t, cloud.Advance(5*time.Minute))
-	equal(t, "instances running at size zero", countInState(cloud, "running"), 0)
-	tofu.run(t, "plan -detailed-exitcode -var size=0 -var image=ami-87654321")
+	equal(t, "instances running after a second apply", countInState(cloud, "running"), 1)
+	tofu.run(t, "plan -detailed-exitcode -var size=1 -var ubuntu=true")
 
-	tofu.run(t, "destroy -auto-approve -var size=0")
+	tofu.run(t, "destroy -auto-approve -var size=1")
 	equal(t, "groups left", len(cloud.Groups()), 0)
 	equal(t, "volumes left", len(cloud.Volumes()), 0)
-	check(t, cloud.Unmodelled())
+
+	applied, unmodelled := map[string]bool{}, map[string]bool{}
+	for _, call := range cloud.Calls() {
+		applied[call.Operation] = applied[call.Operation] || call.Applied
+		if call.Unmodelled {
+			unmodelled[call.Operation] = true
+		}
+	}
+	for _, operation := range []string{"DeleteVpc", "DeleteQueue", "DeleteTargetGroup", "DeleteLaunchTemplate"} {
+		equal(t, operation+" took effect", applied[operation], true)
+	}
+	// The provider asks for these, and does without them.
+	equal(t, "unmodelled calls", slices.Sorted(maps.Keys(unmodelled)),
+		[]string{"DescribeNetworkAcls", "DescribeRouteTables", "GetInstanceUefiData"})
 }
 
 // newTofu prepares testdata/main.tf. The provider is an override, which needs no `tofu init` and so no registry.

@@ -9,7 +9,10 @@ provider "aws" {
   endpoints {
     autoscaling = var.endpoint
     ec2         = var.endpoint
+    elbv2       = var.endpoint
     iam         = var.endpoint
+    sqs         = var.endpoint
+    ssm         = var.endpoint
     sts         = var.endpoint
   }
 }
@@ -22,22 +25,91 @@ variable "size" {
   type = number
 }
 
-variable "image" {
-  type    = string
-  default = "ami-12345678"
+variable "ubuntu" {
+  type    = bool
+  default = false
 }
 
-data "aws_subnets" "default" {
+data "aws_ssm_parameter" "amazon_linux" {
+  name = "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64"
+}
+
+data "aws_ami" "ubuntu" {
+  most_recent = true
+  owners      = ["099720109477"]
   filter {
-    name   = "availability-zone"
-    values = ["us-east-1a", "us-east-1b"]
+    name   = "name"
+    values = ["ubuntu/images/*/ubuntu-noble-24.04-amd64-server-*"]
   }
+}
+
+data "aws_availability_zones" "all" {
+  state = "available"
+}
+
+resource "aws_vpc" "web" {
+  cidr_block           = "10.0.0.0/16"
+  enable_dns_hostnames = true
+  tags                 = { Name = "web" }
+}
+
+resource "aws_subnet" "web" {
+  count                   = 2
+  vpc_id                  = aws_vpc.web.id
+  cidr_block              = cidrsubnet(aws_vpc.web.cidr_block, 8, count.index)
+  availability_zone       = data.aws_availability_zones.all.names[count.index]
+  map_public_ip_on_launch = count.index == 0
+}
+
+resource "aws_security_group" "web" {
+  name_prefix = "web-"
+  vpc_id      = aws_vpc.web.id
+
+  ingress {
+    description = "HTTP"
+    protocol    = "tcp"
+    from_port   = 80
+    to_port     = 80
+    cidr_blocks = [aws_vpc.web.cidr_block]
+    self        = true
+  }
+  egress {
+    protocol         = "-1"
+    from_port        = 0
+    to_port          = 0
+    cidr_blocks      = ["0.0.0.0/0"]
+    ipv6_cidr_blocks = ["::/0"]
+  }
+}
+
+resource "aws_vpc_security_group_ingress_rule" "ssh" {
+  security_group_id            = aws_vpc.web.default_security_group_id
+  referenced_security_group_id = aws_security_group.web.id
+  ip_protocol                  = "tcp"
+  from_port                    = 22
+  to_port                      = 22
+}
+
+resource "aws_lb_target_group" "web" {
+  name                 = "web"
+  vpc_id               = aws_vpc.web.id
+  protocol             = "HTTP"
+  port                 = 80
+  deregistration_delay = 30
+
+  health_check {
+    path = "/healthz"
+  }
+}
+
+resource "aws_sqs_queue" "drain" {
+  name = "drain"
 }
 
 resource "aws_launch_template" "web" {
   name_prefix            = "web-"
   description            = "Web <servers> & more"
-  image_id               = var.image
+  image_id               = var.ubuntu ? data.aws_ami.ubuntu.id : data.aws_ssm_parameter.amazon_linux.insecure_value
   instance_type          = "t3.micro"
   user_data              = base64encode("#!/bin/sh\n")
   ebs_optimized          = true
@@ -65,7 +137,7 @@ resource "aws_launch_template" "web" {
   }
   network_interfaces {
     associate_public_ip_address = false
-    security_groups             = ["sg-12345678"]
+    security_groups             = [aws_security_group.web.id]
   }
   tag_specifications {
     resource_type = "volume"
@@ -78,7 +150,8 @@ resource "aws_autoscaling_group" "web" {
   min_size            = 0
   desired_capacity    = var.size
   max_size            = 5
-  vpc_zone_identifier = data.aws_subnets.default.ids
+  vpc_zone_identifier = aws_subnet.web[*].id
+  target_group_arns   = [aws_lb_target_group.web.arn]
 
   launch_template {
     id      = aws_launch_template.web.id
@@ -92,9 +165,24 @@ resource "aws_autoscaling_group" "web" {
 }
 
 resource "aws_autoscaling_lifecycle_hook" "drain" {
-  name                   = "drain"
+  name                    = "drain"
+  autoscaling_group_name  = aws_autoscaling_group.web.name
+  lifecycle_transition    = "autoscaling:EC2_INSTANCE_TERMINATING"
+  heartbeat_timeout       = 30
+  default_result          = "CONTINUE"
+  notification_target_arn = aws_sqs_queue.drain.arn
+  role_arn                = "arn:aws:iam::123456789012:role/drain"
+}
+
+resource "aws_autoscaling_policy" "cpu" {
+  name                   = "cpu"
   autoscaling_group_name = aws_autoscaling_group.web.name
-  lifecycle_transition   = "autoscaling:EC2_INSTANCE_TERMINATING"
-  heartbeat_timeout      = 30
-  default_result         = "CONTINUE"
+  policy_type            = "TargetTrackingScaling"
+
+  target_tracking_configuration {
+    target_value = 50
+    predefined_metric_specification {
+      predefined_metric_type = "ASGAverageCPUUtilization"
+    }
+  }
 }
