@@ -270,6 +270,7 @@ func TestLaunchTemplateDataReadsBackWhole(t *testing.T) {
 		var data types.RequestLaunchTemplateData
 		fill(reflect.ValueOf(&data).Elem(), func(member) bool { return true })
 		data.UserData, data.MetadataOptions.HttpPutResponseHopLimit = aws.String("IyE="), aws.Int32(2)
+		useEnumValues(reflect.ValueOf(&data))
 		variant(&data)
 		name := aws.String("everything")
 		must(client.CreateLaunchTemplate(t.Context(), &ec2.CreateLaunchTemplateInput{
@@ -279,6 +280,25 @@ func TestLaunchTemplateDataReadsBackWhole(t *testing.T) {
 			LaunchTemplateName: name,
 		}))(t)
 		has(t, out.LaunchTemplateVersions[0].LaunchTemplateData, string(must(json.Marshal(data))(t)))
+	}
+}
+
+// useEnumValues gives each enum within v the first of the values that the SDK lists for it.
+func useEnumValues(v reflect.Value) {
+	switch v = reflect.Indirect(v); v.Kind() {
+	case reflect.Struct:
+		for i := range v.NumField() {
+			useEnumValues(v.Field(i))
+		}
+	case reflect.Slice:
+		for i := range v.Len() {
+			useEnumValues(v.Index(i))
+		}
+	case reflect.String:
+		if values := v.MethodByName("Values"); values.IsValid() {
+			v.Set(values.Call(nil)[0].Index(0))
+		}
+	default:
 	}
 }
 

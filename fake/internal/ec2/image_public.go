@@ -41,7 +41,7 @@ var publicImages = sync.OnceValue(func() *imageCatalogue {
 // add gives the parameters to the image, in place of an earlier release.
 func (c *imageCatalogue) add(i image, name, description string, parameters ...string) {
 	i.id = idSource{}.format(imageKind.prefix, idSource{}.key(name))
-	i.name, i.description, i.parameter = name, description, strings.TrimPrefix(publicParameters, "/")+parameters[0]
+	i.name, i.description, i.parameter = name, description, strings.TrimPrefix(publicParameters, "/")+parameters[len(parameters)-1]
 	c.all, c.byID[i.id] = append(c.all, &i), &i
 	for _, parameter := range parameters {
 		c.byParameter[publicParameters+parameter] = &i

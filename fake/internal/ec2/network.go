@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
@@ -45,8 +46,14 @@ func defaultBlock(thirdByte, bits int) netip.Prefix {
 func (s *Service) createDefaultNetwork() {
 	s.defaultVPC = s.addVPC(resource{}, defaultBlock(0, 16), "default")
 	s.defaultVPC.dnsHostnames = true
-	for _, letter := range zoneLetters {
-		s.ensureZone(s.opts.Region + string(letter))
+	// Not through ensureZone, whose search for a free id every new cloud would pay for.
+	prefix, zones := zoneIDPrefix(regionOf(s.opts.Region+"a")), make([]zone, len(zoneLetters))
+	s.zones, s.defaultVPC.subnets = make([]*zone, 0, len(zones)), make([]*subnet, 0, len(zones))
+	for i := range zones {
+		z := &zones[i]
+		z.Zone = Zone{Name: s.opts.Region + zoneLetters[i:i+1], ID: prefix + strconv.Itoa(i+1)}
+		s.zones = append(s.zones, z)
+		z.defaultSubnet = s.addDefaultSubnet(z)
 	}
 }
 
