@@ -270,6 +270,8 @@ func TestLaunchTemplateDataReadsBackWhole(t *testing.T) {
 		var data types.RequestLaunchTemplateData
 		fill(reflect.ValueOf(&data).Elem(), func(member) bool { return true })
 		data.UserData, data.MetadataOptions.HttpPutResponseHopLimit = aws.String("IyE="), aws.Int32(2)
+		data.InstanceRequirements.AllowedInstanceTypes = []string{"m5.*"}
+		data.InstanceRequirements.ExcludedInstanceTypes = []string{"t2.*"}
 		useEnumValues(reflect.ValueOf(&data))
 		variant(&data)
 		name := aws.String("everything")

@@ -126,7 +126,7 @@ func FuzzCall(f *testing.F) {
 		after := w.everything()
 		if err != nil {
 			var e *query.Error
-			if !errors.As(err, &e) || e.Status/100 != 4 || after != before {
+			if !errors.As(err, &e) || e.Status/100 != 4 || after != before && !errors.Is(err, ErrPartlyApplied) {
 				t.Fatalf("got %#v; changed: %t", err, after != before)
 			}
 			body = AppendError(nil, e, "id")
