@@ -1,29 +1,34 @@
 package proptest
 
 import (
-	"fmt"
 	"math/rand/v2"
-	"os"
 	"testing"
-	"time"
 )
 
 // Check searches for a trace that breaks an invariant. If it finds one, it fails the test with the story of the shrunk
 // trace; if not, it logs what it exercised.
 //
 // Like rapid, it saves a failed trace under testdata/rapid, unless -rapid.nofailfile is given, and tries the traces
-// that it finds there first.
+// that it finds there first. With [Spec.KeepGoing] it does neither, since one failure is not to hide the rest.
 func Check(t *testing.T, spec Spec) {
 	t.Helper()
+	if spec.Known != "" && updatingKnown() {
+		conclude(t, spec, updateKnown(t, spec))
+		return
+	}
+	if spec.withDefaults().KeepGoing {
+		conclude(t, spec, Search(t, spec))
+		return
+	}
 	for _, file := range failFiles(t) {
-		trace, err := readTrace(file)
+		trace, _, err := readTrace(file)
 		if err != nil {
 			t.Fatal(err)
 		}
 		// A saved trace that no longer suits the controller is of no more interest.
 		if result := Play(t, spec, trace); result.Failure != nil && result.Failure.Invariant != Misuse {
 			result.Failure.origin = "This trace was saved in " + file + "."
-			report(t, spec, result)
+			conclude(t, spec, result)
 		}
 	}
 	result := Search(t, spec)
@@ -34,18 +39,18 @@ func Check(t *testing.T, spec Spec) {
 			f.origin += "\nIt is saved in " + file + ", and will be tried first."
 		}
 	}
-	report(t, spec, result)
+	conclude(t, spec, result)
 }
 
-// Search is [Check] for a test that expects a failure, or wants the figures. It does not fail the test, and reads and
-// writes no file. It needs t only to start synctest bubbles, so it cannot be called inside one.
+// Search is [Check] for a test that expects a failure, or wants the figures. It does not fail the test, and writes no
+// file. It needs t only to start synctest bubbles, so it cannot be called inside one.
 func Search(t *testing.T, spec Spec) Result {
 	t.Helper()
-	s, err := newSearch(t, spec)
+	h, err := newHarness(t, spec)
 	if err != nil {
 		return misuse(err)
 	}
-	return s.run()
+	return h.searchFor(tracesToTry())
 }
 
 // Replay runs one trace, from its text, and fails the test if an invariant breaks. Nothing is generated: the trace
@@ -56,26 +61,18 @@ func Replay(t *testing.T, spec Spec, text string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report(t, spec, Play(t, spec, trace))
+	conclude(t, spec, Play(t, spec, trace))
 }
 
 // Play is [Replay] with the verdict as a value. It does not fail the test.
 func Play(t *testing.T, spec Spec, trace Trace) Result {
 	t.Helper()
 	spec.Hazards = Hazards{Lag: spec.Hazards.Lag}
-	s, err := newSearch(t, spec)
+	h, err := newHarness(t, spec)
 	if err != nil {
 		return misuse(err)
 	}
-	o := s.try(trace)
-	if o.unfit != "" && o.violation == nil {
-		o.violation = &violation{invariant: Misuse, message: fmt.Sprintf("the controller has no method for %q", o.unfit)}
-	}
-	result := s.result(o)
-	if o.played().String() != trace.String() {
-		result.caveats = append(result.caveats, "some lines of the trace were never reached, so it may no longer test what it did")
-	}
-	return result
+	return h.replay(trace.trace)
 }
 
 // Fuzz makes a fuzz target that generates its traces from the fuzzer's input, so that coverage guides the search.
@@ -89,23 +86,18 @@ func Fuzz(f *testing.F, spec Spec) {
 		f.Add(input)
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
-		s, err := newSearch(t, spec)
+		h, err := newHarness(t, spec)
 		if err != nil {
-			report(t, spec, misuse(err))
+			conclude(t, spec, misuse(err))
 		}
-		s.shrinkTime = min(s.shrinkTime, 4*time.Second) // the fuzzer gives an input ten seconds
-		o := s.probe()
-		if o.violation == nil {
-			o = s.try(generate(&byteDice{input}, s.spec, o.able))
-		}
-		if result := s.result(s.explain(o)); result.Failure != nil {
-			report(t, spec, result)
+		if result := h.fuzz(input); result.Failure != nil {
+			conclude(t, spec, result)
 		}
 	})
 }
 
-// report is the one place where a result meets package testing.
-func report(t *testing.T, spec Spec, result Result) {
+// conclude is the one place where a result meets package testing.
+func conclude(t *testing.T, spec Spec, result Result) {
 	t.Helper()
 	if result.Failure == nil {
 		t.Log(result)
@@ -118,17 +110,5 @@ func report(t *testing.T, spec Spec, result Result) {
 			result.Failure.origin += "\nIts timeline is in " + spec.Timeline + "."
 		}
 	}
-	t.Fatal(result.Failure)
-}
-
-func readTrace(file string) (Trace, error) {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return Trace{}, fmt.Errorf("proptest: %w", err)
-	}
-	trace, err := ParseTrace(string(text))
-	if err != nil {
-		return Trace{}, fmt.Errorf("%s: %w", file, err)
-	}
-	return trace, nil
+	t.Fatal(result.report())
 }

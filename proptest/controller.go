@@ -2,16 +2,13 @@ package proptest
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/runner"
 )
 
 // Controller adapts the code under test. Every field is optional: the harness generates the steps, and checks the
@@ -20,7 +17,10 @@ import (
 type Controller struct {
 	// Grow asks for n more units of capacity.
 	Grow func(ctx context.Context, n int) error
-	// Remove asks for an instance to be removed. It may be one that is leaving already, or has just gone.
+	// Shrink asks for n fewer units and names no instance, as one does to take back a launch that has not happened.
+	Shrink func(ctx context.Context, n int) error
+	// Remove asks for an instance to be removed. It may be one that is leaving already, or has just gone. It is given an id
+	// exactly as Members returned it or, without Members, an instance id.
 	Remove func(ctx context.Context, instanceID string) error
 	// RemoveBatch asks for several different instances to be removed.
 	RemoveBatch func(ctx context.Context, instanceIDs []string) error
@@ -29,6 +29,10 @@ type Controller struct {
 	// Actions are steps of your own, by a name of letters, digits, '-' and '_'. Each is given a number from 0 to 9 to use
 	// as it likes.
 	Actions map[string]func(ctx context.Context, n int) error
+
+	// ForGroup returns the Grow, Shrink, Remove, RemoveBatch, Desired and Members of one of the further groups that
+	// [Groups.Driven] adds. Its other fields are not used.
+	ForGroup func(name string) Controller
 
 	// Reconcile makes one pass toward a target, which the harness changes now and then.
 	Reconcile func(ctx context.Context, target Target) error
@@ -58,9 +62,16 @@ type Controller struct {
 	// Drains promises that the controller calls [Env.Drain] for each instance that it chooses to end. That extends
 	// [NoCollateral] and [OncePerRemoval] to Reconcile, Run and Actions, whose intent the harness cannot otherwise know.
 	Drains bool
+	// Concurrent promises that the methods may be called from several goroutines at once. Two calls then overlap now and
+	// again, and take turns at each API call in an order that is part of the trace.
+	Concurrent bool
 
 	_ struct{}
 }
+
+// ErrSkip is for an adapter to return from a method whose precondition does not hold: a request that the controller's
+// real caller would never make. The step is then not judged.
+var ErrSkip = runner.ErrSkip
 
 // Target is what [Controller.Reconcile] works toward. It starts as the generated group's size, at revision 0.
 type Target struct {
@@ -80,6 +91,9 @@ type State struct {
 	Target Target
 	// Cloud gives the rest, such as EC2's instances and the call log.
 	Cloud *fake.Cloud
+	// ByController is true if one of [Invariants.Always] is being checked for a change that a call of the controller's
+	// brought about, at once or later. It is false for anyone else's change, and for the check after a step.
+	ByController bool
 
 	_ struct{}
 }
@@ -90,73 +104,30 @@ type Env struct {
 	Config aws.Config
 	// Group is the name of the group under test.
 	Group string
-	// Groups holds that name and those of its neighbours, sorted.
+	// Groups holds that name and those of the other generated groups, sorted.
 	Groups []string
+	// Queue is the URL of the queue that [Groups.Queue] adds.
+	Queue string
 	// Lag is the most that a read or a write lags: see [Hazards.Lag].
 	Lag time.Duration
 	// Cloud is the cloud itself: for a transport or a server, for following events, and for set-up. Every API call to it
 	// is judged as the controller's, whatever its credentials. Changes made through Cloud.Apply are someone else's.
 	Cloud *fake.Cloud
 
-	run *run
+	drain func(instanceID string, undo bool)
 }
 
 // Drain tells the harness that the controller has emptied an instance, and means it to go. See [Controller.Drains] and
 // [NoOrphans].
 func (e Env) Drain(instanceID string) {
-	if e.run != nil {
-		e.run.drain(instanceID)
+	if e.drain != nil {
+		e.drain(instanceID, false)
 	}
 }
 
 // Undrain tells the harness that the controller has put a drained instance back to work.
 func (e Env) Undrain(instanceID string) {
-	if e.run != nil {
-		e.run.undrain(instanceID)
+	if e.drain != nil {
+		e.drain(instanceID, true)
 	}
-}
-
-// abilities is what the generator and the judges need to know of a controller.
-type abilities struct {
-	grow, remove, batch, refresh, reconcile, run bool
-	members, drains                              bool
-	actions                                      []string
-}
-
-func (c Controller) abilities() abilities {
-	return abilities{
-		grow: c.Grow != nil, remove: c.Remove != nil || c.RemoveBatch != nil, batch: c.RemoveBatch != nil,
-		refresh: c.Refresh != nil, reconcile: c.Reconcile != nil, run: c.Run != nil,
-		members: c.Members != nil, drains: c.Drains, actions: slices.Sorted(maps.Keys(c.Actions)),
-	}
-}
-
-// choosesForItself reports whether the controller may act for reasons that no step states.
-func (a abilities) choosesForItself() bool {
-	return a.run || a.reconcile || len(a.actions) > 0
-}
-
-// onlyRuns reports whether there is nothing left to ask of the controller once Run has returned.
-func (a abilities) onlyRuns() bool {
-	return a.run && !a.grow && !a.remove && !a.reconcile && len(a.actions) == 0
-}
-
-func (c Controller) validate(spec Spec) error {
-	if c.Run != nil && spec.ManualClock {
-		return errors.New("Controller.Run needs virtual time, so it cannot be used with Spec.ManualClock")
-	}
-	if spec.Invariants.StrictSize && c.Desired == nil {
-		return errors.New("Invariants.StrictSize has nothing to judge without Controller.Desired")
-	}
-	for name, action := range c.Actions {
-		if action == nil || !isName(name) {
-			return fmt.Errorf("Controller.Actions[%q] needs a function, and a name of letters, digits, '-' and '_'", name)
-		}
-	}
-	for name, rule := range c.Invariants {
-		if rule == nil {
-			return fmt.Errorf("Controller.Invariants[%q] is nil", name)
-		}
-	}
-	return nil
 }

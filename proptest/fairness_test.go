@@ -87,11 +87,11 @@ func TestHazardsCatchWhatTheyShould(t *testing.T) {
 		want    proptest.Invariant
 		most    int
 	}{
-		": lost-reply 3":  {plainSpec(false), proptest.Hazards{LostReplies: true}, proptest.SizeAgrees, 2},
-		"lowered desired": {onlyGrows, proptest.Hazards{LostReplies: true}, proptest.NoCollateral, 3},
-		": stale-read":    {plainSpec(true), proptest.Hazards{StaleReads: true}, proptest.SizeAgrees, 2},
-		": late-write":    {strict, proptest.Hazards{LateWrites: true}, proptest.SizeAgrees, 2},
-		"write 1: ":       {providerSpec(true), proptest.Hazards{Races: true, LaunchFailures: true}, proptest.NoCollateral, 6},
+		": lost-reply 3":       {plainSpec(false), proptest.Hazards{LostReplies: true}, proptest.SizeAgrees, 2},
+		"lowered desired":      {onlyGrows, proptest.Hazards{LostReplies: true}, proptest.NoCollateral, 3},
+		": stale-read":         {plainSpec(true), proptest.Hazards{StaleReads: true}, proptest.SizeAgrees, 2},
+		": late-write":         {strict, proptest.Hazards{LateWrites: true}, proptest.SizeAgrees, 2},
+		"before the next call": {providerSpec(true), proptest.Hazards{Races: true, LaunchFailures: true}, proptest.NoCollateral, 6},
 	} {
 		t.Run(needs, func(t *testing.T) {
 			t.Parallel()

@@ -3,7 +3,7 @@ package proptest
 // Invariant names a rule that a trace can break. Rules of your own take any other name.
 type Invariant string
 
-// The invariants. The first three are always on, as far as the [Controller] gives what they need. None counts a refusal
+// The invariants. The first four are always on, as far as the [Controller] gives what they need. None counts a refusal
 // at min, more instances than max, or AWS's own rebalancing and replacements against the controller.
 const (
 	// SizeAgrees holds if desired capacity is within [Controller.Desired] after each step. A stale read is no excuse for
@@ -12,31 +12,47 @@ const (
 	// The controller is not expected to know what it has not been told. It is excused at the start until it has read the
 	// group; after another writer's change, or a late write; after a stale read that hides such a change; and after it
 	// terminates an instance that had begun to leave since its last refresh. The excuse lasts until it sets the size, or
-	// until a Refresh or Reconcile succeeds with a fresh read more than two lags after its last write. After a method that
-	// moved the size and returned an error, it is excused in the same way, but only until its next successful write.
-	// A Refresh may decline to read, but at the end of a trace it loses the excuse once [Spec.Patience] has passed.
-	// [Invariants.StrictSize] leaves only the excuses of the start and of another writer.
+	// until a Refresh or Reconcile succeeds with a fresh read more than two lags after its last write. A Refresh may decline
+	// to read, but at the end of a trace it loses the excuse once [Spec.Patience] has passed. Every invariant honours these
+	// excuses, except for a write that follows a fresh read in the same step.
+	//
+	// After a method that moved the size and returned an error, the belief is excused until the next successful write. That
+	// write is not: the controller was told. [Invariants.StrictSize] leaves only the excuses of the start and of another
+	// writer.
 	SizeAgrees Invariant = "SizeAgrees"
 
-	// NoCollateral holds if the controller's writes never cost a busy instance: AWS picks none for a scale-in that the
-	// controller caused, and a removal ends no instance but those asked for. An instance is busy if it was in service when
-	// the step began, and has been neither drained nor named for removal.
+	// NoCollateral holds if no call of the controller's costs a busy instance, by whatever route and in whichever group, and
+	// none changes a neighbouring group. An instance is busy if it was in service and healthy when the step began, and has
+	// been neither drained nor named for removal. It is lost when it begins to terminate or its machine stops, and not when
+	// it is detached or put in standby.
 	//
-	// AWS has no conditional write, so overwriting another writer's change is excused until the controller has had a fresh
-	// read of it. Reconcile, Run and Actions are judged only with [Controller.Drains].
+	// Reconcile, Run and Actions are judged only with [Controller.Drains]. Such a controller may drain an instance while a
+	// termination hook holds it, but must not complete the hook first.
 	NoCollateral Invariant = "NoCollateral"
 
 	// OncePerRemoval holds if removing an instance lowers desired capacity by at most its weight, across all API callers,
 	// retries and repeated requests. A request that names a placeholder, which is any id that is no instance, is not held
-	// to an amount. Other writers and unknown intent are excused as for NoCollateral.
+	// to an amount. Reconcile, Run and Actions are judged as for NoCollateral.
 	OncePerRemoval Invariant = "OncePerRemoval"
 
-	// AsAsked holds if Grow and Remove move desired capacity as they were asked to by the time that they return. Grow
-	// raises it by n, or less if max is in the way or it returns an error. A Remove that returns nil lowers it by the
-	// weight of the instances that were in service, if min leaves room. A step that meets another writer's change, or
-	// that begins with one unseen, is excused, and so is one with a write still on its way, or whose instance
-	// AWS ends first. It is not judged beside a [Controller.Run], whose writes could be taken for the step's.
+	// NoDroppedTraffic holds if no call of the controller's stops an instance that is taking traffic: one that a load
+	// balancer has as healthy, or is still draining.
+	NoDroppedTraffic Invariant = "NoDroppedTraffic"
+
+	// AsAsked holds if Grow, Shrink and Remove move desired capacity as they were asked to by the time that they return. Grow
+	// and Shrink move it by n, or less if a bound is in the way or they return an error. A Remove that returns nil lowers it
+	// by the weight of the instances that were in service, if min leaves room. None ever moves it the other way. A removal
+	// whose instance AWS ends first is excused.
 	AsAsked Invariant = "AsAsked"
+
+	// Progress holds if a valid request that meets no fault returns nil, and has its effect by the end of the trace. A request
+	// is valid if the bounds leave room for it, and the controller has been shown what it names: an instance in service, or
+	// for a placeholder or a Shrink, capacity that is missing. A Refresh that meets no fault must return nil too.
+	Progress Invariant = "Progress"
+
+	// MembersAgree holds if, after a Refresh or Reconcile with a fresh read, [Controller.Members] has every instance that is in
+	// service, and none that has left the group.
+	MembersAgree Invariant = "MembersAgree"
 
 	// HandsOff holds if no write sends a field in [Invariants.HandsOff], even with the value that it already has.
 	HandsOff Invariant = "HandsOff"
@@ -45,6 +61,12 @@ const (
 	// being repeated. Meanwhile the controller gets a Refresh and a Reconcile every minute. Faults that your own code
 	// injects are not stopped.
 	Converges Invariant = "Converges"
+
+	// Recovers holds if a run with faults ends as the same run does without them: in sizes, capacity by state, instances on
+	// an old template, instances and volumes outside any group, hooks, tags, suspended processes and instance refreshes. What
+	// differs between two runs without faults is left out. It judges Reconcile and Run, on the traces in which nothing
+	// changes the goal after the first fault.
+	Recovers Invariant = "Recovers"
 
 	// Quiet holds if, once faults stop, the controller stops writing within [Spec.Patience]: for two passes running, or
 	// for ten minutes if Run has not returned.
@@ -55,15 +77,29 @@ const (
 	Complete Invariant = "Complete"
 
 	// Budget holds if no call of a method makes more than [Invariants.Budget] API calls. New is exempt, and so is a call
-	// that a fault has hit. With a [Controller.Run], only the whole of a Run that returns is judged.
+	// that a fault has hit. A [Controller.Run] is judged as a whole, if it returns.
 	Budget Invariant = "Budget"
 
-	// NoOrphans holds if, at the end, no instance that the controller drained, detached or put in standby is left
-	// running, and no group that it deleted has left a volume behind. The controller is also expected to answer lifecycle
-	// hooks, unless [Invariants.IgnoreHooks] is set: none may time out once it has been at work for two minutes with no
-	// fault. What a method leaves behind when a fault makes it fail is excused, unless there is a Reconcile or a Run to
-	// come back to it.
+	// NoOrphans holds if the controller sees through what it starts. At the end, no instance that it drained, detached, put
+	// in standby or launched outside a group is left running, no process that it suspended for a while is left suspended,
+	// and no group that it deleted has left a volume behind. A request that a fault made fail is made again first. Without a
+	// Reconcile or a Run, an instance that such a request drained is its caller's to see to.
+	//
+	// The controller is also expected to answer lifecycle hooks, unless [Invariants.IgnoreHooks] is set: none may time out
+	// once it has been at work for two minutes with no fault.
 	NoOrphans Invariant = "NoOrphans"
+
+	// MaxSurge holds if desired capacity, with the instances that the controller has detached or put in standby, is never
+	// taken more than [Invariants.MaxSurge] units over the group's size. That size is the one at the start, as targets,
+	// requests and other writers have moved it.
+	MaxSurge Invariant = "MaxSurge"
+
+	// MaxUnavailable holds if the controller never drains or ends an instance when that leaves the group more than
+	// [Invariants.MaxUnavailable] units short of its size. What others have taken since it last looked does not count.
+	MaxUnavailable Invariant = "MaxUnavailable"
+
+	// MaxDrained holds if no more than [Invariants.MaxDrained] instances are ever drained and not yet terminating.
+	MaxDrained Invariant = "MaxDrained"
 )
 
 // The ways in which a trace can go wrong besides.
@@ -79,7 +115,8 @@ const (
 	NoStart Invariant = "NoStart"
 	// Unrepeatable is a failure that did not happen again when the same trace was replayed.
 	Unrepeatable Invariant = "Unrepeatable"
-	// Idle is a search that proved nothing, because the controller never called the cloud or never got a write through.
+	// Idle is a search that proved nothing: the controller never called the cloud, or one of its methods was asked for
+	// something valid and never once did it.
 	Idle Invariant = "Idle"
 	// Misuse is a fault in the test: an invalid [Spec] or [Controller], an error from [Spec.Setup], or a trace that does
 	// not suit the controller. It cannot be accepted.

@@ -1,127 +1,216 @@
 package proptest
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/report"
+	"github.com/asgkit/asgkit/proptest/internal/runner"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
 // Result is the verdict of a search or a replay, and what it exercised on the way. The counts leave out shrinking.
 type Result struct {
-	// Failure is nil if every invariant held.
+	// Failure is the first of Findings, or nil if every invariant held.
 	Failure *Failure
+	// Findings has one failure for each distinct bug that is not known. Without [Spec.KeepGoing] it has at most one.
+	Findings []*Failure
+	// Known counts the runs that met each bug in [Spec.Known], by file. Fixed lists the files that no longer fail.
+	Known map[string]int
+	Fixed []string
 	// Seed repeats a search, as [Spec.Seed] or -rapid.seed. It is zero for a replay.
 	Seed uint64
 
-	Traces, Steps int
+	// Traces counts those that were generated. Variations counts the further runs that were made of them: with a fault at
+	// one call, or going on from a rare state. The other counts cover both.
+	Traces, Variations, Steps int
 	// Calls counts API calls. Each of an SDK's attempts is one.
 	Calls int
+	// Pairs counts the pairs of a call site and a hazard that can strike there. Untried describes those that never did.
+	Pairs   int
+	Untried []string
 	// Fired counts the times that each hazard struck, by the name of its field in [Hazards]. One that was on and never
-	// struck is there with zero.
+	// struck is there with zero, unless it is for a queue or a fleet and the controller uses none.
 	Fired map[string]int
 	// Accepted counts the traces that broke each invariant in [Spec.Accept].
 	Accepted map[Invariant]int
 
-	caveats []string // about what a pass is worth
-	shown   *outcome // the failed trace, or else the last
+	excused    map[string]int
+	unmodelled []string
+	notes      []string      // about what a pass is worth
+	shown      *report.Story // of the first failure, or else of the last run
+	again      string        // how to repeat the search, and to make its findings known
 }
 
-// String gives the verdict in a line, and the hazards and accepted failures in further ones.
-func (r Result) String() string {
-	if f := r.Failure; f != nil {
-		return fmt.Sprintf("%s: %s.", f.Invariant, f.Message)
+func (h *harness) result() Result {
+	s := h.search
+	r := Result{
+		Seed: s.Seed, Traces: s.Generated, Variations: s.Variations, Steps: s.Tally.Steps, Calls: s.Tally.Calls,
+		Fired: map[string]int{}, Accepted: map[Invariant]int{}, Known: map[string]int{},
+		excused: s.Tally.Excused, unmodelled: slices.Sorted(maps.Keys(s.Tally.Unmodelled)),
 	}
-	text := fmt.Sprintf("passed %s: %s, %s",
-		plural(r.Traces, "trace"), plural(r.Steps, "step"), plural(r.Calls, "API call"))
-	if len(r.Fired) > 0 {
-		text += "\nhazards that fired: " + counts(r.Fired)
+	r.Pairs, r.Untried = s.Coverage()
+	for _, hazard := range slices.AppendSeq(slices.Clone(s.Space.Hazards), maps.Keys(s.Tally.Fired)) {
+		r.Fired[string(hazard)] = s.Tally.Fired[hazard]
 	}
-	if len(r.Accepted) > 0 {
-		text += "\ntraces with an accepted failure: " + counts(r.Accepted)
-	}
-	for _, caveat := range r.caveats {
-		text += "\nnote: " + caveat
-	}
-	return text
-}
-
-func counts[Name ~string](byName map[Name]int) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		parts = append(parts, fmt.Sprintf("%s %d", name, byName[name]))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// Failure is a trace that broke an invariant.
-type Failure struct {
-	Invariant Invariant
-	// Message says what went wrong. It calls instances A, B, C and so on, oldest first, as the story does.
-	Message string
-	// Trace is shrunk if it came from a search.
-	Trace Trace
-	// Story is a table of the steps, with remote beside cached size, and the API calls under each.
-	Story string
-
-	stacks string
-	origin string
-}
-
-// Error gives the whole report: the message, the story, how to find it again, and a regression test to paste.
-func (f *Failure) Error() string {
-	parts := []string{fmt.Sprintf("%s: %s.", f.Invariant, f.Message), f.Story, f.stacks, f.origin}
-	if f.replayable() {
-		parts = append(parts, "To keep it as a regression test:\n\n"+indent(
-			"func TestRegression(t *testing.T) {\n"+
-				"\tproptest.Replay(t, spec, `\n"+indent(f.Trace.String(), "\t\t")+"\t`)\n}", "    "))
-	}
-	var kept []string
-	for _, part := range parts {
-		if part = strings.Trim(part, "\n"); part != "" {
-			kept = append(kept, part)
+	for _, hazard := range []trace.Hazard{trace.PartialFleets, trace.DuplicateMessages, trace.LateMessages, trace.ReorderedMessages} {
+		if s.Tally.Fired[hazard] == 0 && !s.HasSiteFor(hazard) {
+			delete(r.Fired, string(hazard))
 		}
 	}
-	return strings.Join(kept, "\n\n")
+	for name, n := range s.Tally.Accepted {
+		r.Accepted[Invariant(name)] = n
+	}
+	for _, k := range s.Known {
+		if k.Fails {
+			r.Known[k.Name] = k.Hits
+		} else {
+			r.Fixed = append(r.Fixed, k.Name)
+		}
+	}
+	if t := s.Tally; t.Vague > t.Beliefs/2 {
+		r.notes = append(r.notes, fmt.Sprintf("the cached size was a range, or excused, in %d of %d checks", t.Vague, t.Beliefs))
+	}
+	if s.Seed != 0 && s.KeepGoing {
+		r.again = "To search the same way again:\n\n    " + command(h.t, s.Seed) + "\n"
+	}
+	if s.Seed != 0 && h.spec.Known != "" {
+		r.again += fmt.Sprintf("\nTo add these to the %s in %s, run it with %s=1.\n",
+			history.Plural(len(r.Known), "known bug"), h.spec.Known, updateSwitch)
+	}
+	for _, bug := range s.Bugs {
+		story := report.New(bug.History, &bug.Finding)
+		if r.add(h.failure(bug, story)); r.shown == nil {
+			r.shown = story
+		}
+	}
+	if r.shown == nil {
+		r.shown = report.New(s.Last.History, nil)
+	}
+	return r
 }
 
-func (f *Failure) replayable() bool {
-	return f.Invariant != Misuse && f.Invariant != Idle
+func (r *Result) add(f *Failure) {
+	r.Findings = append(r.Findings, f)
+	r.Failure = r.Findings[0]
 }
 
-func indent(text, by string) string {
+func misuse(err error) (r Result) {
+	r.add(&Failure{Invariant: Misuse, Message: strings.ReplaceAll(err.Error(), "\n", "; ")})
+	return r
+}
+
+// String gives the verdict in a line, and what it is worth in further ones. Several findings are given as a table.
+func (r Result) String() string {
+	switch {
+	case len(r.Findings) > 1:
+		return fmt.Sprintf("%d findings in %s\n\n%s", len(r.Findings), r.extent(), r.table()) + r.details()
+	case r.Failure != nil:
+		return r.Failure.headline()
+	case len(r.unmodelled) > 0:
+		return fmt.Sprintf("passed %s, but NOT TESTED past %s, which the fake refused as not modelled. %s",
+			r.extent(), strings.Join(r.unmodelled, ", "), report.HowToSupply) + r.details()
+	}
+	return "passed " + r.extent() + r.details()
+}
+
+func (r Result) extent() string {
+	runs := history.Plural(r.Traces, "trace")
+	if r.Variations > 0 {
+		runs += " and " + history.Plural(r.Variations, "variation")
+	}
+	return fmt.Sprintf("%s: %s, %s", runs, history.Plural(r.Steps, "step"), history.Plural(r.Calls, "API call"))
+}
+
+func (r Result) details() string {
 	var b strings.Builder
-	for line := range strings.Lines(text) {
-		b.WriteString(by + line)
+	if r.Pairs > 0 {
+		fmt.Fprintf(&b, "\npairs of call site and hazard tried: %d of %d", r.Pairs-len(r.Untried), r.Pairs)
+	}
+	if len(r.Untried) > 0 {
+		b.WriteString("\nnot tried: " + history.InWords(r.Untried))
+	}
+	writeCounts(&b, "hazards that fired", r.Fired)
+	writeCounts(&b, "checks excused", r.excused)
+	writeCounts(&b, "traces with an accepted failure", r.Accepted)
+	if len(r.Known) > 0 {
+		met := 0
+		for _, n := range r.Known {
+			met += n
+		}
+		fmt.Fprintf(&b, "\nknown bugs: %d, met %s", len(r.Known), history.Plural(met, "time"))
+	}
+	for _, file := range r.Fixed {
+		fmt.Fprintf(&b, "\nno longer fails, so delete it: %s", file)
+	}
+	for _, note := range r.notes {
+		b.WriteString("\nnote: " + note)
 	}
 	return b.String()
 }
 
-func misuse(err error) Result {
-	return Result{Failure: &Failure{Invariant: Misuse, Message: strings.ReplaceAll(err.Error(), "\n", "; ")}}
+func writeCounts[Name ~string](w io.Writer, label string, byName map[Name]int) {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		parts = append(parts, fmt.Sprintf("%s %d", name, byName[name]))
+	}
+	if len(parts) > 0 {
+		fmt.Fprintf(w, "\n%s: %s", label, strings.Join(parts, ", "))
+	}
 }
 
-func (s *search) result(shown *outcome) Result {
-	result := Result{
-		Seed: s.seed, Traces: s.traces, Steps: s.total.steps, Calls: s.total.calls,
-		Fired: map[string]int{}, Accepted: s.total.accepted,
-		shown: shown,
-	}
-	if names := slices.Sorted(maps.Keys(s.total.unmodelled)); len(names) > 0 {
-		result.caveats = append(result.caveats, "the fake does not model, and refused, "+strings.Join(names, ", "))
-	}
-	if t := s.total; t.pinned < t.beliefs/2 {
-		result.caveats = append(result.caveats, fmt.Sprintf(
-			"the cached size was a range, or excused, in %d of %d checks", t.beliefs-t.pinned, t.beliefs))
-	}
-	for _, h := range slices.Concat(s.spec.Hazards.enabled(), slices.Collect(maps.Keys(s.total.fired))) {
-		result.Fired[string(h)] = s.total.fired[h]
-	}
-	if v := shown.violation; v != nil {
-		result.Failure = &Failure{
-			Invariant: v.invariant, Message: shown.names.Replace(strings.TrimSuffix(v.message, ".")),
-			Trace: shown.trace, Story: shown.story(), stacks: v.stacks, origin: s.origin,
+func (r Result) table() string {
+	var rows [][]string
+	for _, f := range r.Findings {
+		summary := f.summary
+		if summary == nil {
+			summary = []string{"-", "-", "-"}
 		}
+		rows = append(rows, slices.Concat([]string{string(f.Invariant)}, summary, []string{report.OneLine(f.Message)}))
 	}
-	return result
+	return report.Table(rows)
+}
+
+// report is all that a failed test prints.
+func (r Result) report() string {
+	if len(r.Findings) == 1 {
+		return strings.TrimSpace(r.Failure.Error() + "\n\n" + r.again)
+	}
+	parts := []string{r.String(), r.again}
+	for i, f := range r.Findings {
+		parts = append(parts, fmt.Sprintf("=== finding %d\n%v", i+1, f))
+	}
+	return paragraphs(parts...)
+}
+
+// WriteSVG draws the trace that failed or, if none did, the last one: desired, in-service and cached size, the faults,
+// a lane for each instance, and the moment of failure. The picture is self-contained. Steps that take no time still
+// take room, so its time axis is not to scale.
+func (r Result) WriteSVG(w io.Writer) error {
+	switch f := r.Failure; {
+	case r.shown == nil:
+		return errors.New("proptest: no trace was run, so there is nothing to draw")
+	case f != nil:
+		return r.shown.WriteSVG(w, string(f.Invariant), f.Message+".")
+	}
+	return r.shown.WriteSVG(w, "Passed", "")
+}
+
+// WriteSVG draws the history of one of a cloud's groups, as [Result.WriteSVG] draws a trace, but with time to scale.
+// It reaches back as far as the cloud's log of events does. The group may since have been deleted.
+func WriteSVG(w io.Writer, cloud *fake.Cloud, group string) error {
+	if cloud == nil {
+		return errors.New("proptest: there is no cloud to draw")
+	}
+	h, ok := runner.FromLogs(cloud, group)
+	if !ok {
+		return fmt.Errorf("proptest: the cloud has no history of a group named %q", group)
+	}
+	return report.WriteSVG(w, h, cloud.Now())
 }

@@ -3,12 +3,13 @@ package proptest
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
+	"net/http"
+	"reflect"
 	"time"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
 // Spec says what to test, and against what. Only New is required.
@@ -24,12 +25,21 @@ type Spec struct {
 	Groups     Groups
 	Hazards    Hazards
 	Invariants Invariants
-	// Accept names failures that are known. They are counted in the [Result], and the trace goes on where it can.
-	// Accepting [Unrepeatable] reports such a failure under its own invariant instead.
+	// KeepGoing goes on after a failure, and reports each distinct bug once: see [Result.Findings].
+	KeepGoing bool
+	// Known names a folder of NAME.trace files, each the text of a [Failure.Trace]. The bugs that they show are counted,
+	// and pass; any other fails, even under the same invariant. It implies KeepGoing. With ASGKIT_UPDATE_KNOWN=1 in the
+	// environment, [Check] searches ten times as long, saves what it finds there and deletes what no longer fails.
+	Known string
+	// Accept switches whole invariants off, though their failures are still counted in the [Result]. For a bug, prefer
+	// Known. Accepting [Unrepeatable] reports such a failure under its own invariant instead.
 	Accept []Invariant
 
 	// Cloud configures each trace's cloud: its timing and assumptions, for example. Leave Seed and Now to the harness.
 	Cloud fake.Options
+	// Fallback, if set, makes each trace's handler for the calls that the fake does not answer, in the place of
+	// Cloud.Fallback. Calls to either are in the story, and are throttled, lose their replies and meet races and crashes.
+	Fallback func(env Env) http.Handler
 	// ManualClock runs traces outside synctest, for a controller that uses sockets. Waits then move only the cloud's
 	// clock, leaks go unnoticed, and [Controller.Run] is refused, since nothing could tell when it is idle.
 	ManualClock bool
@@ -39,6 +49,9 @@ type Spec struct {
 	// Watchdog is the real time that may pass with no progress before that counts as a [Hang]. Zero means ten seconds.
 	Watchdog time.Duration
 
+	// Parallel runs traces on every core. A seed still finds the same. Set it only if the traces share no variable,
+	// between Setup and New for example.
+	Parallel bool
 	// Seed fixes the traces that a search generates. Zero means new ones on every run.
 	Seed uint64
 	// Timeline, if set, names a file to which [Check], [Fuzz] and [Replay] write an SVG picture of a failure.
@@ -56,10 +69,16 @@ type Groups struct {
 	Tags map[string]string
 	// Largest is the greatest desired capacity that the group starts with. Zero means 10.
 	Largest int
+	// Constrain, if set, turns a generated size into one that your own API would take: for the group at the start, and for
+	// each [Target]. It must leave alone a size that it has returned.
+	Constrain func(capacity.Size) capacity.Size
+	// Driven is the most groups that steps are about, up to 5, for a controller that keeps one cache for many. It needs
+	// [Controller.ForGroup]. The others are named as the first with -b, -c and so on, and are a little larger.
+	Driven int
 	// Zones is the most zones that the group spans, up to 3. With more than one, AWS rebalances.
 	Zones int
 	// Neighbours is the most further groups beside it, up to 1,000, in numbers that favour the edges of pages. They are
-	// there to be listed: only [Complete] looks at them.
+	// there to be listed, and a controller that changes one breaks [NoCollateral].
 	Neighbours int
 
 	// LaunchHooks and TerminationHooks add a lifecycle hook named "launch" or "terminate", which continues by itself
@@ -71,6 +90,12 @@ type Groups struct {
 	Weights bool
 	// WarmPools adds a warm pool.
 	WarmPools bool
+	// Queue has the hooks notify an SQS queue, whose URL is [Env.Queue]. It applies to every trace.
+	Queue bool
+	// TargetGroups puts the group behind a load balancer, which takes a minute to drain an instance.
+	TargetGroups bool
+	// Tracking adds a target tracking policy, and steps that change the load.
+	Tracking bool
 
 	_ struct{}
 }
@@ -87,15 +112,28 @@ type Hazards struct {
 	StaleReads bool
 	// ShortPages returns fewer records on a page than were asked for.
 	ShortPages bool
+	// ReorderedListings lists groups and instances backwards.
+	ReorderedListings bool
 
-	// LaunchFailures makes launches fail for lack of capacity, and later work again.
+	// LaunchFailures makes launches fail for lack of capacity, for up to days, and later work again.
 	LaunchFailures bool
+	// PartialFleets has an instant fleet launch fewer instances than were asked for.
+	PartialFleets bool
+	// SlowBoots keeps new instances pending for minutes.
+	SlowBoots bool
 	// SlowTerminations keeps terminating instances listed for minutes, and makes a scale-in end them one at a time.
 	SlowTerminations bool
 	// Interruptions ends instances in EC2, behind the group's back.
 	Interruptions bool
 	// SecondWriter has someone else change desired capacity and remove instances.
 	SecondWriter bool
+
+	// DuplicateMessages delivers a queue's message again, even if it has been deleted.
+	DuplicateMessages bool
+	// LateMessages holds a message back for up to three minutes.
+	LateMessages bool
+	// ReorderedMessages delivers the newest message first.
+	ReorderedMessages bool
 
 	// Restarts kills the controller, between methods or in the middle of one, and calls [Spec.New] again.
 	Restarts bool
@@ -113,40 +151,17 @@ func AllHazards() Hazards {
 	return Hazards{
 		Throttling: true, LostReplies: true, LateWrites: true, StaleReads: true, ShortPages: true,
 		LaunchFailures: true, SlowTerminations: true, Interruptions: true, SecondWriter: true,
-		Restarts: true, Races: true,
+		Restarts: true, Races: true, ReorderedListings: true, PartialFleets: true, SlowBoots: true,
+		DuplicateMessages: true, LateMessages: true, ReorderedMessages: true,
 	}
 }
 
-// hazard is the name of a field of [Hazards].
-type hazard string
-
-const (
-	throttling       hazard = "Throttling"
-	lostReplies      hazard = "LostReplies"
-	lateWrites       hazard = "LateWrites"
-	staleReads       hazard = "StaleReads"
-	shortPages       hazard = "ShortPages"
-	launchFailures   hazard = "LaunchFailures"
-	slowTerminations hazard = "SlowTerminations"
-	interruptions    hazard = "Interruptions"
-	secondWriter     hazard = "SecondWriter"
-	restarts         hazard = "Restarts"
-	races            hazard = "Races"
-)
-
-func (h Hazards) enabled() []hazard {
-	var list []hazard
-	for _, option := range []struct {
-		on   bool
-		name hazard
-	}{
-		{h.Throttling, throttling}, {h.LostReplies, lostReplies}, {h.LateWrites, lateWrites},
-		{h.StaleReads, staleReads}, {h.ShortPages, shortPages}, {h.LaunchFailures, launchFailures},
-		{h.SlowTerminations, slowTerminations}, {h.Interruptions, interruptions}, {h.SecondWriter, secondWriter},
-		{h.Restarts, restarts}, {h.Races, races},
-	} {
-		if option.on {
-			list = append(list, option.name)
+// enabled returns the hazards that are on, which are named as their fields are.
+func (h Hazards) enabled() (list []trace.Hazard) {
+	fields := reflect.ValueOf(h)
+	for i := range fields.NumField() {
+		if field := fields.Field(i); field.Kind() == reflect.Bool && field.Bool() {
+			list = append(list, trace.Hazard(fields.Type().Field(i).Name))
 		}
 	}
 	return list
@@ -160,6 +175,12 @@ type Invariants struct {
 	// AsAsked switches on [AsAsked]. It does not suit a Remove that brings a replacement, or one that works in the
 	// background.
 	AsAsked bool
+	// Progress switches on [Progress].
+	Progress bool
+	// MembersAgree switches on [MembersAgree].
+	MembersAgree bool
+	// Recovers switches on [Recovers].
+	Recovers bool
 	// HandsOff lists request fields that the controller does not own, such as "DesiredCapacity". They may be sent only to
 	// create something. "CreateAutoScalingGroup.DesiredCapacity" rules a field out for one operation.
 	HandsOff []string
@@ -171,6 +192,9 @@ type Invariants struct {
 	NoOrphans bool
 	// IgnoreHooks tells NoOrphans that answering lifecycle hooks is someone else's job.
 	IgnoreHooks bool
+	// MaxSurge, MaxUnavailable and MaxDrained, if not nil, are the limits of [MaxSurge], [MaxUnavailable] and
+	// [MaxDrained]. Zero is a limit: write aws.Int(0).
+	MaxSurge, MaxUnavailable, MaxDrained *int
 
 	// Always holds your own rules about the group, by name. They are checked after each change in it, possibly in the
 	// middle of one of the controller's API calls, so they must not call the controller: see [Controller.Invariants].
@@ -179,59 +203,12 @@ type Invariants struct {
 	_ struct{}
 }
 
-// These bound what a spec or a trace may ask for, so that a slip of the keyboard is an error and not an endless run.
-const (
-	mostZones      = 3
-	mostNeighbours = 1000
-	mostUnits      = 10_000
-	longestLag     = 5 * time.Minute
-	longestWait    = 7 * 24 * time.Hour
-)
-
 func (s Spec) withDefaults() Spec {
 	s.Groups.Name = cmp.Or(s.Groups.Name, "workers")
 	s.Groups.Largest = cmp.Or(s.Groups.Largest, 10)
 	s.Hazards.Lag = cmp.Or(s.Hazards.Lag, 5*time.Second)
 	s.Patience = cmp.Or(s.Patience, 2*time.Hour)
 	s.Watchdog = cmp.Or(s.Watchdog, 10*time.Second)
+	s.KeepGoing = s.KeepGoing || s.Known != ""
 	return s
-}
-
-var apiName = regexp.MustCompile(`^[A-Z]\w*(\.[A-Z]\w*)*$`)
-
-// validate expects the defaults to be filled in.
-func (s Spec) validate() error {
-	problems := []error{
-		within("Spec.Groups.Largest", s.Groups.Largest, 1, mostUnits/2),
-		within("Spec.Groups.Zones", s.Groups.Zones, 0, mostZones),
-		within("Spec.Groups.Neighbours", s.Groups.Neighbours, 0, mostNeighbours),
-		within("Spec.Hazards.Lag", s.Hazards.Lag, time.Second, longestLag),
-		within("Spec.Invariants.Budget", s.Invariants.Budget, 0, 1<<30),
-		within("Spec.Patience", s.Patience, time.Minute, longestWait),
-		within("Spec.Watchdog", s.Watchdog, time.Millisecond, longestWait),
-	}
-	if s.New == nil {
-		problems = append(problems, errors.New("Spec.New is nil"))
-	}
-	if s.Cloud.Now != nil || s.Cloud.Seed != 0 {
-		problems = append(problems, errors.New("Spec.Cloud sets Now or Seed: use Spec.ManualClock or Spec.Seed"))
-	}
-	for _, field := range s.Invariants.HandsOff {
-		if !apiName.MatchString(field) {
-			problems = append(problems, fmt.Errorf("Spec.Invariants.HandsOff has %q, which is not spelt as the API would", field))
-		}
-	}
-	for name, rule := range s.Invariants.Always {
-		if rule == nil {
-			problems = append(problems, fmt.Errorf("Spec.Invariants.Always[%q] is nil", name))
-		}
-	}
-	return errors.Join(problems...)
-}
-
-func within[T cmp.Ordered](name string, value, least, most T) error {
-	if value < least || value > most {
-		return fmt.Errorf("%s is %v, and must be from %v to %v", name, value, least, most)
-	}
-	return nil
 }

@@ -1,0 +1,131 @@
+package bubble
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// Options configures [Run].
+type Options struct {
+	// RealTime does without synctest, for code that uses sockets. Leaks then go unnoticed.
+	RealTime bool
+	// Watchdog is the real time that may pass with no progress.
+	Watchdog time.Duration
+	// Hasty shortens the wait before a deadlock is called one, for when a deadlock is expected.
+	Hasty bool
+}
+
+// Ending is the way in which a run ended.
+type Ending int
+
+// The endings. From Deadlocked on, the driver has not returned, and its goroutines stay until the binary exits.
+const (
+	Returned Ending = iota
+	// Refused means that synctest would not start a bubble.
+	Refused
+	// Leaked means that goroutines outlived the driver.
+	Leaked
+	Deadlocked
+	// SleptWithMutex and PausedWithMutex mean that time cannot pass, since a goroutine waits for a mutex whose holder
+	// may be waiting for time: in the user's own sleep, or in [Bubble.Pause].
+	SleptWithMutex
+	PausedWithMutex
+	// Spinning is a busy loop, and Blocked a wait on something outside the bubble.
+	Spinning
+	Blocked
+)
+
+// Exit says how a run ended.
+type Exit struct {
+	Ending Ending
+	// Detail is synctest's reason, or the stacks of the goroutines that are left.
+	Detail     string
+	Goroutines int
+}
+
+// Run calls drive in a new bubble, and waits in real time for it to return or get stuck.
+func Run(t *testing.T, options Options, drive func(*Bubble)) Exit {
+	b := &Bubble{realTime: options.RealTime}
+	body := func(*testing.T) {
+		b.alarm, b.idle = make(chan struct{}, 1), make(chan func())
+		b.enlist()
+		// Should the user's code end the driver's goroutine, it must not be the one that package testing is minding.
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			defer close(b.idle)
+			drive(b)
+		}()
+		<-done
+	}
+	ended := make(chan any, 1)
+	go func() {
+		defer func() { ended <- recover() }()
+		if b.realTime {
+			body(nil)
+		} else {
+			synctest.Test(t, body)
+		}
+	}()
+	return b.watch(options, ended)
+}
+
+func (b *Bubble) watch(options Options, ended <-chan any) Exit {
+	interval, deadlock := 50*time.Millisecond, min(time.Second, options.Watchdog)
+	if options.Hasty {
+		interval, deadlock = 5*time.Millisecond, 10*time.Millisecond
+	}
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+
+	// Ticks are counted rather than time measured, so that a machine that stalls as a whole blames nobody.
+	var progress int64
+	var stalled, locked time.Duration
+	for {
+		select {
+		case value := <-ended:
+			return b.exitAfter(value)
+		case <-ticker.C:
+		}
+		if now := b.progress.Load(); now != progress {
+			progress, stalled, locked = now, 0, 0
+			continue
+		}
+		goroutines := b.goroutines()
+		some := func(is func(goroutine) bool) bool { return slices.ContainsFunc(goroutines, is) }
+		stalled, locked = stalled+interval, locked+interval
+		if b.realTime || !some(goroutine.wantsMutex) || some(goroutine.mayMove) {
+			locked = 0
+		}
+		ending := Blocked
+		switch {
+		case locked > interval && b.pausing.Load() > 0:
+			ending = PausedWithMutex
+		case locked < deadlock && stalled < options.Watchdog:
+			continue
+		case locked > 0 && some(goroutine.isUsersSleeper):
+			ending = SleptWithMutex
+		case locked > 0:
+			ending = Deadlocked
+		case some(goroutine.isRunning):
+			ending = Spinning
+		}
+		return Exit{ending, describeGoroutines(goroutines), len(goroutines)}
+	}
+}
+
+// exitAfter is given the panic, if any, with which synctest ended a run.
+func (b *Bubble) exitAfter(value any) Exit {
+	if value == nil {
+		return Exit{}
+	}
+	if text := fmt.Sprint(value); !strings.HasPrefix(text, "deadlock") {
+		return Exit{Ending: Refused, Detail: text}
+	}
+	left := b.goroutines()
+	return Exit{Leaked, describeGoroutines(left), len(left)}
+}

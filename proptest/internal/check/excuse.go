@@ -1,0 +1,93 @@
+package check
+
+import (
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+)
+
+// reason is why a controller cannot be expected to know a group's size. A verdict prints it.
+type reason string
+
+const (
+	notYetRead     reason = "before its first read"
+	otherWriter    reason = "after another writer's change"
+	lateWrite      reason = "after a late write"
+	lateAfterError reason = "after a write that failed, and then landed"
+	staleRead      reason = "after a stale read"
+	alreadyLeaving reason = "after ending an instance that was leaving"
+	failedWrite    reason = "after a write that failed"
+	writeUnderWay  reason = "during a write in the background"
+	alreadyWrong   reason = "after a failure that was reported"
+)
+
+// excuse is a stretch of a history in which the controller cannot be expected to know a group's size.
+type excuse struct {
+	reason reason
+	// from and to are positions. It lasts to the end if to is zero.
+	from, to int
+}
+
+// coversWrites is false if the controller has been told that it does not know, and so should look before it writes.
+func (x *excuse) coversWrites() bool {
+	return x.reason != failedWrite && x.reason != lateAfterError
+}
+
+// holdsForStrict is true of what even a cache that keeps a range cannot allow for.
+func (x *excuse) holdsForStrict() bool {
+	return x.reason == notYetRead || x.reason == otherWriter || x.reason == alreadyWrong
+}
+
+// excuses says which excuse, if any, covers each thing that a checker may judge. They are worked out once, so that no
+// checker blames what follows from something that another has excused.
+type excuses struct {
+	forBelief map[stepAndGroup]*excuse
+	// forRequest covers what a Grow, Shrink or Remove did or left undone.
+	forRequest map[*history.Step]*excuse
+	// forLowering covers a fall in desired capacity that one of the controller's calls brought about.
+	forLowering map[*history.Event]*excuse
+	// trustedRead holds the position of the read that a refresh had no reason not to take in.
+	trustedRead map[stepAndGroup]int
+}
+
+type stepAndGroup struct {
+	step  *history.Step
+	group string
+}
+
+func findExcuses(h *history.History, rules Rules) excuses {
+	found := excuses{
+		forBelief: map[stepAndGroup]*excuse{}, forRequest: map[*history.Step]*excuse{},
+		forLowering: map[*history.Event]*excuse{}, trustedRead: map[stepAndGroup]int{},
+	}
+	actors := ownActors(h)
+	for _, group := range h.Driven {
+		k := knowledge{History: h, rules: rules, group: group, actors: actors, found: &found, writes: map[*history.Call]write{}}
+		for at, entry := range h.Entries {
+			k.position, k.now = at, entry.At
+			k.take(entry.Fact)
+		}
+	}
+	return found
+}
+
+// ownActors returns the credentials that the controller's methods and its Run use. A call that the background makes
+// under any others comes from a second actor, such as an agent on an instance, and does not pass through its cache.
+func ownActors(h *history.History) map[string]bool {
+	actors := map[string]bool{}
+	for _, call := range h.Calls {
+		if call.Owner != nil || call.FromRun || len(actors) == 0 {
+			actors[call.Actor] = true
+		}
+	}
+	return actors
+}
+
+func lowersDesired(event *history.Event) (capacity.Resized, bool) {
+	e, ok := event.Event.(capacity.Resized)
+	return e, ok && e.To.Desired < e.From.Desired
+}
+
+// beginsToTerminate reports whether a change is the start of an instance's termination.
+func beginsToTerminate(e capacity.InstanceChanged) bool {
+	return e.Instance.State.IsTerminating() && !e.From.IsTerminating()
+}

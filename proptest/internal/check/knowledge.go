@@ -1,0 +1,326 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// knowledge follows what the controller has been in a position to know of one group, going by the replies that it got,
+// and opens and closes excuses as it goes. proptest.SizeAgrees says in words what this file does.
+type knowledge struct {
+	*history.History
+	rules  Rules
+	group  string
+	actors map[string]bool
+	found  *excuses
+
+	position int
+	now      time.Time
+	process  int
+	open     []*excuse
+	step     stepNews
+
+	resizedAt time.Time // the last change of size
+	hiddenAt  time.Time // the last that the controller was not told of
+	foreignAt time.Time // the last that was not its own
+	wroteAt   time.Time
+	listedAt  time.Time // the moment that its list of instances is sure to be newer than
+
+	leaving map[string]time.Time // when each instance began to terminate
+	removed map[string]bool      // instances whose termination was acknowledged to this process
+	writes  map[*history.Call]write
+}
+
+// stepNews is what one step, or two that overlap, told the controller or kept from it.
+type stepNews struct {
+	read       *history.Call // a fresh read that nothing has overtaken since
+	readAny    bool          // there was a fresh read, even if too soon after a write to be trusted
+	hidden     *excuse       // for what happened behind its back
+	wrote      bool
+	faulted    bool
+	moved      bool // its own write changed the size
+	set        bool // an absolute size was acknowledged, and nothing has overtaken it
+	terminated bool // a termination was acknowledged
+	inDoubt    bool // the last write got no answer
+}
+
+// write is what the controller knew as it sent a call.
+type write struct {
+	excuse *excuse
+	// surprised is set if it names an instance that had begun to leave without the controller's knowledge.
+	surprised bool
+}
+
+const terminateInGroup = "TerminateInstanceInAutoScalingGroup"
+
+func (k *knowledge) take(fact history.Fact) {
+	switch f := fact.(type) {
+	case history.Begin:
+		k.step = stepNews{}
+		if f.Verb == trace.Restart {
+			k.restart()
+		}
+	case history.Send:
+		if f.IsWrite() {
+			k.send(f.Call)
+		}
+	case history.Reply:
+		k.step.faulted = k.step.faulted || f.Faulted()
+		if k.actors[f.Actor] && f.IsWrite() {
+			k.wrote(f.Call)
+		} else if k.actors[f.Actor] && f.Lists(k.group) && f.Succeeded() {
+			k.read(f.Call)
+		}
+	case *history.Event:
+		if f.Group == k.group {
+			k.observe(f)
+		}
+	case history.Finish:
+		k.finish(f.Step)
+	}
+}
+
+// restart is the start of a new process, to which all that the last one did is someone else's doing.
+func (k *knowledge) restart() {
+	k.close(func(*excuse) bool { return true })
+	k.begin(notYetRead)
+	k.hiddenAt, k.foreignAt = k.resizedAt, k.resizedAt
+	k.wroteAt, k.listedAt = time.Time{}, time.Time{}
+	k.process++
+	k.removed = map[string]bool{}
+}
+
+// begin opens an excuse, unless one is open for the same reason.
+func (k *knowledge) begin(why reason) *excuse {
+	x := k.first(func(x *excuse) bool { return x.reason == why })
+	if x == nil {
+		x = &excuse{reason: why, from: k.position}
+		k.open = append(k.open, x)
+	}
+	return x
+}
+
+func (k *knowledge) close(ends func(*excuse) bool) {
+	k.open = slices.DeleteFunc(k.open, func(x *excuse) bool {
+		if ends(x) {
+			x.to = k.position
+		}
+		return x.to > 0
+	})
+}
+
+func (k *knowledge) first(applies func(*excuse) bool) *excuse {
+	if i := slices.IndexFunc(k.open, applies); i >= 0 {
+		return k.open[i]
+	}
+	return nil
+}
+
+func (k *knowledge) holds(x *excuse) bool {
+	return !k.rules.StrictSize || x.holdsForStrict()
+}
+
+// hide takes in something that the controller has no way to suspect.
+func (k *knowledge) hide(why reason) {
+	k.step.hidden, k.step.set, k.step.read = k.begin(why), false, nil
+}
+
+func (k *knowledge) observe(event *history.Event) {
+	switch e := event.Event.(type) {
+	case capacity.InstanceChanged:
+		if beginsToTerminate(e) {
+			if k.leaving == nil {
+				k.leaving = map[string]time.Time{}
+			}
+			k.leaving[e.Instance.ID] = k.now
+		}
+	case capacity.Resized:
+		if event.By != nil {
+			k.found.forLowering[event] = k.excuseForLowering(event.By, e)
+		}
+		k.resizedAt = k.now
+		switch call := event.By; {
+		case call == nil || !k.actors[call.Actor] || call.Process != k.process:
+			k.hide(otherWriter)
+			k.hiddenAt, k.foreignAt = k.now, k.now
+		case call.Met(trace.LateWrite):
+			// A controller that saw the error should read again, but one that has done so cannot know that it was too soon.
+			if read, _ := k.LastRead(k.group, k.position); call.Owner != nil && call.Owner.Err != nil && read < call.Position {
+				k.hide(lateAfterError)
+			} else {
+				k.hide(lateWrite)
+			}
+			k.hiddenAt = k.now
+		default:
+			k.step.moved = true
+		}
+	}
+}
+
+func (k *knowledge) excuseForLowering(call *history.Call, e capacity.Resized) *excuse {
+	w, late := k.writes[call], call.Met(trace.LateWrite)
+	span := func(why reason) *excuse { return &excuse{why, call.Position, k.position} }
+	switch {
+	case e.Reason == capacity.ReasonDelete:
+		return nil
+	case e.Reason != capacity.ReasonRequest && late && !k.foreignAt.Before(call.At):
+		return span(otherWriter) // it could not have seen a change that came after it was sent
+	case e.Reason != capacity.ReasonRequest:
+		return w.excuse
+	case !w.surprised && !late || k.namedBefore(call):
+		return nil
+	}
+	return span(alreadyLeaving)
+}
+
+// namedBefore reports whether another write, which may have taken effect, has named one of a call's instances.
+func (k *knowledge) namedBefore(call *history.Call) bool {
+	for other := range k.writes {
+		if other != call && (other.Applied || other.Met(trace.LateWrite)) &&
+			slices.ContainsFunc(other.Instances, func(id string) bool { return slices.Contains(call.Instances, id) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (k *knowledge) read(call *history.Call) {
+	if !call.Met(trace.StaleRead) {
+		k.step.readAny = true
+		// A careful controller distrusts a read that soon after a write, and a later page may not hold the group.
+		if call.At.Sub(k.wroteAt) > 2*k.Lag && !call.Sent("NextToken") && k.now.Equal(call.At) {
+			k.step.read = call
+		}
+		return
+	}
+	asOf := call.At.Add(-k.Lag)
+	if !k.foreignAt.Before(asOf) {
+		k.hide(otherWriter)
+	} else if !k.hiddenAt.Before(asOf) {
+		k.hide(staleRead)
+	}
+	if k.listedAt.After(asOf) {
+		k.listedAt = asOf
+	}
+}
+
+// excuseForWrite returns what would cover a write that is sent now. A fresh read in the same step leaves nothing.
+func (k *knowledge) excuseForWrite() *excuse {
+	if k.step.read != nil {
+		return nil
+	}
+	return k.first(func(x *excuse) bool {
+		return x.coversWrites() && k.holds(x) && (x.reason != notYetRead || !k.step.readAny)
+	})
+}
+
+func (k *knowledge) send(call *history.Call) {
+	w := write{excuse: k.excuseForWrite()}
+	w.surprised = slices.ContainsFunc(call.Instances, func(id string) bool {
+		since, leaving := k.leaving[id]
+		return leaving && !k.removed[id] && !since.Before(k.listedAt)
+	})
+	k.writes[call], k.step.wrote = w, true
+}
+
+func (k *knowledge) wrote(call *history.Call) {
+	k.wroteAt, k.step.inDoubt = call.At, call.Unanswered()
+	if !call.Succeeded() || !slices.Contains(call.Groups, k.group) {
+		return
+	}
+	k.step.set = k.step.set || call.Sent("DesiredCapacity")
+	if call.Operation != terminateInGroup {
+		return
+	}
+	k.step.terminated = true
+	for _, id := range call.Instances {
+		k.removed[id] = true
+	}
+	// When an SDK's retry finds the instance leaving by the first attempt, the controller has still counted right.
+	if retried := k.step.moved && k.step.faulted && len(call.Instances) == 1; k.writes[call].surprised && !retried {
+		k.hide(alreadyLeaving)
+	}
+}
+
+func (k *knowledge) finish(s *history.Step) {
+	if s.Verb.Resizes() && s.GroupName == k.group {
+		k.found.forRequest[s] = k.excuseForRequest(s)
+	}
+	if s.Overlaps != nil && !s.Second {
+		return
+	}
+	k.conclude(s)
+	belief, ok := s.Desired[k.group]
+	if !ok {
+		return
+	}
+	desired := k.GroupAt(k.group, k.position).Size.Desired
+	if belief == capacity.Exactly(desired) && k.step.hidden == nil && k.first(func(x *excuse) bool { return x.reason == otherWriter }) == nil {
+		k.close(func(x *excuse) bool { return x.reason == notYetRead })
+	}
+	if belief.Contains(desired) {
+		k.close(func(x *excuse) bool { return x.reason == alreadyWrong })
+	}
+	x := k.first(func(x *excuse) bool { return k.holds(x) && x.reason != alreadyWrong })
+	// A goroutine that has just written may be about to update the cache.
+	if background := k.Able.Run || s.Verb.PassesTime() && k.step.wrote; x == nil && background && k.now.Sub(k.wroteAt) <= k.Lag {
+		x = &excuse{writeUnderWay, k.position, k.position}
+	}
+	k.found.forBelief[stepAndGroup{s, k.group}] = x
+	if x == nil && !belief.Contains(desired) && k.rules.KeepGoing {
+		k.begin(alreadyWrong)
+	}
+}
+
+// excuseForRequest goes by the step's writes or, if it has none, by what it would have had for one.
+func (k *knowledge) excuseForRequest(s *history.Step) (found *excuse) {
+	wrote := false
+	for _, call := range s.Calls {
+		w, ok := k.writes[call]
+		// A controller that has read nothing has no cache to be out of date, unless it writes a size from one.
+		if wrote = wrote || ok; w.excuse != nil && (w.excuse.reason != notYetRead || call.Sent("DesiredCapacity")) {
+			found = w.excuse
+		}
+	}
+	if x := k.excuseForWrite(); !wrote && x != nil && (x.reason != notYetRead || len(k.open) > 1) {
+		found = x
+	}
+	return cmp.Or(k.step.hidden, found)
+}
+
+// conclude opens and closes excuses by how a step has ended.
+func (k *knowledge) conclude(s *history.Step) {
+	news, able := k.step, k.Able
+	failed := s.Err != nil || s.Crashed || s.Overlaps != nil && s.Overlaps.Err != nil
+	// No error reaches the harness from a goroutine of the controller's own, so there the last write speaks for it.
+	unattended := able.Run || s.Verb.PassesTime()
+	refreshes := s.Refreshes() && s.Overlaps == nil || able.Run && !able.Refresh && !able.Reconcile && s.Verb.PassesTime()
+	informed := func(x *excuse) bool { return x.reason != alreadyWrong }
+	switch {
+	case failed || news.inDoubt && unattended:
+		if news.moved {
+			k.begin(failedWrite)
+			k.hiddenAt = k.resizedAt
+		}
+	case refreshes && news.read != nil && !news.faulted && news.hidden == nil:
+		k.close(informed)
+		k.listedAt, k.found.trustedRead[stepAndGroup{s, k.group}] = news.read.At, news.read.Position
+	case s.Overdue && !news.faulted && k.resizedAt.Before(k.waitBefore(s).Began):
+		k.close(informed)
+		k.found.trustedRead[stepAndGroup{s, k.group}] = k.waitBefore(s).From
+	case news.set:
+		k.close(informed)
+	case news.terminated:
+		k.close(func(x *excuse) bool { return x.reason == failedWrite })
+	}
+}
+
+// waitBefore returns the step in which an overdue refresh's cache had its time to expire.
+func (k *knowledge) waitBefore(s *history.Step) *history.Step {
+	return k.Entries[s.From-1].During
+}

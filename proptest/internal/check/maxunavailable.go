@@ -1,0 +1,70 @@
+package check
+
+import (
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+)
+
+// maxUnavailable finds the first time that the controller drains or ends an instance that the group cannot spare.
+func maxUnavailable(e *evidence) []history.Finding {
+	if e.rules.MaxUnavailable == nil {
+		return nil
+	}
+	for at, entry := range e.Entries {
+		var id string
+		var call *history.Call
+		switch f := entry.Fact.(type) {
+		case history.Drain:
+			id = f.ID
+		case *history.Machine:
+			id, call = f.ID, f.By
+		case *history.Event:
+			if change, ok := f.Event.(capacity.InstanceChanged); ok && f.By != nil {
+				id, call = change.Instance.ID, f.By
+			}
+		}
+		if e.InstanceAt(id, at).Group != e.Group() || !e.isAvailable(id, at-1) || e.isAvailable(id, at) {
+			continue
+		}
+		size := e.intendedSize(at).Lo
+		if down := size - e.availableUnits(at, call); down > *e.rules.MaxUnavailable {
+			f := finding(at, "unavailable", "with %s out of work, %d of the group's %d are unavailable, and MaxUnavailable is %d",
+				id, down, size, *e.rules.MaxUnavailable)
+			if f.Step = entry.During; call != nil {
+				f = f.ByCall(call)
+			}
+			return []history.Finding{f}
+		}
+	}
+	return nil
+}
+
+// isAvailable reports whether an instance can work, as far as its group shows. One that someone else has ended in EC2
+// is listed as in service until the group notices.
+func (e *evidence) isAvailable(id string, at int) bool {
+	i := e.InstanceAt(id, at)
+	stopped := false
+	for _, state := range e.Changes(id) {
+		if state.Since <= at && state.Machine != capacity.MachineRunning && state.State == capacity.InService {
+			stopped = state.By() != nil
+			break
+		}
+	}
+	return (i.State == capacity.InService && !stopped || e.isSetAside(i)) && !e.drained(id, at)
+}
+
+// availableUnits counts too the instances that others have taken since the controller last looked.
+func (e *evidence) availableUnits(at int, call *history.Call) (units int) {
+	decided := at
+	if call != nil {
+		decided = call.Position
+	}
+	read, _ := e.LastRead(e.Group(), decided)
+	for instance := range e.EverIn(e.Group(), at) {
+		takenUnseen := e.isAvailable(instance.ID, read) && instance.By() == nil && !e.drained(instance.ID, at)
+		if e.isAvailable(instance.ID, at) || takenUnseen {
+			units += instance.Weight
+		}
+	}
+	return units
+}

@@ -1,0 +1,187 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// noOrphans finds what the controller has started, suspended or been handed, and then abandoned.
+func noOrphans(e *evidence) []history.Finding {
+	if !e.rules.NoOrphans {
+		return nil
+	}
+	return append(e.unansweredHooks(), e.leftovers()...)
+}
+
+// HasLeftovers reports whether [Rules.NoOrphans] would fail if a history ended here.
+func HasLeftovers(h *history.History) bool {
+	return len((&evidence{History: h, intent: readIntent(h)}).leftovers()) > 0
+}
+
+func (e *evidence) leftovers() []history.Finding {
+	if e.End == nil {
+		return nil
+	}
+	return slices.Concat(e.leftRunning(), e.leftSuspended(), e.leftVolumes())
+}
+
+func (e *evidence) leftRunning() (findings []history.Finding) {
+	for _, id := range e.IDs {
+		now := e.InstanceAt(id, e.Last())
+		if now.Machine != capacity.MachineRunning && now.Machine != capacity.MachinePending || now.State.IsTerminating() {
+			continue
+		}
+		how, call := e.setAside(id)
+		if m := e.markAt(id, e.Last()); call == nil && m.drained && !e.isCallersToFinish(e.Entries[e.drainOf(id)].During) {
+			f := finding(e.atEnd(), "drained", "%s was drained, and is left running", id)
+			f.Step = e.Entries[e.drainOf(id)].During
+			findings = append(findings, f)
+		} else if call != nil {
+			findings = append(findings, finding(e.atEnd(), how, "%s was %s, and is left running", id, how).ByCall(call))
+		}
+	}
+	return findings
+}
+
+// drainOf returns the position at which a drained instance was last drained.
+func (e *evidence) drainOf(id string) int {
+	for _, m := range slices.Backward(e.marks[id]) {
+		if !m.named {
+			return m.at
+		}
+	}
+	return 0
+}
+
+// setAside says how an instance came to be out of service in the end, and by which call. That is nil if it is in service,
+// or was not the controller's doing.
+func (e *evidence) setAside(id string) (how string, call *history.Call) {
+	for _, state := range e.Changes(id) {
+		switch change := state.State; {
+		case change.IsCapacity() || change.IsWarm():
+			call = nil
+		case call != nil && how != "put in standby":
+		case change == capacity.Detaching:
+			how, call = "detached", state.By()
+		case change == capacity.EnteringStandby:
+			how, call = "put in standby", state.By()
+		case state.Group == "":
+			how, call = "launched but never attached", state.By()
+		}
+	}
+	return how, call
+}
+
+// isCallersToFinish reports whether a fault made a method fail, with nothing of the controller's to come back to it.
+func (e *evidence) isCallersToFinish(s *history.Step) bool {
+	return s != nil && s.Faulted() && !s.Succeeded() && !e.Able.Reconcile && !e.Able.Run
+}
+
+// leftSuspended tells a suspension that was abandoned from one that is meant to last. After a fault, the run without
+// it shows which. Otherwise only one that stops the group from working counts, and not if it is all that was asked for.
+func (e *evidence) leftSuspended() (findings []history.Finding) {
+	for _, group := range e.Driven {
+		for _, process := range e.End.Suspended[group] {
+			call := e.suspender(group, process)
+			if call == nil {
+				continue
+			}
+			s := call.Owner
+			unasked := s != nil && (s.Verb.Resizes() || s.Err != nil && !s.Faulted()) || call.FromRun && e.exited(e.Last())
+			meant := firstFault(e.History) == nil || slices.ContainsFunc(e.Faultless, func(end *history.End) bool {
+				return end == nil || slices.Contains(end.Suspended[group], process)
+			})
+			if !meant || unasked && (process == capacity.ProcessLaunch || process == capacity.ProcessTerminate) {
+				findings = append(findings, finding(e.atEnd(), "suspended", "the process %s%s was suspended, and never resumed",
+					process, e.of(group)).ByCall(call))
+			}
+		}
+	}
+	return findings
+}
+
+// suspender returns the controller's latest call that suspended a process, or nil.
+func (e *evidence) suspender(group string, process capacity.Process) *history.Call {
+	for _, call := range slices.Backward(e.Calls) {
+		if call.Operation != "SuspendProcesses" || !slices.Contains(call.Groups, group) || !call.Applied && !call.Met(trace.LateWrite) {
+			continue
+		}
+		named := !call.Sent("ScalingProcesses.member") // which means all
+		for _, values := range call.Params {
+			named = named || slices.Contains(values, string(process))
+		}
+		if named {
+			return call
+		}
+	}
+	return nil
+}
+
+func (e *evidence) leftVolumes() []history.Finding {
+	if len(e.End.LooseVolumes) == 0 {
+		return nil
+	}
+	for _, event := range facts[*history.Event](e.History) {
+		if _, deleted := event.Event.(capacity.Deleted); deleted && event.By != nil && !e.isCallersToFinish(event.By.Owner) &&
+			!e.GroupAt(event.Group, e.Last()).Exists {
+			return []history.Finding{finding(e.atEnd(), "volume", "the group has been deleted, and has left the volume %s behind",
+				e.End.LooseVolumes[0]).ByCall(event.By)}
+		}
+	}
+	return nil
+}
+
+// fairChance is how long a controller must have been at work, with no fault, to be expected to answer a hook.
+const fairChance = 2 * time.Minute
+
+func (e *evidence) unansweredHooks() (findings []history.Finding) {
+	if e.rules.IgnoreHooks {
+		return nil
+	}
+	// Until faults stop, a controller with no Run may simply not have been called.
+	var calmSince, freeSince time.Time
+	for at, entry := range e.Entries {
+		switch f := entry.Fact.(type) {
+		case history.Begin:
+			if f.Settling && calmSince.IsZero() {
+				calmSince = entry.At
+			}
+			if f.Verb == trace.Restart {
+				freeSince = time.Time{}
+			}
+		case history.RunChange:
+			freeSince = entry.At
+		case history.Reply:
+			if f.Faulted() && !freeSince.IsZero() {
+				freeSince = entry.At
+			}
+		case history.Remark:
+			if !freeSince.IsZero() {
+				freeSince = entry.At
+			}
+		case *history.Event:
+			hook, _ := f.Event.(capacity.HookEnded)
+			had := func(since time.Time) bool { return !since.IsZero() && entry.At.Sub(since) >= fairChance }
+			if hook.TimedOut && slices.Contains(e.Driven, f.Group) && !e.exited(at) &&
+				(had(calmSince) || had(freeSince) && !e.heldUp(at)) {
+				findings = append(findings, finding(at, "hook "+string(hook.Action.On), "%s waited on the hook %q until it timed out",
+					hook.Action.InstanceID, hook.Action.Hook))
+			}
+		}
+	}
+	return findings
+}
+
+// heldUp reports whether the harness was holding the controller's calls at a position.
+func (e *evidence) heldUp(at int) bool {
+	for later, remark := range facts[history.Remark](e.History) {
+		if later > at && !e.Entries[later].At.Add(-remark.Took).After(e.Entries[at].At) {
+			return true
+		}
+	}
+	return false
+}

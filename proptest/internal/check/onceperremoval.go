@@ -1,0 +1,114 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// oncePerRemoval puts each fall in desired capacity down to an instance, and finds those that no instance is left for.
+func oncePerRemoval(e *evidence) []history.Finding {
+	r := removals{evidence: e, counted: map[string]bool{}}
+	for at, event := range facts[*history.Event](e.History) {
+		resize, lowers := lowersDesired(event)
+		switch change, _ := event.Event.(capacity.InstanceChanged); {
+		case change.Instance.State == capacity.InService && change.From != capacity.InService:
+			delete(r.counted, change.Instance.ID) // it has come back from standby, or been attached again
+		case resize.To.Desired > resize.From.Desired:
+			// One that is still in service has its place again.
+			maps.DeleteFunc(r.counted, func(id string, _ bool) bool { return e.InstanceAt(id, at).State.IsCapacity() })
+		case !lowers || resize.Reason == capacity.ReasonDelete:
+		case resize.Reason == capacity.ReasonRequest:
+			r.judgeDecrement(at, event, resize)
+		case event.By != nil && e.intentKnown(event.By):
+			r.judgeLowering(at, event, resize)
+		}
+	}
+	return r.findings
+}
+
+type removals struct {
+	*evidence
+	// counted are the instances for which desired has been lowered.
+	counted  map[string]bool
+	findings []history.Finding
+}
+
+// judgeDecrement takes in one instance's share of a request that names instances, the controller's or not.
+func (r *removals) judgeDecrement(at int, event *history.Event, resize capacity.Resized) {
+	call := event.By
+	ids := []string{r.movedBy(at)}
+	if ids[0] == "" {
+		// The instance was leaving already, and lowers desired only under the other readings of capacity.Assumptions.
+		if call == nil || r.forLowering[event] != nil {
+			return
+		}
+		ids = slices.DeleteFunc(slices.Clone(call.Instances), func(id string) bool {
+			return !r.InstanceAt(id, call.Position).State.IsTerminating() && !call.Met(trace.LateWrite)
+		})
+	}
+	if i := slices.IndexFunc(ids, func(id string) bool { return !r.counted[id] }); i >= 0 {
+		r.counted[ids[i]] = true
+	} else if call != nil {
+		r.findings = append(r.findings, finding(at, "again", "%s lowered desired from %d to %d for %s, for which it had been lowered already",
+			call.Operation, resize.From.Desired, resize.To.Desired, history.InWords(ids)).ByCall(call))
+	}
+}
+
+// movedBy returns the instance that left its state with the decrement at a position, or "". Taking that from the
+// events, and not from the call, keeps it right for a batch and for another writer.
+func (e *evidence) movedBy(at int) string {
+	for _, entry := range e.Entries[at+1:] {
+		event, ok := entry.Fact.(*history.Event)
+		if !ok {
+			continue
+		}
+		switch change := event.Event.(type) {
+		case capacity.Resized:
+			return ""
+		case capacity.InstanceChanged:
+			if change.Cause == nil || change.Cause.Reason != capacity.ReasonRequest || change.Cause.From == change.Cause.To ||
+				!change.Cause.At.Equal(e.Entries[at].At) || change.From.IsTerminating() {
+				return ""
+			}
+			return change.Instance.ID
+		}
+	}
+	return ""
+}
+
+// judgeLowering takes in a write of the controller's that lowered desired capacity and named no instance.
+func (r *removals) judgeLowering(at int, event *history.Event, resize capacity.Resized) {
+	call, s := event.By, event.By.Owner
+	if s != nil && r.placeholders(s) > 0 {
+		return // it is the placeholders' share
+	}
+	accountable := r.removesOnlyInstances(s) && r.forLowering[event] == nil && !call.Met(trace.LateWrite)
+
+	// It is put down to the instances that its step was about, and then to any that are owed.
+	var ofStep, owed []string
+	for _, id := range r.order {
+		if m := r.markAt(id, at); !m.named && !m.drained || r.InstanceAt(id, at).Group != event.Group {
+			continue
+		} else if m.at >= call.During.From {
+			ofStep = append(ofStep, id)
+		} else if accountable {
+			owed = append(owed, id)
+		}
+	}
+	units := resize.From.Desired - resize.To.Desired
+	for _, id := range append(ofStep, owed...) {
+		if units > 0 && !r.counted[id] {
+			r.counted[id] = true
+			units -= r.InstanceAt(id, at).Weight
+		}
+	}
+	if accountable && units > 0 {
+		r.findings = append(r.findings, finding(at, "too much",
+			"%s lowered desired from %d to %d, which is %d more than removing %s had left to take",
+			call.Operation, resize.From.Desired, resize.To.Desired, units, history.InWords(s.Targets)).ByCall(call))
+	}
+}

@@ -1,0 +1,48 @@
+package check
+
+import (
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+)
+
+// sizeAgrees finds the steps that put the cached size wrong. One that only leaves it as wrong as it was is no news.
+func sizeAgrees(e *evidence) (findings []history.Finding) {
+	for _, group := range e.Driven {
+		wrongBy, judged := 0, true
+		for s := range finished(e.History) {
+			belief, ok := s.Desired[group]
+			if !ok {
+				continue
+			}
+			truth := e.GroupAt(group, s.To)
+			by, was, wasJudged := offBy(belief, truth.Size.Desired), wrongBy, judged
+			judged = e.forBelief[stepAndGroup{s, group}] == nil && truth.Exists && !truth.Deleting
+			if judged || by == 0 {
+				wrongBy = by
+			}
+			if !judged || by == 0 || by == was || was != 0 && !wasJudged {
+				continue
+			}
+			kind := "too low"
+			if by > was {
+				kind = "too high"
+			}
+			findings = append(findings, stepFinding(s, kind, "the controller believes that desired capacity%s is %v, but it is %d",
+				e.of(group), belief, truth.Size.Desired))
+		}
+	}
+	return findings
+}
+
+// offBy returns how far above the truth a belief is, or below it if negative.
+func offBy(belief capacity.Range, truth int) int {
+	return max(belief.Lo-truth, 0) + min(belief.Hi-truth, 0)
+}
+
+// of names a group in a message, unless it is the only one that is driven.
+func (e *evidence) of(group string) string {
+	if len(e.Driven) == 1 && group == e.Group() {
+		return ""
+	}
+	return " of " + group
+}

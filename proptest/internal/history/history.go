@@ -1,0 +1,251 @@
+// Package history is the record of one run of a trace: plain data, which the runner writes and all else only reads.
+package history
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// History is what happened, in order. An entry's index is its position, by which the other packages say when.
+type History struct {
+	Trace trace.Trace
+	// Driven are the groups that steps are about, the group under test first. Neighbours are there to be listed.
+	Driven, Neighbours []string
+	Lag                time.Duration
+	Began              time.Time
+
+	// Started is set once New has succeeded, so that Able and OwnRules are known.
+	Started  bool
+	Able     trace.Abilities
+	OwnRules []string
+
+	Entries []Entry
+	Steps   []*Step
+	Calls   []*Call
+
+	// End is nil if the run was cut short.
+	End *End
+	// Faultless are the ends of runs of the same trace without its faults, if a checker has asked for them.
+	Faultless []*End
+	// Spinning is set if the run may have left a goroutine burning CPU, so that it should not be repeated.
+	Spinning bool
+
+	index
+}
+
+// Entry is a fact, with its time and the step that was under way.
+type Entry struct {
+	At     time.Time
+	During *Step
+	Fact   Fact
+}
+
+// Fact is a [Begin], [Finish], [Send], [Reply], [*Event], [*Machine], [Drain], [RunChange], [Remark] or [Problem].
+type Fact interface{ fact() }
+
+type (
+	// Begin is the start of a step.
+	Begin struct{ *Step }
+	// Finish is the end of a step.
+	Finish struct{ *Step }
+	// Send is the arrival of an API call.
+	Send struct{ *Call }
+	// Reply is the answer to a call. The events that the call brings about at once come before it.
+	Reply struct{ *Call }
+)
+
+// Event is something that happened in a group.
+type Event struct {
+	Group string
+	capacity.Event
+	// By is the controller's call that brought it about, at once or later, or nil.
+	By *Call
+}
+
+// Machine is the launch, or a change of state, of an instance that is in no group.
+type Machine struct {
+	ID    string
+	State capacity.Machine
+	By    *Call
+}
+
+// Drain is the controller's word that it has emptied an instance or, with Undo, put it back to work.
+type Drain struct {
+	ID   string
+	Undo bool
+}
+
+// RunChange is the start of Run, or its return.
+type RunChange struct {
+	Returned bool
+	Err      error
+	// Final is set if Run will not be started again.
+	Final bool
+}
+
+// Remark is something that the harness did in the middle of a step.
+type Remark struct {
+	// Step is what was injected, with the instances that it chose. If it is zero, Text says what happened.
+	Step    trace.Step
+	Targets []string
+	// Before is the call that it held up, and Took how long.
+	Before *Call
+	Took   time.Duration
+	Text   string
+}
+
+// Problem is a failure that only the runner can see: a panic, a hang, or the answer of one of the user's own rules.
+type Problem struct {
+	Invariant, Message, Stacks string
+	// Fatal is set if the run could not go on.
+	Fatal bool
+}
+
+// The problems that the runner names.
+const (
+	Panic   = "Panic"
+	Hang    = "Hang"
+	Leak    = "Leak"
+	NoStart = "NoStart"
+	Misuse  = "Misuse"
+)
+
+func (Begin) fact()     {}
+func (Finish) fact()    {}
+func (Send) fact()      {}
+func (Reply) fact()     {}
+func (*Event) fact()    {}
+func (*Machine) fact()  {}
+func (Drain) fact()     {}
+func (RunChange) fact() {}
+func (Remark) fact()    {}
+func (Problem) fact()   {}
+
+// Add appends a fact.
+func (h *History) Add(at time.Time, fact Fact) {
+	position := len(h.Entries)
+	switch f := fact.(type) {
+	case Begin:
+		f.From, f.Began = position, at
+		h.Steps = append(h.Steps, f.Step)
+	case Finish:
+		f.To, f.Ended = position, at
+	case Send:
+		f.Position, f.At, f.During = position, at, h.Current()
+		h.Calls = append(h.Calls, f.Call)
+		if f.Owner != nil {
+			f.Owner.Calls = append(f.Owner.Calls, f.Call)
+		}
+	case *Event:
+		h.indexEvent(position, f)
+	case *Machine:
+		h.indexMachine(position, f)
+	}
+	h.Entries = append(h.Entries, Entry{at, h.Current(), fact})
+}
+
+// Current returns the latest step, or the first of two that overlap, or nil.
+func (h *History) Current() *Step {
+	if len(h.Steps) == 0 {
+		return nil
+	}
+	if s := h.Steps[len(h.Steps)-1]; !s.Second {
+		return s
+	}
+	return h.Steps[len(h.Steps)-2]
+}
+
+// Last returns the position of the latest entry.
+func (h *History) Last() int {
+	return len(h.Entries) - 1
+}
+
+// Group returns the name of the group under test.
+func (h *History) Group() string {
+	return h.Driven[0]
+}
+
+// LastRead returns the position of the latest fresh description of a group before a position, or false.
+func (h *History) LastRead(group string, before int) (int, bool) {
+	n, _ := slices.BinarySearchFunc(h.Calls, before, func(c *Call, at int) int { return cmp.Compare(c.Position, at) })
+	for _, call := range slices.Backward(h.Calls[:n]) {
+		if call.Lists(group) && call.Succeeded() && !call.Faulted() {
+			return call.Position, true
+		}
+	}
+	return BeforeStart, false
+}
+
+// Played returns the trace up to a position, without the steps that were not reached and the injections that missed.
+func (h *History) Played(until int) trace.Trace {
+	t := trace.Trace{Layout: h.Trace.Layout}
+	for _, s := range h.Steps {
+		if s.Number > 0 && s.From <= until && !s.Second {
+			t.Steps = append(t.Steps, s.Played())
+		}
+	}
+	return t
+}
+
+// End is what was left once the controller had had its chance to finish.
+type End struct {
+	// Calm is how long ago faults stopped, and AtRest is set if nothing was still under way in the cloud.
+	Calm   time.Duration
+	AtRest bool
+	// LastWrites are those of the last round.
+	LastWrites []*Call
+
+	HasGoal bool
+	// Unmet is what the goal found amiss.
+	Unmet error
+	// Groups are those that the controller knows, or nil if it does not say.
+	Groups []string
+
+	// Suspended lists the suspended processes, by group.
+	Suspended map[string][]capacity.Process
+	// LooseVolumes are those that have come to be on no instance.
+	LooseVolumes []string
+	// Outdated holds the launch times of the members that do not have their group's launch template version.
+	Outdated []time.Time
+	// Facts describes the rest, for comparison with another run.
+	Facts map[string]string
+}
+
+// Finding is a broken invariant.
+type Finding struct {
+	Invariant string
+	// Kind tells apart the ways of breaking one invariant. If it is empty, the words of the message do.
+	Kind string
+	// Message is one sentence, with no full stop.
+	Message string
+	Stacks  string
+
+	// At is the position at which it became certain.
+	At int
+	// Step is the one that brought it about, if any, and Calls are the calls that decided it.
+	Step  *Step
+	Calls []*Call
+	// Fatal is set if the run could not go on.
+	Fatal bool
+}
+
+// ByCall returns the finding as one that a call decided.
+func (f Finding) ByCall(call *Call) Finding {
+	f.Step, f.Calls = call.Owner, append(slices.Clip(f.Calls), call)
+	return f
+}
+
+// Method names the controller's function that is at fault, or returns "".
+func (f Finding) Method() string {
+	switch {
+	case f.Step != nil:
+		return f.Step.Method
+	case len(f.Calls) > 0:
+		return f.Calls[len(f.Calls)-1].Caller()
+	}
+	return ""
+}

@@ -1,0 +1,238 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// line is what one fact, or several alike, add under a row.
+type line struct {
+	text     string
+	times    int
+	decisive bool
+}
+
+// lines returns what goes under a step's row: its calls, what AWS did by itself, and its error. It also reports whether
+// one of them decided the finding.
+func (s *Story) lines(step *history.Step) (texts []string, decisive bool) {
+	var lines []line
+	for i, entry := range s.entries(step) {
+		next := line{text: s.tell(entry.Fact), times: 1, decisive: s.decides(step.From+i, entry.Fact)}
+		switch last := len(lines) - 1; {
+		case next.text == "":
+			continue
+		case last >= 0 && lines[last].text == next.text:
+			lines[last].times++
+			lines[last].decisive = lines[last].decisive || next.decisive
+		default:
+			lines = append(lines, next)
+		}
+		decisive = decisive || next.decisive
+	}
+	gap := func(n int) line { return line{text: fmt.Sprintf("... %d more", n)} }
+	for _, l := range abridge(lines, 7, 5, func(l line) bool { return l.decisive }, gap) {
+		if l.times > 1 {
+			l.text += fmt.Sprintf(" (x%d)", l.times)
+		}
+		texts = append(texts, l.text)
+	}
+	if step.Second && step.Overlaps.Err != nil {
+		texts = append(texts, fmt.Sprintf("%d: %s", step.Overlaps.Number, s.tellError(step.Overlaps)))
+	}
+	if step.Second && step.Err != nil {
+		texts = append(texts, fmt.Sprintf("%d: %s", step.Number, s.tellError(step)))
+	} else if step.Overlaps == nil && step.Err != nil {
+		texts = append(texts, s.tellError(step))
+	}
+	return texts, decisive
+}
+
+// decides reports whether a fact is one that a story must show: a call that decided the finding or that was refused, a
+// fault, a drain of the instance in question, or the moment of failure.
+func (s *Story) decides(at int, fact history.Fact) bool {
+	switch f := fact.(type) {
+	case history.Send:
+		return slices.Contains(s.finding.Calls, f.Call) || f.Faulted() || f.Unmodelled ||
+			f.IsWrite() && slices.ContainsFunc(f.Instances, func(id string) bool { return strings.Contains(s.finding.Message, id) })
+	case history.Drain:
+		return strings.Contains(s.finding.Message, f.ID)
+	case history.Remark, history.RunChange:
+		return true
+	}
+	return at == s.finding.At
+}
+
+func (s *Story) tellError(step *history.Step) string {
+	if step.Skipped {
+		return "skipped"
+	}
+	if n := len(step.Calls); n > 0 {
+		last := step.Calls[n-1]
+		if last.Message != "" && strings.Contains(step.Err.Error(), last.Message) || last.Unanswered() && errors.Is(step.Err, io.EOF) {
+			return "returned that error"
+		}
+	}
+	return s.tidy("returned an error: " + step.Err.Error())
+}
+
+// sdkNoise is the parts of an SDK's error that the line of the call has said better.
+var sdkNoise = regexp.MustCompile(
+	`operation error [^:]+: |https response error StatusCode: \d+, RequestID: [^,]*, |api error `)
+
+// tidy makes someone else's text fit on a line.
+func (s *Story) tidy(text string) string {
+	return OneLine(s.names.Replace(text))
+}
+
+// OneLine cuts a message down to a line.
+func OneLine(text string) string {
+	const limit = 120
+	runes := []rune(strings.Join(strings.Fields(sdkNoise.ReplaceAllString(text, "")), " "))
+	if len(runes) > limit {
+		return string(runes[:limit-3]) + "..."
+	}
+	return string(runes)
+}
+
+// tell returns a fact's line, or "" for one that the table shows well enough.
+func (s *Story) tell(fact history.Fact) string {
+	switch f := fact.(type) {
+	case history.Send:
+		return s.tellCall(f.Call)
+	case *history.Event:
+		if e, ok := f.Event.(capacity.Resized); ok && f.By != nil && f.By.Met(trace.LateWrite) {
+			return fmt.Sprintf("the late %s lands: desired is %d", f.By.Operation, e.To.Desired)
+		} else if ok && e.Reason == capacity.ReasonPolicy {
+			return fmt.Sprintf("a scaling policy sets desired to %d", e.To.Desired)
+		}
+		return tellEvent(f.Event)
+	case *history.Machine:
+		return fmt.Sprintf("%s, in no group, is %s", f.ID, f.State)
+	case history.Drain:
+		if f.Undo {
+			return s.tidy("the controller puts " + f.ID + " back to work")
+		}
+		return s.tidy("the controller drains " + f.ID)
+	case history.RunChange:
+		if f.Err != nil {
+			return s.tidy(fmt.Sprint("Run returned an error: ", f.Err))
+		} else if f.Returned {
+			return "Run is done"
+		}
+	case history.Remark:
+		if text := tellInjection(f); text != "" {
+			return "before the next call: " + text
+		}
+		return f.Text
+	}
+	return ""
+}
+
+func tellInjection(r history.Remark) string {
+	switch {
+	case r.Before == nil, r.Step.Verb.PassesTime() && r.Took == 0:
+		return ""
+	case r.Step.Verb.PassesTime():
+		return trace.Brief(r.Took.Round(100*time.Millisecond)) + " passes"
+	}
+	return history.Title(r.Step, r.Targets)
+}
+
+func tellEvent(event capacity.Event) string {
+	switch e := event.(type) {
+	case capacity.InstanceChanged:
+		chosen := e.Cause != nil && e.Cause.Reason != capacity.ReasonRequest
+		switch {
+		case chosen && e.From == capacity.Gone:
+			return fmt.Sprintf("AWS launches %s", e.Instance.ID)
+		case chosen && e.Instance.State.IsTerminating() && !e.From.IsTerminating():
+			return fmt.Sprintf("AWS terminates %s (%s)", e.Instance.ID, e.Cause.Reason)
+		}
+	case capacity.ActivityChanged:
+		if problem := e.Activity.Problem; problem != nil && problem.Launch != nil {
+			return "a launch fails"
+		}
+	case capacity.HookEnded:
+		if e.TimedOut {
+			return fmt.Sprintf("the hook %q times out for %s", e.Action.Hook, e.Action.InstanceID)
+		}
+	}
+	return ""
+}
+
+func (s *Story) tellCall(call *history.Call) string {
+	text := strings.Join(append([]string{call.Operation}, s.arguments(call)...), " ")
+	switch during := call.During; {
+	case call.Owner != nil && call.Owner.Overlaps != nil:
+		text = fmt.Sprintf("%d: %s", call.Owner.Number, text)
+	case call.Owner == nil && during.Method != "":
+		text = strings.TrimPrefix(call.Caller(), "the ") + ": " + text
+	}
+	var results []string
+	for _, fault := range call.Faults {
+		if words := faultWords[fault]; words != "" {
+			results = append(results, words)
+		}
+	}
+	switch {
+	case call.Met(trace.Throttle):
+		results = append(results, call.Code)
+	case call.Code != "" && !call.Met(trace.Crash):
+		results = append(results, s.tidy(call.Code+": "+call.Message))
+	}
+	if len(results) > 0 {
+		text += " -> " + strings.Join(results, ", ")
+	}
+	return text
+}
+
+var faultWords = map[trace.Verb]string{
+	trace.LostReply: "reply lost", trace.LateWrite: "no reply, and lands later", trace.StaleRead: "stale",
+	trace.ShortPage: "short page", trace.ReverseOrder: "in reverse order", trace.Wait: "slow",
+	trace.Crash: "the controller crashes first", trace.PartialFleet: "filled in part",
+	trace.DuplicateMessage: "a message that will come again", trace.LateMessage: "a message is held back",
+	trace.ReorderMessages: "the newest message first",
+}
+
+// listIndex matches what the Query protocol adds to the name of a list for each item.
+var listIndex = regexp.MustCompile(`(\.member)?\.\d+`)
+
+// arguments returns the parameters of a call that a reader will want: those of a write, and the length of a read's
+// long list.
+func (s *Story) arguments(call *history.Call) []string {
+	values := map[string][]string{}
+	for _, key := range slices.Sorted(maps.Keys(call.Params)) {
+		name := listIndex.ReplaceAllString(key, "")
+		values[name] = append(values[name], call.Params.Get(key))
+	}
+	var ids, words []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		switch list, value := values[name], strings.Join(values[name], ","); {
+		case len(list) > 4:
+			words = append(words, fmt.Sprintf("%s=(%d)", name, len(list)))
+		case strings.HasPrefix(name, "InstanceId"):
+			ids = list
+		case !call.IsWrite(), name == "Action", name == "Version", strings.HasSuffix(name, "Token"),
+			value == s.h.Group(), name == "HonorCooldown" && value == "false":
+		case name == "ShouldDecrementDesiredCapacity":
+			words = append(words, "decrement="+value)
+		default:
+			words = append(words, name+"="+s.tidy(value))
+		}
+	}
+	const limit = 6
+	if len(words) > limit {
+		words = append(words[:limit], "...")
+	}
+	return slices.Concat(ids, words)
+}

@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/asgkit/asgkit/proptest/internal/history"
+)
+
+// Keys of what the contexts given to the controller carry.
+type (
+	processKey  struct{}
+	stepKey     struct{}
+	runKey      struct{}
+	sdkRetryKey struct{}
+)
+
+// caller is one of the goroutines in which the harness calls the controller. Many controllers drop their contexts, so
+// each caller goes through a function of its own, which shows in the stack of the API calls that follow.
+type caller int
+
+const (
+	noCaller caller = iota
+	firstCaller
+	secondCaller
+	runCaller
+	callerCount
+)
+
+func (c caller) call(f func()) {
+	[callerCount]func(func()){callPlainly, callAsFirst, callAsSecond, callAsRun}[c](f)
+}
+
+func callPlainly(f func()) { f() }
+
+//go:noinline
+func callAsFirst(f func()) { f() }
+
+//go:noinline
+func callAsSecond(f func()) { f() }
+
+//go:noinline
+func callAsRun(f func()) { f() }
+
+// callerFrames holds the frame by which each caller is known.
+var callerFrames = sync.OnceValue(func() (frames [callerCount]uintptr) {
+	for c := firstCaller; c < callerCount; c++ {
+		c.call(func() { runtime.Callers(2, frames[c:c+1]) })
+	}
+	return frames
+})
+
+// readStack returns the caller that this goroutine is, if any, and a hash of the frames from there to here.
+func readStack() (as caller, hash uint64) {
+	var buf [256]uintptr
+	frames := callerFrames()
+	for _, pc := range buf[:runtime.Callers(2, buf[:])] {
+		if i := slices.Index(frames[:], pc); i > 0 {
+			return caller(i), hash
+		}
+		hash = (hash ^ uint64(pc)) * 1099511628211 // FNV's prime
+	}
+	return noCaller, hash
+}
+
+// callerOf says whose a call is. Neither a context nor a stack survives every hand-over between goroutines, so a call
+// that shows neither is put down to the only one that is at work, if there is only one. The lock is held.
+func (l *callLog) callerOf(ctx context.Context, byStack caller) caller {
+	step, _ := ctx.Value(stepKey{}).(*history.Step)
+	first, second := l.callers[firstCaller], l.callers[secondCaller]
+	switch {
+	case step != nil && step == first:
+		return firstCaller
+	case step != nil && step == second:
+		return secondCaller
+	case byStack != noCaller:
+		return byStack
+	case ctx.Value(runKey{}) != nil, l.running && first == nil && second == nil && step == nil:
+		return runCaller
+	case step == nil && first != nil && first.Overlaps == nil && (!l.running || first.Method == "New"):
+		return firstCaller
+	}
+	return noCaller
+}

@@ -1,0 +1,102 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+)
+
+// describeEnd returns what is left in the cloud, as far as an invariant that is on needs it.
+func (r *run) describeEnd() *history.End {
+	end := &history.End{}
+	if r.config.HasLeftovers == nil && !r.config.DescribesEnd {
+		return end
+	}
+	for _, name := range r.history.Driven {
+		group, _ := r.cloud.Group(name)
+		for _, suspension := range group.Suspensions() {
+			if !suspension.Automatic {
+				end.Suspended = with(end.Suspended, name, append(end.Suspended[name], suspension.Process))
+			}
+		}
+		launch := group.Settings().Launch
+		for instance := range group.Members("") {
+			current := func(t capacity.InstanceType) bool { return t.Source == instance.Source }
+			if instance.Source != launch.Source && !slices.ContainsFunc(launch.Types, current) {
+				end.Outdated = append(end.Outdated, instance.Launched.Add(-r.delay))
+			}
+		}
+	}
+	for _, volume := range r.cloud.Volumes() {
+		if volume.InstanceID == "" && !r.world.preexisting[volume.ID] {
+			end.LooseVolumes = append(end.LooseVolumes, volume.ID)
+		}
+	}
+	return end
+}
+
+// facts describes the cloud in terms that hold no ids, so that two runs can be compared. What is absent is left out.
+func (r *run) facts() map[string]string {
+	facts, counts := map[string]string{}, map[string]int{}
+	for _, instance := range r.cloud.Instances() {
+		if instance.Group == "" && instance.Machine != capacity.MachineTerminated && instance.Machine != capacity.MachineShuttingDown {
+			counts[fmt.Sprint("the number of ", instance.Machine, " instances in no group")]++
+		}
+	}
+	for _, volume := range r.cloud.Volumes() {
+		if volume.InstanceID == "" {
+			counts["the number of volumes on no instance"]++
+		}
+	}
+	names := slices.DeleteFunc(r.cloud.Groups(), func(name string) bool { return slices.Contains(r.history.Neighbours, name) })
+	for _, name := range names {
+		group, _ := r.cloud.Group(name)
+		of := " of " + name
+		facts["the size"+of] = group.Size().String()
+		for instance := range group.Members("") {
+			counts[fmt.Sprint("the ", instance.State, " capacity", of)] += instance.Weight
+		}
+		for _, hook := range group.Hooks() {
+			facts[fmt.Sprintf("the hook %q%s", hook.Name, of)] = fmt.Sprint(hook.On, " for ", hook.Timeout, ", then ", hook.Default)
+		}
+		for _, suspension := range group.Suspensions() {
+			facts[fmt.Sprint("the process ", suspension.Process, of)] = "suspended"
+		}
+		if refresh, ok := group.Refresh(); ok && refresh.Status != capacity.RefreshSuccessful {
+			facts["the last instance refresh"+of] = string(refresh.Status)
+		}
+		if pool, ok := group.WarmPool(); ok {
+			facts["the warm pool"+of] = fmt.Sprint("there, with min ", pool.Min)
+		}
+	}
+	for fact, n := range counts {
+		facts[fact] = strconv.Itoa(n)
+	}
+	r.addTags(facts, names)
+	return facts
+}
+
+// addTags reads the groups' tags, which only the API shows.
+func (r *run) addTags(facts map[string]string, groups []string) {
+	pages := autoscaling.NewDescribeTagsPaginator(autoscaling.NewFromConfig(r.awsConfig(nil)), &autoscaling.DescribeTagsInput{})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(context.Background())
+		if err != nil {
+			facts["the tags"] = "unreadable" // only a fault that the user's own code keeps in force can do that
+			return
+		}
+		for _, tag := range page.Tags {
+			if group := aws.ToString(tag.ResourceId); slices.Contains(groups, group) {
+				facts[fmt.Sprintf("the tag %q of %s", aws.ToString(tag.Key), group)] = cmp.Or(aws.ToString(tag.Value), "empty")
+			}
+		}
+	}
+}

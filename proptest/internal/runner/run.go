@@ -1,0 +1,239 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/bubble"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// run plays one trace. One goroutine, the driver, takes the steps; the controller's code runs in others, and reaches
+// the run through the cloud's interceptor and follower.
+type run struct {
+	config          *Config
+	delay           time.Duration
+	pausesCloudOnly bool
+	bubble          *bubble.Bubble
+	cloud           *fake.Cloud
+	env             Env
+	start           capacity.Group
+
+	// These belong to the driver.
+	controller Controller
+	methods    map[string]GroupMethods
+	daemon     daemon
+
+	// mu guards the rest. It is never held during a call to the cloud or to the user's code, since either may call back.
+	mu      sync.Mutex
+	history *history.History
+	process *process
+	target  Target
+	calls   callLog
+	world   worldState
+	turns   *turns // set while two methods overlap
+
+	calling     string          // the user's function that the driver is waiting for
+	brokenRules map[string]bool // the user's rules that failed when last checked
+	settling    bool            // faults have stopped
+	halted      bool            // the controller is to be asked nothing more
+	mayLeak     bool            // a goroutine that is left over is not held against it
+	// Calls and events are recorded from open until over, and problems until closed.
+	open, over, closed bool
+}
+
+func newRun(config *Config, t trace.Trace, delay time.Duration) *run {
+	return &run{
+		config: config, delay: delay, process: &process{},
+		history: &history.History{
+			Trace: t, Driven: drivenNames(config.Group, t.Layout), Lag: max(config.Lag, t.Lag()),
+			Entries: make([]history.Entry, 0, 16+8*len(t.Steps)),
+		},
+	}
+}
+
+// drive plays the trace from set-up to tear-down.
+func (r *run) drive(b *bubble.Bubble) {
+	const who = "a function that follows or intercepts the cloud"
+	r.locked(func() { r.bubble = b })
+	defer r.guard(who, r.tearDown)
+	r.guard(who, func() {
+		if !r.setUp() {
+			return
+		}
+		r.restart(&history.Step{Step: trace.Step{Verb: trace.Restart}, Label: "start"})
+		number := 1
+		for _, s := range r.history.Trace.Steps {
+			if r.stopped() || r.daemon.over && r.history.Able.OnlyRuns() {
+				break
+			}
+			r.perform(&history.Step{Step: s, Number: number})
+			if number++; s.Meanwhile != nil {
+				number++
+			}
+		}
+		r.settle()
+	})
+}
+
+// perform takes one step, and then sees to a controller that has died.
+func (r *run) perform(s *history.Step) {
+	switch {
+	case s.Verb == trace.Restart:
+		r.restart(s)
+		return
+	case s.Meanwhile != nil:
+		r.overlap(s)
+	default:
+		r.begin(s)
+		r.act(s)
+		r.finish(s)
+	}
+	if r.isDead() || r.runFailedByFault() {
+		r.restart(&history.Step{Step: trace.Step{Verb: trace.Restart}})
+	}
+}
+
+func (r *run) act(s *history.Step) {
+	switch {
+	case s.Verb.PassesTime():
+		r.launchRun()
+		r.passTime(s)
+	case s.Verb.IsWorld():
+		targets, done := r.disturb(s.Step)
+		r.locked(func() { s.Targets, s.Skipped = targets, !done })
+	case s.Verb == trace.Target:
+		size := r.constrain(s.Size)
+		r.locked(func() { s.Size, r.target.Size = size, size })
+	case s.Verb == trace.Revise:
+		r.locked(func() { r.target.Revision++ })
+	default:
+		if call := r.prepare(s); call != nil {
+			r.join(r.spawn(s.Method, firstCaller, s, call))
+		}
+	}
+}
+
+func (r *run) begin(s *history.Step) {
+	now := r.cloud.Now()
+	r.locked(func() {
+		s.GroupName, s.Hits = r.groupOf(s.Step), make([]int, len(s.Injections))
+		s.Settling, s.Shortage = r.settling, r.world.launches != nil
+		r.calls.beginStep()
+		r.add(now, history.Begin{Step: s})
+	})
+}
+
+// finish ends a step, or two that overlap, and asks the controller what it believes.
+func (r *run) finish(steps ...*history.Step) {
+	r.await(r.config.Patience, func() bool { return r.calls.hold == nil || r.halted })
+	r.noteRunReturned()
+	r.noteLateMachines()
+	s := steps[len(steps)-1]
+	alive := !r.isDead() && r.methods != nil
+	if alive {
+		r.askBeliefs(s)
+	}
+	now := r.cloud.Now()
+	r.locked(func() {
+		for _, s := range steps {
+			s.Crashed, s.Skipped = r.process.dead.Load(), s.Skipped || errors.Is(s.Err, ErrSkip)
+			r.add(now, history.Finish{Step: s})
+		}
+	})
+	if alive {
+		r.checkOwnRules()
+	}
+}
+
+// follow hears of every event in the cloud.
+func (r *run) follow(e fake.Event) {
+	var watched, byController bool
+	r.locked(func() {
+		if r.over {
+			return
+		}
+		event := &history.Event{Group: e.Group, Event: e.Event}
+		byController = r.calls.attribute(event, e.Call)
+		r.add(e.When(), event)
+		r.noteEvent(event)
+		watched = e.Group == r.config.Group && len(r.config.Always) > 0 && !r.halted
+	})
+	if watched {
+		state := r.state()
+		state.ByController = byController
+		r.checkRules(r.config.Always, state)
+	}
+}
+
+// add records a fact. The lock is held.
+func (r *run) add(at time.Time, fact history.Fact) {
+	if !r.over {
+		r.history.Add(at, fact)
+	}
+}
+
+func (r *run) record(fact history.Fact) {
+	now := r.cloud.Now()
+	r.locked(func() { r.add(now, fact) })
+}
+
+// halt records a problem after which the controller is of no more use.
+func (r *run) halt(invariant, stacks, format string, args ...any) {
+	var now time.Time
+	if r.cloud != nil {
+		now = r.cloud.Now()
+	}
+	r.locked(func() {
+		if !r.halted && !r.closed {
+			r.history.Add(now, history.Problem{Invariant: invariant, Message: fmt.Sprintf(format, args...), Stacks: stacks, Fatal: true})
+		}
+		r.halted = true
+	})
+	r.bubble.Wake()
+}
+
+func (r *run) misuse(err error) {
+	r.halt(history.Misuse, "", "%v", err)
+}
+
+func (r *run) groupOf(s trace.Step) string {
+	return r.history.Driven[s.Group%len(r.history.Driven)]
+}
+
+func (r *run) state() State {
+	state := State{Start: r.start, Cloud: r.cloud}
+	state.Group, _ = r.cloud.Group(r.config.Group)
+	r.locked(func() { state.Target = r.target })
+	return state
+}
+
+func (r *run) locked(f func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	f()
+}
+
+func (r *run) stopped() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.halted
+}
+
+func (r *run) isDead() bool {
+	return r.process.dead.Load()
+}
+
+// writesSince returns the controller's writes from its nth call on.
+func (r *run) writesSince(n int) (writes []*history.Call) {
+	r.locked(func() {
+		writes = slices.DeleteFunc(slices.Clone(r.history.Calls[n:]), func(c *history.Call) bool { return !c.IsWrite() })
+	})
+	return writes
+}

@@ -1,0 +1,188 @@
+package runner
+
+import (
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// round is the time between two passes once faults have stopped.
+const round = time.Minute
+
+// settle ends a trace. Faults stop, the consequences of the last steps play out, and the controller gets its chance to
+// finish, after which what is left is recorded.
+func (r *run) settle() {
+	if r.stopped() {
+		return
+	}
+	r.stopFaults()
+	began := r.cloud.Now()
+	r.retryFailed()
+
+	var last []*history.Call
+	for quiet := 0; !r.stopped(); {
+		// A lull at the end of its time may be only the gap between two writes.
+		if lull := len(last) == 0 && quiet < r.quietRounds(); !lull && r.cloud.Now().Sub(began) >= r.config.Patience {
+			break
+		}
+		if last = r.playRound(); len(last) > 0 {
+			quiet = -1
+		}
+		if quiet++; quiet >= r.quietRounds() && r.atRest() && (r.unmetGoal() == nil && !r.hasLeftovers() || !r.mayActAgain()) {
+			break
+		}
+	}
+	r.lastRefresh()
+	if r.stopped() {
+		return
+	}
+	end := r.describeEnd()
+	end.Calm, end.LastWrites, end.AtRest = r.cloud.Now().Sub(began), last, r.atRest()
+	if groups := r.controller.Groups; groups != nil {
+		end.Groups = append([]string{}, askOne(r, "Groups", groups)...)
+	}
+	end.HasGoal, end.Unmet = r.controller.Goal != nil, r.unmetGoal()
+	r.locked(func() {
+		if !r.halted && !r.closed {
+			r.history.End, r.over = end, true
+		}
+	})
+	if r.config.DescribesEnd {
+		facts := r.facts()
+		r.locked(func() { end.Facts = facts })
+	}
+}
+
+// retryFailed makes again, as their callers would, the requests that a fault made fail, if something is left undone.
+func (r *run) retryFailed() {
+	var failed []*history.Step
+	r.locked(func() {
+		failed = slices.DeleteFunc(slices.Clone(r.history.Steps), func(s *history.Step) bool {
+			return s.Succeeded() || !s.Faulted() || !s.Verb.Resizes() && s.Verb != trace.Do
+		})
+	})
+	for _, s := range failed {
+		if r.stopped() || !r.hasLeftovers() {
+			return
+		}
+		again := &history.Step{Step: s.Step, Label: s.Title() + ", again"}
+		again.Injections, again.Meanwhile, again.Order = nil, nil, nil
+		r.locked(func() { r.calls.retried = with(r.calls.retried, again, r.calls.removals[s]) })
+		r.perform(again)
+	}
+}
+
+// playRound gives the controller a pass, if it needs them, and a minute. It returns the writes that were made.
+func (r *run) playRound() []*history.Call {
+	var calls int
+	r.locked(func() { calls = len(r.history.Calls) })
+	able := r.history.Able
+	if able.Refresh && (able.Reconcile || r.config.JudgesEnd || r.controller.Goal != nil) {
+		r.take(trace.Step{Verb: trace.Refresh})
+	}
+	if able.Reconcile {
+		r.take(trace.Step{Verb: trace.Reconcile})
+	}
+	r.take(trace.Step{Verb: trace.Wait, D: round})
+	return r.writesSince(calls)
+}
+
+// take performs a step of the harness's own.
+func (r *run) take(s trace.Step) *history.Step {
+	step := &history.Step{Step: s}
+	if !r.stopped() {
+		r.perform(step)
+	}
+	return step
+}
+
+func (r *run) running() bool {
+	return r.history.Able.Run && !r.daemon.over
+}
+
+// quietRounds is how many rounds with no write show that the controller has no more to do.
+func (r *run) quietRounds() int {
+	switch {
+	case r.running():
+		return 10
+	case r.history.Able.Reconcile:
+		return 2
+	}
+	return 1
+}
+
+// atRest reports whether the cloud has nothing under way. A retry of a failed launch may still be some way off.
+func (r *run) atRest() bool {
+	const horizon = 3 * time.Minute
+	if next, due := r.cloud.Next(); !due {
+		return true
+	} else if next.Sub(r.cloud.Now()) <= horizon {
+		return false
+	}
+	return !slices.ContainsFunc(r.history.Driven, func(name string) bool {
+		group, _ := r.cloud.Group(name)
+		return isChanging(group)
+	})
+}
+
+func isChanging(group capacity.Group) bool {
+	for instance := range group.Members("") {
+		if state := instance.State; (state.IsPending() || state.IsTerminating()) && !state.IsRetained() {
+			return true
+		}
+	}
+	refresh, ok := group.Refresh()
+	return ok && refresh.End.IsZero()
+}
+
+// mayActAgain is false only if waiting longer cannot help.
+func (r *run) mayActAgain() bool {
+	_, due := r.cloud.Next()
+	return due || !r.history.Able.OnlyRuns() || r.history.Able.Refresh || r.running()
+}
+
+func (r *run) unmetGoal() error {
+	goal := r.controller.Goal
+	if goal == nil {
+		return nil
+	}
+	state := r.state()
+	return askOne(r, "Goal", func() error { return goal(state) })
+}
+
+func (r *run) hasLeftovers() bool {
+	if r.config.HasLeftovers == nil {
+		return false
+	}
+	end := r.describeEnd()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	sofar := *r.history
+	sofar.End = end
+	return r.config.HasLeftovers(&sofar)
+}
+
+// lastRefresh has the controller refresh, so that a belief that has been excused is judged after all. One that declines
+// to read has a cache that is yet to expire, and is given time, after which it has no excuse.
+func (r *run) lastRefresh() {
+	if !r.history.Able.Refresh {
+		return
+	}
+	s := r.take(trace.Step{Verb: trace.Refresh})
+	var declined bool
+	r.locked(func() {
+		believes := s.Desired != nil || s.Members != nil || s.Groups != nil
+		declined = believes && !slices.ContainsFunc(s.Calls, func(c *history.Call) bool {
+			return c.Operation == "DescribeAutoScalingGroups"
+		})
+	})
+	if declined && !r.running() && !r.stopped() {
+		r.take(trace.Step{Verb: trace.Wait, D: r.config.Patience})
+		if !r.stopped() {
+			r.perform(&history.Step{Step: trace.Step{Verb: trace.Refresh}, Overdue: true})
+		}
+	}
+}

@@ -1,0 +1,205 @@
+package runner
+
+import (
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// otherWriter is the actor of the SecondWriter hazard.
+const otherWriter = "another writer"
+
+// worldState is what the runner keeps of the cloud. The run's lock guards it.
+type worldState struct {
+	// These lift the faults that last beyond a step. Each is nil while its fault is not in force.
+	launches, drain func()
+	messages        []func()
+	// shortageEnds is zero unless launches fail for a set time.
+	shortageEnds time.Time
+
+	preexisting map[string]bool   // ids of what Setup left outside the group
+	lastGone    map[string]string // by group, the instance that last left it
+	events      int
+	moves       int // changes of state of the driven groups' instances
+}
+
+// noteEvent takes in what the runner itself needs of an event. The lock is held.
+func (r *run) noteEvent(event *history.Event) {
+	w := &r.world
+	if w.events++; !slices.Contains(r.history.Driven, event.Group) {
+		return
+	}
+	switch e := event.Event.(type) {
+	case capacity.InstanceChanged:
+		state := e.Instance.State
+		if e.From == state {
+			return
+		}
+		if w.moves++; state == capacity.Gone {
+			if w.lastGone == nil {
+				w.lastGone = map[string]string{}
+			}
+			w.lastGone[event.Group] = e.Instance.ID
+		}
+		if state.IsTerminating() && !e.From.IsTerminating() && w.drain != nil || state.IsPending() && r.history.Trace.Layout.SlowBoots {
+			r.process.faulted = true
+		}
+	case capacity.ActivityChanged:
+		if problem := e.Activity.Problem; problem != nil && problem.Launch != nil {
+			r.process.faulted = true
+		}
+	}
+}
+
+// disturb carries out a step of the world that takes no time. It returns the instances that it chose, and false if the
+// group refused it.
+func (r *run) disturb(s trace.Step) (ids []string, done bool) {
+	name := r.groupOf(s)
+	switch s.Verb {
+	case trace.FailLaunches, trace.Shortage:
+		r.impose(&r.world.launches, fake.Fault{Kind: fake.LaunchFailure})
+		now := r.cloud.Now()
+		r.locked(func() {
+			if r.history.Current().Shortage, r.world.shortageEnds = true, (time.Time{}); s.D > 0 {
+				r.world.shortageEnds = now.Add(s.D)
+			}
+		})
+		return nil, true
+	case trace.AllowLaunches:
+		return nil, r.allowLaunches()
+	case trace.Load:
+		return nil, r.setLoad(name, s.N)
+	default:
+	}
+	group, _ := r.cloud.Group(name)
+	ids = trace.Choose(listed(group), s.Picks)
+	command := commandFor(s, group, ids)
+	return ids, command != nil && r.cloud.Apply(name, capacity.By{Actor: otherWriter, Command: command}) == nil
+}
+
+// commandFor returns nil if the step has nothing to act on.
+func commandFor(s trace.Step, group capacity.Group, ids []string) capacity.Command {
+	size := group.Size()
+	switch {
+	case s.Verb == trace.OtherGrow && size.Desired < size.Max:
+		return capacity.SetDesired{Desired: size.Clamp(size.Desired + s.N)}
+	case s.Verb == trace.OtherShrink && size.Removable() > 0:
+		return capacity.SetDesired{Desired: size.Clamp(size.Desired - s.N)}
+	case len(ids) == 0:
+		return nil
+	}
+	switch instance, _ := group.Instance(ids[0]); {
+	case !instance.State.IsCapacity():
+		return nil
+	case s.Verb == trace.OtherRemove:
+		return capacity.Terminate{InstanceIDs: ids, Decrement: true}
+	case instance.Spot:
+		return capacity.Disturb{InstanceID: instance.ID, Kind: capacity.DisturbSpotInterruption}
+	default:
+		return capacity.Disturb{InstanceID: instance.ID, Kind: capacity.DisturbTerminate}
+	}
+}
+
+// allowLaunches reports whether they were failing.
+func (r *run) allowLaunches() bool {
+	r.locked(func() { r.world.shortageEnds = time.Time{} })
+	if !r.lift(&r.world.launches) {
+		return false
+	}
+	// After a day of failures a group gives up launching, which would outlast the fault.
+	for _, name := range r.history.Driven {
+		group, _ := r.cloud.Group(name)
+		for _, s := range group.Suspensions() {
+			if s.Automatic {
+				_ = r.cloud.Apply(name, capacity.Resume{Processes: []capacity.Process{s.Process}}) // refused only during deletion
+			}
+		}
+	}
+	return true
+}
+
+// impose puts a fault in force for every group, since the one under test may be yet to be created.
+func (r *run) impose(slot *func(), fault fake.Fault) {
+	r.lift(slot)
+	remove := r.inject(fault)
+	r.locked(func() { *slot = remove })
+}
+
+func (r *run) inject(fault fake.Fault) (remove func()) {
+	remove, err := r.cloud.Inject(fault)
+	if err != nil {
+		r.misuse(err)
+	}
+	return remove
+}
+
+// lift reports whether the fault was in force.
+func (r *run) lift(slot *func()) bool {
+	var remove func()
+	r.locked(func() { remove, *slot = *slot, nil })
+	if remove != nil {
+		remove()
+	}
+	return remove != nil
+}
+
+// stopFaults lifts all that the trace has put in force.
+func (r *run) stopFaults() {
+	r.allowLaunches()
+	r.lift(&r.world.drain)
+	var removers []func()
+	r.locked(func() { removers, r.settling = r.world.messages, true })
+	for _, remove := range removers {
+		remove()
+	}
+}
+
+// listed returns the ids of the instances that a group lists, oldest first.
+func listed(group capacity.Group) (ids []string) {
+	for _, instance := range oldestFirst(group.Instances()) {
+		ids = append(ids, instance.ID)
+	}
+	return ids
+}
+
+// noteMachines records what writes to EC2 have done to instances that are in no group, and so have no events.
+func (r *run) noteMachines(writes []*history.Call) {
+	machines, now := r.cloud.Instances(), r.cloud.Now()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	h := r.history
+	for _, m := range machines {
+		known := h.InstanceAt(m.ID, h.Last())
+		if m.Group != "" || r.world.preexisting[m.ID] || known.State != capacity.Gone || known.Machine == m.Machine {
+			continue
+		}
+		change := &history.Machine{ID: m.ID, State: m.Machine}
+		for _, w := range writes {
+			if slices.Contains(w.Instances, m.ID) || known.ID == "" {
+				change.By = w
+			}
+		}
+		r.add(now, change)
+	}
+}
+
+// noteLateMachines is noteMachines for the writes that land late.
+func (r *run) noteLateMachines() {
+	var late []*history.Call
+	r.locked(func() { late = r.calls.lateToEC2 })
+	if len(late) > 0 {
+		r.noteMachines(late)
+	}
+}
+
+// trackingTarget is the metric that a group's tracking policy aims for.
+const trackingTarget = 50
+
+// setLoad puts a load on a group that it takes so many units to carry.
+func (r *run) setLoad(group string, units int) bool {
+	return r.cloud.Apply(group, capacity.SetLoad{Total: float64(units * trackingTarget)}) == nil
+}

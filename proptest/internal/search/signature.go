@@ -1,0 +1,110 @@
+package search
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// signature is what makes two failures one bug. It is worked out from a run and never stored, so it can be improved.
+type signature struct {
+	core
+	// traits are the kinds of step, fault, write and instance that were in play, in order. Sizes, positions and waits
+	// are left out.
+	traits []string
+}
+
+// core is the invariant, the way in which it broke and the method that broke it.
+type core struct {
+	invariant, kind, method string
+}
+
+// covers reports whether a failure has all that this bug takes. A long trace has much besides, which does not make it
+// another bug; a failure that does without one of the traits must have another cause.
+func (s signature) covers(other signature) bool {
+	return s.core == other.core && !slices.ContainsFunc(s.traits, func(trait string) bool {
+		_, found := slices.BinarySearch(other.traits, trait)
+		return !found
+	})
+}
+
+func coreOf(f history.Finding) core {
+	return core{f.Invariant, f.Kind, strings.TrimSuffix(f.Method(), "Batch")}
+}
+
+func signatureOf(h *history.History, f history.Finding) signature {
+	var traits []string
+	for _, option := range h.Trace.Layout.Options() {
+		if name, _, _ := strings.Cut(option, "="); name != "seed" {
+			traits = append(traits, name)
+		}
+	}
+	for _, entry := range h.Entries[:f.At+1] {
+		switch fact := entry.Fact.(type) {
+		case history.Begin:
+			if fact.Number > 0 && !fact.Skipped {
+				traits = append(traits, stepTraits(fact.Step.Step)...)
+			}
+		case history.Remark:
+			if fact.Before != nil {
+				traits = append(append(traits, string(trace.Races)), stepTraits(fact.Step)...)
+			}
+		case history.Send:
+			for _, fault := range fact.Faults {
+				traits = append(traits, string(fault)+" "+callKind(fact.Call))
+			}
+		}
+	}
+	for _, call := range f.Calls {
+		traits = append(traits, "by "+callKind(call))
+	}
+	if s := f.Step; s != nil && s.Verb == trace.Remove {
+		traits = append(traits, targetKinds(h, s)...)
+	}
+	if f.Kind == "" {
+		traits = append(traits, plainWords(f.Message)...)
+	}
+	slices.Sort(traits)
+	return signature{coreOf(f), slices.Compact(traits)}
+}
+
+// stepTraits leaves out the steps that only let time pass or give the controller a turn. Another writer's step counts
+// as the controller's own of that kind too, since either may be what brings a bug about.
+func stepTraits(s trace.Step) (traits []string) {
+	if hazard := s.Verb.Hazard(); hazard != "" {
+		traits = append(traits, string(hazard))
+	}
+	if s.Meanwhile != nil {
+		traits = append(traits, "meanwhile")
+	}
+	switch s.Verb {
+	case trace.Grow, trace.OtherGrow:
+		return append(traits, "grow")
+	case trace.Shrink, trace.Remove, trace.OtherShrink, trace.OtherRemove, trace.Interrupt:
+		return append(traits, "remove")
+	case trace.Do, trace.Target, trace.Revise, trace.Load:
+		return append(traits, string(s.Verb)+" "+s.Name)
+	default:
+		return traits
+	}
+}
+
+func callKind(call *history.Call) string {
+	if call.ReadOnly {
+		return "a read"
+	}
+	return call.Operation
+}
+
+// plainWords returns the words of a message that are not numbers, ids or the like.
+func plainWords(message string) []string {
+	words := strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;:()[]{}"`, r) })
+	words = slices.DeleteFunc(words, func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
+	for i, word := range words {
+		words[i] = "says " + strings.TrimSuffix(word, "s")
+	}
+	return words
+}

@@ -1,0 +1,180 @@
+package search
+
+import (
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// situation is a coarse picture of a group, and of how far behind it the controller's last read is.
+type situation struct {
+	short, surplus, pending, leaving bool
+	shortWhenRead, changedSinceRead  bool
+	justChanged, shortage            bool
+}
+
+func situationAt(h *history.History, s *history.Step, at int) situation {
+	read, _ := h.LastRead(s.GroupName, at)
+	group := h.GroupAt(s.GroupName, at)
+	now := situation{shortage: s.Shortage}
+	shortfall, changed := group.Size.Desired, group.Since
+	for instance := range h.EverIn(s.GroupName, at) {
+		if instance.State.IsCapacity() {
+			shortfall -= instance.Weight
+		}
+		now.pending = now.pending || instance.State.IsPending()
+		now.leaving = now.leaving || instance.State.IsTerminating()
+		changed = max(changed, instance.Since)
+	}
+	now.short, now.surplus, now.changedSinceRead = shortfall > 0, shortfall < 0, changed > read
+	now.shortWhenRead = now.short
+	if now.changedSinceRead {
+		now.shortWhenRead = h.Shortfall(s.GroupName, read) > 0
+	}
+	now.justChanged = changed >= 0 && h.Entries[at].At.Sub(h.Entries[changed].At) < h.Lag
+	return now
+}
+
+// targetKinds says in words what a removal named, and whether the controller's last read showed it so.
+func targetKinds(h *history.History, s *history.Step) (kinds []string) {
+	kindOf := func(state capacity.State) string {
+		switch {
+		case state == capacity.Gone:
+			return "gone"
+		case state.IsTerminating():
+			return "leaving"
+		case state.IsPending():
+			return "pending"
+		}
+		return string(state)
+	}
+	read, _ := h.LastRead(s.GroupName, s.From)
+	for _, id := range s.Targets {
+		kind := "a placeholder"
+		if h.IsInstance(id) {
+			kind = kindOf(h.InstanceAt(id, s.From).State)
+		}
+		if kind == "leaving" && kindOf(h.InstanceAt(id, read).State) != kind {
+			kind += " since the last read"
+		}
+		kinds = append(kinds, kind)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
+// stateTable remembers a way to each state that a run has reached, so that the search can go on from the rare ones.
+type stateTable struct {
+	byState map[state]*reached
+	all     []*reached
+}
+
+type state struct {
+	situation
+	verb   trace.Verb
+	failed bool
+	calls  int
+}
+
+type reached struct {
+	by             trace.Trace
+	seen, extended int
+}
+
+// maxPrefixCalls keeps a costly start, such as a day of polling, from being run again and again.
+const maxPrefixCalls = 400
+
+// reusable returns the steps of a run that are cheap enough to run again.
+func reusable(h *history.History) []*history.Step {
+	for i, s := range h.Steps {
+		if s.To == 0 || s.D > time.Hour && s.Verb == trace.Wait || len(h.Calls) > maxPrefixCalls && s.From > h.Calls[maxPrefixCalls].Position {
+			return h.Steps[:i]
+		}
+	}
+	return h.Steps
+}
+
+func (t *stateTable) learn(d trace.Dice, h *history.History) {
+	length := 0
+	for _, s := range reusable(h) {
+		if s.Number == 0 || s.Second {
+			continue
+		}
+		length++
+		key := state{situationAt(h, s, s.To), s.Verb, s.Err != nil, min(len(s.Calls), 4)}
+		if !s.Verb.IsRequest() {
+			key.verb = ""
+		}
+		r := t.byState[key]
+		if r == nil {
+			if t.byState == nil {
+				t.byState = map[state]*reached{}
+			}
+			r = &reached{}
+			t.byState[key], t.all = r, append(t.all, r)
+		}
+		if r.seen++; r.seen == 1 || length < len(r.by.Steps) || d.OneIn(r.seen+2) {
+			r.by = trace.Trace{Layout: h.Trace.Layout, Steps: h.Trace.Steps[:length:length]}
+		}
+	}
+}
+
+// extendRare returns a trace that goes on from one of the states that have been seen least.
+func (t *stateTable) extendRare(s *Search) []plan {
+	if len(t.all) == 0 {
+		return nil
+	}
+	r := leastOf(s.dice, t.all, func(r *reached) int { return r.seen + 2*r.extended + len(r.by.Steps)/8 })
+	r.extended++
+	return []plan{{trace: s.Space.Extend(s.dice, r.by, 1+s.dice(s.Steps/2+1))}}
+}
+
+// leastOf returns one of the items with the lowest score.
+func leastOf[T any](d trace.Dice, items []T, score func(T) int) (least T) {
+	lowest, ties := 0, 0
+	for _, item := range items {
+		switch n := score(item); {
+		case ties == 0 || n < lowest:
+			least, lowest, ties = item, n, 1
+		case n == lowest:
+			if ties++; d(ties) == 0 {
+				least = item
+			}
+		}
+	}
+	return least
+}
+
+// waitBudget hands out long waits, as far as the controller's polling makes them affordable.
+type waitBudget struct {
+	calls  int
+	waited time.Duration
+	turn   int
+}
+
+func (b *waitBudget) learn(h *history.History) {
+	for _, call := range h.Calls {
+		if call.During.Verb.PassesTime() {
+			b.calls++
+		}
+	}
+	if n := len(h.Entries); n > 0 {
+		b.waited += h.Entries[n-1].At.Sub(h.Began)
+	}
+}
+
+func (b *waitBudget) next() time.Duration {
+	// Each length is worth one costly run.
+	const firstCalls, laterCalls = 20_000, 1000
+	wait, limit := trace.LongWaits[b.turn%len(trace.LongWaits)], laterCalls
+	if b.turn++; b.turn <= len(trace.LongWaits) {
+		limit = firstCalls
+	}
+	if float64(b.calls)*wait.Seconds() > float64(limit)*b.waited.Seconds() {
+		return trace.LongWaits[0]
+	}
+	return wait
+}
