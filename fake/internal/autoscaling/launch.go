@@ -99,7 +99,9 @@ func (p *spec) launchesLike(other *spec) bool {
 }
 
 // resolveRequested is resolveLaunchable for a request, which sent the template or the policy if they are not nil.
-func (s *Service) resolveRequested(spec *spec, template *types.LaunchTemplateSpecification, mixed *types.MixedInstancesPolicy) error {
+func (s *Service) resolveRequested(
+	spec *spec, template *types.LaunchTemplateSpecification, mixed *types.MixedInstancesPolicy,
+) error {
 	if err := checkReferences(template, mixed); err != nil {
 		return err
 	}

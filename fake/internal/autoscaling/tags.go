@@ -34,7 +34,8 @@ func checkComplete(tags []types.Tag) error {
 	var incomplete string
 	for _, tag := range tags {
 		if tag.PropagateAtLaunch == nil || tag.ResourceId == nil || tag.ResourceType == nil {
-			incomplete += texts.IncompleteTag.With(*tag.Key, orNull(tag.PropagateAtLaunch), orNull(tag.ResourceId), orNull(tag.ResourceType))
+			incomplete += texts.IncompleteTag.With(*tag.Key, orNull(tag.PropagateAtLaunch),
+				orNull(tag.ResourceId), orNull(tag.ResourceType))
 		}
 	}
 	if incomplete != "" {

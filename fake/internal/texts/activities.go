@@ -63,9 +63,10 @@ var (
 	Shrinking  = fromAWS("ACT-04", inReply, ", shrinking the capacity from %d to %d.")
 	Increasing = fromAWS("ACT-03", inReply, ", increasing the capacity from %d to %d.")
 
-	ScaledOut       = fromAWS("ACT-03", inReply, "an instance was started "+difference+"%s")
-	ScaledIn        = fromAWS("ACT-04", inReply, "an instance was taken out of service "+difference+"%s")
-	PoolShrunk      = fromAWS("WARM-58", inReply, "an instance was taken out of service "+difference+", shrinking the capacity.")
+	ScaledOut  = fromAWS("ACT-03", inReply, "an instance was started "+difference+"%s")
+	ScaledIn   = fromAWS("ACT-04", inReply, "an instance was taken out of service "+difference+"%s")
+	PoolShrunk = fromAWS("WARM-58", inReply,
+		"an instance was taken out of service "+difference+", shrinking the capacity.")
 	Selected        = fromAWS("ACT-04", inReply, "instance %s was selected for termination.")
 	SelectedForPool = fromAWS("WARM-58", inReply, "instance %s was selected for scale in to warm pool.")
 	Equilibrium     = fromAWS("PICK-06", inReply, "group reached equilibrium.")

@@ -7,9 +7,10 @@ var (
 	SeveralViolations = fromAWS("hashicorp/terraform-provider-aws#33377", validation, "%d validation errors detected: %s")
 	Violation         = fromAWS("GRP-15", inReply, "Value %s at '%s' failed to satisfy constraint: %s")
 
-	MustBePresent    = fromAWS("GRP-15", inReply, "Member must not be null")
-	MustBeShorter    = fromAWS("WIRE-24", inReply, "Member must have length less than or equal to %v")
-	MustBeLonger     = fromAWS("hashicorp/terraform-provider-aws#37523", inReply, "Member must have length greater than or equal to %v")
+	MustBePresent = fromAWS("GRP-15", inReply, "Member must not be null")
+	MustBeShorter = fromAWS("WIRE-24", inReply, "Member must have length less than or equal to %v")
+	MustBeLonger  = fromAWS("hashicorp/terraform-provider-aws#37523", inReply,
+		"Member must have length greater than or equal to %v")
 	MustBeSmaller    = fromAWS(preflight, inReply, "Member must have value less than or equal to %v")
 	MustBeGreater    = fromAWS("WARM-51", inReply, "Member must have value greater than or equal to %v")
 	MustBeInEnum     = fromAWS("WARM-51", inReply, "Member must satisfy enum value set: [%s]")

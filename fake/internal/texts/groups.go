@@ -61,7 +61,8 @@ var (
 	HealthyRangeTooWide = fromAWS("HLTH-09", validation,
 		"The difference between MaxHealthyPercentage and MinHealthyPercentage must be less than or equal to 100.")
 
-	LifetimeOnCreate = fromAWS(preflight, validation, "maxInstanceLifetime must be between 86400 and 31536000 seconds (inclusive).")
+	LifetimeOnCreate = fromAWS(preflight, validation,
+		"maxInstanceLifetime must be between 86400 and 31536000 seconds (inclusive).")
 	LifetimeOnUpdate = fromAWS("hashicorp/terraform-provider-aws#20844", validation, "maxInstanceLifetime must be either "+
 		"equal to 0 or between 86400 and 31536000 seconds (inclusive). A value of 0 is used to remove a previously set value.")
 
@@ -80,13 +81,16 @@ var (
 var (
 	DesiredOutOfBounds = fromAWS("GRP-02", validation,
 		"Desired capacity:%d must be between the specified min size:%d and max size:%d")
-	MaxBelowMin      = fromAWS("GRP-03", validation, "Max bound, %d, must be greater than or equal to min bound, %d")
-	MinNegative      = fromAWS("GRP-04", validation, "Min bound, %d, must be non-negative")
-	DesiredAboveMax  = fromAWS("SET-02", validation, "New SetDesiredCapacity value %d is above max value %d for the AutoScalingGroup.")
-	DesiredBelowMin  = fromAWS("SET-03", validation, "New SetDesiredCapacity value %d is below min value %d for the AutoScalingGroup.")
+	MaxBelowMin     = fromAWS("GRP-03", validation, "Max bound, %d, must be greater than or equal to min bound, %d")
+	MinNegative     = fromAWS("GRP-04", validation, "Min bound, %d, must be non-negative")
+	DesiredAboveMax = fromAWS("SET-02", validation,
+		"New SetDesiredCapacity value %d is above max value %d for the AutoScalingGroup.")
+	DesiredBelowMin = fromAWS("SET-03", validation,
+		"New SetDesiredCapacity value %d is below min value %d for the AutoScalingGroup.")
 	DesiredNegative  = fromAWS("SET-04", validation, "New SetDesiredCapacity value %d is negative.")
 	ActivityInTheWay = fromAWS("SET-06", activityInProgress, "Scaling activity %s is in progress and blocks this action")
-	CooldownInTheWay = fromAWS("POL-08", activityInProgress, "Scaling activity is in progress and blocks the execution of this policy")
+	CooldownInTheWay = fromAWS("POL-08", activityInProgress,
+		"Scaling activity is in progress and blocks the execution of this policy")
 )
 
 const activityInProgress = "ScalingActivityInProgress"
@@ -98,7 +102,8 @@ var (
 		notEmpty+" Also, you can’t delete it while there are instances that are part of a warm pool.")
 	GroupHasActivities = fromAWS("DEL-03", activityInProgress,
 		"You cannot delete an AutoScalingGroup while there are scaling activities in progress for that group.")
-	UpdateWhileDeleting  = fromAWS("DEL-07", validation, "The AutoScaling group may not be modified while it is pending delete")
+	UpdateWhileDeleting = fromAWS("DEL-07", validation,
+		"The AutoScaling group may not be modified while it is pending delete")
 	SuspendWhileDeleting = fromAWS("DEL-08", validation,
 		"Processes may not be suspended while the AutoScaling group is pending delete")
 	GroupIsProtected = fromAWS("DEL-12", validation, "You cannot delete this group because its deletion protection is set "+
@@ -128,7 +133,8 @@ var (
 	TooManyTags     = fromAWS("WIRE-23", limitExceeded, "You tried to create more tags than allowed")
 	TagKeyReserved  = ours(validation, "The tag key %s begins with aws:, which is reserved.")
 	TagsIncomplete  = fromAWS("boto/boto3#3098", validation, "Incomplete tags information for these tags. %s")
-	IncompleteTag   = fromAWS("boto/boto3#3098", inReply, "Tag - 'Key:%s,PropagateAtLaunch:%s,ResourceId:%s,ResourceType:%s' , ")
+	IncompleteTag   = fromAWS("boto/boto3#3098", inReply,
+		"Tag - 'Key:%s,PropagateAtLaunch:%s,ResourceId:%s,ResourceType:%s' , ")
 
 	GranularityUnknown      = fromAWS("MON-01", validation, "Valid metrics granularity type is: [%s].")
 	MetricUnknown           = fromAWS(preflight, validation, "Valid metrics collection types are: [%s].")
@@ -155,12 +161,15 @@ var (
 		"The filter criteria isn't valid. Filtering Auto Scaling groups by group name isn't supported.")
 	GroupFilterTooLong = fromAWS("aws-solutions/instance-scheduler-on-aws#549", validation, "The request isn't valid. The "+
 		"number of values specified for the %[1]s filter type exceeds the maximum of %[2]d %[1]s.")
-	TagFilterUnknown = ours(validation, "The filter %s isn't valid. Use auto-scaling-group, key, value or propagate-at-launch.")
+	TagFilterUnknown = ours(validation,
+		"The filter %s isn't valid. Use auto-scaling-group, key, value or propagate-at-launch.")
 
-	ActivityFilterUnknown = ours(validation, "The filter %s isn't valid. Use StartTimeLowerBound, StartTimeUpperBound or Status.")
-	StatusFilterAlone     = ours(validation, "The Status filter needs an AutoScalingGroupName.")
-	TimeFilterCount       = ours(validation, "The filter %s takes one time.")
-	TimeFilterInvalid     = fromAWS("WIRE-31", validation, "The filter configuration isn't valid. The specified timestamp isn't valid.")
+	ActivityFilterUnknown = ours(validation,
+		"The filter %s isn't valid. Use StartTimeLowerBound, StartTimeUpperBound or Status.")
+	StatusFilterAlone = ours(validation, "The Status filter needs an AutoScalingGroupName.")
+	TimeFilterCount   = ours(validation, "The filter %s takes one time.")
+	TimeFilterInvalid = fromAWS("WIRE-31", validation,
+		"The filter configuration isn't valid. The specified timestamp isn't valid.")
 )
 
 const invalidToken = "InvalidNextToken"

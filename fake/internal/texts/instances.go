@@ -2,8 +2,9 @@ package texts
 
 // Terminating, moving and protecting a group's instances.
 var (
-	InstanceUnmanaged = fromAWS("TERM-04", validation, "Instance Id not found - No managed instance found for instance ID: %s")
-	TerminateAtMin    = fromAWS("TERM-03", validation, "Currently, desiredSize equals minSize (%d). Terminating instance "+
+	InstanceUnmanaged = fromAWS("TERM-04", validation,
+		"Instance Id not found - No managed instance found for instance ID: %s")
+	TerminateAtMin = fromAWS("TERM-03", validation, "Currently, desiredSize equals minSize (%d). Terminating instance "+
 		"without replacement will violate group's min size constraint. Either set shouldDecrementDesiredCapacity flag to "+
 		"false or lower group's min size.")
 	InstanceRetained = fromAWS("TERM-18", validation, "The instance %s is in a Retained state and can't be terminated while "+
@@ -40,9 +41,10 @@ var (
 var (
 	NoActionWithToken  = fromAWS("HOOK-06", validation, "No active Lifecycle Action found with token %s")
 	NoActionOnInstance = fromAWS("HOOK-06", validation, "No active Lifecycle Action found with instance ID %s")
-	NoActionOnHook     = fromAWS("HOOK-06", validation, "No active Lifecycle Action found with instance ID %s and HookName %s")
-	NoHookWithName     = fromAWS("HOOK-11", validation, "No Lifecycle Hook found with name '%s' for group '%s'")
-	TooManyHooks       = fromAWS("WIRE-21", limitExceeded, "You cannot have more than 50 hooks per Auto Scaling group")
+	NoActionOnHook     = fromAWS("HOOK-06", validation,
+		"No active Lifecycle Action found with instance ID %s and HookName %s")
+	NoHookWithName = fromAWS("HOOK-11", validation, "No Lifecycle Hook found with name '%s' for group '%s'")
+	TooManyHooks   = fromAWS("WIRE-21", limitExceeded, "You cannot have more than 50 hooks per Auto Scaling group")
 )
 
 // LaunchInstances.

@@ -6,7 +6,8 @@ const fullyFormed = "You must use a valid fully-formed launch template. "
 var (
 	OneLaunchSource = fromAWS("GRP-16", validation,
 		"Valid requests must contain either LaunchTemplate, LaunchConfigurationName, InstanceId or MixedInstancesPolicy parameter.")
-	TemplateIDOrName         = fromAWS("GRP-17", validation, "Valid requests must contain either launchTemplateId or LaunchTemplateName")
+	TemplateIDOrName = fromAWS("GRP-17", validation,
+		"Valid requests must contain either launchTemplateId or LaunchTemplateName")
 	OverrideTemplateIDOrName = fromAWS("pulumi/pulumi-aws-native#1282", validation, "A launch template specification in the "+
 		"overrides isn't valid. Either a LaunchTemplateId or a LaunchTemplateName must be specified.")
 	TemplateIDMalformed    = fromAWS("GRP-23", validation, "Malformed launch template Id: %s")
@@ -17,7 +18,8 @@ var (
 	TemplateWithoutImage    = fromAWS("GRP-29", validation, fullyFormed+"The request must contain the parameter ImageId")
 
 	CapacityTypeUnknown         = ours(validation, "DesiredCapacityType must be units, vcpu or memory-mib, not %s.")
-	CapacityTypeNeedsAttributes = ours(validation, "DesiredCapacityType %s needs a mixed instances policy with InstanceRequirements.")
+	CapacityTypeNeedsAttributes = ours(validation,
+		"DesiredCapacityType %s needs a mixed instances policy with InstanceRequirements.")
 )
 
 // A mixed instances policy.
@@ -28,9 +30,11 @@ var (
 	MaxBelowOnDemandBase = fromAWS("hashicorp/terraform-provider-aws#7938", validation,
 		"Max bound, %d, must be greater than or equal to OnDemandBaseCapacity, %d.")
 
-	OnDemandStrategyUnknown = fromAWS(publicReport, validation, "OnDemandAllocationStrategy is not valid. Valid options are: [%s].")
-	SpotStrategyUnknown     = fromAWS(publicReport, validation, "SpotAllocationStrategy is not valid. Valid options are: [%s].")
-	StrategyNeedsOrder      = fromAWS(preflight, validation, "The specified %s is not valid. The %s allocation strategy is "+
+	OnDemandStrategyUnknown = fromAWS(publicReport, validation,
+		"OnDemandAllocationStrategy is not valid. Valid options are: [%s].")
+	SpotStrategyUnknown = fromAWS(publicReport, validation,
+		"SpotAllocationStrategy is not valid. Valid options are: [%s].")
+	StrategyNeedsOrder = fromAWS(preflight, validation, "The specified %s is not valid. The %s allocation strategy is "+
 		"not compatible with instance requirements. Valid options are [%s].")
 	SpotPoolsUnused = fromAWS("hashicorp/terraform-provider-aws#13495", validation,
 		"SpotInstancePools option is only available with the lowest-price allocation strategy.")
@@ -83,7 +87,8 @@ var (
 	VirtualNameInvalid = ours(validation, "A VirtualName must be ephemeral and a number, not %s.")
 	VolumeTypeUnknown  = ours(validation, "VolumeType must be one of [%s], not %s.")
 	VolumeOutOfRange   = ours(validation, "The %s of a %s volume must be from %d to %d, not %d.")
-	VolumeIOPS         = ours(validation, "Iops is required for an io1 volume, optional for a gp3 one, and refused for others.")
+	VolumeIOPS         = ours(validation,
+		"Iops is required for an io1 volume, optional for a gp3 one, and refused for others.")
 )
 
 // Why a group's launches fail, in an activity. What EC2 itself says is in EC2's files.

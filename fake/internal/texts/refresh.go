@@ -14,7 +14,8 @@ var (
 		"refresh is active.")
 	NoRefreshToCancel = fromAWS("REFR-06", noRefresh,
 		"No in progress, baking, pending, or cancelling Instance Refresh found for Auto Scaling group %s.")
-	NoRefreshToRollBack = fromAWS("REFR-12", noRefresh, "No in progress or baking Instance Refresh found for Auto Scaling group %s.")
+	NoRefreshToRollBack = fromAWS("REFR-12", noRefresh,
+		"No in progress or baking Instance Refresh found for Auto Scaling group %s.")
 
 	RollbackToAlias = fromAWS("REFR-13", irreversible, "This Auto Scaling group's launch template version isn't compatible "+
 		"with a rollback. Rollbacks are not supported when the Auto Scaling group uses the launch template's '$Latest' or "+
@@ -25,14 +26,16 @@ var (
 
 	MaxHealthyAlone = fromAWS("REFR-08", validation, "MinHealthyPercentage is required to use MaxHealthyPercentage. Specify "+
 		"MinHealthyPercentage, or remove MaxHealthyPercentage, and try again.")
-	CheckpointsUnsorted  = fromAWS("REFR-10", validation, "Checkpoint percentages must be sorted in ascending order with no duplicates.")
+	CheckpointsUnsorted = fromAWS("REFR-10", validation,
+		"Checkpoint percentages must be sorted in ascending order with no duplicates.")
 	CheckpointDelayAlone = ours(validation, "CheckpointDelay needs CheckpointPercentages.")
 	AutoRollbackAlone    = fromAWS("REFR-55", validation, "The request isn’t valid. The AutoRollback parameter cannot be set to "+
 		"true when the DesiredConfiguration parameter is empty. Set AutoRollback to false or specify a desired configuration "+
 		"and try again.")
 	RootVolumeAlone = fromAWS("REFR-55", validation, "The request isn't valid. The DesiredConfiguration parameter must be "+
 		"specified when using ReplaceRootVolume. Add the DesiredConfiguration parameter and try again.")
-	TwoDesiredSources = ours(validation, "A desired configuration takes a LaunchTemplate or a MixedInstancesPolicy, not both.")
+	TwoDesiredSources = ours(validation,
+		"A desired configuration takes a LaunchTemplate or a MixedInstancesPolicy, not both.")
 )
 
 // The reasons that a refresh's description gives.
