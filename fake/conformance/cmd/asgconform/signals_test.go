@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -18,6 +19,25 @@ import (
 type closedPipe struct{}
 
 func (closedPipe) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
+
+// output can be read while a run that was stopped at once is still writing.
+type output struct {
+	mu   sync.Mutex
+	text string
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text += string(p)
+	return len(p), nil
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text
+}
 
 func TestAnInterruptedRunNamesWhatItLeaves(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -46,7 +66,7 @@ func TestAnInterruptedRunNamesWhatItLeaves(t *testing.T) {
 						signals <- s
 					}
 				})
-				var stderr strings.Builder
+				var stderr output
 				args := strings.Fields("-endpoint http://asgkit.invalid -region us-east-1 -template tiny -subnet subnet-1")
 				getenv := func(string) string { return "test" }
 				p := process{args, getenv, c.stdout, &stderr, signals, cloud.Config().HTTPClient}
