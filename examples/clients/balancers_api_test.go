@@ -75,19 +75,29 @@ func TestEveryOperationOfELBv2(t *testing.T) {
 	b.arn = b.createTargetGroup("api", types.TargetTypeEnumInstance)
 	require.Regexp(t, `^arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/api/[0-9a-f]{16}$`, *b.arn)
 	require.Equal(t, b.arn, b.createTargetGroup("api", types.TargetTypeEnumInstance), "a repeat finds the first")
-	has(t, must(client.ModifyTargetGroup(ctx, &elb.ModifyTargetGroupInput{TargetGroupArn: b.arn, HealthCheckIntervalSeconds: aws.Int32(10)}))(t),
+	has(t, must(client.ModifyTargetGroup(ctx, &elb.ModifyTargetGroupInput{
+		TargetGroupArn: b.arn, HealthCheckIntervalSeconds: aws.Int32(10),
+	}))(t),
 		`{"TargetGroups": [{"HealthCheckIntervalSeconds": 10, "HealthyThresholdCount": 5, "Matcher": {"HttpCode": "200"}}]}`)
 	delay := types.TargetGroupAttribute{Key: aws.String("deregistration_delay.timeout_seconds"), Value: aws.String("300")}
-	require.Contains(t, must(client.DescribeTargetGroupAttributes(ctx, &elb.DescribeTargetGroupAttributesInput{TargetGroupArn: b.arn}))(t).Attributes, delay)
+	require.Contains(t, must(client.DescribeTargetGroupAttributes(ctx, &elb.DescribeTargetGroupAttributesInput{
+		TargetGroupArn: b.arn,
+	}))(t).Attributes, delay)
 	delay.Value = aws.String("20")
-	must(client.ModifyTargetGroupAttributes(ctx, &elb.ModifyTargetGroupAttributesInput{TargetGroupArn: b.arn, Attributes: []types.TargetGroupAttribute{delay}}))(t)
+	must(client.ModifyTargetGroupAttributes(ctx, &elb.ModifyTargetGroupAttributesInput{
+		TargetGroupArn: b.arn, Attributes: []types.TargetGroupAttribute{delay},
+	}))(t)
 
 	balancer := b.createLoadBalancer("api", "a", "b")
-	must(client.SetSecurityGroups(ctx, &elb.SetSecurityGroupsInput{LoadBalancerArn: balancer, SecurityGroups: []string{"sg-12345678"}}))(t)
+	must(client.SetSecurityGroups(ctx, &elb.SetSecurityGroupsInput{
+		LoadBalancerArn: balancer, SecurityGroups: []string{"sg-12345678"},
+	}))(t)
 	has(t, must(client.DescribeLoadBalancers(ctx, &elb.DescribeLoadBalancersInput{Names: []string{"api"}}))(t), `{"LoadBalancers": [{
 		"State": {"Code": "active"}, "Type": "application", "SecurityGroups": ["sg-12345678"],
 		"AvailabilityZones": [{"ZoneName": "us-east-1a"}, {"ZoneName": "us-east-1b"}]}]}`)
-	require.Empty(t, must(client.DescribeCapacityReservation(ctx, &elb.DescribeCapacityReservationInput{LoadBalancerArn: balancer}))(t).CapacityReservationState)
+	require.Empty(t, must(client.DescribeCapacityReservation(ctx, &elb.DescribeCapacityReservationInput{
+		LoadBalancerArn: balancer,
+	}))(t).CapacityReservationState)
 
 	must(client.RegisterTargets(ctx, &elb.RegisterTargetsInput{TargetGroupArn: b.arn, Targets: targets(b.first)}))(t)
 	b.after(time.Hour, b.first, "InService unused")
@@ -104,22 +114,34 @@ func TestEveryOperationOfELBv2(t *testing.T) {
 	has(t, must(client.DescribeTargetGroups(ctx, &elb.DescribeTargetGroupsInput{LoadBalancerArn: balancer}))(t),
 		`{"TargetGroups": [{"TargetGroupName": "api", "LoadBalancerArns": ["`+*balancer+`"]}]}`)
 	attributes := []types.ListenerAttribute{{Key: aws.String("routing.http.response.server.enabled"), Value: aws.String("false")}}
-	must(client.ModifyListenerAttributes(ctx, &elb.ModifyListenerAttributesInput{ListenerArn: listener, Attributes: attributes}))(t)
-	require.Equal(t, attributes, must(client.DescribeListenerAttributes(ctx, &elb.DescribeListenerAttributesInput{ListenerArn: listener}))(t).Attributes)
+	must(client.ModifyListenerAttributes(ctx, &elb.ModifyListenerAttributesInput{
+		ListenerArn: listener, Attributes: attributes,
+	}))(t)
+	require.Equal(t, attributes, must(client.DescribeListenerAttributes(ctx, &elb.DescribeListenerAttributesInput{
+		ListenerArn: listener,
+	}))(t).Attributes)
 
 	arns := []string{*b.arn, *balancer, *listener}
-	must(client.AddTags(ctx, &elb.AddTagsInput{ResourceArns: arns, Tags: []types.Tag{{Key: aws.String("a")}, {Key: aws.String("b")}}}))(t)
+	must(client.AddTags(ctx, &elb.AddTagsInput{
+		ResourceArns: arns, Tags: []types.Tag{{Key: aws.String("a")}, {Key: aws.String("b")}},
+	}))(t)
 	must(client.RemoveTags(ctx, &elb.RemoveTagsInput{ResourceArns: arns[:2], TagKeys: []string{"a"}}))(t)
 	has(t, must(client.DescribeTags(ctx, &elb.DescribeTagsInput{ResourceArns: arns}))(t),
 		`{"TagDescriptions": [{"Tags": [{"Key": "b"}]}, {"Tags": [{"Key": "b"}]}, {"Tags": [{"Key": "a"}, {"Key": "b"}]}]}`)
 
 	protect := func(on string) {
 		attribute := types.LoadBalancerAttribute{Key: aws.String("deletion_protection.enabled"), Value: &on}
-		must(client.ModifyLoadBalancerAttributes(ctx, &elb.ModifyLoadBalancerAttributesInput{LoadBalancerArn: balancer, Attributes: []types.LoadBalancerAttribute{attribute}}))(t)
-		require.Contains(t, must(client.DescribeLoadBalancerAttributes(ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerArn: balancer}))(t).Attributes, attribute)
+		must(client.ModifyLoadBalancerAttributes(ctx, &elb.ModifyLoadBalancerAttributesInput{
+			LoadBalancerArn: balancer, Attributes: []types.LoadBalancerAttribute{attribute},
+		}))(t)
+		require.Contains(t, must(client.DescribeLoadBalancerAttributes(ctx, &elb.DescribeLoadBalancerAttributesInput{
+			LoadBalancerArn: balancer,
+		}))(t).Attributes, attribute)
 	}
 	protect("true")
-	require.Equal(t, "OperationNotPermitted", codeOf(client.DeleteLoadBalancer(ctx, &elb.DeleteLoadBalancerInput{LoadBalancerArn: balancer})))
+	require.Equal(t, "OperationNotPermitted", codeOf(client.DeleteLoadBalancer(ctx, &elb.DeleteLoadBalancerInput{
+		LoadBalancerArn: balancer,
+	})))
 	protect("false")
 	require.Equal(t, "ResourceInUse", codeOf(client.DeleteTargetGroup(ctx, &elb.DeleteTargetGroupInput{TargetGroupArn: b.arn})))
 	must(client.DeleteListener(ctx, &elb.DeleteListenerInput{ListenerArn: listener}))(t)
@@ -148,7 +170,9 @@ func TestWhatELBv2Refuses(t *testing.T) {
 		return refusalOf(b.balancer.CreateTargetGroup(ctx, in))
 	}
 	balance := func(subnets ...string) string {
-		return refusalOf(b.balancer.CreateLoadBalancer(ctx, &elb.CreateLoadBalancerInput{Name: aws.String("x"), Subnets: subnets}))
+		return refusalOf(b.balancer.CreateLoadBalancer(ctx, &elb.CreateLoadBalancerInput{
+			Name: aws.String("x"), Subnets: subnets,
+		}))
 	}
 	balancer, spare := b.createLoadBalancer("other", "b", "c"), b.createTargetGroup("spare", "")
 	must(b.listen(balancer, 80, spare))(t)
@@ -193,7 +217,9 @@ func TestLB16ListingsPageByMarker(t *testing.T) {
 		b.createTargetGroup(fmt.Sprint("early", len(pages)), "")
 	}
 	require.Equal(t, []string{"front t0 ", "t1 t2 ", "t3 "}, pages)
-	require.Equal(t, "ValidationError", codeOf(b.balancer.DescribeTargetGroups(t.Context(), &elb.DescribeTargetGroupsInput{Marker: aws.String("made-up")})))
+	require.Equal(t, "ValidationError", codeOf(b.balancer.DescribeTargetGroups(t.Context(), &elb.DescribeTargetGroupsInput{
+		Marker: aws.String("made-up"),
+	})))
 }
 
 func TestEveryOperationOfClassicELB(t *testing.T) {
@@ -202,29 +228,54 @@ func TestEveryOperationOfClassicELB(t *testing.T) {
 	listeners := func(port int32) []classics.Listener {
 		return []classics.Listener{{Protocol: aws.String("http"), LoadBalancerPort: port, InstancePort: aws.Int32(8080)}}
 	}
-	must(client.CreateLoadBalancer(ctx, &classic.CreateLoadBalancerInput{LoadBalancerName: name, Listeners: listeners(80), AvailabilityZones: []string{"us-east-1a"}}))(t)
-	must(client.CreateLoadBalancerListeners(ctx, &classic.CreateLoadBalancerListenersInput{LoadBalancerName: name, Listeners: listeners(81)}))(t)
-	must(client.DeleteLoadBalancerListeners(ctx, &classic.DeleteLoadBalancerListenersInput{LoadBalancerName: name, LoadBalancerPorts: []int32{80}}))(t)
+	must(client.CreateLoadBalancer(ctx, &classic.CreateLoadBalancerInput{
+		LoadBalancerName: name, Listeners: listeners(80), AvailabilityZones: []string{"us-east-1b"},
+	}))(t)
+	must(client.AttachLoadBalancerToSubnets(ctx, &classic.AttachLoadBalancerToSubnetsInput{
+		LoadBalancerName: name, Subnets: b.subnetsIn("b", "c"),
+	}))(t)
+	must(client.EnableAvailabilityZonesForLoadBalancer(ctx, &classic.EnableAvailabilityZonesForLoadBalancerInput{
+		LoadBalancerName: name, AvailabilityZones: []string{"us-east-1a"},
+	}))(t)
+	must(client.ApplySecurityGroupsToLoadBalancer(ctx, &classic.ApplySecurityGroupsToLoadBalancerInput{
+		LoadBalancerName: name, SecurityGroups: []string{"sg-12345678"},
+	}))(t)
+	must(client.CreateLoadBalancerListeners(ctx, &classic.CreateLoadBalancerListenersInput{
+		LoadBalancerName: name, Listeners: listeners(81),
+	}))(t)
+	must(client.DeleteLoadBalancerListeners(ctx, &classic.DeleteLoadBalancerListenersInput{
+		LoadBalancerName: name, LoadBalancerPorts: []int32{80},
+	}))(t)
 	must(client.ConfigureHealthCheck(ctx, &classic.ConfigureHealthCheckInput{LoadBalancerName: name, HealthCheck: &classics.HealthCheck{
 		Target: aws.String("TCP:8080"), Interval: aws.Int32(10), Timeout: aws.Int32(2), HealthyThreshold: aws.Int32(2), UnhealthyThreshold: aws.Int32(2),
 	}}))(t)
 	must(client.ModifyLoadBalancerAttributes(ctx, &classic.ModifyLoadBalancerAttributesInput{
 		LoadBalancerName: name, LoadBalancerAttributes: &classics.LoadBalancerAttributes{ConnectionDraining: &classics.ConnectionDraining{Enabled: true}},
 	}))(t)
-	has(t, must(client.DescribeLoadBalancerAttributes(ctx, &classic.DescribeLoadBalancerAttributesInput{LoadBalancerName: name}))(t),
+	has(t, must(client.DescribeLoadBalancerAttributes(ctx, &classic.DescribeLoadBalancerAttributesInput{
+		LoadBalancerName: name,
+	}))(t),
 		`{"LoadBalancerAttributes": {"ConnectionDraining": {"Enabled": true, "Timeout": 300}, "ConnectionSettings": {"IdleTimeout": 60}}}`)
 	names := []string{*name}
-	must(client.AddTags(ctx, &classic.AddTagsInput{LoadBalancerNames: names, Tags: []classics.Tag{{Key: aws.String("a")}, {Key: aws.String("b")}}}))(t)
-	must(client.RemoveTags(ctx, &classic.RemoveTagsInput{LoadBalancerNames: names, Tags: []classics.TagKeyOnly{{Key: aws.String("a")}}}))(t)
+	must(client.AddTags(ctx, &classic.AddTagsInput{
+		LoadBalancerNames: names, Tags: []classics.Tag{{Key: aws.String("a")}, {Key: aws.String("b")}},
+	}))(t)
+	must(client.RemoveTags(ctx, &classic.RemoveTagsInput{
+		LoadBalancerNames: names, Tags: []classics.TagKeyOnly{{Key: aws.String("a")}},
+	}))(t)
 	has(t, must(client.DescribeTags(ctx, &classic.DescribeTagsInput{LoadBalancerNames: names}))(t),
 		`{"TagDescriptions": [{"LoadBalancerName": "legacy", "Tags": [{"Key": "b"}]}]}`)
 
 	first, stranger := []classics.Instance{{InstanceId: &b.first}}, classics.Instance{InstanceId: aws.String("i-12345678")}
 	health := func(instances []classics.Instance) (*classic.DescribeInstanceHealthOutput, error) {
-		return client.DescribeInstanceHealth(ctx, &classic.DescribeInstanceHealthInput{LoadBalancerName: name, Instances: instances})
+		return client.DescribeInstanceHealth(ctx, &classic.DescribeInstanceHealthInput{
+			LoadBalancerName: name, Instances: instances,
+		})
 	}
 	deregister := func(instances ...classics.Instance) (any, error) {
-		return client.DeregisterInstancesFromLoadBalancer(ctx, &classic.DeregisterInstancesFromLoadBalancerInput{LoadBalancerName: name, Instances: instances})
+		return client.DeregisterInstancesFromLoadBalancer(ctx, &classic.DeregisterInstancesFromLoadBalancerInput{
+			LoadBalancerName: name, Instances: instances,
+		})
 	}
 	after := func(d time.Duration, state, description string) {
 		t.Helper()
@@ -232,12 +283,15 @@ func TestEveryOperationOfClassicELB(t *testing.T) {
 		has(t, must(health(first))(t), fmt.Sprintf(`{"InstanceStates": [{"State": %q, "Description": %q}]}`, state, description))
 	}
 	require.Equal(t, "InvalidInstance Could not find EC2 instance "+b.first+".", refusalOf(health(first)), "LB-18")
-	must(client.RegisterInstancesWithLoadBalancer(ctx, &classic.RegisterInstancesWithLoadBalancerInput{LoadBalancerName: name, Instances: first}))(t)
+	must(client.RegisterInstancesWithLoadBalancer(ctx, &classic.RegisterInstancesWithLoadBalancerInput{
+		LoadBalancerName: name, Instances: first,
+	}))(t)
 	after(9*time.Second, "OutOfService", "Instance registration is still in progress.")
 	require.Equal(t, "InvalidInstance Could not find EC2 instance i-12345678.", refusalOf(deregister(first[0], stranger)), "LB-19")
 	after(time.Second, "InService", "N/A")
 	has(t, must(client.DescribeLoadBalancers(ctx, &classic.DescribeLoadBalancersInput{}))(t), `{"LoadBalancerDescriptions": [{
-		"Instances": [{"InstanceId": "`+b.first+`"}], "AvailabilityZones": ["us-east-1a"], "HealthCheck": {"Interval": 10},
+		"Instances": [{"InstanceId": "`+b.first+`"}], "HealthCheck": {"Interval": 10},
+		"AvailabilityZones": ["us-east-1b", "us-east-1c", "us-east-1a"], "SecurityGroups": ["sg-12345678"],
 		"ListenerDescriptions": [{"Listener": {"Protocol": "HTTP", "LoadBalancerPort": 81, "InstanceProtocol": "HTTP"}}]}]}`)
 
 	must(deregister(first...))(t)

@@ -66,7 +66,9 @@ func (b *balanced) after(d time.Duration, id, want string) {
 }
 
 func (b *balanced) deregister(id string) {
-	must(b.balancer.DeregisterTargets(b.Context(), &elb.DeregisterTargetsInput{TargetGroupArn: b.arn, Targets: targets(id)}))(b.T)
+	must(b.balancer.DeregisterTargets(b.Context(), &elb.DeregisterTargetsInput{
+		TargetGroupArn: b.arn, Targets: targets(id),
+	}))(b.T)
 }
 
 func (b *balanced) latestActivity() groups.Activity {
@@ -137,7 +139,9 @@ func TestLB03AGroupWaitsForWhatIsLeftOfADrain(t *testing.T) {
 
 func TestLB03AGroupDrainsAnInstanceThatEC2HasTerminated(t *testing.T) {
 	b := newBalanced(t)
-	must(ec2.NewFromConfig(b.cloud.Config()).TerminateInstances(t.Context(), &ec2.TerminateInstancesInput{InstanceIds: []string{b.first}}))(t)
+	must(ec2.NewFromConfig(b.cloud.Config()).TerminateInstances(t.Context(), &ec2.TerminateInstancesInput{
+		InstanceIds: []string{b.first},
+	}))(t)
 	has(t, b.health(b.first), `{"State": "unused", "Reason": "Target.InvalidState"}`)
 	b.after(6*time.Minute, b.first, "Terminating unused")
 	has(t, b.health(b.first), `{"Reason": "Target.NotRegistered"}`) // LB-11
@@ -156,7 +160,9 @@ func TestLB04StandbyAndDetachDrainAndComingBackRegisters(t *testing.T) {
 	b.apply(capacity.Detach{InstanceIDs: ids, Decrement: true})
 	b.after(299*time.Second, b.first, "Detaching draining")
 	b.after(2*time.Second, b.first, " unused")
-	must(b.groups.AttachInstances(t.Context(), &autoscaling.AttachInstancesInput{AutoScalingGroupName: b.web, InstanceIds: ids}))(t)
+	must(b.groups.AttachInstances(t.Context(), &autoscaling.AttachInstancesInput{
+		AutoScalingGroupName: b.web, InstanceIds: ids,
+	}))(t)
 	b.after(time.Minute, b.first, "InService healthy")
 }
 
@@ -281,7 +287,9 @@ func TestLB14OnlyARunningInstanceIsRegisteredAndRecoveryTakesFiveChecks(t *testi
 	b := newBalanced(t)
 	pending := b.launch()
 	require.Equal(t, "InvalidTarget The following targets are not in a running state and cannot be registered: '"+pending+"'",
-		refusalOf(b.balancer.RegisterTargets(t.Context(), &elb.RegisterTargetsInput{TargetGroupArn: b.arn, Targets: targets(pending)})))
+		refusalOf(b.balancer.RegisterTargets(t.Context(), &elb.RegisterTargetsInput{
+			TargetGroupArn: b.arn, Targets: targets(pending),
+		})))
 
 	b.apply(capacity.Disturb{InstanceID: b.first, Kind: capacity.DisturbLoadBalancer})
 	b.wait(time.Minute)

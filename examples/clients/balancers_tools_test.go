@@ -28,7 +28,9 @@ func TestDeregisteringWithSDKv1(t *testing.T) {
 		check(t, v2.DescribeTargetGroupsPages(nil, func(page *elbv2.DescribeTargetGroupsOutput, _ bool) bool {
 			health := &elbv2.DescribeTargetHealthInput{TargetGroupArn: page.TargetGroups[0].TargetGroupArn}
 			health.Targets = []*elbv2.TargetDescription{must(v2.DescribeTargetHealth(health))(t).TargetHealthDescriptions[0].Target}
-			must(v2.DeregisterTargets(&elbv2.DeregisterTargetsInput{TargetGroupArn: health.TargetGroupArn, Targets: health.Targets}))(t)
+			must(v2.DeregisterTargets(&elbv2.DeregisterTargetsInput{
+				TargetGroupArn: health.TargetGroupArn, Targets: health.Targets,
+			}))(t)
 			check(t, v2.WaitUntilTargetDeregistered(health))
 			return true
 		}))
@@ -39,7 +41,9 @@ func TestDeregisteringWithSDKv1(t *testing.T) {
 			name, instances := page.LoadBalancerDescriptions[0].LoadBalancerName, page.LoadBalancerDescriptions[0].Instances
 			must(classic.DeregisterInstancesFromLoadBalancer(
 				&elb.DeregisterInstancesFromLoadBalancerInput{LoadBalancerName: name, Instances: instances}))(t)
-			check(t, classic.WaitUntilInstanceDeregistered(&elb.DescribeInstanceHealthInput{LoadBalancerName: name, Instances: instances}))
+			check(t, classic.WaitUntilInstanceDeregistered(&elb.DescribeInstanceHealthInput{
+				LoadBalancerName: name, Instances: instances,
+			}))
 			return true
 		}))
 		require.False(t, cloud.TakesTraffic(id))

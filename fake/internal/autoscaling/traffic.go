@@ -115,7 +115,8 @@ func (p *spec) setTrafficSources(sources []types.TrafficSourceIdentifier) {
 
 // attachToNew attaches the traffic sources of a group that is being created, and has been placed.
 func (c *call) attachToNew(p *spec, in *sdk.CreateAutoScalingGroupInput) error {
-	if err := cmp.Or(checkSourceTypes(in.TrafficSources), p.attachAll(in.LoadBalancerNames, in.TargetGroupARNs, in.TrafficSources)); err != nil {
+	err := cmp.Or(checkSourceTypes(in.TrafficSources), p.attachAll(in.LoadBalancerNames, in.TargetGroupARNs, in.TrafficSources))
+	if err != nil {
 		return err
 	}
 	return c.checkAttachable(p, p.TrafficSources)

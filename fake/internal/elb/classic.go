@@ -69,15 +69,8 @@ func (c call) classicSubnets(in *createClassicInput) ([]string, error) {
 	if (len(in.Subnets) == 0) == (len(in.AvailabilityZones) == 0) {
 		return nil, texts.ELBMembersRequired.Err("A load balancer", "either AvailabilityZones or Subnets")
 	}
-	subnets := slices.Clip(in.Subnets)
-	for _, name := range in.AvailabilityZones {
-		zone, known := c.machines.Zone(name)
-		if !known {
-			return nil, texts.ELBZoneNotFound.Err(name)
-		}
-		subnets = append(subnets, c.machines.DefaultSubnet(zone.Name))
-	}
-	return subnets, nil
+	defaults, err := c.defaultSubnets(in.AvailabilityZones)
+	return slices.Concat(in.Subnets, defaults), err
 }
 
 func (c call) addClassic(request createClassicInput, place *placement, listeners []classicListener) *classicBalancer {

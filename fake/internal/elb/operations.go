@@ -56,6 +56,10 @@ var classicOperations = map[string]operation{
 	"CreateLoadBalancerListeners":    handle(createClassicListeners),
 	"DeleteLoadBalancerListeners":    handle(deleteClassicListeners),
 
+	"AttachLoadBalancerToSubnets":            handle(attachToSubnets),
+	"EnableAvailabilityZonesForLoadBalancer": handle(enableZones),
+	"ApplySecurityGroupsToLoadBalancer":      handle(applySecurityGroups),
+
 	"RegisterInstancesWithLoadBalancer":   handle(registerInstances),
 	"DeregisterInstancesFromLoadBalancer": handle(deregisterInstances),
 	"DescribeInstanceHealth":              handle(describeInstanceHealth),
