@@ -38,11 +38,11 @@ func (s *Spec) rules() check.Rules {
 }
 
 func (s *Spec) runnerConfig() runner.Config {
-	space, i := s.space(), s.Invariants
+	i := s.Invariants
 	config := runner.Config{
 		Group: s.Groups.Name, Tags: s.Groups.Tags, Constrain: s.Groups.Constrain, Always: ownRules(i.Always),
 		Cloud: s.Cloud, ManualClock: s.ManualClock, Lag: s.Hazards.Lag, Patience: s.Patience, Watchdog: s.Watchdog,
-		Stacks: len(space.AtCalls()) > 0, JudgesEnd: i.Quiet || i.NoOrphans || i.Recovers, DescribesEnd: i.Recovers,
+		JudgesEnd: i.Quiet || i.NoOrphans || i.Recovers, DescribesEnd: i.Recovers,
 		New: func(ctx context.Context, env runner.Env) (runner.Controller, error) {
 			c, err := s.New(ctx, publicEnv(env))
 			return c.adapt(s, env), err

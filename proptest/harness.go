@@ -32,7 +32,7 @@ func newHarness(t *testing.T, spec Spec) (*harness, error) {
 	}
 	h := &harness{t: t, spec: &spec, player: &runner.Player{T: t, Config: spec.runnerConfig()}}
 	h.search = &search.Search{
-		Play:  func(t trace.Trace, hasty bool) history.Outcome { return h.play(h.player, t, hasty) },
+		Play:  func(t trace.Trace, mode search.Mode) history.Outcome { return h.play(h.player, t, mode) },
 		Space: spec.space(), Steps: averageSteps(), Tally: history.NewTally(),
 		KeepGoing: spec.KeepGoing, ComparesEnds: spec.Invariants.Recovers,
 		ShrinkTime: rapidFlag("shrinktime", 30*time.Second), Deadline: deadline(t),
@@ -49,8 +49,8 @@ func newHarness(t *testing.T, spec Spec) (*harness, error) {
 }
 
 // play runs a trace and judges it, less what the spec accepts.
-func (h *harness) play(player *runner.Player, t trace.Trace, hasty bool) history.Outcome {
-	rules, run := h.spec.rules(), player.Play(t, runner.Options{Hasty: hasty})
+func (h *harness) play(player *runner.Player, t trace.Trace, mode search.Mode) history.Outcome {
+	rules, run := h.spec.rules(), player.Play(t, runner.Options{Hasty: mode.Hasty, Stacks: mode.Sites})
 	if check.NeedsFaultless(run, rules) {
 		run.Faultless = append(run.Faultless, player.Play(t.WithoutFaults(), runner.Options{}).End)
 	}
@@ -90,7 +90,8 @@ func (h *harness) begin() error {
 	return nil
 }
 
-func (h *harness) searchFor(traces int) Result {
+// searchFor tries so many traces. With untilDry, the count starts again at each new bug.
+func (h *harness) searchFor(traces int, untilDry bool) Result {
 	s := h.search
 	s.Traces, s.Seed = traces, cmp.Or(rapidFlag("seed", uint64(0)), h.spec.Seed, 1+rand.Uint64N(1<<32))
 	if err := h.spec.validateSearch(&s.Space); err != nil {
@@ -102,7 +103,7 @@ func (h *harness) searchFor(traces int) Result {
 	// A search with very few traces may be idle by bad luck, so it is given more.
 	const fewest = 40
 	idle := func() string { return check.Idle(s.Tally, s.Space.Able, h.spec.Groups.Name) }
-	s.Run(func() bool { return s.Generated < fewest && idle() != "" })
+	s.Run(func() bool { return s.Generated < fewest && idle() != "" || untilDry && s.Generated < s.LastNew+traces })
 
 	result := h.result()
 	if why := idle(); why != "" && h.accepts(Idle) {

@@ -82,7 +82,7 @@ func updateKnown(t *testing.T, spec Spec) Result {
 	if err != nil {
 		return misuse(err)
 	}
-	result := h.searchFor(longer * tracesToTry())
+	result := h.searchFor(longer*tracesToTry(), true)
 	if slices.ContainsFunc(result.Findings, func(f *Failure) bool { return f.Invariant == Misuse }) {
 		return result
 	}

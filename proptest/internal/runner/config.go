@@ -31,8 +31,6 @@ type Config struct {
 	ManualClock             bool
 	Lag, Patience, Watchdog time.Duration
 
-	// Stacks has each call's place in the controller's code recorded, whether or not the trace needs it.
-	Stacks bool
 	// JudgesEnd keeps a controller's Refresh going once faults have stopped, and DescribesEnd fills in the end's Facts.
 	JudgesEnd, DescribesEnd bool
 	// HasLeftovers, if set, says whether the controller has something left to clean up. It is given time to.

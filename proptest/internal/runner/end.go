@@ -31,7 +31,7 @@ func (r *run) describeEnd() *history.End {
 		for instance := range group.Members("") {
 			current := func(t capacity.InstanceType) bool { return t.Source == instance.Source }
 			if instance.Source != launch.Source && !slices.ContainsFunc(launch.Types, current) {
-				end.Outdated = append(end.Outdated, instance.Launched.Add(-r.delay))
+				end.Outdated = append(end.Outdated, instance.Launched.Add(-r.options.Delay))
 			}
 		}
 	}

@@ -101,7 +101,7 @@ func (r *run) identify(ctx context.Context, sent fake.Call) (*history.Call, call
 	r.locked(func() {
 		s := r.history.Current()
 		recording = s != nil && !r.over
-		needsStack = recording && (r.config.Stacks || r.calls.running || s.Meanwhile != nil || len(s.Injections) > 0)
+		needsStack = recording && (r.options.Stacks || r.calls.running || s.Meanwhile != nil || len(s.Injections) > 0)
 	})
 	if !recording {
 		return nil, noCaller

@@ -26,6 +26,8 @@ type Player struct {
 type Options struct {
 	// Hasty is for when a deadlock is expected.
 	Hasty bool
+	// Stacks has each call's place in the controller's code recorded, whether or not the trace needs it.
+	Stacks bool
 	// Delay puts off the start, so that what depends on the time of day comes out differently.
 	Delay time.Duration
 }
@@ -34,7 +36,7 @@ type Options struct {
 func (p *Player) Play(t trace.Trace, options Options) *history.History {
 	// A leak gets a second try: a goroutine that some package starts once for the whole process is not one.
 	for leaked := false; ; {
-		r := newRun(&p.Config, t, options.Delay)
+		r := newRun(&p.Config, t, options)
 		r.pausesCloudOnly = p.Config.ManualClock || p.holdsMutex.Load()
 		exit := bubble.Run(p.T, bubble.Options{
 			RealTime: p.Config.ManualClock, Watchdog: p.Config.Watchdog, Hasty: options.Hasty,

@@ -18,7 +18,7 @@ import (
 // the run through the cloud's interceptor and follower.
 type run struct {
 	config          *Config
-	delay           time.Duration
+	options         Options
 	pausesCloudOnly bool
 	bubble          *bubble.Bubble
 	cloud           *fake.Cloud
@@ -48,9 +48,9 @@ type run struct {
 	open, over, closed bool
 }
 
-func newRun(config *Config, t trace.Trace, delay time.Duration) *run {
+func newRun(config *Config, t trace.Trace, options Options) *run {
 	return &run{
-		config: config, delay: delay, process: &process{},
+		config: config, options: options, process: &process{},
 		history: &history.History{
 			Trace: t, Driven: drivenNames(config.Group, t.Layout), Lag: max(config.Lag, t.Lag()),
 			Entries: make([]history.Entry, 0, 16+8*len(t.Steps)),

@@ -72,7 +72,7 @@ func (r *run) setUp() bool {
 		return false
 	}
 	// No stale read may reach back to before the group was there.
-	r.await(h.Lag+time.Minute+r.delay, nil)
+	r.await(h.Lag+time.Minute+r.options.Delay, nil)
 	if layout.SlowTerminations {
 		r.impose(&r.world.drain, fake.Fault{Kind: fake.SlowDrain, Delay: slowDrain})
 	}

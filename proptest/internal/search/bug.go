@@ -41,7 +41,7 @@ type Known struct {
 func (s *Search) Learn(known []*Known) map[*Known]history.Outcome {
 	outcomes := map[*Known]history.Outcome{}
 	for _, k := range slices.SortedStableFunc(slices.Values(known), func(a, b *Known) int { return cmp.Compare(a.Trace.Len(), b.Trace.Len()) }) {
-		o := s.Play(k.Trace, false)
+		o := s.Play(k.Trace, Mode{})
 		outcomes[k] = o
 		s.Known = append(s.Known, k)
 
@@ -93,6 +93,7 @@ func (s *Search) Sort(o history.Outcome, shrink bool) {
 			bug.Shrunk, bug.FoundIn, bug.FoundAt = true, s.Generated, o.Trace.Len()
 			s.shrink(bug)
 		}
+		s.LastNew = s.Generated
 		// An earlier bug may turn out to have been a special case of this one.
 		s.Bugs = append(slices.DeleteFunc(s.Bugs, func(b *Bug) bool { return bug.signature.covers(b.signature) }), bug)
 		if bug.History != o.History && bug.Replay == nil {
@@ -119,7 +120,7 @@ func (s *Search) shrink(bug *Bug) {
 		if s.Stopped || !time.Now().Before(deadline) {
 			return t, false
 		}
-		o := s.Play(t, bug.Finding.Invariant == history.Hang)
+		o := s.Play(t, Mode{Hasty: bug.Finding.Invariant == history.Hang})
 		s.Stopped = o.Spinning
 		f, ok := s.sameBug(bug, o)
 		if ok {
@@ -142,7 +143,7 @@ func (s *Search) sameBug(bug *Bug, o history.Outcome) (history.Finding, bool) {
 		if !s.KeepGoing {
 			return f, f.Invariant == bug.Finding.Invariant
 		}
-		if coreOf(f) == bug.signature.core && s.isNew(signatureOf(o.History, f)) {
+		if sig := signatureOf(o.History, f); f.Invariant == bug.Finding.Invariant && sig.core == bug.signature.core && s.isNew(sig) {
 			return f, true
 		}
 	}
@@ -153,7 +154,7 @@ func (s *Search) sameBug(bug *Bug, o history.Outcome) (history.Finding, bool) {
 func (s *Search) repeats(bug *Bug) bool {
 	const tries = 3
 	for range tries {
-		o := s.Play(bug.Trace, false)
+		o := s.Play(bug.Trace, Mode{})
 		if _, ok := s.sameBug(bug, o); ok {
 			bug.Replay = nil
 			return true

@@ -14,8 +14,8 @@ import (
 
 // Search tries traces against one controller. Set the exported fields of the first group, and call its methods in order.
 type Search struct {
-	// Play runs and judges a trace. Hasty is set if a deadlock is expected.
-	Play func(t trace.Trace, hasty bool) history.Outcome
+	// Play runs and judges a trace.
+	Play func(trace.Trace, Mode) history.Outcome
 	// Observe, if set, is shown each run that is counted.
 	Observe func(history.Outcome)
 	// Space is what to generate. Probe fills in its abilities.
@@ -36,6 +36,8 @@ type Search struct {
 	// Bugs are in the order in which they were found.
 	Bugs  []*Bug
 	Known []*Known
+	// LastNew is the number of the trace that led to the latest bug.
+	LastNew int
 	// Last is the latest run that was counted.
 	Last history.Outcome
 	// Stopped is set if the search ended early for lack of time, or for a run that may still be burning CPU.
@@ -49,6 +51,12 @@ type Search struct {
 	waits   waitBudget
 	// acceptedIn holds the number of the last trace that broke each accepted invariant.
 	acceptedIn map[string]int
+}
+
+// Mode varies one run.
+type Mode struct {
+	// Hasty is set if a deadlock is expected, and Sites if the search will learn call sites from the run.
+	Hasty, Sites bool
 }
 
 // plan is a trace to run, and why.
@@ -69,7 +77,7 @@ const blind = 1 << 10
 
 // Probe starts the controller, to learn what it can be asked. The run is counted only if it fails.
 func (s *Search) Probe() history.Outcome {
-	o := s.Play(trace.Trace{Layout: trace.Layout{Size: capacity.Size{Desired: 1, Max: 2}, Queue: s.Space.Options.Queue}}, false)
+	o := s.Play(trace.Trace{Layout: trace.Layout{Size: capacity.Size{Desired: 1, Max: 2}, Queue: s.Space.Options.Queue}}, Mode{})
 	s.Space.Able, s.Last = o.Able, o
 	return o
 }
@@ -88,11 +96,11 @@ func (s *Search) Run(more func() bool) {
 	var pending []*job
 	for !s.Done() {
 		for len(pending) < min(lookahead, 1+s.Generated) {
-			next, ok := s.next(len(pending) == 0 && more())
+			next, ok := s.next(more)
 			if !ok {
 				break
 			}
-			pending = append(pending, pool.submit(next, s.expectsDeadlock()))
+			pending = append(pending, pool.submit(next, Mode{s.expectsDeadlock(), next.faults <= 1 && len(s.Space.AtCalls()) > 0}))
 		}
 		if len(pending) == 0 {
 			return
@@ -111,12 +119,12 @@ func (s *Search) Done() bool {
 }
 
 // next returns a variation if one is waiting, and otherwise a new trace.
-func (s *Search) next(overtime bool) (p plan, ok bool) {
+func (s *Search) next(more func() bool) (p plan, ok bool) {
 	if len(s.queue) > 0 {
 		p, s.queue = s.queue[0], s.queue[1:]
 		return p, true
 	}
-	if p, ok = s.sites.untried(s); ok || s.planned >= s.Traces && !overtime {
+	if p, ok = s.sites.untried(s); ok || s.planned >= s.Traces && !more() {
 		return p, ok
 	}
 	s.planned++
@@ -174,7 +182,7 @@ func (s *Search) count(o history.Outcome) {
 
 // Try runs one trace that was not generated here, and counts it.
 func (s *Search) Try(t trace.Trace) history.Outcome {
-	o := s.Play(t, false)
+	o := s.Play(t, Mode{})
 	s.Count(o)
 	return o
 }

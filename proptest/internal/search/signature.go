@@ -31,25 +31,33 @@ func (s signature) covers(other signature) bool {
 	})
 }
 
-func coreOf(f history.Finding) core {
-	return core{f.Invariant, f.Kind, strings.TrimSuffix(f.Method(), "Batch")}
-}
-
 func signatureOf(h *history.History, f history.Finding) signature {
+	method := strings.TrimSuffix(f.Method(), "Batch")
+	// Whatever a request does with a cached size that is wrong, and however it came to be, the bug is that it did not look.
+	if s := f.Step; s != nil && s.Verb.Resizes() && f.Kind != "" && beganWrong(h, s) {
+		return signature{core: core{kind: "a wrong size", method: method}}
+	}
+	// There are many ways to one state. What a method does with it depends on the steps since it last saw the group.
+	since := 0
+	if s := f.Step; s != nil && s.Verb.Resizes() {
+		if read, ok := h.LastRead(s.GroupName, s.From); ok {
+			since = h.Entries[read].During.From
+		}
+	}
 	var traits []string
 	for _, option := range h.Trace.Layout.Options() {
 		if name, _, _ := strings.Cut(option, "="); name != "seed" {
 			traits = append(traits, name)
 		}
 	}
-	for _, entry := range h.Entries[:f.At+1] {
+	for at, entry := range h.Entries[:f.At+1] {
 		switch fact := entry.Fact.(type) {
 		case history.Begin:
-			if fact.Number > 0 && !fact.Skipped {
+			if at >= since && fact.Number > 0 && !fact.Skipped {
 				traits = append(traits, stepTraits(fact.Step.Step)...)
 			}
 		case history.Remark:
-			if fact.Before != nil {
+			if at >= since && fact.Before != nil {
 				traits = append(append(traits, string(trace.Races)), stepTraits(fact.Step)...)
 			}
 		case history.Send:
@@ -68,7 +76,21 @@ func signatureOf(h *history.History, f history.Finding) signature {
 		traits = append(traits, plainWords(f.Message)...)
 	}
 	slices.Sort(traits)
-	return signature{coreOf(f), slices.Compact(traits)}
+	return signature{core{f.Invariant, f.Kind, method}, slices.Compact(traits)}
+}
+
+// beganWrong reports whether the controller's belief about a step's group was wrong as the step began.
+func beganWrong(h *history.History, s *history.Step) bool {
+	for _, earlier := range slices.Backward(h.Steps) {
+		if belief, ok := earlier.Desired[s.GroupName]; ok && earlier.To < s.From {
+			return !belief.Contains(h.GroupAt(s.GroupName, earlier.To).Size.Desired) && !readsFirst(s)
+		}
+	}
+	return false
+}
+
+func readsFirst(s *history.Step) bool {
+	return len(s.Calls) > 0 && s.Calls[0].Lists(s.GroupName)
 }
 
 // stepTraits leaves out the steps that only let time pass or give the controller a turn. Another writer's step counts

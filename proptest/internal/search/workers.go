@@ -15,7 +15,7 @@ type job struct {
 }
 
 type workers struct {
-	play    func(trace.Trace, bool) history.Outcome
+	play    func(trace.Trace, Mode) history.Outcome
 	jobs    chan *job
 	stopped atomic.Bool
 	running sync.WaitGroup
@@ -39,8 +39,8 @@ func (s *Search) startWorkers() *workers {
 	return w
 }
 
-func (w *workers) submit(p plan, hasty bool) *job {
-	j := &job{p, sync.OnceValue(func() history.Outcome { return w.play(p.trace, hasty) })}
+func (w *workers) submit(p plan, mode Mode) *job {
+	j := &job{p, sync.OnceValue(func() history.Outcome { return w.play(p.trace, mode) })}
 	if w.jobs != nil {
 		w.jobs <- j
 	}
