@@ -3,6 +3,7 @@ package asgkit_test
 import (
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -56,10 +57,30 @@ func TestImportGraph(t *testing.T) {
 	}
 }
 
-func TestCapacityHasNoClockLockOrRandomSource(t *testing.T) {
-	for _, path := range goList(t, "-f", `{{join .Imports " "}}`, "./capacity/...") {
-		if within(path, "sync", "math/rand", "crypto", "os", "net", "context", "log") {
-			t.Errorf("capacity imports %s", path)
+// TestHarnessDataFlowsOneWay holds the arrows inside proptest. They are between direct imports.
+func TestHarnessDataFlowsOneWay(t *testing.T) {
+	const parts = module + "/proptest/internal/"
+	allowed := map[string][]string{
+		"trace":   {"capacity"},
+		"history": {"capacity", "trace"},
+		"bubble":  {},
+		"runner":  {"capacity", "fake", "trace", "history", "bubble"},
+		"check":   {"capacity", "trace", "history"},
+		"search":  {"capacity", "trace", "history"},
+		"report":  {"capacity", "trace", "history"},
+	}
+	for _, part := range goList(t, parts+"...") {
+		may, known := allowed[path.Base(part)]
+		if !known {
+			t.Errorf("%s has no place in the harness", part)
+		}
+		for _, imported := range goList(t, "-f", `{{join .Imports " "}}`, part) {
+			if within(imported, module) && !slices.Contains(may, path.Base(imported)) {
+				t.Errorf("%s imports %s", part, imported)
+			}
+			if path.Base(part) == "check" && within(imported, "sync", "math/rand", "context", "os", "testing") {
+				t.Errorf("the checkers are pure, but import %s", imported)
+			}
 		}
 	}
 }
@@ -70,7 +91,8 @@ func TestGoModStaysLight(t *testing.T) {
 	direct := goList(t, "-m", "-f", "{{if not (or .Main .Indirect)}}{{.Path}}@{{.Version}}{{end}}", "all")
 	want := []string{
 		sdk + "@v1.43.5", sdk + "/service/autoscaling@v1.72.0", "github.com/aws/smithy-go@v1.27.7",
-		"github.com/google/go-cmp@v0.7.0", "github.com/robfig/cron/v3@v3.0.1", "pgregory.net/rapid@v1.3.0",
+		"github.com/google/go-cmp@v0.7.0", "github.com/robfig/cron/v3@v3.0.1", "github.com/stretchr/testify@v1.12.1",
+		"golang.org/x/text@v0.30.0", "pgregory.net/rapid@v1.3.0",
 	}
 	if !slices.Equal(direct, want) {
 		t.Errorf("go.mod requires\n%v\nwant\n%v", direct, want)

@@ -113,6 +113,12 @@ func TestDamageNamesTheLine(t *testing.T) {
 		head + "call 1: throttle 1":                  "no step above",
 		head + "refresh\ncall 1 throttle 1":          `line 4, "call 1 throttle 1": expected something like`,
 		head + "refresh\nwrite 1: grow 1":            "cannot happen inside",
+		head + "wait 1s\nmeanwhile grow 1":           "only two calls of the controller's methods can overlap",
+		head + "grow 1\norder 1 2":                   `may follow a "meanwhile"`,
+		head + "grow 1\nmeanwhile grow 1\norder 3":   "from 1 to 2",
+		head + "grow 1 in 6":                         "from 1 to 5",
+		head + "refresh in 2":                        "refresh takes no arguments",
+		head + "refresh\nDeleteVolume 1 throttle 1":  `expected something like "DeleteVolume 1: throttle 1"`,
 		head + "refresh\ncall 1: stale-read 10m":     "up to 5m",
 	} {
 		if _, err := proptest.ParseTrace(text); err == nil || !strings.Contains(err.Error(), want) {

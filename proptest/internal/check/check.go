@@ -27,25 +27,27 @@ type Rules struct {
 var checkers = []struct {
 	invariant string
 	find      func(*evidence) []history.Finding
+	// aboutSize is set if a wrong cached size can break it.
+	aboutSize bool
 }{
-	{"", problems},
-	{"HandsOff", handsOff},
-	{"OncePerRemoval", oncePerRemoval},
-	{"NoCollateral", noCollateral},
-	{"NoDroppedTraffic", noDroppedTraffic},
-	{"SizeAgrees", sizeAgrees},
-	{"AsAsked", asAsked},
-	{"Progress", progress},
-	{"Budget", budget},
-	{"MembersAgree", membersAgree},
-	{"Complete", complete},
-	{"MaxSurge", maxSurge},
-	{"MaxUnavailable", maxUnavailable},
-	{"MaxDrained", maxDrained},
-	{"NoOrphans", noOrphans},
-	{"Converges", converges},
-	{"Quiet", quiet},
-	{"Recovers", recovers},
+	{"", problems, false},
+	{"HandsOff", handsOff, false},
+	{"OncePerRemoval", oncePerRemoval, true},
+	{"NoCollateral", noCollateral, true},
+	{"NoDroppedTraffic", noDroppedTraffic, false},
+	{"SizeAgrees", sizeAgrees, true},
+	{"AsAsked", asAsked, true},
+	{"Progress", progress, true},
+	{"Budget", budget, false},
+	{"MembersAgree", membersAgree, false},
+	{"Complete", complete, false},
+	{"MaxSurge", maxSurge, false},
+	{"MaxUnavailable", maxUnavailable, false},
+	{"MaxDrained", maxDrained, false},
+	{"NoOrphans", noOrphans, false},
+	{"Converges", converges, false},
+	{"Quiet", quiet, false},
+	{"Recovers", recovers, false},
 }
 
 // Invariants returns the names of those that the checkers judge.
@@ -75,6 +77,7 @@ func Judge(h *history.History, rules Rules) history.Outcome {
 	for _, c := range checkers {
 		for _, f := range c.find(e) {
 			f.Invariant = cmp.Or(f.Invariant, c.invariant)
+			f.FromWrongSize = c.aboutSize && e.wentAheadOnWrongSize(f.Step)
 			o.Findings = append(o.Findings, f)
 		}
 	}

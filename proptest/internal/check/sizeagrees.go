@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
@@ -32,6 +34,20 @@ func sizeAgrees(e *evidence) (findings []history.Finding) {
 		}
 	}
 	return findings
+}
+
+// wentAheadOnWrongSize reports whether a request, which may be nil, began with a belief that was wrong but excused, and
+// did not read first.
+func (e *evidence) wentAheadOnWrongSize(s *history.Step) bool {
+	if s == nil || !s.Verb.Resizes() || len(s.Calls) > 0 && s.Calls[0].Lists(s.GroupName) {
+		return false
+	}
+	for _, earlier := range slices.Backward(e.Steps) {
+		if belief, ok := earlier.Desired[s.GroupName]; ok && earlier.To < s.From {
+			return !belief.Contains(e.GroupAt(s.GroupName, earlier.To).Size.Desired) && e.forBelief[stepAndGroup{earlier, s.GroupName}] != nil
+		}
+	}
+	return false
 }
 
 // offBy returns how far above the truth a belief is, or below it if negative.

@@ -34,7 +34,7 @@ func (s signature) covers(other signature) bool {
 func signatureOf(h *history.History, f history.Finding) signature {
 	method := strings.TrimSuffix(f.Method(), "Batch")
 	// Whatever a request does with a cached size that is wrong, and however it came to be, the bug is that it did not look.
-	if s := f.Step; s != nil && s.Verb.Resizes() && f.Kind != "" && beganWrong(h, s) {
+	if f.FromWrongSize {
 		return signature{core: core{kind: "a wrong size", method: method}}
 	}
 	// There are many ways to one state. What a method does with it depends on the steps since it last saw the group.
@@ -77,20 +77,6 @@ func signatureOf(h *history.History, f history.Finding) signature {
 	}
 	slices.Sort(traits)
 	return signature{core{f.Invariant, f.Kind, method}, slices.Compact(traits)}
-}
-
-// beganWrong reports whether the controller's belief about a step's group was wrong as the step began.
-func beganWrong(h *history.History, s *history.Step) bool {
-	for _, earlier := range slices.Backward(h.Steps) {
-		if belief, ok := earlier.Desired[s.GroupName]; ok && earlier.To < s.From {
-			return !belief.Contains(h.GroupAt(s.GroupName, earlier.To).Size.Desired) && !readsFirst(s)
-		}
-	}
-	return false
-}
-
-func readsFirst(s *history.Step) bool {
-	return len(s.Calls) > 0 && s.Calls[0].Lists(s.GroupName)
 }
 
 // stepTraits leaves out the steps that only let time pass or give the controller a turn. Another writer's step counts
