@@ -67,8 +67,8 @@ func (c *Cloud) Reset() {
 
 func (c *Cloud) newWorld() *world {
 	w := &world{backends: make([]backend, len(services)), timers: make([]timer, 0, len(services))}
-	for i, s := range services {
-		b := s.open(c, w)
+	for i := range services {
+		b := services[i].open(c, w)
 		w.backends[i] = b
 		if b.timer != nil {
 			w.timers = append(w.timers, b.timer)

@@ -31,7 +31,7 @@ func round(c client) map[string]string {
 }
 
 // BenchmarkBesideMoto times the same rounds on three servers, each a process of its own, taking turns so that all meet
-// the same machine. The target is 30 times moto. The server of canned bytes shows the most that is possible.
+// the same machine. The server of canned bytes shows the most that is possible, and the target is 1.2 times its time.
 func BenchmarkBesideMoto(b *testing.B) {
 	moto := startMoto(b)
 	asgfake := start(b, "-instant").client
@@ -56,6 +56,7 @@ func BenchmarkBesideMoto(b *testing.B) {
 		}
 	}
 	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(servers[1].took)/float64(servers[2].took), "times-canned")
 	for i, s := range servers {
 		b.ReportMetric(float64(b.N)/s.took.Seconds(), s.name+"-rounds/s")
 		if i > 0 {
