@@ -110,6 +110,7 @@ func (w *world) wantState(id string, want State) {
 func (w *world) pages(call, path string) (values []string, pages int) {
 	w.t.Helper()
 	for token := ""; pages == 0 || token != ""; pages++ {
+		require.Less(w.t, pages, 1000, "%s never ends", call)
 		page := w.call("%s NextToken=%s", call, token)
 		values, token = append(values, page.all(path)...), page.text("nextToken")
 	}
