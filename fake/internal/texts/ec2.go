@@ -68,7 +68,7 @@ var (
 		"The instance IDs '%s' do not exist")
 	EC2InstanceMalformed = fromAWS("ClusterLabs/cluster-glue#29", "InvalidInstanceID.Malformed", "Invalid id: %.200q")
 	EC2TooManyStatusIDs  = fromAWS("bastillion-io/Bastillion-EC2#8, sensu-plugins/sensu-plugins-aws#195", "InvalidRequest",
-		"%[1]d exceeds the maximum number of instance IDs that can be specificied (%[2]d). "+ //nolint:misspell // AWS's own
+		"%[1]d exceeds the maximum number of instance IDs that can be specificied (%[2]d). "+ // the spelling is AWS's
 			"Please specify fewer than %[2]d instance IDs.")
 	EC2InstanceLimit = fromAWS("awslabs/aws-well-architected-labs#26", "InstanceLimitExceeded",
 		"Your quota allows for %d more running instance(s). You requested at least %d")
