@@ -19,10 +19,11 @@ const (
 
 type vpc struct {
 	resource
-	cidr    netip.Prefix
-	tenancy string
-	subnets []*subnet
-	groups  []*securityGroup // the default one first
+	cidr          netip.Prefix
+	tenancy       string
+	subnets       []*subnet
+	groups        []*securityGroup // the default one first
+	defaultGroups []groupNameXML   // of an instance that names none; shared, so that a listing makes no copies
 
 	noDNS, dnsHostnames, usageMetrics bool
 }

@@ -34,6 +34,7 @@ func (s *Service) addDefaultSecurityGroup(v *vpc) {
 	g := s.addSecurityGroup(&securityGroup{
 		resource: resource{created: v.created}, name: "default", description: "default VPC security group", vpc: v,
 	})
+	v.defaultGroups = []groupNameXML{{g.id, g.name}}
 	s.addRule(g, &rule{permission: permission{ports: allTraffic, peer: peer{peerGroup: g.id}}})
 }
 
@@ -63,8 +64,8 @@ type groupNameXML struct{ GroupID, GroupName string }
 // groupsOf returns an instance's security groups: those that it was launched with, or else its VPC's default.
 func (s *Service) groupsOf(in *instance) []groupNameXML {
 	v := in.subnet.vpc
-	if len(in.template.SecurityGroups) == 0 && len(v.groups) > 0 {
-		return []groupNameXML{{v.groups[0].id, v.groups[0].name}}
+	if len(in.template.SecurityGroups) == 0 {
+		return v.defaultGroups
 	}
 	return mapped(in.template.SecurityGroups, func(idOrName string) groupNameXML {
 		g, known := s.securityGroups.find(idOrName)
