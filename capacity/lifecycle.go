@@ -68,16 +68,15 @@ func (d *draft) beginActivity(m *member, kind ActivityKind, cause *Cause) {
 		d.setStatus(m, StatusDraining)
 		return
 	}
-	d.enterStarting(m)
+	d.enterStarting(m, r.hooks)
 }
 
-func (d *draft) enterStarting(m *member) {
-	r := routes[m.activity.Kind]
+func (d *draft) enterStarting(m *member, hooks Transition) {
 	m.phase, m.stepAt = starting, d.after(d.startingTime(m.activity.Kind))
 	switch {
-	case r.hooks == OnLaunch && m.Machine != MachineRunning:
+	case hooks == OnLaunch && m.Machine != MachineRunning:
 		m.setMachine(MachinePending)
-	case r.hooks == OnTerminate && len(d.hooksOn(OnTerminate)) == 0:
+	case hooks == OnTerminate && len(d.hooksOn(OnTerminate)) == 0:
 		d.enterFinishing(m)
 	}
 }
@@ -109,7 +108,7 @@ func (d *draft) step(m *member) {
 		switch hooks := d.hooksOn(r.hooks); {
 		case m.phase == draining:
 			d.setStatus(m, r.status)
-			d.enterStarting(m)
+			d.enterStarting(m, r.hooks)
 		case m.phase == starting && len(hooks) > 0:
 			d.wait(m, hooks)
 		case m.phase == starting && r.hooks == OnTerminate:

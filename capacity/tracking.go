@@ -317,8 +317,8 @@ type metric struct {
 }
 
 func (d *draft) setMetric(m metric) {
-	others := slices.DeleteFunc(slices.Clone(d.tracking.metrics), func(other metric) bool { return other.name == m.name })
-	d.tracking.metrics = append(others, m)
+	replaced := func(other metric) bool { return other.name == m.name }
+	d.tracking.metrics = append(slices.DeleteFunc(slices.Clone(d.tracking.metrics), replaced), m)
 }
 
 func (t *tracking) metricIndex(name string) int {

@@ -36,7 +36,8 @@ var (
 		"The lowest value for ScalingAdjustment parameter is 0 with the specified adjustment type")
 	PolicyBadAggregation = ours(validation, "MetricAggregationType must be Minimum, Maximum or Average, not %s.")
 
-	PolicyStepUnbounded  = fromAWS(preflight, validation, "Both lower and upper bounds of a StepAdjustment cannot be left unspecified")
+	PolicyStepUnbounded = fromAWS(preflight, validation,
+		"Both lower and upper bounds of a StepAdjustment cannot be left unspecified")
 	PolicyStepBackwards  = fromAWS(preflight, validation, "LowerBound must be less than the UpperBound for StepAdjustment")
 	PolicyStepsOverlap   = fromAWS(preflight, validation, "StepAdjustment intervals cannot overlap")
 	PolicyStepsLeaveGap  = fromAWS(preflight, validation, "StepAdjustment intervals cannot have gaps between them")
