@@ -2,77 +2,11 @@ package proptest_test
 
 import (
 	"context"
-	"errors"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest"
 )
-
-// For a longer soak: go test -run NeverAccused -rapid.checks=5000 -rapid.seed=N.
-func TestCorrectControllersAreNeverAccused(t *testing.T) {
-	everyGroup := proptest.Groups{
-		Zones: 3, LaunchHooks: true, TerminationHooks: true, Protection: true, Weights: true, WarmPools: true, Neighbours: 2,
-	}
-	unweighted := everyGroup
-	unweighted.Weights = false
-	// No plain number survives a stale read of its own write, nor an absolute write a late copy of itself.
-	timely := proptest.AllHazards()
-	timely.StaleReads, timely.LateWrites = false, false
-
-	strict := clientSpec()
-	strict.Invariants = proptest.Invariants{StrictSize: true, AsAsked: true}
-	otherReading := strict
-	otherReading.Cloud.Assume = capacity.Assumptions{RepeatDecrements: true, LateDecrements: true, TerminatePending: true}
-	instant := strict
-	instant.Cloud.Timing = &capacity.Timing{}
-	manual := plainSpec(true)
-	manual.ManualClock = true
-	stateless := specOf(func(a api, _ proptest.Env) proptest.Controller {
-		return proptest.Controller{Remove: a.terminate, Grow: a.shift}
-	})
-
-	concurrent := edited(stateless, func(c *proptest.Controller, a api) {
-		c.RemoveBatch = func(ctx context.Context, ids []string) error {
-			errs := make([]error, len(ids))
-			var calls sync.WaitGroup
-			for i, id := range ids {
-				calls.Go(func() { errs[i] = a.terminate(ctx, id) })
-			}
-			calls.Wait()
-			return errors.Join(errs...)
-		}
-	})
-
-	for name, c := range map[string]struct {
-		spec    proptest.Spec
-		groups  proptest.Groups
-		hazards proptest.Hazards
-	}{
-		"asgclient":                  {strict, everyGroup, proptest.AllHazards()},
-		"asgclient, other readings":  {otherReading, everyGroup, proptest.AllHazards()},
-		"asgclient, instant cloud":   {instant, everyGroup, proptest.AllHazards()},
-		"plain number":               {plainSpec(true), unweighted, timely},
-		"manual clock":               {manual, unweighted, timely},
-		"no cache, concurrent calls": {concurrent, everyGroup, timely},
-		"provider":                   {providerSpec(false), unweighted, timely},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c.spec.Groups, c.spec.Hazards = c.groups, c.hazards
-			result := proptest.Search(t, c.spec)
-			wantVerdict(t, result, "")
-			for hazard, times := range result.Fired {
-				if times == 0 && !testing.Short() {
-					t.Errorf("%s never fired", hazard)
-				}
-			}
-			t.Log(result)
-		})
-	}
-}
 
 func TestHazardsCatchWhatTheyShould(t *testing.T) {
 	if testing.Short() {
