@@ -1,0 +1,96 @@
+package sound_test
+
+import (
+	"errors"
+	"flag"
+	"log"
+	"os"
+	"testing"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest"
+)
+
+// TestMain makes the search small, unless it is told how many traces to try.
+func TestMain(m *testing.M) {
+	flag.Parse()
+	sized := os.Getenv("RAPID_CHECKS") != ""
+	flag.Visit(func(f *flag.Flag) { sized = sized || f.Name == "rapid.checks" })
+	if !sized {
+		if err := errors.Join(flag.Set("rapid.checks", "5"), flag.Set("rapid.steps", "15")); err != nil {
+			log.Fatal(err)
+		}
+	}
+	m.Run()
+}
+
+func TestNoSoundControllerIsAccused(t *testing.T) {
+	for name, spec := range map[string]proptest.Spec{
+		"asgclient":                   client(),
+		"asgclient other assumptions": withOtherAssumptions(client()),
+		"asgclient no delays":         withNoDelays(client()),
+		"plain cache":                 plainCache(),
+		"plain cache manual clock":    withManualClock(plainCache()),
+		"stateless scaler":            statelessScaler(),
+		"provider":                    provider(),
+		"shared cache":                sharedCache(),
+		"reconciler":                  reconciler(),
+		"surge rollout":               surgeRollout(),
+		"hook daemon":                 hookDaemon(),
+		"fleet scaler":                fleetScaler(),
+		"teardown":                    teardown(),
+		"deregistering remover":       deregisteringRemover(),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			spec.Seed = 1
+			result := proptest.Search(t, spec)
+			if result.Failure != nil {
+				t.Fatal(result.Failure)
+			}
+			t.Log(result)
+			for hazard, times := range result.Fired {
+				if times == 0 && result.Traces >= 100 {
+					t.Errorf("it claims to survive %s, which never struck", hazard)
+				}
+			}
+		})
+	}
+}
+
+// everyGroup generates every kind of group that a scaler may be given.
+func everyGroup() proptest.Groups {
+	return proptest.Groups{
+		Zones: 3, Neighbours: 2, LaunchHooks: true, TerminationHooks: true, Protection: true, Weights: true, WarmPools: true,
+		TargetGroups: true,
+	}
+}
+
+func unweightedGroups() proptest.Groups {
+	groups := everyGroup()
+	groups.Weights = false
+	return groups
+}
+
+// allButLag leaves out what only a range can allow for: no plain number survives a stale read of its own write, nor an
+// absolute write a late copy of itself.
+func allButLag() proptest.Hazards {
+	hazards := proptest.AllHazards()
+	hazards.StaleReads, hazards.LateWrites = false, false
+	return hazards
+}
+
+func withOtherAssumptions(spec proptest.Spec) proptest.Spec {
+	spec.Cloud.Assume = capacity.Assumptions{RepeatDecrements: true, LateDecrements: true, TerminatePending: true}
+	return spec
+}
+
+func withNoDelays(spec proptest.Spec) proptest.Spec {
+	spec.Cloud.Timing = &capacity.Timing{}
+	return spec
+}
+
+func withManualClock(spec proptest.Spec) proptest.Spec {
+	spec.ManualClock = true
+	return spec
+}
