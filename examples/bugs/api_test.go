@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest"
@@ -85,6 +86,19 @@ func (a api) terminate(ctx context.Context, id string, decrement bool) error {
 	_, err := a.TerminateInstanceInAutoScalingGroup(ctx, &autoscaling.TerminateInstanceInAutoScalingGroupInput{
 		InstanceId: &id, ShouldDecrementDesiredCapacity: &decrement,
 	})
+	return err
+}
+
+func (a api) forceDelete(ctx context.Context) error {
+	_, err := a.DeleteAutoScalingGroup(ctx, &autoscaling.DeleteAutoScalingGroupInput{
+		AutoScalingGroupName: a.name, ForceDelete: aws.Bool(true),
+	})
+	return err
+}
+
+// terminateMachines goes through EC2, behind the group's back.
+func terminateMachines(ctx context.Context, env proptest.Env, ids ...string) error {
+	_, err := ec2.NewFromConfig(env.Config).TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: ids})
 	return err
 }
 

@@ -4,9 +4,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/proptest"
 )
@@ -17,10 +20,10 @@ var (
 )
 
 type bug struct {
-	title, source string
+	title, source string // the source is empty if the case comes from no one report
 	spec          func(fixed bool) proptest.Spec
 	breaks        proptest.Invariant
-	mostSteps     int // in the shrunk trace
+	maxSteps      int // in the shrunk trace
 }
 
 var bugs = []bug{
@@ -49,12 +52,15 @@ var bugs = []bug{
 	{"A full listing for each node", "kubernetes/autoscaler#3797", refreshesPerNode, proptest.Budget, 1},
 	{"Terminating what has already gone", "keikoproj/upgrade-manager#25", alreadyGone, proptest.Converges, 2},
 	{"Weighted capacity is read as a count", "kubernetes/autoscaler#4851", weightsAsCount, proptest.SizeAgrees, 1},
+	{"A message that comes twice ends a node", "", duplicateMessage, proptest.NoCollateral, 4},
+	{"Terminating before deregistration is over", "", terminatesWhileServing, proptest.NoDroppedTraffic, 1},
+	{"A fleet that is filled in part is never attached", "", fleetNeverAttached, proptest.NoOrphans, 1},
+	{"Fighting a tracking policy", "", fightsTrackingPolicy, proptest.Quiet, 2},
+	{"A teardown gives up on a subnet", "", givesUpOnSubnet, proptest.Converges, 0},
 }
 
 func TestBugs(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the cases are held to the default budget, which -short cuts")
-	}
+	skipIfShort(t)
 	rows := make([]string, len(bugs))
 	if *update {
 		t.Cleanup(func() { writeTable(t, rows) })
@@ -62,39 +68,72 @@ func TestBugs(t *testing.T) {
 	for i, b := range bugs {
 		t.Run(fmt.Sprintf("%02d %s", i+1, b.title), func(t *testing.T) {
 			t.Parallel()
-			var traces, lengths []int
+			var traces, runs, lengths []int
 			for seed := range uint64(*seeds) {
 				found := b.find(t, seed+1)
-				traces, lengths = append(traces, found.Traces), append(lengths, found.Failure.Trace.Len())
+				traces, runs = append(traces, found.Traces), append(runs, found.Traces+found.Variations)
+				lengths = append(lengths, found.Failure.Trace.Len())
 			}
-			rows[i] = fmt.Sprintf("| %d | %s | %s | `%s` | %s | %s |", i+1, b.title, link(b.source), b.breaks,
-				spread(traces), spread(lengths))
-			t.Logf("traces to find: %s; steps once shrunk: %s", spread(traces), spread(lengths))
+			rows[i] = fmt.Sprintf("%s %s | %s | %s |", b.row(i), spread(traces), spread(runs), spread(lengths))
+			t.Logf("traces to find: %s; runs: %s; steps once shrunk: %s", spread(traces), spread(runs), spread(lengths))
 		})
 	}
 }
 
-// find has the harness find the bug and pass the fix on one seed.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("the cases are held to the default budget, which -short cuts")
+	}
+}
+
+// find has the harness find the bug on one seed, and pass the fix on the trace that shows it.
 func (b bug) find(t *testing.T, seed uint64) proptest.Result {
 	t.Helper()
-	broken, fixed := b.spec(false), b.spec(true)
-	broken.Seed, fixed.Seed = seed, seed
-
+	broken := b.spec(false)
+	broken.Seed = seed
 	found := proptest.Search(t, broken)
 	switch failure := found.Failure; {
 	case failure == nil:
 		t.Fatalf("seed %d: the bug was missed: %v", seed, found)
-	case failure.Invariant != b.breaks || failure.Trace.Len() > b.mostSteps:
-		t.Errorf("seed %d: want %s in at most %d steps, got %v", seed, b.breaks, b.mostSteps, failure)
+	case failure.Invariant != b.breaks || failure.Trace.Len() > b.maxSteps:
+		t.Errorf("seed %d: want %s in at most %d steps, got %v", seed, b.breaks, b.maxSteps, failure)
 	case seed == 1:
 		t.Logf("%v\n\n%s", found, failure.Story)
 	}
-	for _, result := range []proptest.Result{proptest.Play(t, fixed, found.Failure.Trace), proptest.Search(t, fixed)} {
-		if result.Failure != nil {
-			t.Errorf("seed %d: the fix was accused: %v", seed, result.Failure)
-		}
+	if failure := proptest.Play(t, b.spec(true), found.Failure.Trace).Failure; failure != nil {
+		t.Errorf("seed %d: the fix was accused: %v", seed, failure)
 	}
 	return found
+}
+
+// TestFixes searches each fix. A search that passes spends its whole budget, so that is cut unless a flag asks for more.
+func TestFixes(t *testing.T) {
+	skipIfShort(t)
+	thorough := false
+	flag.Visit(func(f *flag.Flag) { thorough = thorough || f.Name == "seeds" || f.Name == "rapid.checks" })
+	if checks := flag.Lookup("rapid.checks").Value; !thorough {
+		whole := checks.String()
+		t.Cleanup(func() { require.NoError(t, checks.Set(whole)) })
+		require.NoError(t, checks.Set("20"))
+	}
+	for i, b := range slices.Concat(bugs, deepBugs) {
+		t.Run(fmt.Sprintf("%02d %s", i+1, b.title), func(t *testing.T) {
+			t.Parallel()
+			for seed := range uint64(*seeds) {
+				fixed := b.spec(true)
+				fixed.Seed = seed + 1
+				if failure := proptest.Search(t, fixed).Failure; failure != nil {
+					t.Errorf("seed %d: the fix was accused: %v", fixed.Seed, failure)
+				}
+			}
+		})
+	}
+}
+
+// row returns the cells of the ith case that are not measured.
+func (b bug) row(i int) string {
+	return fmt.Sprintf("| %d | %s | %s | `%s` |", i+1, b.title, link(b.source), b.breaks)
 }
 
 // spread gives the median, and the most in brackets.
@@ -104,6 +143,9 @@ func spread(values []int) string {
 }
 
 func link(source string) string {
+	if source == "" {
+		return "none"
+	}
 	repository, number, _ := strings.Cut(source, "#")
 	_, name, _ := strings.Cut(repository, "/")
 	return fmt.Sprintf("[%s#%s](https://github.com/%s/issues/%[2]s)", name, number, repository)
@@ -118,7 +160,8 @@ func writeTable(t *testing.T, rows []string) {
 		t.Errorf("%s is unchanged: %v", page, err)
 		return
 	}
-	lines := strings.Split(string(text), "\n")
+	counted := regexp.MustCompile(`Seeds measured: \d+`).ReplaceAllString(string(text), fmt.Sprint("Seeds measured: ", *seeds))
+	lines := strings.Split(counted, "\n")
 	for i, row := range rows {
 		at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, fmt.Sprintf("| %d |", i+1)) })
 		if row != "" && at >= 0 {
@@ -136,7 +179,7 @@ func TestThePageListsEveryCase(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, b := range bugs {
-		if row := fmt.Sprintf("| %d | %s | %s | `%s` |", i+1, b.title, link(b.source), b.breaks); !strings.Contains(string(text), row) {
+		if row := b.row(i); !strings.Contains(string(text), row) {
 			t.Errorf("%s lacks the row %s", page, row)
 		}
 	}

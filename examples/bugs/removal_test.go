@@ -155,9 +155,7 @@ func teardown(fixed bool) proptest.Spec {
 			machines := ec2.NewFromConfig(env.Config)
 			return proptest.Controller{
 				Run: func(ctx context.Context) error {
-					_, err := a.DeleteAutoScalingGroup(ctx, &autoscaling.DeleteAutoScalingGroupInput{
-						AutoScalingGroupName: a.name, ForceDelete: aws.Bool(true),
-					})
+					err := a.forceDelete(ctx)
 					if err == nil && fixed { // the instances outlast the call, and hold their volumes
 						input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{*a.name}}
 						err = autoscaling.NewGroupNotExistsWaiter(a).Wait(ctx, input, time.Hour)

@@ -12,7 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/proptest"
@@ -164,9 +163,8 @@ func warmAsMembers(fixed bool) proptest.Spec {
 				return err
 			}
 		}
-		machines := ec2.NewFromConfig(env.Config)
 		for _, id := range slices.Concat(warm, old) {
-			if _, err := machines.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{id}}); err != nil {
+			if err := terminateMachines(ctx, env, id); err != nil {
 				return err
 			}
 			if _, err := a.settled(ctx); err != nil {
