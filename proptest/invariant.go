@@ -17,14 +17,16 @@ const (
 	// excuses, except for a write that follows a fresh read in the same step.
 	//
 	// After a method that moved the size and returned an error, the belief is excused until the next successful write. That
-	// write is not: the controller was told. [Invariants.StrictSize] leaves only the excuses of the start and of another
-	// writer.
+	// write is not, nor is one before the first read: the controller could tell that it should look. A belief is also
+	// excused for a lag after a write from the background. [Invariants.StrictSize] leaves only that excuse, and those of
+	// the start and of another writer.
 	SizeAgrees Invariant = "SizeAgrees"
 
 	// NoCollateral holds if no call of the controller's costs a busy instance, by whatever route and in whichever group, and
 	// none changes a neighbouring group. An instance is busy if it was in service and healthy when the step began, and has
 	// been neither drained nor named for removal. It is lost when it begins to terminate or its machine stops, and not when
-	// it is detached or put in standby.
+	// it is detached or put in standby: it stays busy there. A removal may end one instance for each id that is no instance,
+	// since that may be the controller's own name for one.
 	//
 	// Reconcile, Run and Actions are judged only with [Controller.Drains]. Such a controller may drain an instance while a
 	// termination hook holds it, but must not complete the hook first.
@@ -77,7 +79,7 @@ const (
 	Complete Invariant = "Complete"
 
 	// Budget holds if no call of a method makes more than [Invariants.Budget] API calls. New is exempt, and so is a call
-	// that a fault has hit. A [Controller.Run] is judged as a whole, if it returns.
+	// that a fault has hit. A [Controller.Run] is judged as a whole, if it returns and no hazard has kept it waiting.
 	Budget Invariant = "Budget"
 
 	// NoOrphans holds if the controller sees through what it starts. At the end, no instance that it drained, detached, put
@@ -90,12 +92,13 @@ const (
 	NoOrphans Invariant = "NoOrphans"
 
 	// MaxSurge holds if desired capacity, with the instances that the controller has detached or put in standby, is never
-	// taken more than [Invariants.MaxSurge] units over the group's size. That size is the one at the start, as targets,
-	// requests and other writers have moved it.
+	// taken more than [Invariants.MaxSurge] units over the group's size. That size is the one at the start or, if
+	// targets, requests or other writers have moved it, the largest that it has been.
 	MaxSurge Invariant = "MaxSurge"
 
 	// MaxUnavailable holds if the controller never drains or ends an instance when that leaves the group more than
-	// [Invariants.MaxUnavailable] units short of its size. What others have taken since it last looked does not count.
+	// [Invariants.MaxUnavailable] units short of its size, or of the smallest that it has been. Neither a removal that
+	// was asked for counts, nor what others have taken since the controller last looked.
 	MaxUnavailable Invariant = "MaxUnavailable"
 
 	// MaxDrained holds if no more than [Invariants.MaxDrained] instances are ever drained and not yet terminating.

@@ -134,7 +134,7 @@ func (r Result) details() string {
 		fmt.Fprintf(&b, "\npairs of call site and hazard tried: %d of %d", r.Pairs-len(r.Untried), r.Pairs)
 	}
 	if len(r.Untried) > 0 {
-		b.WriteString("\nnot tried: " + history.InWords(r.Untried))
+		b.WriteString("\nnot tried: " + history.InWords(slices.Compact(slices.Clone(r.Untried))))
 	}
 	writeCounts(&b, "hazards that fired", r.Fired)
 	writeCounts(&b, "checks excused", r.excused)

@@ -17,7 +17,7 @@ func budget(e *evidence) (findings []history.Finding) {
 	}
 	const message = "%s made %d API calls, and the budget is %d"
 	for s := range finished(e.History) {
-		if s.Verb.IsRequest() && over(s.Calls) {
+		if s.Verb.IsRequest() && !e.keptWaiting(s) && over(s.Calls) {
 			f := finding(s.To, "over", message, "one "+string(s.Verb), len(s.Calls), limit)
 			f.Step = s
 			findings = append(findings, f)

@@ -5,46 +5,40 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
-// reason is why a controller cannot be expected to know a group's size. A verdict prints it.
-type reason string
+// excuse is why a controller cannot be expected to know a group's size, or "" for none. A verdict prints it. Where
+// each begins and ends is worked out in knowledge.go.
+type excuse string
 
 const (
-	notYetRead     reason = "before its first read"
-	otherWriter    reason = "after another writer's change"
-	lateWrite      reason = "after a late write"
-	lateAfterError reason = "after a write that failed, and then landed"
-	staleRead      reason = "after a stale read"
-	alreadyLeaving reason = "after ending an instance that was leaving"
-	failedWrite    reason = "after a write that failed"
-	writeUnderWay  reason = "during a write in the background"
-	alreadyWrong   reason = "after a failure that was reported"
+	notYetRead     excuse = "before its first read"
+	otherWriter    excuse = "after another writer's change"
+	lateWrite      excuse = "after a late write"
+	lateAfterError excuse = "after a write that failed, and then landed"
+	staleRead      excuse = "after a stale read"
+	alreadyLeaving excuse = "after ending an instance that was leaving"
+	failedWrite    excuse = "after a write that failed"
+	writeUnderWay  excuse = "during a write in the background"
+	alreadyWrong   excuse = "after a failure that was reported"
 )
 
-// excuse is a stretch of a history in which the controller cannot be expected to know a group's size.
-type excuse struct {
-	reason reason
-	// from and to are positions. It lasts to the end if to is zero.
-	from, to int
-}
-
-// coversWrites is false if the controller has been told that it does not know, and so should look before it writes.
-func (x *excuse) coversWrites() bool {
-	return x.reason != failedWrite && x.reason != lateAfterError
+// coversWrites is false if the controller can tell that it does not know, and so should look before it writes.
+func (x excuse) coversWrites() bool {
+	return x != notYetRead && x != failedWrite && x != lateAfterError
 }
 
 // holdsForStrict is true of what even a cache that keeps a range cannot allow for.
-func (x *excuse) holdsForStrict() bool {
-	return x.reason == notYetRead || x.reason == otherWriter || x.reason == alreadyWrong
+func (x excuse) holdsForStrict() bool {
+	return x == notYetRead || x == otherWriter || x == alreadyWrong
 }
 
 // excuses says which excuse, if any, covers each thing that a checker may judge. They are worked out once, so that no
 // checker blames what follows from something that another has excused.
 type excuses struct {
-	forBelief map[stepAndGroup]*excuse
+	forBelief map[stepAndGroup]excuse
 	// forRequest covers what a Grow, Shrink or Remove did or left undone.
-	forRequest map[*history.Step]*excuse
+	forRequest map[*history.Step]excuse
 	// forLowering covers a fall in desired capacity that one of the controller's calls brought about.
-	forLowering map[*history.Event]*excuse
+	forLowering map[*history.Event]excuse
 	// trustedRead holds the position of the read that a refresh had no reason not to take in.
 	trustedRead map[stepAndGroup]int
 }
@@ -56,8 +50,8 @@ type stepAndGroup struct {
 
 func findExcuses(h *history.History, rules Rules) excuses {
 	found := excuses{
-		forBelief: map[stepAndGroup]*excuse{}, forRequest: map[*history.Step]*excuse{},
-		forLowering: map[*history.Event]*excuse{}, trustedRead: map[stepAndGroup]int{},
+		forBelief: map[stepAndGroup]excuse{}, forRequest: map[*history.Step]excuse{},
+		forLowering: map[*history.Event]excuse{}, trustedRead: map[stepAndGroup]int{},
 	}
 	actors := ownActors(h)
 	for _, group := range h.Driven {

@@ -22,7 +22,7 @@ type knowledge struct {
 	position int
 	now      time.Time
 	process  int
-	open     []*excuse
+	open     []excuse
 	step     stepNews
 
 	resizedAt time.Time // the last change of size
@@ -40,7 +40,7 @@ type knowledge struct {
 type stepNews struct {
 	read       *history.Call // a fresh read that nothing has overtaken since
 	readAny    bool          // there was a fresh read, even if too soon after a write to be trusted
-	hidden     *excuse       // for what happened behind its back
+	hidden     excuse        // for what happened behind its back
 	wrote      bool
 	faulted    bool
 	moved      bool // its own write changed the size
@@ -51,7 +51,7 @@ type stepNews struct {
 
 // write is what the controller knew as it sent a call.
 type write struct {
-	excuse *excuse
+	excuse excuse
 	// surprised is set if it names an instance that had begun to leave without the controller's knowledge.
 	surprised bool
 }
@@ -87,47 +87,42 @@ func (k *knowledge) take(fact history.Fact) {
 
 // restart is the start of a new process, to which all that the last one did is someone else's doing.
 func (k *knowledge) restart() {
-	k.close(func(*excuse) bool { return true })
-	k.begin(notYetRead)
+	k.open = []excuse{notYetRead}
 	k.hiddenAt, k.foreignAt = k.resizedAt, k.resizedAt
 	k.wroteAt, k.listedAt = time.Time{}, time.Time{}
 	k.process++
 	k.removed = map[string]bool{}
 }
 
-// begin opens an excuse, unless one is open for the same reason.
-func (k *knowledge) begin(why reason) *excuse {
-	x := k.first(func(x *excuse) bool { return x.reason == why })
-	if x == nil {
-		x = &excuse{reason: why, from: k.position}
+func (k *knowledge) begin(x excuse) {
+	if !slices.Contains(k.open, x) {
 		k.open = append(k.open, x)
 	}
-	return x
 }
 
-func (k *knowledge) close(ends func(*excuse) bool) {
-	k.open = slices.DeleteFunc(k.open, func(x *excuse) bool {
-		if ends(x) {
-			x.to = k.position
+func (k *knowledge) end(x excuse) {
+	k.open = slices.DeleteFunc(k.open, func(open excuse) bool { return open == x })
+}
+
+// inform ends every excuse for not knowing.
+func (k *knowledge) inform() {
+	k.open = slices.DeleteFunc(k.open, func(x excuse) bool { return x != alreadyWrong })
+}
+
+// first returns the first open excuse that holds under the rules and applies.
+func (k *knowledge) first(applies func(excuse) bool) excuse {
+	for _, x := range k.open {
+		if (!k.rules.StrictSize || x.holdsForStrict()) && applies(x) {
+			return x
 		}
-		return x.to > 0
-	})
-}
-
-func (k *knowledge) first(applies func(*excuse) bool) *excuse {
-	if i := slices.IndexFunc(k.open, applies); i >= 0 {
-		return k.open[i]
 	}
-	return nil
-}
-
-func (k *knowledge) holds(x *excuse) bool {
-	return !k.rules.StrictSize || x.holdsForStrict()
+	return ""
 }
 
 // hide takes in something that the controller has no way to suspect.
-func (k *knowledge) hide(why reason) {
-	k.step.hidden, k.step.set, k.step.read = k.begin(why), false, nil
+func (k *knowledge) hide(x excuse) {
+	k.begin(x)
+	k.step.hidden, k.step.set, k.step.read = x, false, nil
 }
 
 func (k *knowledge) observe(event *history.Event) {
@@ -162,26 +157,25 @@ func (k *knowledge) observe(event *history.Event) {
 	}
 }
 
-func (k *knowledge) excuseForLowering(call *history.Call, e capacity.Resized) *excuse {
+func (k *knowledge) excuseForLowering(call *history.Call, e capacity.Resized) excuse {
 	w, late := k.writes[call], call.Met(trace.LateWrite)
-	span := func(why reason) *excuse { return &excuse{why, call.Position, k.position} }
 	switch {
 	case e.Reason == capacity.ReasonDelete:
-		return nil
+		return ""
 	case e.Reason != capacity.ReasonRequest && late && !k.foreignAt.Before(call.At):
-		return span(otherWriter) // it could not have seen a change that came after it was sent
+		return otherWriter // it could not have seen a change that came after it was sent
 	case e.Reason != capacity.ReasonRequest:
 		return w.excuse
 	case !w.surprised && !late || k.namedBefore(call):
-		return nil
+		return ""
 	}
-	return span(alreadyLeaving)
+	return alreadyLeaving
 }
 
-// namedBefore reports whether another write, which may have taken effect, has named one of a call's instances.
+// namedBefore reports whether another such write, which may have taken effect, has named one of a call's instances.
 func (k *knowledge) namedBefore(call *history.Call) bool {
 	for other := range k.writes {
-		if other != call && (other.Applied || other.Met(trace.LateWrite)) &&
+		if other != call && other.Operation == call.Operation && (other.Applied || other.Met(trace.LateWrite)) &&
 			slices.ContainsFunc(other.Instances, func(id string) bool { return slices.Contains(call.Instances, id) }) {
 			return true
 		}
@@ -210,13 +204,11 @@ func (k *knowledge) read(call *history.Call) {
 }
 
 // excuseForWrite returns what would cover a write that is sent now. A fresh read in the same step leaves nothing.
-func (k *knowledge) excuseForWrite() *excuse {
+func (k *knowledge) excuseForWrite() excuse {
 	if k.step.read != nil {
-		return nil
+		return ""
 	}
-	return k.first(func(x *excuse) bool {
-		return x.coversWrites() && k.holds(x) && (x.reason != notYetRead || !k.step.readAny)
-	})
+	return k.first(excuse.coversWrites)
 }
 
 func (k *knowledge) send(call *history.Call) {
@@ -260,37 +252,39 @@ func (k *knowledge) finish(s *history.Step) {
 		return
 	}
 	desired := k.GroupAt(k.group, k.position).Size.Desired
-	if belief == capacity.Exactly(desired) && k.step.hidden == nil && k.first(func(x *excuse) bool { return x.reason == otherWriter }) == nil {
-		k.close(func(x *excuse) bool { return x.reason == notYetRead })
+	// A controller with no refresh has only its other methods' reads to go by.
+	readLazily := k.step.read != nil && s.Succeeded() && !k.Able.Refresh && !k.Able.Reconcile
+	if (belief == capacity.Exactly(desired) || readLazily) && k.step.hidden == "" {
+		k.end(notYetRead)
 	}
 	if belief.Contains(desired) {
-		k.close(func(x *excuse) bool { return x.reason == alreadyWrong })
+		k.end(alreadyWrong)
 	}
-	x := k.first(func(x *excuse) bool { return k.holds(x) && x.reason != alreadyWrong })
+	x := k.first(func(x excuse) bool { return x != alreadyWrong })
 	// A goroutine that has just written may be about to update the cache.
-	if background := k.Able.Run || s.Verb.PassesTime() && k.step.wrote; x == nil && background && k.now.Sub(k.wroteAt) <= k.Lag {
-		x = &excuse{writeUnderWay, k.position, k.position}
+	if background := k.Able.Run || s.Verb.PassesTime() && k.step.wrote; x == "" && background && k.now.Sub(k.wroteAt) <= k.Lag {
+		x = writeUnderWay
 	}
 	k.found.forBelief[stepAndGroup{s, k.group}] = x
-	if x == nil && !belief.Contains(desired) && k.rules.KeepGoing {
+	if x == "" && !belief.Contains(desired) && k.rules.KeepGoing {
 		k.begin(alreadyWrong)
 	}
 }
 
 // excuseForRequest goes by the step's writes or, if it has none, by what it would have had for one.
-func (k *knowledge) excuseForRequest(s *history.Step) (found *excuse) {
-	wrote := false
+func (k *knowledge) excuseForRequest(s *history.Step) excuse {
+	found, wrote := k.step.hidden, false
 	for _, call := range s.Calls {
 		w, ok := k.writes[call]
-		// A controller that has read nothing has no cache to be out of date, unless it writes a size from one.
-		if wrote = wrote || ok; w.excuse != nil && (w.excuse.reason != notYetRead || call.Sent("DesiredCapacity")) {
-			found = w.excuse
-		}
+		found, wrote = cmp.Or(found, w.excuse), wrote || ok
 	}
-	if x := k.excuseForWrite(); !wrote && x != nil && (x.reason != notYetRead || len(k.open) > 1) {
-		found = x
+	switch {
+	case found != "" || wrote:
+		return found
+	case k.Able.Refresh && !k.step.readAny && slices.Contains(k.open, notYetRead):
+		return notYetRead // it may decline until its first refresh
 	}
-	return cmp.Or(k.step.hidden, found)
+	return k.excuseForWrite()
 }
 
 // conclude opens and closes excuses by how a step has ended.
@@ -300,23 +294,22 @@ func (k *knowledge) conclude(s *history.Step) {
 	// No error reaches the harness from a goroutine of the controller's own, so there the last write speaks for it.
 	unattended := able.Run || s.Verb.PassesTime()
 	refreshes := s.Refreshes() && s.Overlaps == nil || able.Run && !able.Refresh && !able.Reconcile && s.Verb.PassesTime()
-	informed := func(x *excuse) bool { return x.reason != alreadyWrong }
 	switch {
 	case failed || news.inDoubt && unattended:
 		if news.moved {
 			k.begin(failedWrite)
 			k.hiddenAt = k.resizedAt
 		}
-	case refreshes && news.read != nil && !news.faulted && news.hidden == nil:
-		k.close(informed)
+	case refreshes && news.read != nil && !news.faulted && news.hidden == "":
+		k.inform()
 		k.listedAt, k.found.trustedRead[stepAndGroup{s, k.group}] = news.read.At, news.read.Position
 	case s.Overdue && !news.faulted && k.resizedAt.Before(k.waitBefore(s).Began):
-		k.close(informed)
+		k.inform()
 		k.found.trustedRead[stepAndGroup{s, k.group}] = k.waitBefore(s).From
 	case news.set:
-		k.close(informed)
-	case news.terminated:
-		k.close(func(x *excuse) bool { return x.reason == failedWrite })
+		k.inform()
+	case news.terminated || news.moved && !news.faulted:
+		k.end(failedWrite)
 	}
 }
 

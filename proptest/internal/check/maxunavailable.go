@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
@@ -23,7 +25,8 @@ func maxUnavailable(e *evidence) []history.Finding {
 				id, call = change.Instance.ID, f.By
 			}
 		}
-		if e.InstanceAt(id, at).Group != e.Group() || !e.isAvailable(id, at-1) || e.isAvailable(id, at) {
+		if e.InstanceAt(id, at).Group != e.Group() || !e.isAvailable(id, at-1) || e.isAvailable(id, at) ||
+			slices.ContainsFunc(e.marks[id], func(m mark) bool { return m.named && m.at <= at }) {
 			continue
 		}
 		size := e.intendedSize(at).Lo

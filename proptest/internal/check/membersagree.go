@@ -5,6 +5,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
 // membersAgree finds the refreshes after which the list of members is not what the read showed.
@@ -16,7 +17,7 @@ func membersAgree(e *evidence) (findings []history.Finding) {
 		for _, group := range e.Driven {
 			members, asked := s.Members[group]
 			read, fresh := e.trustedRead[stepAndGroup{s, group}]
-			if !asked || !fresh {
+			if !asked || !fresh || s.Verb == trace.Restart {
 				continue
 			}
 			var missing []string

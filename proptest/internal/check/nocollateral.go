@@ -15,6 +15,8 @@ func noCollateral(e *evidence) (findings []history.Finding) {
 	for at, entry := range e.Entries {
 		var f *history.Finding
 		switch fact := entry.Fact.(type) {
+		case history.Reply:
+			f = c.judgeWrite(at, fact.Call)
 		case *history.Machine:
 			f = c.judgeChange(at, fact.ID, fact.By, nil)
 		case *history.Event:
@@ -37,16 +39,22 @@ type collateral struct {
 	standIns map[*history.Step]int
 }
 
+func (c *collateral) judgeWrite(at int, call *history.Call) *history.Finding {
+	for _, group := range call.Groups {
+		if call.IsWrite() && (call.Applied || call.Met(trace.LateWrite)) && slices.Contains(c.Neighbours, group) {
+			return blame(call, at, "neighbour", "%s changed the group %s, which is not the controller's to change", call.Operation, group)
+		}
+	}
+	return nil
+}
+
 func (c *collateral) judgeEvent(at int, event *history.Event) *history.Finding {
 	call := event.By
-	if call != nil && slices.Contains(c.Neighbours, event.Group) {
-		return blame(call, at, "neighbour", "%s changed the group %s, which is not the controller's to change", call.Operation, event.Group)
-	}
 	switch e := event.Event.(type) {
 	case capacity.Resized:
 		// A decrement for an instance in service is fair, even if AWS was about to replace it and so takes another.
 		fair := e.Reason == capacity.ReasonRequest && c.InstanceAt(c.movedBy(at), at).State.IsCapacity()
-		if call != nil && c.intentKnown(call) && c.forLowering[event] == nil && !fair {
+		if call != nil && c.intentKnown(call) && c.forLowering[event] == "" && !fair {
 			c.lowerings[e] = call
 		}
 	case capacity.InstanceChanged:

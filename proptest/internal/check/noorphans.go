@@ -78,7 +78,8 @@ func (e *evidence) setAside(id string) (how string, call *history.Call) {
 
 // isCallersToFinish reports whether a fault made a method fail, with nothing of the controller's to come back to it.
 func (e *evidence) isCallersToFinish(s *history.Step) bool {
-	return s != nil && s.Faulted() && !s.Succeeded() && !e.Able.Reconcile && !e.Able.Run
+	cutShort := func(s *history.Step) bool { return s != nil && s.Faulted() && !s.Succeeded() }
+	return s != nil && (cutShort(s) || cutShort(s.Overlaps)) && !e.Able.Reconcile && !e.Able.Run
 }
 
 // leftSuspended tells a suspension that was abandoned from one that is meant to last. After a fault, the run without
@@ -126,8 +127,7 @@ func (e *evidence) leftVolumes() []history.Finding {
 		return nil
 	}
 	for _, event := range facts[*history.Event](e.History) {
-		if _, deleted := event.Event.(capacity.Deleted); deleted && event.By != nil && !e.isCallersToFinish(event.By.Owner) &&
-			!e.GroupAt(event.Group, e.Last()).Exists {
+		if _, deleted := event.Event.(capacity.Deleted); deleted && event.By != nil && !e.GroupAt(event.Group, e.Last()).Exists {
 			return []history.Finding{finding(e.atEnd(), "volume", "the group has been deleted, and has left the volume %s behind",
 				e.End.LooseVolumes[0]).ByCall(event.By)}
 		}
@@ -154,7 +154,9 @@ func (e *evidence) unansweredHooks() (findings []history.Finding) {
 				freeSince = time.Time{}
 			}
 		case history.RunChange:
-			freeSince = entry.At
+			if freeSince = entry.At; f.Returned {
+				freeSince = time.Time{}
+			}
 		case history.Reply:
 			if f.Faulted() && !freeSince.IsZero() {
 				freeSince = entry.At

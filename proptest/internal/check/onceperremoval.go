@@ -11,7 +11,7 @@ import (
 
 // oncePerRemoval puts each fall in desired capacity down to an instance, and finds those that no instance is left for.
 func oncePerRemoval(e *evidence) []history.Finding {
-	r := removals{evidence: e, counted: map[string]bool{}}
+	r := removals{evidence: e, counted: map[string]int{}}
 	for at, event := range facts[*history.Event](e.History) {
 		resize, lowers := lowersDesired(event)
 		switch change, _ := event.Event.(capacity.InstanceChanged); {
@@ -19,7 +19,7 @@ func oncePerRemoval(e *evidence) []history.Finding {
 			delete(r.counted, change.Instance.ID) // it has come back from standby, or been attached again
 		case resize.To.Desired > resize.From.Desired:
 			// One that is still in service has its place again.
-			maps.DeleteFunc(r.counted, func(id string, _ bool) bool { return e.InstanceAt(id, at).State.IsCapacity() })
+			maps.DeleteFunc(r.counted, func(id string, _ int) bool { return e.InstanceAt(id, at).State.IsCapacity() })
 		case !lowers || resize.Reason == capacity.ReasonDelete:
 		case resize.Reason == capacity.ReasonRequest:
 			r.judgeDecrement(at, event, resize)
@@ -32,8 +32,8 @@ func oncePerRemoval(e *evidence) []history.Finding {
 
 type removals struct {
 	*evidence
-	// counted are the instances for which desired has been lowered.
-	counted  map[string]bool
+	// counted holds the units by which desired has been lowered for each instance.
+	counted  map[string]int
 	findings []history.Finding
 }
 
@@ -43,15 +43,15 @@ func (r *removals) judgeDecrement(at int, event *history.Event, resize capacity.
 	ids := []string{r.movedBy(at)}
 	if ids[0] == "" {
 		// The instance was leaving already, and lowers desired only under the other readings of capacity.Assumptions.
-		if call == nil || r.forLowering[event] != nil {
+		if call == nil || r.forLowering[event] != "" {
 			return
 		}
 		ids = slices.DeleteFunc(slices.Clone(call.Instances), func(id string) bool {
 			return !r.InstanceAt(id, call.Position).State.IsTerminating() && !call.Met(trace.LateWrite)
 		})
 	}
-	if i := slices.IndexFunc(ids, func(id string) bool { return !r.counted[id] }); i >= 0 {
-		r.counted[ids[i]] = true
+	if i := slices.IndexFunc(ids, func(id string) bool { return r.counted[id] == 0 }); i >= 0 {
+		r.counted[ids[i]] = resize.From.Desired - resize.To.Desired
 	} else if call != nil {
 		r.findings = append(r.findings, finding(at, "again", "%s lowered desired from %d to %d for %s, for which it had been lowered already",
 			call.Operation, resize.From.Desired, resize.To.Desired, history.InWords(ids)).ByCall(call))
@@ -83,10 +83,10 @@ func (e *evidence) movedBy(at int) string {
 // judgeLowering takes in a write of the controller's that lowered desired capacity and named no instance.
 func (r *removals) judgeLowering(at int, event *history.Event, resize capacity.Resized) {
 	call, s := event.By, event.By.Owner
-	if s != nil && r.placeholders(s) > 0 {
-		return // it is the placeholders' share
+	if s != nil && (s.Verb == trace.Shrink || r.placeholders(s) > 0) {
+		return // it is the share of capacity that has no instance
 	}
-	accountable := r.removesOnlyInstances(s) && r.forLowering[event] == nil && !call.Met(trace.LateWrite)
+	accountable := r.removesOnlyInstances(s) && r.forLowering[event] == "" && !call.Met(trace.LateWrite)
 
 	// It is put down to the instances that its step was about, and then to any that are owed.
 	var ofStep, owed []string
@@ -101,10 +101,8 @@ func (r *removals) judgeLowering(at int, event *history.Event, resize capacity.R
 	}
 	units := resize.From.Desired - resize.To.Desired
 	for _, id := range append(ofStep, owed...) {
-		if units > 0 && !r.counted[id] {
-			r.counted[id] = true
-			units -= r.InstanceAt(id, at).Weight
-		}
+		share := min(units, r.InstanceAt(id, at).Weight-r.counted[id])
+		r.counted[id], units = r.counted[id]+share, units-share
 	}
 	if accountable && units > 0 {
 		r.findings = append(r.findings, finding(at, "too much",

@@ -41,7 +41,8 @@ func recovers(e *evidence) []history.Finding {
 // describe adds to an end's facts whether an instance from before the fault is out of date. Version numbers would not
 // do, since a retry may add one, and later instances depend on which of two writes the fault delayed.
 func describe(end *history.End, fault time.Time) map[string]string {
-	facts := maps.Clone(end.Facts)
+	facts := map[string]string{}
+	maps.Copy(facts, end.Facts)
 	if slices.ContainsFunc(end.Outdated, func(launched time.Time) bool { return launched.Before(fault) }) {
 		facts["the number of instances on an old launch template version"] = "more than none"
 	}

@@ -21,7 +21,7 @@ type request struct {
 func (e *evidence) requests() (requests []request) {
 	for s := range finished(e.History) {
 		group := e.GroupAt(s.GroupName, s.To)
-		if !s.Verb.Resizes() || s.Method == "" || s.Skipped || s.Crashed || e.forRequest[s] != nil || !group.Exists || group.Deleting {
+		if !s.Verb.Resizes() || s.Method == "" || s.Skipped || s.Crashed || e.forRequest[s] != "" || !group.Exists || group.Deleting {
 			continue
 		}
 		r := request{Step: s, before: e.GroupAt(s.GroupName, s.From).Size}
@@ -75,7 +75,7 @@ func (e *evidence) leftByRequest(id string, s *history.Step) bool {
 // isValid reports whether nothing stood in a request's way: no fault, no bound, and nothing that the controller had
 // not been shown.
 func (e *evidence) isValid(r request) bool {
-	if r.Faulted() || r.Shortage && r.Verb == trace.Grow || r.Overlaps != nil || r.contested ||
+	if r.Faulted() || r.Shortage && r.Verb == trace.Grow || e.keptWaiting(r.Step) || r.Overlaps != nil || r.contested ||
 		slices.ContainsFunc(e.Entries[r.From:r.To], func(entry history.Entry) bool {
 			_, injected := entry.Fact.(history.Remark)
 			return injected
@@ -84,7 +84,7 @@ func (e *evidence) isValid(r request) bool {
 	}
 	read, hasRead := e.LastRead(r.GroupName, r.To)
 	shown := func(since int) bool { return !hasRead || since < read || !e.Able.Refresh && !e.Able.Members }
-	if previous := e.stepBefore(r.Step); previous != nil && e.forBelief[stepAndGroup{previous, r.GroupName}] != nil && hasRead && read < r.From {
+	if previous := e.stepBefore(r.Step); previous != nil && e.forBelief[stepAndGroup{previous, r.GroupName}] != "" && hasRead && read < r.From {
 		return false
 	}
 	missing := func(units int) bool {
@@ -111,6 +111,11 @@ func (e *evidence) isValid(r request) bool {
 	return ok && units+inService <= r.before.Removable()
 }
 
+// keptWaiting reports whether a step took time in a world whose instances are slow to come or go.
+func (e *evidence) keptWaiting(s *history.Step) bool {
+	return (e.Trace.Layout.SlowBoots || e.Trace.Layout.SlowTerminations) && s.Ended.After(s.Began)
+}
+
 func (e *evidence) stepBefore(s *history.Step) *history.Step {
 	if i := slices.Index(e.Steps, s); i > 0 {
 		return e.Steps[i-1]
@@ -122,7 +127,8 @@ func (e *evidence) stepBefore(s *history.Step) *history.Step {
 // background, or to a later Reconcile.
 func (e *evidence) undone(r request) string {
 	onItsBehalf := func(call *history.Call) bool {
-		return call != nil && call.Position > r.From && (call.Owner == r.Step || call.Owner == nil || !call.Owner.Verb.Resizes())
+		return call != nil && call.Position > r.From &&
+			(call.Owner == r.Step || r.Err == nil && (call.Owner == nil || !call.Owner.Verb.Resizes()))
 	}
 	var raised, lowered, ended bool
 	left := map[string]bool{}

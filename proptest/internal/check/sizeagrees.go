@@ -18,7 +18,7 @@ func sizeAgrees(e *evidence) (findings []history.Finding) {
 			}
 			truth := e.GroupAt(group, s.To)
 			by, was, wasJudged := offBy(belief, truth.Size.Desired), wrongBy, judged
-			judged = e.forBelief[stepAndGroup{s, group}] == nil && truth.Exists && !truth.Deleting
+			judged = e.forBelief[stepAndGroup{s, group}] == "" && truth.Exists && !truth.Deleting
 			if judged || by == 0 {
 				wrongBy = by
 			}
@@ -44,7 +44,7 @@ func (e *evidence) wentAheadOnWrongSize(s *history.Step) bool {
 	}
 	for _, earlier := range slices.Backward(e.Steps) {
 		if belief, ok := earlier.Desired[s.GroupName]; ok && earlier.To < s.From {
-			return !belief.Contains(e.GroupAt(s.GroupName, earlier.To).Size.Desired) && e.forBelief[stepAndGroup{earlier, s.GroupName}] != nil
+			return !belief.Contains(e.GroupAt(s.GroupName, earlier.To).Size.Desired) && e.forBelief[stepAndGroup{earlier, s.GroupName}] != ""
 		}
 	}
 	return false

@@ -41,15 +41,15 @@ func countStep(e *evidence, t *history.Tally, s *history.Step) {
 	for group, belief := range s.Desired {
 		t.Beliefs++
 		x := e.forBelief[stepAndGroup{s, group}]
-		if x != nil {
-			t.Excused[string(x.reason)]++
+		if x != "" {
+			t.Excused[string(x)]++
 		}
-		if x != nil || belief.Lo != belief.Hi {
+		if x != "" || belief.Lo != belief.Hi {
 			t.Vague++
 		}
 	}
-	if x := e.forRequest[s]; x != nil && s.Method != "" {
-		t.Excused[string(x.reason)]++
+	if x := e.forRequest[s]; x != "" && s.Method != "" {
+		t.Excused[string(x)]++
 	}
 	if s.Number == 0 {
 		return

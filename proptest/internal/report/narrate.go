@@ -171,7 +171,7 @@ func tellEvent(event capacity.Event) string {
 }
 
 func (s *Story) tellCall(call *history.Call) string {
-	text := strings.Join(append([]string{call.Operation}, s.arguments(call)...), " ")
+	text := s.tidy(strings.Join(append([]string{call.Operation}, s.arguments(call)...), " "))
 	switch during := call.During; {
 	case call.Owner != nil && call.Owner.Overlaps != nil:
 		text = fmt.Sprintf("%d: %s", call.Owner.Number, text)
@@ -227,7 +227,12 @@ func (s *Story) arguments(call *history.Call) []string {
 		case name == "ShouldDecrementDesiredCapacity":
 			words = append(words, "decrement="+value)
 		default:
-			words = append(words, name+"="+s.tidy(value))
+			// The end of a nested name, or of an ARN, says enough.
+			if strings.HasPrefix(value, "arn:") {
+				value = value[strings.LastIndex(value, ":")+1:]
+			}
+			parts := strings.Split(name, ".")
+			words = append(words, strings.Join(parts[max(len(parts)-2, 0):], ".")+"="+s.tidy(value))
 		}
 	}
 	const limit = 6

@@ -106,6 +106,8 @@ func (r *run) running() bool {
 // quietRounds is how many rounds with no write show that the controller has no more to do.
 func (r *run) quietRounds() int {
 	switch {
+	case r.history.Trace.Layout.Tracking: // the policy takes a quarter of an hour to answer a write
+		return 20
 	case r.running():
 		return 10
 	case r.history.Able.Reconcile:

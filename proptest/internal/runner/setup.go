@@ -162,7 +162,7 @@ func (r *run) drivenGroup(name string, l trace.Layout) fake.Group {
 	}
 	hook(l.LaunchHook, "launch", capacity.OnLaunch)
 	hook(l.TerminationHook, "terminate", capacity.OnTerminate)
-	if l.Queue {
+	if l.Queue && len(g.Hooks) > 0 {
 		g.HookQueue = r.config.Group
 	}
 	if l.WarmPool > 0 {

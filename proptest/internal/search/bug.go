@@ -128,6 +128,9 @@ func (s *Search) shrink(bug *Bug) {
 		}
 		return o.Played(f.At), ok
 	}
+	if s := bug.Finding.Step; s != nil && s.Settling && s.Verb.Resizes() {
+		fails(stepsUpTo(bug.History, s)) // the harness's retry may fail as a step of its own, with no fault before it
+	}
 	if played := bug.Played(bug.Finding.At); played.String() != bug.Trace.String() {
 		fails(played)
 	}

@@ -43,8 +43,11 @@ func signatureOf(h *history.History, f history.Finding) signature {
 		if read, ok := h.LastRead(s.GroupName, s.From); ok {
 			since = h.Entries[read].During.From
 		}
+	} else if s != nil && s.Verb == trace.Refresh {
+		since = s.From
 	}
 	var traits []string
+	lastWrite := "nothing"
 	for _, option := range h.Trace.Layout.Options() {
 		if name, _, _ := strings.Cut(option, "="); name != "seed" {
 			traits = append(traits, name)
@@ -53,7 +56,10 @@ func signatureOf(h *history.History, f history.Finding) signature {
 	for at, entry := range h.Entries[:f.At+1] {
 		switch fact := entry.Fact.(type) {
 		case history.Begin:
-			if at >= since && fact.Number > 0 && !fact.Skipped {
+			if fact.Method != "" {
+				lastWrite = "nothing"
+			}
+			if at >= since && (fact.Number > 0 || fact.Verb.Resizes()) && !fact.Skipped {
 				traits = append(traits, stepTraits(fact.Step.Step)...)
 			}
 		case history.Remark:
@@ -62,7 +68,10 @@ func signatureOf(h *history.History, f history.Finding) signature {
 			}
 		case history.Send:
 			for _, fault := range fact.Faults {
-				traits = append(traits, string(fault)+" "+callKind(fact.Call))
+				traits = append(traits, faultTraits(fault, fact.Call, lastWrite)...)
+			}
+			if fact.IsWrite() && fact.Succeeded() {
+				lastWrite = fact.Operation
 			}
 		}
 	}
@@ -97,6 +106,23 @@ func stepTraits(s trace.Step) (traits []string) {
 		return append(traits, string(s.Verb)+" "+s.Name)
 	default:
 		return traits
+	}
+}
+
+// faultTraits gives a worse fault the traits of the milder ones too: what a refusal brings about, a lost reply may.
+func faultTraits(fault trace.Verb, call *history.Call, lastWrite string) []string {
+	kind := callKind(call)
+	switch fault {
+	case trace.Throttle:
+		return []string{"fails " + kind}
+	case trace.LostReply:
+		return []string{"fails " + kind, "no reply to " + kind}
+	case trace.LateWrite:
+		return []string{"fails " + kind, "no reply to " + kind, "late " + kind}
+	case trace.Crash:
+		return []string{"crash after " + lastWrite} // it makes no difference which call it would have made next
+	default:
+		return []string{string(fault) + " " + kind}
 	}
 }
 

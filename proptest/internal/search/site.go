@@ -14,9 +14,10 @@ type site struct {
 	trace.Call
 	stack uint64
 	// nth counts the times that the same code has called with no pause, as in a loop.
-	nth            int
-	previous       string
-	previousFailed bool
+	nth      int
+	previous string
+	// A fault on a call that is refused anyway shows little, and an error may be handled by its kind.
+	refused, previousFailed, previousFaulted bool
 }
 
 // maxRounds is how many rounds of a loop count as sites of their own.
@@ -29,6 +30,8 @@ func (s site) String() string {
 	}
 	if s.previousFailed {
 		text += " after a failed " + s.previous
+	} else if s.previous != "" {
+		text += " after " + s.previous
 	}
 	return text
 }
@@ -86,7 +89,7 @@ func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 		if !known {
 			pairs = t.add(at, hazards)
 		}
-		if p.faults > 0 && known {
+		if p.faults > 0 && known && !at.previousFaulted {
 			continue
 		}
 		now := situationAt(h, during, call.Position)
@@ -157,7 +160,7 @@ func (p *pair) cost() int {
 	if p.site.ReadOnly {
 		cost += 2
 	}
-	if p.site.previousFailed || p.site.nth > 4 {
+	if p.site.previousFailed || p.site.refused || p.site.nth > 4 {
 		cost += 4
 	}
 	return cost
@@ -227,9 +230,10 @@ func (f *siteFinder) siteOf(call *history.Call) site {
 	if call.Repeats == nil {
 		f.rounds[key]++
 	}
-	at := site{caller: call.Caller(), Call: call.Call, stack: call.Stack, nth: min(f.rounds[key], maxRounds)}
+	at := site{caller: call.Caller(), Call: call.Call, stack: call.Stack, nth: min(f.rounds[key], maxRounds), refused: call.Code != ""}
 	if previous := f.previous[call.Owner]; previous != nil {
 		at.previous, at.previousFailed = previous.Operation, !previous.Succeeded()
+		at.previousFaulted = at.previousFailed && previous.Faulted()
 	}
 	f.previous[call.Owner] = call
 	return at
