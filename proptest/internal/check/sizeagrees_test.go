@@ -1,0 +1,85 @@
+package check_test
+
+import "testing"
+
+func TestSizeAgrees(t *testing.T) {
+	expect(t, "SizeAgrees", `start; Describe; believes 3`, []testCase{
+		{"a cache that follows its writes", `
+			grow 1; SetDesired: desired 4; believes 4
+			remove a; Terminate a: decrement 1, a Terminating; believes 3`},
+		{"a write that the cache misses", `
+			grow 1; Describe; SetDesired: desired 4; believes 3  => too low | by Grow [SetDesiredCapacity] | capacity is 3, but it is 4`},
+		{"a refused write that the cache takes in", `
+			grow 3; SetDesired refused; fails; believes 6  => too high`},
+		{"a range that holds the truth", `
+			refresh; believes 2..4
+			refresh; believes 3..4
+			refresh; believes 2..3`},
+		{"a range that is above it", `refresh; believes 4..5  => too high | is 4..5`},
+		{"a range that is below it", `refresh; believes 1..2  => too low`},
+		{"staying wrong is no news", `
+			refresh; believes 2  => too low
+			grow 1; SetDesired: desired 4; believes 3`},
+		{"the kind is the way in which the step moved the error", `
+			refresh; believes 1  => too low
+			refresh; believes 2  => too high`},
+		{"going wrong again is news", `
+			refresh; believes 2  => too low
+			refresh; believes 3
+			refresh; believes 2  => too low`},
+		{"so it is after being right while excused", `
+			refresh; believes 2  => too low
+			other-grow 1; believes 4
+			refresh; Describe; believes 3  => too low`},
+		{"an error that may have grown while excused is not reported twice", `
+			refresh; believes 2  => too low
+			other-grow 1; believes 2
+			refresh; Describe; believes 2`},
+		{"a step after which it was not asked", `
+			grow 1; SetDesired: desired 4
+			refresh; believes 3  => too low`},
+		{"a step that never ends", `grow 1; SetDesired: desired 4; believes 3; hangs`},
+		{"a group that is being deleted, or has gone", `
+			do; Delete: deleting; believes 3
+			wait 1m; later: deleted; believes 3`},
+		{"each driven group has its own belief and excuses", `
+			driven batch 0/1/5 x
+			other-grow 1; believes 3; believes 1 in=batch
+			grow 1 in=batch; SetDesired: desired 2; believes 3 in=workers; believes 1  => too low | capacity of batch is 1`},
+		{"with two groups the first is named too", `
+			driven batch 0/1/5 x
+			refresh; believes 2  => too low | capacity of workers is 2`},
+		{"a second set of credentials", `
+			grow 1; SetDesired as=writer: desired 4; believes 3  => too low`},
+		{"a stale read is no excuse for undoing a write that was acknowledged", `
+			grow 1; SetDesired: desired 4; believes 4
+			refresh; Describe stale-read; believes 3  => too low`},
+		{"two callers are judged once both have returned", `
+			grow 1; meanwhile grow 1; SetDesired: desired 4; second SetDesired: desired 5; believes 4  => too low`},
+	})
+}
+
+func TestFromWrongSize(t *testing.T) {
+	const wrong, write = "other-grow 1; believes 3\n", "SetDesired: desired 5; Terminate b: b Terminating"
+	for _, c := range []struct {
+		name, history string
+		want          bool
+	}{
+		{"a request on a belief that was wrong but excused", wrong + "grow 1; " + write, true},
+		{"steps with no belief are passed over", wrong + "wait 1m\ngrow 1; " + write + "; believes 5", true},
+		{"a request that makes no call", "rules Progress\ngrow 1; SetDesired lost-reply: desired 4; fails; believes 3\n" +
+			"wait 1m\ngrow 1; fails", true},
+		{"it read first", wrong + "grow 1; Describe; " + write, false},
+		{"the belief was right", "other-grow 1; believes 4\ngrow 1; " + write, false},
+		{"the belief was not excused", "refresh; believes 2\ngrow 1; " + write, false},
+		{"there was no belief", "grow 1; " + write, false},
+		{"it is no request", wrong + "refresh; " + write, false},
+		{"the call has no step", wrong + "wait 1m; " + write, false},
+		{"the invariant is not about size", "rules HandsOff=DesiredCapacity\n" + wrong + "grow 1; SetDesired", false},
+	} {
+		findings := judge("start; Describe\n" + c.history).Findings
+		if len(findings) == 0 || findings[len(findings)-1].FromWrongSize != c.want {
+			t.Errorf("%s: got %+v, want FromWrongSize to be %v in the last", c.name, findings, c.want)
+		}
+	}
+}
