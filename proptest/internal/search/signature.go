@@ -40,7 +40,7 @@ func signatureOf(h *history.History, f history.Finding) signature {
 	// There are many ways to one state. What a method does with it depends on the steps since it last saw the group.
 	since := 0
 	if s := f.Step; s != nil && s.Verb.Resizes() {
-		if read, ok := h.LastRead(s.GroupName, s.From); ok {
+		if read, ok := lastRefresh(h, s.GroupName, s.From); ok {
 			since = h.Entries[read].During.From
 		}
 	} else if s != nil && s.Verb == trace.Refresh {

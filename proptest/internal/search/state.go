@@ -17,7 +17,7 @@ type situation struct {
 }
 
 func situationAt(h *history.History, s *history.Step, at int) situation {
-	read, _ := h.LastRead(s.GroupName, at)
+	read, _ := lastRefresh(h, s.GroupName, at)
 	group := h.GroupAt(s.GroupName, at)
 	now := situation{shortage: s.Shortage}
 	shortfall, changed := group.Size.Desired, group.Since
@@ -38,6 +38,18 @@ func situationAt(h *history.History, s *history.Step, at int) situation {
 	return now
 }
 
+// lastRefresh returns the position of the latest read that is likely to have filled a cache. A controller that has a
+// Refresh seldom keeps what its requests read.
+func lastRefresh(h *history.History, group string, before int) (int, bool) {
+	for {
+		read, ok := h.LastRead(group, before)
+		if !ok || !h.Able.Refresh || !h.Entries[read].During.Verb.Resizes() {
+			return read, ok
+		}
+		before = read
+	}
+}
+
 // targetKinds says in words what a removal named, and whether the controller's last read showed it so.
 func targetKinds(h *history.History, s *history.Step) (kinds []string) {
 	kindOf := func(state capacity.State) string {
@@ -51,7 +63,7 @@ func targetKinds(h *history.History, s *history.Step) (kinds []string) {
 		}
 		return string(state)
 	}
-	read, _ := h.LastRead(s.GroupName, s.From)
+	read, _ := lastRefresh(h, s.GroupName, s.From)
 	for _, id := range s.Targets {
 		kind := "a placeholder"
 		if h.IsInstance(id) {
