@@ -12,6 +12,11 @@ func TestBudget(t *testing.T) {
 			grow 1; Describe; SetDesired; Describe  => over | by Grow | one grow made 3 API calls, and the budget is 2`},
 		{"New is exempt", `start; Describe; Describe; Describe`},
 		{"so is a call that any fault has hit", `refresh; Describe short-pages; Describe; Describe`},
+		{"so is one that waited for slow instances", `
+			layout SlowBoots
+			grow 1; Describe; after 1m; Describe; Describe
+			grow 1; Describe; Describe; Describe  => over`},
+		{"but not one that only took its time", `grow 1; Describe; after 1m; Describe; Describe  => over`},
 		{"calls have owners", `refresh; Describe; Describe run; Describe background; Describe`},
 		{"Run is judged as a whole", `
 			wait 1m; run starts; Describe; Describe

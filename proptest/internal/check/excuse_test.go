@@ -59,10 +59,20 @@ func TestRequestsShareTheExcuses(t *testing.T) {
 
 func TestRequestsBeforeTheFirstRead(t *testing.T) {
 	expect(t, "AsAsked excused", `rules AsAsked`, []testCase{
-		{"a size from an empty cache", `grow 1; SetDesired: desired 1  => excused | before its first read`},
-		{"a size after any fresh read", `grow 1; Protect a; Describe; SetDesired: desired 1  => the wrong way`},
-		{"a decrement needs no cache", `remove a; Terminate a: a Terminating  => not far enough`},
-		{"doing nothing is not excused", `grow 1  => not far enough`},
+		{"it could tell that it should look before it writes", `
+			able Refresh
+			grow 1; SetDesired: desired 1  => the wrong way`},
+		{"it may decline until its first refresh", `
+			able Refresh
+			grow 1  => excused | before its first read
+			refresh; Describe
+			grow 1  => not far enough
+			restart
+			grow 1  => excused`},
+		{"but not once it has read", `
+			able Refresh
+			grow 1; Describe  => not far enough`},
+		{"with no Refresh, doing nothing is not excused", `grow 1  => not far enough`},
 		{"unless another writer has been at work", `
 			other-grow 1
 			grow 1  => excused`},
@@ -135,6 +145,9 @@ func TestExcusesForALowering(t *testing.T) {
 		{"also after an attempt that had no effect, and a write about another", `
 			wait 1m; others: a Terminating, d InService
 			remove a; Terminate a throttle; Terminate c refused; Protect c; Terminate a: decrement 1, picks b`},
+		{"also after a write of another kind about it", `
+			wait 1m; others: a Terminating, d InService
+			remove a; Protect a; Terminate a: decrement 1, picks b`},
 		{"one for an instance that it had seen leaving", `
 			wait 1m; others: a Terminating, d InService
 			refresh; Describe

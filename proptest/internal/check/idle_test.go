@@ -22,6 +22,7 @@ func TestIdle(t *testing.T) {
 		{"but does some work", "wait 1m; run starts; Protect a; run gives-up", 1, ""},
 		{"Run returns nil", "wait 1m; run starts; Describe; run returns", 1, ""},
 		{"Remove always fails while Grow works", grows + "remove a; fails", 5, "Remove (5 times) was asked"},
+		{"Reconcile's work is not that of a Grow that fails", "grow 1; fails\nreconcile; SetDesired: desired 4", 5, "Grow (5 times)"},
 		{"too seldom to tell", grows + "remove a; fails", 4, ""},
 		{"it works once", grows + "remove a; fails\nremove b; Terminate b: b Terminating", 5, ""},
 		{"it returns nil and does nothing", grows + "remove a", 5, "Remove (5 times)"},

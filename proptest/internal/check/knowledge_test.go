@@ -14,13 +14,20 @@ func TestExcuseAtTheStart(t *testing.T) {
 		{"a listing of all groups is a read", `start; Describe in=all; believes 9  => too high`},
 		{"a read of another group is not", `start; Describe in=batch; believes 9  => excused`},
 		{"nor is one that is refused", `start; Describe refused; believes 9  => excused`},
+		{"with no refresh, any method's read ends it", `do; Describe; believes 9  => too high`},
+		{"unless the method fails", `do; Describe; fails; believes 9  => excused`},
+		{"or there is a Refresh", `
+			able Refresh
+			do; Describe; believes 9  => excused`},
+		{"or a Reconcile", `
+			able Reconcile
+			do; Describe; believes 9  => excused`},
 		{"a belief that is exactly right shows that it has read", `
 			start; believes 3
 			refresh; believes 9  => too high`},
 		{"a range that holds the truth does not", `start; believes 0..5  => excused`},
 		{"nor does being right by another writer's doing", `
-			other-grow 1; believes 4                  => excused | before its first read
-			wait 1m; believes 4                       => excused | before its first read`},
+			other-grow 1; believes 4  => excused | before its first read`},
 		{"nor by a late write's", `
 			refresh; SetDesired late-write; fails
 			wait 1m; later: desired 4; believes 4     => excused | before its first read`},
@@ -127,6 +134,9 @@ func TestExcusesAfterFaults(t *testing.T) {
 			grow 1; SetDesired lost-reply: desired 4; fails; believes 3         => excused | after a write that failed
 			wait 1m; believes 3                                                 => excused
 			remove a; Terminate a: decrement 1, a Terminating; believes 2       => too low`},
+		{"that may be any that moves the size", `
+			remove a; Detach a lost-reply: decrement 1, a Detaching; fails
+			remove b; Detach b: decrement 1, b Detaching; believes 2  => too high`},
 		{"a write that moves nothing is not that write", `
 			grow 1; SetDesired lost-reply: desired 4; fails
 			do; Protect a; believes 3  => excused`},

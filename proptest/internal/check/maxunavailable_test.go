@@ -34,6 +34,12 @@ func TestMaxUnavailable(t *testing.T) {
 		{"and a request", `
 			remove a b; Terminate a b: decrement 1, a Terminating, decrement 1, b Terminating
 			reconcile; drain c`},
+		{"even one that drains first", `
+			rules MaxUnavailable=0
+			remove a; drain a; Terminate a: decrement 1, a Terminating`},
+		{"but not one that comes later", `
+			reconcile; drain a; drain b  => unavailable
+			remove b`},
 		{"its own decrement does not", `
 			reconcile; Terminate a b: decrement 1, a Terminating, decrement 1, b Terminating  => unavailable`},
 		{"a controller that only reads", `

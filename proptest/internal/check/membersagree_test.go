@@ -9,6 +9,7 @@ func TestMembersAgree(t *testing.T) {
 			refresh; Describe; members`},
 		{"all, and a placeholder", `refresh; Describe; members a b c node-1`},
 		{"some are missing", `reconcile; Describe; members a  => missing | by Reconcile | lack b and c`},
+		{"New need not list them", `start; Describe; members`},
 		{"it has no Members", `refresh; Describe`},
 		{"a list that is never updated", `
 			wait 1m; others: a Gone terminated, d InService

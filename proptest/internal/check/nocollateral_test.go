@@ -28,6 +28,11 @@ func TestNoCollateralByAnyRoute(t *testing.T) {
 		{"a neighbour", `
 			neighbour batch 0/1/5 x
 			remove a; SetDesired in=batch: desired 2  => neighbour | changed the group batch`},
+		{"a neighbour, with no event to show it", `
+			neighbour batch 0/1/5 x
+			refresh; Suspend in=batch             => neighbour
+			refresh; Suspend in=batch refused
+			refresh; Suspend in=batch late-write  => neighbour`},
 		{"a neighbour that others change, and the controller reads", `
 			neighbour batch 0/1/5 x
 			refresh; other-grow 1 in=batch; Describe in=batch`},

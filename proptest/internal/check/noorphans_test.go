@@ -29,6 +29,9 @@ func TestNoOrphansOfInstances(t *testing.T) {
 		{"drained by a request that a fault made fail", `
 			remove a; drain a; Terminate a throttle; fails
 			end`},
+		{"as the second of two callers", `
+			refresh; meanwhile remove a; drain a; second Terminate a throttle; second fails
+			end`},
 		{"by one that fails with no fault", `
 			remove a; drain a; Terminate a refused; fails
 			end  => drained | by Remove`},
@@ -123,6 +126,11 @@ func TestNoOrphansOfVolumes(t *testing.T) {
 		{"one is left", `
 			do; Delete: deleting, deleted
 			end; volume vol-1  => volume | by action [DeleteAutoScalingGroup] | vol-1`},
+		{"a fault hit the deletion, and asking again does not finish it", `
+			do; Delete: deleting, deleted; DeleteVolume throttle; fails
+			settle
+			do; Describe
+			end; volume vol-1  => volume`},
 		{"the group is still there", `
 			do; SetDesired: desired 1
 			end; volume vol-1`},
@@ -167,6 +175,10 @@ func TestNoOrphansAtHooks(t *testing.T) {
 			able Run
 			wait 1m; run starts; run returns
 			settle
+			wait 5m; after 2m; others: hook a timed-out`},
+		{"and leaves a Reconcile that has not been called", `
+			able Run Reconcile
+			wait 1m; run starts; run returns
 			wait 5m; after 2m; others: hook a timed-out`},
 		{"Run returns only afterwards", `
 			able Run

@@ -58,6 +58,10 @@ func TestOncePerRemoval(t *testing.T) {
 			group 0/6/9 a*2 b*2 c*2
 			remove a; SetDesired: desired 4
 			remove b; SetDesired: desired 1  => too much | which is 1 more`},
+		{"a weight may be taken in parts", `
+			group 0/4/5 a*2 b*2
+			remove a; SetDesired: desired 3; SetDesired: desired 2
+			remove a; SetDesired: desired 1  => too much | which is 1 more`},
 		{"a lowering is put down to no more instances than it needs", `
 			remove a b; SetDesired: desired 2; Terminate b: decrement 1, b Terminating`},
 		{"it may make up for an earlier removal", `
@@ -80,6 +84,9 @@ func TestOncePerRemoval(t *testing.T) {
 			remove a; fails
 			shrink 2; SetDesired: desired 1
 			remove a; Terminate a: decrement 1, a Terminating`},
+		{"even beside one", `
+			group 0/4/5 a b c
+			shrink 1; meanwhile remove a; SetDesired: desired 3; second Terminate a: decrement 1, a Terminating`},
 		{"a late write lowers from a size that it could not know", `
 			remove a; SetDesired late-write; fails
 			grow 2; SetDesired: desired 5

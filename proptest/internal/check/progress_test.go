@@ -29,6 +29,9 @@ func TestProgressOfGrowAndShrink(t *testing.T) {
 		{"a fault", `grow 1; SetDesired throttle; fails`},
 		{"a shortage", `grow 1; launches-fail; fails`},
 		{"a race", `grow 1; Describe; held 1m; fails`},
+		{"slow instances", `
+			layout SlowTerminations
+			grow 1; after 1m; fails`},
 		{"another caller", `grow 1; meanwhile do; fails`},
 		{"a change by Run", `grow 1; SetDesired run: desired 4; fails`},
 		{"an excuse", `
