@@ -110,7 +110,7 @@ func (h *harness) assumptionsBehind(bug *search.Bug) (notes []string) {
 		value := assumption.value(&flipped.Config.Cloud.Assume)
 		*value = !*value
 		o := h.play(flipped, bug.Trace, search.Mode{Hasty: bug.Finding.Invariant == history.Hang})
-		if !slices.ContainsFunc(o.Findings, func(f history.Finding) bool { return f.Invariant == bug.Finding.Invariant }) {
+		if !slices.ContainsFunc(o.Findings, breaks(Invariant(bug.Finding.Invariant))) {
 			notes = append(notes, fmt.Sprintf("It rests on an assumed rule, %s: it is not known whether %s on AWS. "+
 				"With Spec.Cloud.Assume.%s set to %t, this trace does not break %s.",
 				assumption.rule, assumption.about, assumption.field, *value, bug.Finding.Invariant))

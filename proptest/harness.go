@@ -55,7 +55,7 @@ func (h *harness) play(player *runner.Player, t trace.Trace, mode search.Mode) h
 		run.Faultless = append(run.Faultless, player.Play(t.WithoutFaults(), runner.Options{}).End)
 	}
 	o := check.Judge(run, rules)
-	if slices.ContainsFunc(o.Findings, func(f history.Finding) bool { return f.Invariant == string(Recovers) }) {
+	if slices.ContainsFunc(o.Findings, breaks(Recovers)) {
 		// The difference may be one that two runs without faults show too, if they start at different times.
 		const later = 25*time.Hour + 7*time.Minute + 13*time.Second
 		run.Faultless = append(run.Faultless, player.Play(t.WithoutFaults(), runner.Options{Delay: later}).End)
@@ -67,7 +67,14 @@ func (h *harness) play(player *runner.Player, t trace.Trace, mode search.Mode) h
 		}
 		return h.accepts(Invariant(f.Invariant))
 	})
+	if slices.ContainsFunc(o.Findings, breaks(Converges)) { // an end that misses its goal differs too
+		o.Findings = slices.DeleteFunc(o.Findings, breaks(Recovers))
+	}
 	return o
+}
+
+func breaks(name Invariant) func(history.Finding) bool {
+	return func(f history.Finding) bool { return f.Invariant == string(name) }
 }
 
 func (h *harness) accepts(name Invariant) bool {
@@ -78,7 +85,7 @@ func (h *harness) accepts(name Invariant) bool {
 func (h *harness) begin() error {
 	s := h.search
 	probe := s.Probe()
-	if !slices.ContainsFunc(probe.Findings, func(f history.Finding) bool { return f.Invariant == history.Misuse }) {
+	if !slices.ContainsFunc(probe.Findings, breaks(Misuse)) {
 		if err := h.learnKnown(probe.OwnRules, true); err != nil {
 			return err
 		}

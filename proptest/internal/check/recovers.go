@@ -43,8 +43,9 @@ func recovers(e *evidence) []history.Finding {
 func describe(end *history.End, fault time.Time) map[string]string {
 	facts := map[string]string{}
 	maps.Copy(facts, end.Facts)
-	if slices.ContainsFunc(end.Outdated, func(launched time.Time) bool { return launched.Before(fault) }) {
-		facts["the number of instances on an old launch template version"] = "more than none"
+	const name = "the launch template of the instances from before the fault"
+	if facts[name] = "current"; slices.ContainsFunc(end.Outdated, func(launched time.Time) bool { return launched.Before(fault) }) {
+		facts[name] = "out of date"
 	}
 	return facts
 }

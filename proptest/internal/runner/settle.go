@@ -126,7 +126,8 @@ func (r *run) atRest() bool {
 	}
 	return !slices.ContainsFunc(r.history.Driven, func(name string) bool {
 		group, _ := r.cloud.Group(name)
-		return isChanging(group)
+		// Two runs that are compared must not differ in whether that retry came in time.
+		return isChanging(group) || r.config.DescribesEnd && group.Counts().Capacity < group.Size().Desired
 	})
 }
 

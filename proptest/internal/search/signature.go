@@ -109,20 +109,20 @@ func stepTraits(s trace.Step) (traits []string) {
 	}
 }
 
-// faultTraits gives a worse fault the traits of the milder ones too: what a refusal brings about, a lost reply may.
+// faultTraits goes by what a method had done when a fault cut it short, and not by the call that it would have made next.
+// A worse fault has the traits of a milder one too: what a refusal brings about, a lost reply or a crash may.
 func faultTraits(fault trace.Verb, call *history.Call, lastWrite string) []string {
-	kind := callKind(call)
 	switch fault {
 	case trace.Throttle:
-		return []string{"fails " + kind}
-	case trace.LostReply:
-		return []string{"fails " + kind, "no reply to " + kind}
-	case trace.LateWrite:
-		return []string{"fails " + kind, "no reply to " + kind, "late " + kind}
+		return []string{"cut short after " + lastWrite}
 	case trace.Crash:
-		return []string{"crash after " + lastWrite} // it makes no difference which call it would have made next
+		return []string{"cut short after " + lastWrite, "crash"}
+	case trace.LostReply:
+		return []string{"cut short after " + call.Operation, "no reply"}
+	case trace.LateWrite:
+		return []string{"cut short after " + call.Operation, "cut short after " + lastWrite, "no reply", "late"}
 	default:
-		return []string{string(fault) + " " + kind}
+		return []string{string(fault) + " " + callKind(call)}
 	}
 }
 
