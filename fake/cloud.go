@@ -11,8 +11,7 @@ import (
 // with [New]. It is safe for concurrent use: calls take effect one at a time. There is nothing to close.
 type Cloud struct {
 	options Options
-	invalid error      // what is wrong with the options that New was given
-	buffers *sync.Pool // of *[]byte, to encode replies in
+	invalid error // what is wrong with the options that New was given
 
 	// These two change under mu, and are also read without it.
 	world        atomic.Pointer[world]
@@ -27,7 +26,7 @@ type Cloud struct {
 // world is everything that [Cloud.Reset] discards. The cloud's lock guards it.
 type world struct {
 	serviceStates
-	backends  []backend // in the order of services
+	decoders  []decoders // in the order of services
 	timers    []timer
 	observers []observer
 	now       time.Time // what the timers have caught up with
@@ -44,7 +43,7 @@ type world struct {
 //
 // If the options are invalid, every API call and every method that returns an error says why.
 func New(options Options) *Cloud {
-	c := &Cloud{options: options.withDefaults(), buffers: &sync.Pool{New: func() any { return new([]byte) }}}
+	c := &Cloud{options: options.withDefaults()}
 	if err := c.options.validate(); err != nil {
 		c.options, c.invalid = Options{}.withDefaults(), fmt.Errorf("fake: %w", err)
 	}
@@ -66,10 +65,10 @@ func (c *Cloud) Reset() {
 }
 
 func (c *Cloud) newWorld() *world {
-	w := &world{backends: make([]backend, len(services)), timers: make([]timer, 0, len(services))}
+	w := &world{decoders: make([]decoders, len(services)), timers: make([]timer, 0, 4)}
 	for i := range services {
 		b := services[i].open(c, w)
-		w.backends[i] = b
+		w.decoders[i] = decoders{b.query, b.json}
 		if b.timer != nil {
 			w.timers = append(w.timers, b.timer)
 		}

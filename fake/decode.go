@@ -59,7 +59,7 @@ func (c *Cloud) decode(r *http.Request) *exchange {
 
 // prepare binds the exchange to an operation of w.
 func (x *exchange) prepare(w *world) (err error) {
-	switch b := w.backend(x.service); {
+	switch b := w.decodersOf(x.service); {
 	case x.call.Operation == "":
 		return missingAction()
 	case x.isJSON:

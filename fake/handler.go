@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -29,6 +30,9 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// buffers are for encoding replies. Clouds share them, since a property test makes many that answer few calls each.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // answer sets the headers of the exchange's reply and calls send with its body, which send must not keep.
 func (c *Cloud) answer(x *exchange, header http.Header, send func(body []byte)) {
 	if x.recorded != nil {
@@ -36,8 +40,8 @@ func (c *Cloud) answer(x *exchange, header http.Header, send func(body []byte)) 
 		send(x.recorded.body.Bytes())
 		return
 	}
-	buf := c.buffers.Get().(*[]byte)
-	defer c.buffers.Put(buf)
+	buf := buffers.Get().(*[]byte)
+	defer buffers.Put(buf)
 	id := requestID(x.call.Seq)
 	if x.refusal != nil {
 		*buf = x.appendRefusal((*buf)[:0], header, id)

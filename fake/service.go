@@ -29,16 +29,25 @@ type service struct {
 
 // backend is a service in one world. It has a decoder for each protocol that it speaks; the rest is optional.
 type backend struct {
-	// The decoders touch no state, and run without the lock. For an operation that the service lacks, and for no other
-	// request that has no parameters, their error is an Unmodelled one.
-	query interface {
-		Prepare(action string, params url.Values) (query.Operation, error)
-	}
-	json interface {
-		PrepareJSON(action string, body []byte) (query.Operation, error)
-	}
+	query    queryDecoder
+	json     jsonDecoder
 	timer    timer
 	observer observer
+}
+
+// decoders touch no state, and run without the lock. For an operation that the service lacks, and for no other request
+// that has no parameters, their error is an Unmodelled one.
+type decoders struct {
+	query queryDecoder
+	json  jsonDecoder
+}
+
+type queryDecoder interface {
+	Prepare(action string, params url.Values) (query.Operation, error)
+}
+
+type jsonDecoder interface {
+	PrepareJSON(action string, body []byte) (query.Operation, error)
 }
 
 // timer is something that changes by itself, on the cloud's clock. Its methods are called under the lock.
@@ -87,18 +96,18 @@ func lags(name string) bool {
 	return slices.ContainsFunc(services, func(s service) bool { return s.name == name && s.lags })
 }
 
-func (w *world) backend(s *service) *backend {
+func (w *world) decodersOf(s *service) *decoders {
 	i := 0
 	for s != &services[i] {
 		i++
 	}
-	return &w.backends[i]
+	return &w.decoders[i]
 }
 
 // has reports whether a service has an operation.
 func (c *Cloud) has(s *service, action string) bool {
 	var err error
-	if b := c.world.Load().backend(s); b.query != nil {
+	if b := c.world.Load().decodersOf(s); b.query != nil {
 		_, err = b.query.Prepare(action, url.Values{})
 	} else {
 		_, err = b.json.PrepareJSON(action, nil)

@@ -88,14 +88,15 @@ func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, l
 		go handler.keepUp(ctx)
 	}
 	server := &http.Server{
-		Handler:           handler,
+		Handler:           joinWrites(handler),
+		ConnContext:       withConn,
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 		// Long polls, and replies that a latency fault is holding, end with ctx, rather than hold up the shutdown.
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(joiningListener{listener.(*net.TCPListener)}) }()
 	select {
 	case err := <-failed:
 		return err
