@@ -33,7 +33,7 @@ type Call struct {
 	// Fallback is true if the call goes to [Options.Fallback]. Its ReadOnly is then a guess from the operation's name.
 	Fallback bool
 
-	// Applied is true once a write has taken effect, whatever its caller saw. For a [LateWrite] it is set in the log,
+	// Applied is true once a write has taken effect, whatever its caller saw, even in part. For a [LateWrite] it is set in the log,
 	// with the answer, when the write lands. It is false of calls that went to [Options.Fallback].
 	Applied bool
 	// Status is the HTTP status of the cloud's answer, even if the answer was lost. It is 0 until there is one.

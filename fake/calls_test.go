@@ -176,3 +176,17 @@ func TestABlockedInterceptorHoldsOnlyItsOwnCall(t *testing.T) {
 		equal(t, "desired, since the cancelled call had already been sent", r.desired(), 9)
 	})
 }
+
+func TestARefusalThatEndsSomeInstancesIsApplied(t *testing.T) {
+	r := manualRig(t)
+	form := ec2API + "TerminateInstances"
+	for i, params := range []string{"us-east-1a&DisableApiTermination=true", "us-east-1b"} {
+		reply := r.call(ec2API + "RunInstances&ImageId=ami-1&MinCount=1&MaxCount=1&Placement.AvailabilityZone=" + params)
+		form += fmt.Sprintf("&InstanceId.%d=%s", i+1, instanceID.FindString(reply))
+		post(r, form+"&DryRun=true")
+		equal(t, "Applied in a dry run", r.lastCall().Applied, false)
+		post(r, form)
+		equal(t, "code", r.lastCall().Code, "OperationNotPermitted")
+		equal(t, "Applied", r.lastCall().Applied, i == 1)
+	}
+}

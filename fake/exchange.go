@@ -1,11 +1,13 @@
 package fake
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/internal/clock"
 )
@@ -114,7 +116,7 @@ func (w *world) conclude(x *exchange, reply query.Reply, err error) {
 	if err == nil {
 		x.reply, call.Status, call.Applied = reply, http.StatusOK, !call.ReadOnly
 	} else {
-		x.refusal = wireError(err)
+		x.refusal, call.Applied = wireError(err), errors.Is(err, ec2.ErrPartlyApplied)
 		call.Status, call.Code, call.Message = x.refusal.Status, x.refusal.Code, x.refusal.Message
 		if call.Unmodelled = x.refusal.Unmodelled; call.Unmodelled {
 			w.unmodelled.add(call)

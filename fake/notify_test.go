@@ -25,6 +25,8 @@ const (
 	fromGroups = `{"source":["aws.autoscaling"]}`
 )
 
+var instanceID = regexp.MustCompile(`\bi-[0-9a-f]{17}`)
+
 var anyID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b(i|subnet)-[0-9a-f]{17}`)
 
 // bodies returns the messages on the queue, with each id replaced by ID.
@@ -197,7 +199,7 @@ func TestEventsOfGroups(t *testing.T) {
 func TestEC2ReportsEachStateAtItsTime(t *testing.T) { // NOTE-11
 	const run = ec2API + "RunInstances&MinCount=1&MaxCount=1&ImageId=ami-12345678"
 	newInstance := func(r *rig) string {
-		return "&InstanceId.1=" + regexp.MustCompile(`i-[0-9a-f]{17}`).FindString(r.call(run))
+		return "&InstanceId.1=" + instanceID.FindString(r.call(run))
 	}
 	for want, act := range map[string]func(*rig){
 		"pending running":                  func(r *rig) { require.NoError(t, r.set(4)) },

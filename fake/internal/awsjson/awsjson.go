@@ -62,7 +62,7 @@ func Append(buf []byte, value any) []byte {
 func AppendError(buf []byte, errorType, message string) []byte {
 	return Append(buf, struct {
 		Type    string `json:"__type"`
-		Message string `json:"message"`
+		Message string `json:"message,omitempty"`
 	}{errorType, message})
 }
 

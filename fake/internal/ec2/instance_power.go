@@ -58,7 +58,7 @@ func (s *Service) terminateInstances(env query.Env, in terminateInput) (change, 
 		saved[in.subnet.zone] = saved[in.subnet.zone] || mayTerminate(in, in.timeline.at(env.Now)) != nil
 	}
 	instances = slices.DeleteFunc(instances, func(in *instance) bool { return saved[in.subnet.zone] })
-	if len(instances) == 0 {
+	if len(instances) == 0 || in.DryRun {
 		return nil, refusal
 	}
 	return func() any { return s.moveAll(env.Now, instances, s.termination()) }, errors.Join(refusal, ErrPartlyApplied)

@@ -179,7 +179,7 @@ func write[In input](check func(*Service, query.Env, In) (change, error)) prepar
 			}
 			apply, err := check(s, env, in)
 			switch {
-			case errors.Is(err, ErrPartlyApplied) && !in.isDryRun():
+			case errors.Is(err, ErrPartlyApplied):
 				apply()
 				return nil, err
 			case err != nil:

@@ -147,19 +147,21 @@ func Tree(params url.Values) (*Node, error) { return plainDialect.tree(params) }
 // tree is Tree in either dialect. Going in sorted order makes errors the same on every run, and keeps the keys with one
 // prefix together, since a dot sorts before every letter and digit.
 func (d *dialect) tree(params url.Values) (*Node, error) {
-	keys := make([]string, 0, len(params))
+	keys, parts := make([]string, 0, 16), 0 // for most requests, on the stack
 	for key := range params {
 		if !isCommon(key) {
-			keys = append(keys, key)
+			keys, parts = append(keys, key), parts+1+strings.Count(key, ".")
 		}
 	}
 	slices.Sort(keys)
-	root := &Node{}
+	spare := make([]Node, 1+min(parts, 64)) // every call comes through here, so most nodes share one array
+	root, spare := &spare[0], spare[1:]
+	root.Children = make([]*Node, 0, min(len(keys), 16))
 	for _, key := range keys {
 		if err := d.checkParam(key, params[key]); err != nil {
 			return nil, err
 		}
-		leaf := root.descend(key)
+		leaf := root.descend(key, &spare)
 		leaf.Value, leaf.HasValue = params[key][0], true
 	}
 	root.orderLists()
@@ -198,13 +200,18 @@ func notAlphanumeric(r rune) bool {
 	return (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
 }
 
-// descend returns the node for key, which sorts after every key added so far.
-func (n *Node) descend(key string) *Node {
+// descend returns the node for key, which sorts after every key added so far. It takes new nodes from spare.
+func (n *Node) descend(key string, spare *[]Node) *Node {
 	end := -1
 	for part := range strings.SplitSeq(key, ".") {
 		end += len(part) + 1
 		if len(n.Children) == 0 || n.Children[len(n.Children)-1].Name != part {
-			n.Children = append(n.Children, &Node{Name: part, Path: key[:end]})
+			if len(*spare) == 0 {
+				*spare = make([]Node, 64)
+			}
+			child := &(*spare)[0]
+			child.Name, child.Path, *spare = part, key[:end], (*spare)[1:]
+			n.Children = append(n.Children, child)
 		}
 		n = n.Children[len(n.Children)-1]
 	}
