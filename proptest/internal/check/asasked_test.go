@@ -52,6 +52,7 @@ func TestAsAsked(t *testing.T) {
 			group 2/3/5 a b c
 			remove a b; Terminate a: decrement 1, a Terminating`},
 		{"a removal that fails", `remove a; fails`},
+		{"its ceiling is then OncePerRemoval's to judge", `remove a; SetDesired: desired 1; fails`},
 		{"a placeholder", `remove a node-1; SetDesired: desired 0`},
 		{"one that is pending", `
 			group 0/3/5 a:Pending b c
@@ -71,6 +72,9 @@ func TestAsAsked(t *testing.T) {
 			remove a  => not far enough`},
 		{"AWS only carries on what the request began", `
 			remove a; Terminate a: a Terminating; others: a Terminating:Wait  => not far enough`},
+		{"also for one that was once pending", `
+			wait 1m; others: d Pending, d InService
+			remove d; Terminate d: d Terminating; others: d Terminating:Wait  => not far enough`},
 		{"also after a change that is harmless", `
 			remove a; others: a protected; Terminate a: a Terminating  => not far enough`},
 		{"its scale-in takes the instance by chance", `remove a; others: a protected; SetDesired: desired 1, picks a`},
@@ -85,6 +89,7 @@ func TestAsAsked(t *testing.T) {
 		{"a group that is being deleted, or has gone", `
 			grow 1; Delete: deleting
 			grow 1; later: deleted`},
+		{"one that goes during the step", `grow 1; Delete: deleting, deleted`},
 		{"only the group that was asked about counts", `
 			driven batch 0/1/5 x
 			grow 1 in=batch; SetDesired in=workers: desired 4; SetDesired: desired 3  => too far | desired of batch from 1 to 3`},
@@ -123,6 +128,7 @@ func TestAsAskedBesideOtherCallers(t *testing.T) {
 			driven batch 0/1/5 x
 			grow 1; meanwhile grow 1 in=batch; SetDesired: desired 5; second SetDesired: desired 2  => too far`},
 		{"a refresh beside it", `grow 1; meanwhile refresh; SetDesired: desired 5  => too far`},
+		{"which does not excuse a removal", `remove a; meanwhile refresh; SetDesired: desired 1, picks a  => too far`},
 		{"two removals of one instance", `remove a; meanwhile remove a; Terminate a: decrement 1, a Terminating`},
 	})
 }

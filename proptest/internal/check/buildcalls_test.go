@@ -149,7 +149,8 @@ func (b *builder) disturb(s trace.Step, targets []string, group string) {
 //	picks a b                 a scale-in begins to terminate them
 //	hook a continued          the end of a wait on the hook "terminate"; or "timed-out", and with "launch" on that one
 //	deleting, deleted         the start and the end of the group's deletion
-//	launch-failed             an activity that fails for lack of capacity
+//	activity launch-failed    an activity that fails for lack of capacity; or "failed" otherwise, or "done"
+//	drain a                   Env.Drain, by another goroutine
 func (b *builder) addEffects(by *history.Call, group, effects string) {
 	if strings.TrimSpace(effects) == "" {
 		return
@@ -175,8 +176,10 @@ func (b *builder) addEffects(by *history.Call, group, effects string) {
 			resize.To, resize.Reason = capacity.Size{}, capacity.ReasonDelete
 		case "deleted":
 			add(capacity.Deleted{At: b.now})
-		case "launch-failed":
-			add(capacity.ActivityChanged{At: b.now, Activity: capacity.Activity{Problem: &capacity.Problem{Launch: &capacity.LaunchFailure{}}}})
+		case "activity":
+			add(capacity.ActivityChanged{At: b.now, Activity: capacity.Activity{Problem: activityProblems[args[0]]}})
+		case "drain":
+			b.Add(b.now, history.Drain{ID: args[0]})
 		case "hook":
 			add(b.hookEnded(args))
 		case "picks":
@@ -186,7 +189,7 @@ func (b *builder) addEffects(by *history.Call, group, effects string) {
 				b.change(by, group, scaleIn, id, []string{"Terminating"})
 			}
 		default:
-			b.change(by, group, cmp.Or(cause, &capacity.Cause{Reason: capacity.ReasonRequest, At: b.now}), word, args)
+			b.change(by, group, cause, word, args)
 			cause = nil
 		}
 		if resize.To != size {
@@ -198,6 +201,8 @@ func (b *builder) addEffects(by *history.Call, group, effects string) {
 	}
 }
 
+var activityProblems = map[string]*capacity.Problem{"failed": {}, "launch-failed": {Launch: &capacity.LaunchFailure{}}}
+
 func (b *builder) hookEnded(args []string) capacity.HookEnded {
 	action := capacity.LifecycleAction{InstanceID: args[0], Hook: "terminate", On: capacity.OnTerminate}
 	if slices.Contains(args, "launch") {
@@ -206,9 +211,17 @@ func (b *builder) hookEnded(args []string) capacity.HookEnded {
 	return capacity.HookEnded{At: b.now, Action: action, Result: capacity.Continue, TimedOut: args[1] == "timed-out"}
 }
 
+// change without a cause gives the one that the call has given the instance before, or else that of a request.
 func (b *builder) change(by *history.Call, group string, cause *capacity.Cause, id string, words []string) {
-	i := b.InstanceAt(id, b.Last()).Instance
-	from := i.State
+	last := b.InstanceAt(id, b.Last())
+	i, from := last.Instance, last.State
+	switch {
+	case cause != nil || by == nil:
+	case by == last.By() && last.Change != nil:
+		cause = last.Change.Event.(capacity.InstanceChanged).Cause
+	default:
+		cause = &capacity.Cause{Reason: capacity.ReasonRequest, At: b.now}
+	}
 	i.ID, i.Weight, i.Machine = id, cmp.Or(i.Weight, 1), cmp.Or(i.Machine, capacity.MachineRunning)
 	for _, word := range words {
 		switch state := capacity.State(word); {

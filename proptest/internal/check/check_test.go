@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/asgkit/asgkit/proptest/internal/check"
+	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
 func TestFindingsAreInTheOrderInWhichTheyBecameCertain(t *testing.T) {
@@ -25,6 +26,15 @@ func TestFindingsAreInTheOrderInWhichTheyBecameCertain(t *testing.T) {
 func TestAProblemIsPassedOn(t *testing.T) {
 	findings := judge(`grow 1; problem Hang; hangs`).Findings
 	if len(findings) != 1 || describe(findings[0]) != "by Grow []: a problem." || !findings[0].Fatal || findings[0].Stacks != "stacks" {
+		t.Errorf("got %+v", findings)
+	}
+}
+
+func TestAHistoryThatEndsBeforeItsFirstStep(t *testing.T) {
+	b := newBuilder([]string{"rules Budget=1 NoOrphans MaxSurge=0 MaxUnavailable=0"})
+	b.addEffects(nil, workers, "desired 4")
+	b.Add(b.now, history.Problem{Invariant: history.Misuse})
+	if findings := check.Judge(b.History, b.rules).Findings; len(findings) != 1 || findings[0].Invariant != history.Misuse {
 		t.Errorf("got %+v", findings)
 	}
 }

@@ -15,6 +15,10 @@ func TestConverges(t *testing.T) {
 			able Run
 			wait 1m; run starts; run returns
 			end; goal unmet  => Converges | Run has returned`},
+		{"with the goal met", `
+			able Run
+			wait 1m; run starts; run returns
+			end; goal met`},
 		{"Run has been started again", `
 			able Run
 			wait 1m; run starts; run fails; run starts

@@ -21,6 +21,7 @@ func TestRequestsShareTheExcuses(t *testing.T) {
 		{"no write after a fresh read", `
 			other-shrink 1
 			grow 1; Describe  => not far enough`},
+		{"a change before the read", `grow 1; other-shrink 1; Describe  => excused`},
 		{"a read after the write is too late", `
 			other-shrink 1
 			grow 1; SetDesired: desired 4; after 1m; Describe  => excused`},
@@ -61,7 +62,7 @@ func TestRequestsBeforeTheFirstRead(t *testing.T) {
 	expect(t, "AsAsked excused", `rules AsAsked`, []testCase{
 		{"it could tell that it should look before it writes", `
 			able Refresh
-			grow 1; SetDesired: desired 1  => the wrong way`},
+			grow 1; SetDesired: desired 1; DescribeTags  => the wrong way`},
 		{"it may decline until its first refresh", `
 			able Refresh
 			grow 1  => excused | before its first read
@@ -143,11 +144,14 @@ func TestExcusesForALowering(t *testing.T) {
 			wait 1m; others: a Terminating, d InService
 			remove a; Terminate a: decrement 1, picks b`},
 		{"also after an attempt that had no effect, and a write about another", `
-			wait 1m; others: a Terminating, d InService
-			remove a; Terminate a throttle; Terminate c refused; Protect c; Terminate a: decrement 1, picks b`},
+			wait 1m; others: a Terminating, d InService, e InService
+			remove a c; Terminate a throttle; Terminate c: c Terminating; Terminate a: decrement 1, picks b`},
 		{"also after a write of another kind about it", `
 			wait 1m; others: a Terminating, d InService
 			remove a; Protect a; Terminate a: decrement 1, picks b`},
+		{"one for an instance that another writer has removed unseen", `
+			other-remove a
+			remove a; Terminate a: decrement 1, picks b`},
 		{"one for an instance that it had seen leaving", `
 			wait 1m; others: a Terminating, d InService
 			refresh; Describe
@@ -157,8 +161,9 @@ func TestExcusesForALowering(t *testing.T) {
 			wait 5s; others: a Terminating, d InService; later: decrement 1, picks b`},
 		{"a retry of a lost reply", `
 			remove a; Terminate a lost-reply: decrement 1, a Terminating; Terminate a: decrement 1, picks b  => again => scale-in`},
-		{"two late attempts", `
+		{"two late attempts, whatever others do meanwhile", `
 			remove a; Terminate a late-write; Terminate a late-write; fails
-			wait 5s; later 1: decrement 1, a Terminating; later 2: decrement 1  => again`},
+			other-grow 1
+			wait 5s; later 1: decrement 1, a Terminating; later 2: decrement 1  => again | for a,`},
 	})
 }

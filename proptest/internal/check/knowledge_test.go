@@ -25,6 +25,9 @@ func TestExcuseAtTheStart(t *testing.T) {
 		{"a belief that is exactly right shows that it has read", `
 			start; believes 3
 			refresh; believes 9  => too high`},
+		{"with no list, it is not surprised by an instance in service", `
+			start; believes 3
+			do; Terminate a; believes 2  => too low`},
 		{"a range that holds the truth does not", `start; believes 0..5  => excused`},
 		{"nor does being right by another writer's doing", `
 			other-grow 1; believes 4  => excused | before its first read`},
@@ -76,7 +79,7 @@ func TestExcuseForAnotherWriter(t *testing.T) {
 		{"a slow reply", `refresh; Describe slow; believes 9  => excused`},
 		{"a read by a second actor", `refresh; Describe background as=agent; believes 9  => excused`},
 		{"a size set by a second actor", `refresh; SetDesired background as=agent; believes 9  => excused`},
-		{"a refresh beside another caller", `refresh; meanwhile do; Describe; believes 9  => excused`},
+		{"a refresh beside another caller", `do; meanwhile refresh; second Describe; believes 9  => excused`},
 		{"a read is trusted more than two lags after a write", `
 			do; Protect a
 			wait 10s
@@ -137,6 +140,12 @@ func TestExcusesAfterFaults(t *testing.T) {
 		{"that may be any that moves the size", `
 			remove a; Detach a lost-reply: decrement 1, a Detaching; fails
 			remove b; Detach b: decrement 1, b Detaching; believes 2  => too high`},
+		{"or a termination that takes two attempts", `
+			grow 1; SetDesired lost-reply: desired 4; fails
+			remove a; Terminate a throttle; Terminate a: decrement 1, a Terminating; believes 2  => too low`},
+		{"a write that gets no answer is not that write", `
+			grow 1; SetDesired lost-reply: desired 4; fails
+			remove b; Detach b lost-reply: decrement 1, b Detaching; believes 2  => excused`},
 		{"a write that moves nothing is not that write", `
 			grow 1; SetDesired lost-reply: desired 4; fails
 			do; Protect a; believes 3  => excused`},

@@ -11,6 +11,16 @@ func TestMaxSurge(t *testing.T) {
 			reconcile; SetDesired: desired 4
 			reconcile; SetDesired: desired 5  => surge | by Reconcile [SetDesiredCapacity] | to 5, which is 2 over its size of 3
 			reconcile; SetDesired: desired 6`},
+		{"a launch follows at once", `reconcile; SetDesired: desired 5, d Pending  => surge`},
+		{"another write takes it back", `
+			reconcile; SetDesired late-write; SetDesired late-write
+			wait 5s; later 1: desired 5; later 2: desired 3  => surge`},
+		{"what the call began takes it back later", `
+			reconcile; StartInstanceRefresh
+			wait 1h; later: desired 5; after 1m; later: desired 3  => surge`},
+		{"the run is cut short just then", `
+			reconcile; SetDesired late-write
+			wait 5s; later: desired 5; hangs  => surge`},
 		{"zero is a limit", `
 			rules MaxSurge=0
 			wait 1m; SetDesired: desired 4  => surge`},
@@ -48,6 +58,10 @@ func TestMaxSurge(t *testing.T) {
 			other-grow 2
 			reconcile; SetDesired: desired 6
 			reconcile; SetDesired: desired 7  => surge | size of 5`},
+		{"by as much as that one raises it", `
+			reconcile; SetDesired: desired 2
+			other-grow 2
+			reconcile; SetDesired: desired 6`},
 		{"a lower target leaves time to get there", `
 			target 0/1/9
 			reconcile; SetDesired: desired 4`},

@@ -28,6 +28,13 @@ func TestMaxUnavailable(t *testing.T) {
 		{"a surge makes room", `
 			rules MaxUnavailable=0
 			reconcile; SetDesired: desired 4, d InService; drain a`},
+		{"even if its instance was once pending", `
+			rules MaxUnavailable=0
+			reconcile; SetDesired: desired 4, d Pending pending, d InService running; drain a`},
+		{"another writer lowers the size during a surge", `
+			reconcile; SetDesired: desired 4
+			other-shrink 1
+			reconcile; drain a; drain b`},
 		{"so does a lower target", `
 			target 0/1/5
 			reconcile; SetDesired: desired 1, picks a b; drain c`},
@@ -46,6 +53,9 @@ func TestMaxUnavailable(t *testing.T) {
 			other-grow 2
 			wait 1m; others: a Terminating, b Terminating
 			reconcile; Describe`},
+		{"even in a group that is short already", `
+			group 0/3/5 a:Pending b:Pending c
+			wait 1m; others: c Terminating`},
 		{"what others have taken since it looked", `
 			wait 1m; others: a Terminating
 			reconcile; drain b`},

@@ -31,6 +31,9 @@ func TestMembersAgree(t *testing.T) {
 		{"one that it means to remove", `
 			remove a; fails
 			refresh; Describe; members b c`},
+		{"not one that was interrupted, and is still listed", `
+			interrupt a
+			refresh; Describe; members b c  => missing`},
 		{"one of another group", `
 			driven batch 0/1/5 x
 			refresh; Describe in=batch; members x a in=batch  => gone | members of batch include a,`},

@@ -31,8 +31,11 @@ func TestNoCollateralByAnyRoute(t *testing.T) {
 		{"a neighbour, with no event to show it", `
 			neighbour batch 0/1/5 x
 			refresh; Suspend in=batch             => neighbour
-			refresh; Suspend in=batch refused
+			refresh; Suspend in=batch refused; Suspend in=batch fallback
 			refresh; Suspend in=batch late-write  => neighbour`},
+		{"a neighbour's instance", `
+			neighbour batch 0/1/5 x
+			remove a; SetDesired in=batch: desired 0, picks x  => scale-in | desired of batch => neighbour`},
 		{"a neighbour that others change, and the controller reads", `
 			neighbour batch 0/1/5 x
 			refresh; other-grow 1 in=batch; Describe in=batch`},

@@ -49,6 +49,9 @@ func TestNoOrphansOfInstances(t *testing.T) {
 		{"a crash between detach and terminate", `
 			remove a; drain a; Detach a: decrement 1, a Detaching, a Gone; EC2Terminate a crash
 			end  => detached | by Remove [DetachInstances]: a was detached`},
+		{"the call is blamed, and not the drain", `
+			do; drain a; Detach a: a Detaching, a Gone
+			end  => detached`},
 		{"detached and ended, or attached again", `
 			do; Detach a b: a Detaching, a Gone, b Detaching, b Gone; EC2Terminate a: a terminated; Attach b: b Pending
 			end`},
@@ -100,7 +103,7 @@ func TestNoOrphansOfSuspensions(t *testing.T) {
 			do; Suspend
 			end; suspended Launch`},
 		{"a request leaves the group unable to work", `
-			remove a; Suspend
+			remove a; Suspend AutoScalingGroupName=workers
 			end; suspended Launch; suspended AZRebalance; suspended Terminate  => suspended | Launch => suspended | Terminate`},
 		{"so does a pass that fails with no fault", `
 			reconcile; Suspend; fails
@@ -109,6 +112,11 @@ func TestNoOrphansOfSuspensions(t *testing.T) {
 			able Run
 			wait 1m; run starts; Suspend; run returns
 			end; suspended Launch  => suspended | by Run`},
+		{"what New suspends is not Run's to resume", `
+			able Run
+			start; Suspend
+			wait 1m; run starts; run returns
+			end; suspended Launch`},
 		{"one that is still going may mean it", `
 			able Run
 			wait 1m; run starts; Suspend

@@ -74,6 +74,9 @@ func TestOncePerRemoval(t *testing.T) {
 		{"not for one that was put back to work", `
 			remove a; drain a; undrain a; fails
 			remove b; SetDesired: desired 1  => too much`},
+		{"which does not hide the others", `
+			remove a; drain a; undrain a; fails
+			remove b; SetDesired: desired 2`},
 		{"nor for one in another group", `
 			driven batch 0/1/5 x
 			remove x in=batch; fails
@@ -98,6 +101,9 @@ func TestOncePerRemoval(t *testing.T) {
 		{"with Drains it is", `
 			able Reconcile Drains
 			reconcile; drain a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating  => again | by Reconcile`},
+		{"but may lower desired for reasons of its own", `
+			able Reconcile Drains
+			reconcile; SetDesired: desired 1`},
 		{"and so is Run", `
 			able Run Drains
 			wait 1m; run starts; drain a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating  => again | by Run`},
@@ -111,6 +117,12 @@ func TestWhichInstanceADecrementIsFor(t *testing.T) {
 		remove a; Terminate a: decrement 1, a Terminating`, []testCase{
 		{"not one that a scale-in takes", `remove a; Terminate a: decrement 1, picks b  => again | for a,`},
 		{"not one that the next call changes", `remove a b; Terminate a: decrement 1; Terminate b: b Terminating  => again`},
+		{"not one that AWS changes", `remove a; Terminate a: decrement 1; others: b unhealthy  => again`},
+		{"not one that an earlier decrement was for", `
+			remove b; Detach b: decrement 1, b Detaching
+			wait 1m
+			remove a; Terminate a: decrement 1; later 2: b Gone  => again | for a,`},
+		{"another goroutine may come between the two", `remove b; Terminate b: decrement 1, drain c, b Terminating`},
 		{"not one that was terminating already", `
 			remove b; Terminate b: b Terminating
 			remove a; Terminate a: decrement 1, b Terminating:Wait  => again`},

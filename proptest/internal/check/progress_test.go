@@ -12,6 +12,10 @@ func TestProgressOfGrowAndShrink(t *testing.T) {
 		{"a grow that works", `
 			grow 2; SetDesired: desired 5
 			end`},
+		{"and is then undone", `
+			grow 1; SetDesired: desired 4
+			shrink 1; SetDesired: desired 3
+			end`},
 		{"a grow that fails", `grow 2; fails  => refused | by Grow | grow 2 was valid at 0/3/5`},
 		{"a grow that does nothing", `
 			grow 1; Update: max 6  => raised nothing
@@ -56,6 +60,16 @@ func TestProgressOfGrowAndShrink(t *testing.T) {
 			shrink 1; SetDesired: desired 3; fails  => refused`},
 		{"a shrink that works", `
 			group 0/4/5 a b c
+			shrink 1; SetDesired: desired 3
+			end`},
+		{"and is then undone by a grow", `
+			group 0/4/5 a b c
+			shrink 1; SetDesired: desired 3
+			grow 1; SetDesired: desired 4
+			end`},
+		{"a later shrink is not its effect", `
+			group 0/4/5 a b c
+			shrink 1  => lowered nothing
 			shrink 1; SetDesired: desired 3
 			end`},
 		{"a shrink of more than is missing", `
@@ -203,6 +217,18 @@ func TestProgressThatComesLater(t *testing.T) {
 			grow 1  => raised nothing
 			reconcile
 			end`},
+	})
+}
+
+func TestProgressOfAControllerThatNeverReads(t *testing.T) {
+	expect(t, "Progress", `
+		rules Progress
+		able Members
+		start; believes 0`, []testCase{
+		{"it cannot plead that it has not been shown", `remove a; fails  => refused`},
+		{"unless it has a Refresh to wait for", `
+			able Refresh
+			remove a; fails`},
 	})
 }
 

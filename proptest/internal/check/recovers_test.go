@@ -34,7 +34,7 @@ func TestRecovers(t *testing.T) {
 			faultless; fact stamp 2; fact tag new
 			faultless; fact stamp 3; fact tag new`},
 		{"an instance from before the fault is left on the old template", `
-			end; outdated 59s  => the number of instances on an old launch template version
+			end; outdated 59s  => the launch template of the instances from before the fault
 			faultless`},
 		{"one from after it", `
 			end; outdated 1m

@@ -32,11 +32,12 @@ func TestTally(t *testing.T) {
 			}},
 		{"beliefs", `
 			start; believes 3
+			revise; believes 3
 			revise; believes 3..4
 			other-grow 1; believes 3
 			shrink 1`,
 			history.Tally{
-				Steps: 3, Requests: 1, Beliefs: 3, Vague: 2,
+				Steps: 4, Requests: 1, Beliefs: 4, Vague: 2,
 				Fired: fired{trace.SecondWriter: 1}, Excused: map[string]int{"after another writer's change": 2},
 			}},
 		{"runs", `wait 1m; run starts; run fails; run starts; run returns; run gives-up`,
@@ -51,8 +52,8 @@ func TestTally(t *testing.T) {
 			}}},
 		{"hazards that need an instance to strike", `
 			layout SlowBoots SlowTerminations
-			fail-launches; launches-fail; others: launch-failed
-			wait 1m; others: launch-failed, a Terminating, a Terminating:Wait, d Pending, d InService
+			fail-launches; launches-fail; others: activity done, activity failed, activity launch-failed
+			wait 1m; others: activity launch-failed, a Terminating, a Terminating:Wait, d Pending, d InService
 			end; others: b Terminating, e Pending`,
 			history.Tally{Steps: 2, Fired: fired{trace.LaunchFailures: 1, trace.SlowBoots: 1, trace.SlowTerminations: 1}}},
 		{"and are off", `wait 1m; others: a Terminating, d Pending`, history.Tally{Steps: 1}},
