@@ -10,7 +10,8 @@ func TestAsAsked(t *testing.T) {
 			rules AsAsked=false
 			grow 1; SetDesired: desired 5`},
 		{"grow", `grow 2; SetDesired: desired 4; SetDesired: desired 5`},
-		{"grow too far", `grow 1; SetDesired: desired 5  => too far | by Grow [SetDesiredCapacity]: grow 1 took desired from 3 to 5`},
+		{"grow too far", `
+			grow 1; SetDesired: desired 5  => too far | by Grow [SetDesiredCapacity]: grow 1 took desired from 3 to 5`},
 		{"grow not far enough", `grow 2; SetDesired: desired 4  => not far enough`},
 		{"grow by nothing", `grow 1  => not far enough`},
 		{"grow the wrong way", `grow 1; SetDesired: desired 2  => the wrong way`},
@@ -18,7 +19,8 @@ func TestAsAsked(t *testing.T) {
 			grow 3
 			grow 3; SetDesired: desired 5`},
 		{"an error may stop it short", `grow 2; SetDesired: desired 4; fails`},
-		{"but not take it too far", `grow 1; SetDesired lost-reply: desired 4; SetDesired: desired 5; fails  => too far`},
+		{"but not take it too far", `
+			grow 1; SetDesired lost-reply: desired 4; SetDesired: desired 5; fails  => too far`},
 		{"or the wrong way", `grow 1; SetDesired: desired 2; fails  => the wrong way`},
 
 		{"shrink", `shrink 3; SetDesired: desired 0`},
@@ -78,7 +80,8 @@ func TestAsAsked(t *testing.T) {
 		{"also after a change that is harmless", `
 			remove a; others: a protected; Terminate a: a Terminating  => not far enough`},
 		{"its scale-in takes the instance by chance", `remove a; others: a protected; SetDesired: desired 1, picks a`},
-		{"the background ends it for the request", `remove a; Terminate a background: a Terminating  => not far enough`},
+		{"the background ends it for the request", `
+			remove a; Terminate a background: a Terminating  => not far enough`},
 
 		{"a step that is skipped, crashes, hangs or has no method", `
 			grow 1; SetDesired: desired 5; skipped
@@ -92,7 +95,8 @@ func TestAsAsked(t *testing.T) {
 		{"one that goes during the step", `grow 1; Delete: deleting, deleted`},
 		{"only the group that was asked about counts", `
 			driven batch 0/1/5 x
-			grow 1 in=batch; SetDesired in=workers: desired 4; SetDesired: desired 3  => too far | desired of batch from 1 to 3`},
+			grow 1 in=batch; SetDesired in=workers: desired 4; SetDesired: desired 3
+				=> too far | desired of batch from 1 to 3`},
 		{"requests after one that is passed over are judged", `
 			refresh
 			grow 1; SetDesired background: desired 4
@@ -113,14 +117,16 @@ func TestAsAskedBesideOtherCallers(t *testing.T) {
 			group 0/3/6 a b c
 			grow 2; SetDesired run: desired 4; SetDesired: desired 5  => not far enough`},
 		{"Run uses up the room to shrink", `shrink 3; SetDesired run: desired 2; SetDesired: desired 0`},
-		{"Run leaves just enough to shrink", `shrink 2; SetDesired run: desired 2; SetDesired: desired 1  => not far enough`},
+		{"Run leaves just enough to shrink", `
+			shrink 2; SetDesired run: desired 2; SetDesired: desired 1  => not far enough`},
 		{"two grows", `grow 1; meanwhile grow 1; SetDesired: desired 4; second SetDesired: desired 5`},
 		{"one writes for both", `
 			grow 1; meanwhile grow 1; second SetDesired: desired 5
 			shrink 1; meanwhile shrink 2; SetDesired: desired 2
 			grow 1  => not far enough`},
 		{"a lost update", `
-			grow 1; meanwhile grow 1; SetDesired: desired 4; second SetDesired  => not far enough | grow 1 moved desired by 0`},
+			grow 1; meanwhile grow 1; SetDesired: desired 4; second SetDesired
+				=> not far enough | grow 1 moved desired by 0`},
 		{"one writes too much for both", `
 			group 0/3/9 a b c
 			grow 1; meanwhile grow 1; SetDesired: desired 6  => too far => not far enough`},

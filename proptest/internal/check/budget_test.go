@@ -9,7 +9,8 @@ func TestBudget(t *testing.T) {
 			refresh; Describe`},
 		{"at the limit, and over it", `
 			refresh; Describe; Describe
-			grow 1; Describe; SetDesired; Describe  => over | by Grow | one grow made 3 API calls, and the budget is 2`},
+			grow 1; Describe; SetDesired; Describe
+				=> over | by Grow | one grow made 3 API calls, and the budget is 2`},
 		{"New is exempt", `start; Describe; Describe; Describe`},
 		{"so is a call that any fault has hit", `refresh; Describe short-pages; Describe; Describe`},
 		{"so is one that waited for slow instances", `

@@ -243,5 +243,6 @@ func (b *builder) change(by *history.Call, group string, cause *capacity.Cause, 
 		b.Add(b.now, &history.Machine{ID: id, State: i.Machine, By: by})
 		return
 	}
-	b.Add(b.now, &history.Event{Group: group, By: by, Event: capacity.InstanceChanged{At: b.now, Instance: i, From: from, Cause: cause}})
+	event := capacity.InstanceChanged{At: b.now, Instance: i, From: from, Cause: cause}
+	b.Add(b.now, &history.Event{Group: group, Event: event, By: by})
 }

@@ -18,14 +18,16 @@ func TestFindingsAreInTheOrderInWhichTheyBecameCertain(t *testing.T) {
 		got = append(got, f.Invariant)
 	}
 	// SizeAgrees and AsAsked are both certain as the step ends, and the wrong size is the likelier cause.
-	if want := []string{"NoCollateral", "HandsOff", "OncePerRemoval", "SizeAgrees", "AsAsked", "Panic"}; !slices.Equal(got, want) {
+	want := []string{"NoCollateral", "HandsOff", "OncePerRemoval", "SizeAgrees", "AsAsked", "Panic"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestAProblemIsPassedOn(t *testing.T) {
 	findings := judge(`grow 1; problem Hang; hangs`).Findings
-	if len(findings) != 1 || describe(findings[0]) != "by Grow []: a problem." || !findings[0].Fatal || findings[0].Stacks != "stacks" {
+	if len(findings) != 1 || describe(findings[0]) != "by Grow []: a problem." ||
+		!findings[0].Fatal || findings[0].Stacks != "stacks" {
 		t.Errorf("got %+v", findings)
 	}
 }

@@ -10,7 +10,8 @@ func TestComplete(t *testing.T) {
 			refresh; Describe in=all; knows batch other web workers
 			end; known batch web workers`},
 		{"it stops at the first page, which is reported once", `
-			refresh; Describe in=all short-pages; knows batch  => missing | by Refresh | 2 of the 3 groups: web and workers
+			refresh; Describe in=all short-pages; knows batch
+				=> missing | by Refresh | 2 of the 3 groups: web and workers
 			refresh; Describe in=all; knows batch
 			end; known`},
 		{"it has no Groups", `

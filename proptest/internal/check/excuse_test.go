@@ -160,7 +160,8 @@ func TestExcusesForALowering(t *testing.T) {
 			remove a; Terminate a late-write; fails
 			wait 5s; others: a Terminating, d InService; later: decrement 1, picks b`},
 		{"a retry of a lost reply", `
-			remove a; Terminate a lost-reply: decrement 1, a Terminating; Terminate a: decrement 1, picks b  => again => scale-in`},
+			remove a; Terminate a lost-reply: decrement 1, a Terminating; Terminate a: decrement 1, picks b
+				=> again => scale-in`},
 		{"two late attempts, whatever others do meanwhile", `
 			remove a; Terminate a late-write; Terminate a late-write; fails
 			other-grow 1

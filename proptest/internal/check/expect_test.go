@@ -18,7 +18,8 @@ import (
 //	remove a; Terminate b: decrement 1, b Terminating; believes 2  => ended | b, which was busy
 //
 // The mark "=> KIND" says that a finding of that kind becomes certain in that line, and a line with no mark has none.
-// Each "| TEXT" must be part of the finding as [describe] words it. The other words are explained in builder_test.go.
+// Each "| TEXT" must be part of the finding as [describe] words it. Marks may also stand alone, under their line. The
+// other words are explained in builder_test.go.
 type testCase struct{ name, history string }
 
 // excused, among the invariants of a table, makes each reason for which a line is excused a verdict of that kind.

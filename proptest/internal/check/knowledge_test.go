@@ -35,7 +35,8 @@ func TestExcuseAtTheStart(t *testing.T) {
 			refresh; SetDesired late-write; fails
 			wait 1m; later: desired 4; believes 4     => excused | before its first read`},
 		{"being right ends no other excuse", `
-			refresh; Terminate a lost-reply: decrement 1, a Terminating; fails; believes 2  => excused | a write that failed`},
+			refresh; Terminate a lost-reply: decrement 1, a Terminating; fails; believes 2
+				=> excused | a write that failed`},
 		{"a restart begins it again, and ends the others", `
 			start; Describe
 			other-grow 1
@@ -119,7 +120,8 @@ func TestExcuseForAnotherWriter(t *testing.T) {
 
 func TestWhoIsAnotherWriter(t *testing.T) {
 	expect(t, "SizeAgrees excused", `start; Describe`, []testCase{
-		{"the background under other credentials", `wait 1m; SetDesired as=agent: desired 4; believes 3  => excused | another writer`},
+		{"the background under other credentials", `
+			wait 1m; SetDesired as=agent: desired 4; believes 3  => excused | another writer`},
 		{"not the background under its own", `wait 1m; SetDesired: desired 4; believes 3  => too low`},
 		{"not Run under any", `wait 1m; SetDesired run as=agent: desired 4; believes 3  => too low`},
 		{"not a change to another group", `
@@ -154,13 +156,16 @@ func TestExcusesAfterFaults(t *testing.T) {
 		{"one that crashed", `grow 1; SetDesired: desired 4; Describe crash; believes 3  => excused`},
 		{"the first of two callers fails", `
 			grow 1; meanwhile do; SetDesired lost-reply: desired 4; fails; believes 3  => excused`},
-		{"neither of two callers fails", `grow 1; meanwhile do; SetDesired lost-reply: desired 4; believes 3  => too low`},
+		{"neither of two callers fails", `
+			grow 1; meanwhile do; SetDesired lost-reply: desired 4; believes 3  => too low`},
 		{"in the background, the last write got no answer", `
 			wait 1m; SetDesired lost-reply: desired 4; believes 3  => excused | after a write that failed`},
 		{"in Run too, whatever the step", `
 			able Run
-			revise; SetDesired run lost-reply: desired 4; after 1m; believes 3  => excused | after a write that failed`},
-		{"in the background, a retry got one", `wait 1m; SetDesired lost-reply: desired 4; SetDesired; believes 3  => too low`},
+			revise; SetDesired run lost-reply: desired 4; after 1m; believes 3
+				=> excused | after a write that failed`},
+		{"in the background, a retry got one", `
+			wait 1m; SetDesired lost-reply: desired 4; SetDesired; believes 3  => too low`},
 
 		{"a write that fails and then lands", `
 			grow 1; SetDesired late-write; fails; believes 3

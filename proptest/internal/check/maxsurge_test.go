@@ -9,7 +9,8 @@ func TestMaxSurge(t *testing.T) {
 		group 0/3/9 a b c`, []testCase{
 		{"desired rises on every pass, which is reported once", `
 			reconcile; SetDesired: desired 4
-			reconcile; SetDesired: desired 5  => surge | by Reconcile [SetDesiredCapacity] | to 5, which is 2 over its size of 3
+			reconcile; SetDesired: desired 5
+				=> surge | by Reconcile [SetDesiredCapacity] | to 5, which is 2 over its size of 3
 			reconcile; SetDesired: desired 6`},
 		{"a launch follows at once", `reconcile; SetDesired: desired 5, d Pending  => surge`},
 		{"another write takes it back", `

@@ -14,7 +14,8 @@ func TestMaxUnavailable(t *testing.T) {
 			reconcile; drain a; drain b  => unavailable | by Reconcile []: with b out of work, 2 of the group's 3
 			reconcile; drain c`},
 		{"it ends them", `
-			wait 1m; Terminate a: a Terminating; Terminate b: b Terminating  => unavailable | by the background [TerminateInstanceInAutoScalingGroup]`},
+			wait 1m; Terminate a: a Terminating; Terminate b: b Terminating
+				=> unavailable | by the background [TerminateInstanceInAutoScalingGroup]`},
 		{"through EC2", `reconcile; EC2Terminate a b: a terminated, b terminated  => unavailable`},
 		{"one that is set aside works until it is ended", `
 			reconcile; Detach a b: a Detaching, a Gone, b Detaching, b Gone; EC2Terminate a: a terminated

@@ -6,20 +6,23 @@ func TestNoCollateralByAnyRoute(t *testing.T) {
 	expect(t, "NoCollateral", `start; Describe in=all`, []testCase{
 		{"the instance that was named", `remove a; Terminate a: decrement 1, a Terminating, a terminated, a Gone`},
 		{"another, once", `
-			remove a; Terminate b: decrement 1, b Terminating  => ended | by Remove [TerminateInstanceInAutoScalingGroup] | ended b
+			remove a; Terminate b: decrement 1, b Terminating
+				=> ended | by Remove [TerminateInstanceInAutoScalingGroup] | ended b
 			wait 1m; later: b Terminating:Proceed, b terminated, b Gone`},
 		{"through EC2, once", `
 			remove a; EC2Terminate b: b terminated  => ended
 			wait 1m; later: b unhealthy, b Terminating`},
 		{"by stopping it", `remove a; EC2Stop b: b stopped  => ended`},
-		{"by detaching it first", `remove a; Detach b: decrement 1, b Detaching, b Gone; EC2Terminate b: b terminated  => ended`},
+		{"by detaching it first", `
+			remove a; Detach b: decrement 1, b Detaching, b Gone; EC2Terminate b: b terminated  => ended`},
 		{"by way of standby", `remove a; EnterStandby b: b Standby; Terminate b: b Terminating  => ended`},
 		{"by a mark of ill health", `
 			remove a; SetInstanceHealth b: b unhealthy
 			wait 1m; later: b Terminating  => ended | by Remove [SetInstanceHealth]`},
 		{"by sending it to the warm pool", `remove a; Terminate b: b Warmed:Running  => ended`},
 		{"by deleting the group", `remove a b; Delete: deleting, picks a b c  => scale-in | picked c`},
-		{"under other credentials, in the background", `wait 1m; Terminate b as=agent: b Terminating  => ended | by the background`},
+		{"under other credentials, in the background", `
+			wait 1m; Terminate b as=agent: b Terminating  => ended | by the background`},
 		{"detaching and standby lose nothing", `remove a; Detach b: b Detaching, b Gone; EnterStandby c: c Standby`},
 		{"what AWS or others end", `
 			interrupt a
@@ -63,7 +66,8 @@ func TestWhichInstancesAreBusy(t *testing.T) {
 		{"not one whose machine has gone", `
 			interrupt b
 			remove a; Terminate b: b Terminating`},
-		{"not one that the controller has launched outside", `remove a; EC2Run: x running; EC2Terminate x: x terminated`},
+		{"not one that the controller has launched outside", `
+			remove a; EC2Run: x running; EC2Terminate x: x terminated`},
 		{"not one that an earlier step named", `
 			remove b; Terminate b throttle; fails
 			remove a; Terminate b: b Terminating`},
@@ -92,7 +96,8 @@ func TestNoCollateralInAScaleIn(t *testing.T) {
 		{"AWS picks the one that was named", `remove a; SetDesired: desired 2, picks a`},
 		{"AWS picks another, later", `
 			remove a; SetDesired: desired 2
-			wait 1m; later: picks b  => scale-in | by Remove [SetDesiredCapacity] | picked b | lowered desired from 3 to 2`},
+			wait 1m; later: picks b
+				=> scale-in | by Remove [SetDesiredCapacity] | picked b | lowered desired from 3 to 2`},
 		{"AWS picks one that is pending", `
 			group 0/3/5 a b c:Pending
 			shrink 1; SetDesired: desired 2, picks c`},
@@ -109,7 +114,8 @@ func TestNoCollateralInAScaleIn(t *testing.T) {
 			other-shrink 2; others: picks a b  => scale-in | picked b`},
 		{"two lowerings of its own, of which the later is named", `
 			remove b; SetDesired: desired 2
-			remove c; Update DesiredCapacity=1: desired 1, picks a  => scale-in | [UpdateAutoScalingGroup] | from 2 to 1`},
+			remove c; Update DesiredCapacity=1: desired 1, picks a
+				=> scale-in | [UpdateAutoScalingGroup] | from 2 to 1`},
 		{"a lowering that it took back", `
 			remove c; SetDesired: desired 2; SetDesired: desired 3
 			other-shrink 1; others: picks a b`},
@@ -144,7 +150,8 @@ func TestNoCollateralWhereTheControllerChooses(t *testing.T) {
 		{"a request still is", `remove a; Terminate b: b Terminating  => ended`},
 		{"with Drains it is", `
 			able Drains
-			reconcile; drain a; Terminate a: a Terminating; Terminate b: b Terminating  => ended | by Reconcile | ended b`},
+			reconcile; drain a; Terminate a: a Terminating; Terminate b: b Terminating
+				=> ended | by Reconcile | ended b`},
 		{"a hook gives it time to drain", `
 			able Drains
 			reconcile; Terminate a: a Terminating, a Terminating:Wait
@@ -172,7 +179,8 @@ func TestNoCollateralAtAHook(t *testing.T) {
 		other-remove a; others: a Terminating:Wait`, []testCase{
 		{"drained, and then completed", `wait 1m; run starts; drain a; Complete a: hook a continued`},
 		{"completed first", `
-			wait 1m; run starts; Complete a: hook a continued; drain a  => hook | by Run [CompleteLifecycleAction] | let a go`},
+			wait 1m; run starts; Complete a: hook a continued; drain a
+				=> hook | by Run [CompleteLifecycleAction] | let a go`},
 		{"without Drains", `
 			able Drains=false
 			wait 1m; run starts; Complete a: hook a continued`},

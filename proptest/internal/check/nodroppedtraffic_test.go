@@ -4,7 +4,8 @@ import "testing"
 
 func TestNoDroppedTraffic(t *testing.T) {
 	expect(t, "NoDroppedTraffic", ``, []testCase{
-		{"ended through EC2", `remove a; EC2Terminate a serving: a terminated  => ended | by Remove [TerminateInstances] | ended a`},
+		{"ended through EC2", `
+			remove a; EC2Terminate a serving: a terminated  => ended | by Remove [TerminateInstances] | ended a`},
 		{"detached, and stopped while it drains", `
 			remove a; Detach a serving: a Detaching, a Gone; EC2Stop a serving: a stopped  => ended | [StopInstances]`},
 		{"it takes no traffic", `remove a; EC2Terminate a: a terminated`},

@@ -67,7 +67,8 @@ func TestNoOrphansOfInstances(t *testing.T) {
 		{"launched and never attached", `
 			grow 2; EC2Run: x pending, y pending
 			wait 1m; others: y running
-			end  => launched but never attached | x was => launched but never attached | by Grow [RunInstances]: y was`},
+			end
+				=> launched but never attached | x was => launched but never attached | by Grow [RunInstances]: y was`},
 		{"launched and attached", `
 			grow 1; EC2Run: x running; Attach x: increment 1, x InService
 			end`},
@@ -81,7 +82,8 @@ func TestNoOrphansOfSuspensions(t *testing.T) {
 	expect(t, "NoOrphans", `rules NoOrphans`, []testCase{
 		{"a fault keeps it from being resumed", `
 			reconcile; Suspend ScalingProcesses.member.1=AZRebalance; SetDesired throttle; fails
-			end; suspended Launch; suspended AZRebalance  => suspended | by Reconcile [SuspendProcesses]: the process AZRebalance was
+			end; suspended Launch; suspended AZRebalance
+				=> suspended | by Reconcile [SuspendProcesses]: the process AZRebalance was
 			faultless`},
 		{"it is suspended without the fault too", `
 			reconcile; Suspend; SetDesired throttle; fails
@@ -104,7 +106,8 @@ func TestNoOrphansOfSuspensions(t *testing.T) {
 			end; suspended Launch`},
 		{"a request leaves the group unable to work", `
 			remove a; Suspend AutoScalingGroupName=workers
-			end; suspended Launch; suspended AZRebalance; suspended Terminate  => suspended | Launch => suspended | Terminate`},
+			end; suspended Launch; suspended AZRebalance; suspended Terminate
+				=> suspended | Launch => suspended | Terminate`},
 		{"so does a pass that fails with no fault", `
 			reconcile; Suspend; fails
 			end; suspended Launch  => suspended`},
@@ -157,7 +160,8 @@ func TestNoOrphansAtHooks(t *testing.T) {
 		rules NoOrphans
 		other-remove a; others: a Terminating:Wait`, []testCase{
 		{"Run has had two minutes", `
-			wait 5m; run starts; Describe; after 2m; others: hook a timed-out  => ` + timeout + ` | a waited on the hook "terminate"`},
+			wait 5m; run starts; Describe; after 2m; others: hook a timed-out
+				=> ` + timeout + ` | a waited on the hook "terminate"`},
 		{"it has had less", `wait 5m; run starts; after 119s; others: hook a timed-out`},
 		{"it answers", `wait 5m; run starts; after 2m; Complete a: hook a continued`},
 		{"hooks are someone else's job", `
@@ -172,7 +176,8 @@ func TestNoOrphansAtHooks(t *testing.T) {
 		{"a call with no fault does not", `
 			wait 5m; run starts; after 4m; Describe; after 1m; others: hook a timed-out  => ` + timeout},
 		{"a race does", `wait 5m; run starts; after 4m; held 1s; after 1m; others: hook a timed-out`},
-		{"the harness is holding its calls", `wait 5m; run starts; after 2m; others: hook a timed-out; after 1m; held 2m`},
+		{"the harness is holding its calls", `
+			wait 5m; run starts; after 2m; others: hook a timed-out; after 1m; held 2m`},
 		{"it held them earlier, and does again later", `
 			wait 5m; run starts; held 0s; after 2m; others: hook a timed-out; after 1m; held 59s  => ` + timeout},
 		{"it has been restarted, and Run has not", `

@@ -11,9 +11,11 @@ func TestOncePerRemoval(t *testing.T) {
 			remove a; SetDesired: desired 2
 			remove b c; SetDesired: desired 0`},
 		{"a lowering and then a decrement", `
-			remove a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating  => again | by Remove [TerminateInstanceInAutoScalingGroup] | from 2 to 1 for a,`},
+			remove a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating
+				=> again | by Remove [TerminateInstanceInAutoScalingGroup] | from 2 to 1 for a,`},
 		{"a decrement and then a lowering", `
-			remove a; Terminate a: decrement 1, a Terminating; SetDesired: desired 1  => too much | from 2 to 1, which is 1 more than removing a`},
+			remove a; Terminate a: decrement 1, a Terminating; SetDesired: desired 1
+				=> too much | from 2 to 1, which is 1 more than removing a`},
 		{"a lowering by too much", `remove a; SetDesired: desired 0  => too much | which is 2 more`},
 		{"a request that is repeated", `
 			remove a; SetDesired: desired 2
@@ -34,7 +36,8 @@ func TestOncePerRemoval(t *testing.T) {
 			do; ExitStandby a: increment 1, a Pending, a InService
 			remove a; Terminate a: decrement 1, a Terminating`},
 		{"another change of one in service is no return", `
-			remove a; SetDesired: desired 2; Protect a: a protected; Terminate a: decrement 1, a Terminating  => again`},
+			remove a; SetDesired: desired 2; Protect a: a protected; Terminate a: decrement 1, a Terminating
+				=> again`},
 		{"a rise gives one in service its place again", `
 			remove a; SetDesired: desired 2
 			grow 1; SetDesired: desired 3
@@ -100,13 +103,15 @@ func TestOncePerRemoval(t *testing.T) {
 			reconcile; drain a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating`},
 		{"with Drains it is", `
 			able Reconcile Drains
-			reconcile; drain a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating  => again | by Reconcile`},
+			reconcile; drain a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating
+				=> again | by Reconcile`},
 		{"but may lower desired for reasons of its own", `
 			able Reconcile Drains
 			reconcile; SetDesired: desired 1`},
 		{"and so is Run", `
 			able Run Drains
-			wait 1m; run starts; drain a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating  => again | by Run`},
+			wait 1m; run starts; drain a; SetDesired: desired 2; Terminate a: decrement 1, a Terminating
+				=> again | by Run`},
 	})
 }
 
@@ -116,7 +121,8 @@ func TestWhichInstanceADecrementIsFor(t *testing.T) {
 		start; Describe
 		remove a; Terminate a: decrement 1, a Terminating`, []testCase{
 		{"not one that a scale-in takes", `remove a; Terminate a: decrement 1, picks b  => again | for a,`},
-		{"not one that the next call changes", `remove a b; Terminate a: decrement 1; Terminate b: b Terminating  => again`},
+		{"not one that the next call changes", `
+			remove a b; Terminate a: decrement 1; Terminate b: b Terminating  => again`},
 		{"not one that AWS changes", `remove a; Terminate a: decrement 1; others: b unhealthy  => again`},
 		{"not one that an earlier decrement was for", `
 			remove b; Detach b: decrement 1, b Detaching

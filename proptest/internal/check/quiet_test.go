@@ -11,6 +11,7 @@ func TestQuiet(t *testing.T) {
 			reconcile; SetDesired
 			end; Describe`},
 		{"each write that goes on", `
-			end; SetDesired; Protect a  => writes | [SetDesiredCapacity] | 2h after faults stopped => writes | [SetInstanceProtection]`},
+			end; SetDesired; Protect a
+				=> writes | [SetDesiredCapacity] | 2h after faults stopped => writes | [SetInstanceProtection]`},
 	})
 }

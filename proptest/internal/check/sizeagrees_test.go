@@ -8,7 +8,8 @@ func TestSizeAgrees(t *testing.T) {
 			grow 1; SetDesired: desired 4; believes 4
 			remove a; Terminate a: decrement 1, a Terminating; believes 3`},
 		{"a write that the cache misses", `
-			grow 1; Describe; SetDesired: desired 4; believes 3  => too low | by Grow [SetDesiredCapacity] | capacity is 3, but it is 4`},
+			grow 1; Describe; SetDesired: desired 4; believes 3
+				=> too low | by Grow [SetDesiredCapacity] | capacity is 3, but it is 4`},
 		{"a refused write that the cache takes in", `
 			grow 3; SetDesired refused; fails; believes 6  => too high`},
 		{"a range that holds the truth", `
@@ -45,7 +46,8 @@ func TestSizeAgrees(t *testing.T) {
 		{"each driven group has its own belief and excuses", `
 			driven batch 0/1/5 x
 			other-grow 1; believes 3; believes 1 in=batch
-			grow 1 in=batch; SetDesired: desired 2; believes 3 in=workers; believes 1  => too low | capacity of batch is 1`},
+			grow 1 in=batch; SetDesired: desired 2; believes 3 in=workers; believes 1
+				=> too low | capacity of batch is 1`},
 		{"with two groups the first is named too", `
 			driven batch 0/1/5 x
 			refresh; believes 2  => too low | capacity of workers is 2`},
