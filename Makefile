@@ -51,3 +51,4 @@ apidiff:
 
 install-check:
 	.ci/install-check
+	.ci/newcomer

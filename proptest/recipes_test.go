@@ -2,23 +2,26 @@ package proptest_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http/httptest"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/proptest"
 )
 
-// These are the recipes in docs/harness.md.
+// These are the recipes in docs/guide.md and docs/harness.md.
 
 func TestRecipeAutoscaler(t *testing.T) {
-	t.Parallel()
+	setFlag(t, "rapid.checks", "20")
 	spec := proptest.Spec{
 		New: func(_ context.Context, env proptest.Env) (proptest.Controller, error) {
 			nodes, err := newNodeGroup(env.Config, env.Group)
@@ -34,9 +37,9 @@ func TestRecipeAutoscaler(t *testing.T) {
 				Close:   nodes.Cleanup,
 			}, nil
 		},
-		Hazards: proptest.Hazards{LaunchFailures: true, Races: true},
-		Accept:  []proptest.Invariant{proptest.NoCollateral}, // the placeholder race, until it is fixed
 	}
+	spec.Hazards = proptest.Hazards{Throttling: true, LaunchFailures: true, Races: true}
+	spec.Known = "testdata/known"
 	spec.Seed = 1
 	proptest.Check(t, spec)
 
@@ -49,7 +52,7 @@ func TestRecipeAutoscaler(t *testing.T) {
 }
 
 func TestRecipeOperator(t *testing.T) {
-	t.Parallel()
+	setFlag(t, "rapid.checks", "20")
 	spec := proptest.Spec{
 		New: func(_ context.Context, env proptest.Env) (proptest.Controller, error) {
 			client := autoscaling.NewFromConfig(env.Config)
@@ -66,14 +69,14 @@ func TestRecipeOperator(t *testing.T) {
 			}, nil
 		},
 		Hazards:    proptest.AllHazards(),
-		Invariants: proptest.Invariants{HandsOff: []string{"DesiredCapacity"}, Quiet: true, Budget: 2},
+		Invariants: proptest.Invariants{HandsOff: []string{"DesiredCapacity"}, Quiet: true, Recovers: true},
 	}
 	spec.Seed = 1
 	proptest.Check(t, spec)
 }
 
 func TestRecipeRollingUpdate(t *testing.T) {
-	t.Parallel()
+	setFlag(t, "rapid.checks", "20")
 	var old map[string]bool // outlives a restart, as labels on nodes would
 	spec := proptest.Spec{
 		Setup: func(_ context.Context, env proptest.Env, group fake.Group) error {
@@ -99,25 +102,69 @@ func TestRecipeRollingUpdate(t *testing.T) {
 				},
 			}, nil
 		},
-		Hazards: proptest.Hazards{Throttling: true, LostReplies: true, LaunchFailures: true, Restarts: true},
-		Invariants: proptest.Invariants{
-			NoOrphans: true,
-			Always: map[proptest.Invariant]func(proptest.State) error{
-				"MaxUnavailable": func(s proptest.State) error {
-					if down := s.Group.Size().Desired - s.Group.Counts().InService; down > 1 {
-						return fmt.Errorf("%d instances are unavailable at once", down)
-					}
-					return nil
-				},
-			},
-		},
+		Hazards:    proptest.Hazards{Throttling: true, LostReplies: true, LaunchFailures: true, Restarts: true},
+		Invariants: proptest.Invariants{NoOrphans: true, MaxSurge: aws.Int(0), MaxUnavailable: aws.Int(1)},
 	}
 	spec.Seed, spec.Groups.Largest = 1, 4
 	proptest.Check(t, spec)
 }
 
+func TestRecipeOwnRule(t *testing.T) {
+	spec := plainSpec(true)
+	spec.Invariants.Always = map[proptest.Invariant]func(proptest.State) error{
+		"KeepsOne": func(s proptest.State) error {
+			if s.ByController && s.Group.Counts().Capacity == 0 {
+				return errors.New("the controller has removed the last instance")
+			}
+			return nil
+		},
+	}
+	verdicts{"0/1/1; other-remove 1": "", "0/1/1; remove 1": "KeepsOne"}.check(t, "own rule", spec)
+}
+
+func TestRecipeNodes(t *testing.T) {
+	var nodes sync.Map
+	spec := plainSpec(true)
+	spec.Setup = func(_ context.Context, env proptest.Env, group fake.Group) error {
+		err := env.Cloud.Seed(group)
+		mirror := func(fake.Event) {
+			nodes.Clear() // or create and delete Node objects in a fake clientset
+			for _, instance := range env.Cloud.Instances() {
+				if instance.Machine == capacity.MachineRunning {
+					nodes.Store(instance.PrivateDNSName, "aws:///"+instance.Zone+"/"+instance.ID)
+				}
+			}
+		}
+		mirror(fake.Event{})
+		env.Cloud.Follow(mirror)
+		return err
+	}
+	wantVerdict(t, play(t, spec, "0/2/9; grow 2; remove 1"), "")
+	names := 0
+	for name := range nodes.Range {
+		names++
+		require.Regexp(t, `^ip-10-.*\.ec2\.internal$`, name)
+	}
+	require.Equal(t, 3, names)
+}
+
+func TestRecipeSecondActor(t *testing.T) {
+	spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+		p := &plain{api: a, leaving: map[string]bool{}}
+		agent := api{autoscaling.NewFromConfig(env.Cloud.ConfigFor("agent")), env.Group}
+		remove := func(ctx context.Context, id string) error {
+			time.AfterFunc(30*time.Second, func() { _ = agent.terminate(ctx, id) }) // it finishes its job first
+			return nil
+		}
+		return proptest.Controller{Remove: remove, Refresh: p.refresh, Desired: func() capacity.Range { return capacity.Exactly(p.size) }}
+	})
+	result := play(t, spec, "0/2/2; refresh; remove 1; wait 1m")
+	wantVerdict(t, result, "")
+	require.Contains(t, result.String(), "after another writer's change")
+}
+
 func TestRecipeSockets(t *testing.T) {
-	t.Parallel()
+	setFlag(t, "rapid.checks", "20")
 	spec := proptest.Spec{
 		ManualClock: true,
 		Cloud:       fake.Options{Timing: &capacity.Timing{}}, // nothing takes time, so waiters return at once
@@ -138,13 +185,13 @@ func TestRecipeSockets(t *testing.T) {
 	proptest.Replay(t, spec, "asgkit trace v1\ngroup 0/1/2\ntarget 2/2/3\nreconcile\nwrite 1: lost-reply 3")
 }
 
-func reconcileBounds(ctx context.Context, client *autoscaling.Client, name string, least, most int) error {
+func reconcileBounds(ctx context.Context, client *autoscaling.Client, name string, lo, hi int) error {
 	group, err := api{client, name}.describe(ctx)
-	if err != nil || int(*group.MinSize) == least && int(*group.MaxSize) == most {
+	if err != nil || int(*group.MinSize) == lo && int(*group.MaxSize) == hi {
 		return err
 	}
 	_, err = client.UpdateAutoScalingGroup(ctx, &autoscaling.UpdateAutoScalingGroupInput{
-		AutoScalingGroupName: &name, MinSize: aws.Int32(int32(least)), MaxSize: aws.Int32(int32(most)),
+		AutoScalingGroupName: &name, MinSize: aws.Int32(int32(lo)), MaxSize: aws.Int32(int32(hi)),
 	})
 	return err
 }
