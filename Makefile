@@ -1,10 +1,11 @@
 # Tools run at pinned versions, and stay out of both go.mod files.
 LINT    := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+GREMLINS := github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: test race vet lint fuzz bench apidiff install-check
+.PHONY: test race vet lint fuzz mutate bench apidiff install-check
 
 # The tests of real clients are verbose, since that is how a test says that it was skipped.
 test:
@@ -33,6 +34,9 @@ fuzz:
 		done; \
 	done
 
+mutate:
+	GOFLAGS=-vet=off go run $(GREMLINS) unleash --workers 1 --timeout-coefficient 100 ./proptest/internal/check
+
 # One process for each line, so that no benchmark inherits another's heap.
 BENCH := go test -run '^$$' -timeout 30m
 bench:
@@ -41,6 +45,7 @@ bench:
 	$(BENCH) ./fake -bench 'SDKCall|Among500|IdleAdvance' -benchtime 2s
 	$(BENCH) ./capacity -bench Step -benchtime 3s
 	$(BENCH) ./fake -bench WholeLife -benchtime 3x
+	$(BENCH) ./fake -bench BehindATargetGroup -benchtime 3x
 	$(BENCH) ./fake -bench DesiredTwoBillion -benchtime 1x
 	$(BENCH) ./proptest -bench . -benchtime 5x
 	$(BENCH) ./fake/cmd/asgfake -bench MillionMixedCalls -benchtime 1x

@@ -64,7 +64,7 @@ func (e *evidence) allowedMove(r request) (lo, hi int) {
 	if r.Verb == trace.Remove {
 		var known bool
 		// A removal that is not held to an amount here is still held to a ceiling by OncePerRemoval.
-		if units, known = e.inServiceUnits(r.Step); !known || !whole || e.placeholders(r.Step) > 0 || units > tightest.Removable() {
+		if units, known = e.inServiceUnits(r.Step); !known || !whole || e.placeholders(r.Step) > 0 {
 			return -trace.MaxUnits, 0
 		}
 	}

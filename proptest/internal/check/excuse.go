@@ -76,11 +76,6 @@ func ownActors(h *history.History) map[string]bool {
 	return actors
 }
 
-func lowersDesired(event *history.Event) (capacity.Resized, bool) {
-	e, ok := event.Event.(capacity.Resized)
-	return e, ok && e.To.Desired < e.From.Desired
-}
-
 // beginsToTerminate reports whether a change is the start of an instance's termination.
 func beginsToTerminate(e capacity.InstanceChanged) bool {
 	return e.Instance.State.IsTerminating() && !e.From.IsTerminating()

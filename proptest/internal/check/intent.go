@@ -78,8 +78,3 @@ func (e *evidence) placeholders(s *history.Step) (n int) {
 	}
 	return n
 }
-
-// removesOnlyInstances reports whether a step, which may be nil, is a removal with no placeholder in it.
-func (e *evidence) removesOnlyInstances(s *history.Step) bool {
-	return s != nil && s.Verb == trace.Remove && e.placeholders(s) == 0
-}

@@ -12,12 +12,12 @@ func maxDrained(e *evidence) []history.Finding {
 	if e.rules.MaxDrained == nil {
 		return nil
 	}
-	for at, drain := range facts[history.Drain](e.History) {
+	for at := range facts[history.Drain](e.History) {
 		drained := slices.DeleteFunc(slices.Clone(e.order), func(id string) bool {
 			instance := e.InstanceAt(id, at)
 			return !e.drained(id, at) || instance.Machine != capacity.MachineRunning || instance.State.IsTerminating()
 		})
-		if !drain.Undo && len(drained) > *e.rules.MaxDrained {
+		if len(drained) > *e.rules.MaxDrained {
 			f := finding(at, "drained", "%s drained at once (%s), and MaxDrained is %d",
 				history.Plural(len(drained), "instance"), history.InWords(drained), *e.rules.MaxDrained)
 			f.Step = e.Entries[at].During

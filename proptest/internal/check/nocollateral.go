@@ -72,7 +72,7 @@ func (c *collateral) judgeEvent(at int, event *history.Event) *history.Finding {
 func (c *collateral) judgeChange(at int, id string, call *history.Call, cause *capacity.Cause) *history.Finding {
 	before, after := c.InstanceAt(id, at-1), c.InstanceAt(id, at)
 	leaves := after.State.IsTerminating() || after.State.IsWarm() || after.Machine != capacity.MachineRunning
-	if !leaves || before.Machine != capacity.MachineRunning || before.State.IsTerminating() || c.meant(id, c.lastChance(id, at)) {
+	if !leaves || before.State.IsTerminating() || c.meant(id, c.lastChance(id, at)) {
 		return nil
 	}
 	if cause != nil && cause.Reason == capacity.ReasonScaleIn {
@@ -90,7 +90,7 @@ func (c *collateral) judgeChange(at int, id string, call *history.Call, cause *c
 		return nil
 	}
 	// A member's id may be a name of the controller's own for a real instance.
-	if s := call.Owner; s != nil && s.Verb == trace.Remove && !c.Able.Drains && c.standIns[s] < c.placeholders(s) {
+	if s := call.Owner; s != nil && !c.Able.Drains && c.standIns[s] < c.placeholders(s) {
 		c.standIns[s]++
 		return nil
 	}

@@ -13,14 +13,14 @@ import (
 func oncePerRemoval(e *evidence) []history.Finding {
 	r := removals{evidence: e, counted: map[string]int{}}
 	for at, event := range facts[*history.Event](e.History) {
-		resize, lowers := lowersDesired(event)
+		resize, _ := event.Event.(capacity.Resized)
 		switch change, _ := event.Event.(capacity.InstanceChanged); {
 		case change.Instance.State == capacity.InService && change.From != capacity.InService:
 			delete(r.counted, change.Instance.ID) // it has come back from standby, or been attached again
 		case resize.To.Desired > resize.From.Desired:
 			// One that is still in service has its place again.
 			maps.DeleteFunc(r.counted, func(id string, _ int) bool { return e.InstanceAt(id, at).State.IsCapacity() })
-		case !lowers || resize.Reason == capacity.ReasonDelete:
+		case resize.To.Desired == resize.From.Desired || resize.Reason == capacity.ReasonDelete:
 		case resize.Reason == capacity.ReasonRequest:
 			r.judgeDecrement(at, event, resize)
 		case event.By != nil && e.intentKnown(event.By):
@@ -86,7 +86,7 @@ func (r *removals) judgeLowering(at int, event *history.Event, resize capacity.R
 	if s != nil && (s.Verb == trace.Shrink || r.placeholders(s) > 0) {
 		return // it is the share of capacity that has no instance
 	}
-	accountable := r.removesOnlyInstances(s) && r.forLowering[event] == "" && !call.Met(trace.LateWrite)
+	accountable := s != nil && s.Verb == trace.Remove && r.forLowering[event] == "" && !call.Met(trace.LateWrite)
 
 	// It is put down to the instances that its step was about, and then to any that are owed.
 	var ofStep, owed []string

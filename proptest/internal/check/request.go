@@ -84,7 +84,7 @@ func (e *evidence) isValid(r request) bool {
 	}
 	read, hasRead := e.LastRead(r.GroupName, r.To)
 	shown := func(since int) bool { return !hasRead || since < read || !e.Able.Refresh && !e.Able.Members }
-	if previous := e.stepBefore(r.Step); previous != nil && e.forBelief[stepAndGroup{previous, r.GroupName}] != "" && hasRead && read < r.From {
+	if previous := e.Steps[slices.Index(e.Steps, r.Step)-1]; e.forBelief[stepAndGroup{previous, r.GroupName}] != "" && hasRead && read < r.From {
 		return false
 	}
 	missing := func(units int) bool {
@@ -116,13 +116,6 @@ func (e *evidence) keptWaiting(s *history.Step) bool {
 	return (e.Trace.Layout.SlowBoots || e.Trace.Layout.SlowTerminations) && s.Ended.After(s.Began)
 }
 
-func (e *evidence) stepBefore(s *history.Step) *history.Step {
-	if i := slices.Index(e.Steps, s); i > 0 {
-		return e.Steps[i-1]
-	}
-	return nil
-}
-
 // undone returns what a request has not brought about by the end of the history, or "". The work may be left to the
 // background, or to a later Reconcile.
 func (e *evidence) undone(r request) string {
@@ -151,7 +144,7 @@ func (e *evidence) undone(r request) string {
 	switch {
 	case r.Verb == trace.Grow && !raised:
 		return "raised nothing"
-	case r.Verb == trace.Shrink && !lowered, r.Verb == trace.Remove && e.placeholders(r.Step) > 0 && !lowered && !ended:
+	case r.Verb == trace.Shrink && !lowered, e.placeholders(r.Step) > 0 && !lowered && !ended:
 		return "lowered nothing"
 	}
 	for _, id := range r.Targets {

@@ -10,7 +10,7 @@ import (
 // size at the start, as targets, requests and other writers have moved it. A rolling update is measured from there.
 func (e *evidence) intendedSize(until int) capacity.Range {
 	size := capacity.Exactly(e.GroupAt(e.Group(), history.BeforeStart).Size.Desired)
-	if e.Able.Reconcile && !e.GroupAt(e.Group(), history.BeforeStart).Exists {
+	if !e.GroupAt(e.Group(), history.BeforeStart).Exists {
 		size.Hi = e.Trace.Layout.Size.Desired
 	}
 	for _, entry := range e.Entries[:until+1] {
@@ -32,6 +32,5 @@ func (e *evidence) intendedSize(until int) capacity.Range {
 
 // isSetAside reports whether the controller has taken an instance out of desired capacity and left it running.
 func (e *evidence) isSetAside(i history.Instance) bool {
-	return !i.State.IsCapacity() && !i.State.IsTerminating() && !i.State.IsWarm() && i.Machine == capacity.MachineRunning &&
-		e.wasServing(i.ID, i.Since)
+	return !i.State.IsCapacity() && !i.State.IsTerminating() && !i.State.IsWarm() && e.wasServing(i.ID, i.Since)
 }

@@ -118,7 +118,10 @@ func simplerLayouts(t Trace) []Trace {
 		}
 	}
 	for i := range t.Layout.flags() {
-		edit(func(l *Layout) { *l.flags()[i].value = false })
+		edit(func(l *Layout) {
+			*l.flags()[i].value = false
+			l.Queue = t.Layout.Queue // a controller that is given one cannot do without
+		})
 	}
 	for i, number := range t.Layout.numbers() {
 		for _, n := range below(*number.value, 0) {
