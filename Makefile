@@ -5,12 +5,18 @@ APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: test race vet lint fuzz mutate bench apidiff install-check
+.PHONY: test test-root test-examples test-clients race vet lint fuzz mutate bench apidiff install-check
 
-# The tests of real clients are verbose, since that is how a test says that it was skipped.
-test:
+test: test-clients test-root test-examples
+
+test-root:
 	go test ./...
+
+test-examples:
 	cd examples && go test $$(go list ./... | grep -v /clients$$)
+
+# These are verbose, since that is how a test says that it was skipped.
+test-clients:
 	@cd examples && { out=$$(go test -v ./clients) || { echo "$$out"; exit 1; }; echo "$$out" | grep -E '^(---|ok)|skipped'; }
 
 race:

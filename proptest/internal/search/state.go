@@ -72,7 +72,9 @@ func targetKinds(h *history.History, s *history.Step) (kinds []string) {
 		if kind == "leaving" && kindOf(h.InstanceAt(id, read).State) != kind {
 			kind += " since the last read"
 		}
-		kinds = append(kinds, kind)
+		if kind != string(capacity.InService) { // the plain case, which a bug that needs nothing special has
+			kinds = append(kinds, kind)
+		}
 	}
 	slices.Sort(kinds)
 	return slices.Compact(kinds)
