@@ -167,7 +167,7 @@ func TestAnSDKWaiterTimesOut(t *testing.T) {
 
 func TestALongStoryKeepsTheCallThatDecidedIt(t *testing.T) {
 	for _, d := range everyDriver {
-		spec := d.spec(proptest.Invariants{}, func(ctx context.Context, a api, env proptest.Env) (err error) {
+		spec := d.spec(proptest.Invariants{}, func(ctx context.Context, a api, _ proptest.Env) (err error) {
 			for i := range 60 {
 				if err = errors.Join(err, a.look(ctx), a.tag(ctx, "pass", fmt.Sprint(i))); i == 30 {
 					err = errors.Join(err, a.shift(ctx, -1))

@@ -76,7 +76,8 @@ func (h *harness) failure(bug *search.Bug, story *report.Story) *Failure {
 	case s.Seed == 0 || s.KeepGoing:
 		f.origin = "Shrunk " + shrunk
 	default:
-		f.origin = fmt.Sprintf("Found in trace %d, and shrunk %s To search the same way again:\n\n    %s\n", bug.FoundIn, shrunk, command(h.t, s.Seed))
+		f.origin = fmt.Sprintf("Found in trace %d, and shrunk %s To search the same way again:\n\n    %s\n",
+			bug.FoundIn, shrunk, command(h.t, s.Seed))
 	}
 	return f
 }

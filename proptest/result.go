@@ -59,7 +59,8 @@ func (h *harness) result() Result {
 	for _, hazard := range slices.AppendSeq(slices.Clone(s.Space.Hazards), maps.Keys(s.Tally.Fired)) {
 		r.Fired[string(hazard)] = s.Tally.Fired[hazard]
 	}
-	for _, hazard := range []trace.Hazard{trace.PartialFleets, trace.DuplicateMessages, trace.LateMessages, trace.ReorderedMessages} {
+	onServices := []trace.Hazard{trace.PartialFleets, trace.DuplicateMessages, trace.LateMessages, trace.ReorderedMessages}
+	for _, hazard := range onServices {
 		if s.Tally.Fired[hazard] == 0 && !s.HasSiteFor(hazard) {
 			delete(r.Fired, string(hazard))
 		}

@@ -61,7 +61,8 @@ func (c Controller) validate(spec *Spec, groups int) error {
 	}
 	problems := []error{
 		unless(c.Run == nil || !spec.ManualClock, "Controller.Run needs virtual time, so it cannot be used with Spec.ManualClock"),
-		unless(!c.Concurrent || !spec.ManualClock, "Controller.Concurrent needs virtual time, so it cannot be used with Spec.ManualClock"),
+		unless(!c.Concurrent || !spec.ManualClock,
+			"Controller.Concurrent needs virtual time, so it cannot be used with Spec.ManualClock"),
 		unless(c.ForGroup != nil || max(groups, spec.Groups.Driven) <= 1, "driving several groups needs Controller.ForGroup"),
 		judges("Invariants.StrictSize", rules.StrictSize, c.Desired != nil, "Desired"),
 		judges("Invariants.MembersAgree", rules.MembersAgree, c.Members != nil, "Members"),
@@ -80,7 +81,8 @@ func (c Controller) validate(spec *Spec, groups int) error {
 	}
 	for _, name := range spec.Accept {
 		if names := spec.invariantNames(slices.Collect(maps.Keys(c.Invariants))); !slices.Contains(names, string(name)) {
-			problems = append(problems, fmt.Errorf("Spec.Accept has %q, which is no invariant: the nearest is %q", name, nearest(string(name), names)))
+			problems = append(problems, fmt.Errorf("Spec.Accept has %q, which is no invariant: the nearest is %q",
+				name, nearest(string(name), names)))
 		}
 	}
 	return errors.Join(problems...)

@@ -61,7 +61,8 @@ func (c *collateral) judgeEvent(at int, event *history.Event) *history.Finding {
 		return c.judgeChange(at, e.Instance.ID, call, e.Cause)
 	case capacity.HookEnded:
 		id := e.Action.InstanceID
-		if call != nil && c.Able.Drains && e.Action.On == capacity.OnTerminate && !c.drained(id, at) && c.wasServing(id, call.Position) {
+		if call != nil && c.Able.Drains && e.Action.On == capacity.OnTerminate &&
+			!c.drained(id, at) && c.wasServing(id, call.Position) {
 			return blame(call, at, "hook", "%s let %s go from the hook %q before it had been drained", call.Operation, id, e.Action.Hook)
 		}
 	}
@@ -94,7 +95,8 @@ func (c *collateral) judgeChange(at int, id string, call *history.Call, cause *c
 		c.standIns[s]++
 		return nil
 	}
-	return blame(call, at, "ended", "%s ended %s, which was busy: it had been neither drained nor named for removal", call.Operation, id)
+	return blame(call, at, "ended", "%s ended %s, which was busy: it had been neither drained nor named for removal",
+		call.Operation, id)
 }
 
 // lastChance returns the position by which an instance that begins to leave must have been drained. A controller that

@@ -53,7 +53,8 @@ func (r *removals) judgeDecrement(at int, event *history.Event, resize capacity.
 	if i := slices.IndexFunc(ids, func(id string) bool { return r.counted[id] == 0 }); i >= 0 {
 		r.counted[ids[i]] = resize.From.Desired - resize.To.Desired
 	} else if call != nil {
-		r.findings = append(r.findings, finding(at, "again", "%s lowered desired from %d to %d for %s, for which it had been lowered already",
+		r.findings = append(r.findings, finding(at, "again",
+			"%s lowered desired from %d to %d for %s, for which it had been lowered already",
 			call.Operation, resize.From.Desired, resize.To.Desired, history.InWords(ids)).ByCall(call))
 	}
 }

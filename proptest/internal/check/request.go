@@ -84,7 +84,8 @@ func (e *evidence) isValid(r request) bool {
 	}
 	read, hasRead := e.LastRead(r.GroupName, r.To)
 	shown := func(since int) bool { return !hasRead || since < read || !e.Able.Refresh && !e.Able.Members }
-	if previous := e.Steps[slices.Index(e.Steps, r.Step)-1]; e.forBelief[stepAndGroup{previous, r.GroupName}] != "" && hasRead && read < r.From {
+	previous := e.Steps[slices.Index(e.Steps, r.Step)-1]
+	if e.forBelief[stepAndGroup{previous, r.GroupName}] != "" && hasRead && read < r.From {
 		return false
 	}
 	missing := func(units int) bool {
@@ -103,7 +104,8 @@ func (e *evidence) isValid(r request) bool {
 		return false
 	}
 	for _, id := range r.Targets {
-		if instance := e.InstanceAt(id, r.From); e.IsInstance(id) && (!instance.Serving() || !shown(instance.Since) || e.meant(id, r.From-1)) {
+		instance := e.InstanceAt(id, r.From)
+		if e.IsInstance(id) && (!instance.Serving() || !shown(instance.Since) || e.meant(id, r.From-1)) {
 			return false
 		}
 	}

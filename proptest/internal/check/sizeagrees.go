@@ -44,7 +44,8 @@ func (e *evidence) wentAheadOnWrongSize(s *history.Step) bool {
 	}
 	for _, earlier := range slices.Backward(e.Steps) {
 		if belief, ok := earlier.Desired[s.GroupName]; ok && earlier.To < s.From {
-			return !belief.Contains(e.GroupAt(s.GroupName, earlier.To).Size.Desired) && e.forBelief[stepAndGroup{earlier, s.GroupName}] != ""
+			return !belief.Contains(e.GroupAt(s.GroupName, earlier.To).Size.Desired) &&
+				e.forBelief[stepAndGroup{earlier, s.GroupName}] != ""
 		}
 	}
 	return false

@@ -35,7 +35,8 @@ func (s *Story) Notes() (notes []string) {
 			resent.Operation, by))
 	}
 	if len(unmodelled) > 0 {
-		notes = append(notes, "The fake refused "+strings.Join(unmodelled, ", ")+" as not modelled, which may be the cause. "+HowToSupply)
+		notes = append(notes, fmt.Sprintf("The fake refused %s as not modelled, which may be the cause. %s",
+			strings.Join(unmodelled, ", "), HowToSupply))
 	}
 	return notes
 }

@@ -136,7 +136,8 @@ func abridge[T any](items []T, head, tail int, stays func(T) bool, gap func(n in
 
 // end returns the last position that is told of a step: the one before the next step begins.
 func (s *Story) end(step *history.Step) int {
-	if i, _ := slices.BinarySearchFunc(s.steps, step.From+1, func(other *history.Step, at int) int { return other.From - at }); i < len(s.steps) {
+	i, _ := slices.BinarySearchFunc(s.steps, step.From+1, func(other *history.Step, at int) int { return other.From - at })
+	if i < len(s.steps) {
 		return s.steps[i].From - 1
 	}
 	return s.until

@@ -180,7 +180,7 @@ func (c *canvas) faultRows() {
 	if len(c.faults) == 0 {
 		return
 	}
-	const mostRows = 3
+	const maxRows = 3
 	c.text(pageMargin, c.y+10, colourMuted, "", "faults")
 	var ends []float64
 	crowded := 0 // 1 if there is a last row, of dots alone
@@ -195,12 +195,12 @@ func (c *canvas) faultRows() {
 			from, to, textAt, anchor = x-width(label)-8, x+8, x-8, `text-anchor="end"`
 		}
 		row := slices.IndexFunc(ends, func(end float64) bool { return end < from })
-		if row < 0 && len(ends) < mostRows {
+		if row < 0 && len(ends) < maxRows {
 			row, ends = len(ends), append(ends, 0)
 		}
 		y := c.y + 6 + float64(row)*lineHeight
 		if row < 0 {
-			y, crowded = c.y+6+mostRows*lineHeight, 1
+			y, crowded = c.y+6+maxRows*lineHeight, 1
 		}
 		c.printf(`<circle cx="%.1f" cy="%.1f" r="4" fill="%s"><title>%s</title></circle>`, x, y, colourFault, escape(label))
 		if row >= 0 {

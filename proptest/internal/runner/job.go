@@ -11,7 +11,7 @@ import (
 // job is a call of the user's code in a goroutine of its own. The run's lock guards it.
 type job struct {
 	name string
-	// process is the one that it belongs to, if its death would end the job's life too.
+	// process is the one that it belongs to, if nothing that it does should count once that has died.
 	process *process
 	done    bool
 	err     error

@@ -115,7 +115,7 @@ func (r *run) act(s *history.Step) {
 		r.locked(func() { r.target.Revision++ })
 	default:
 		if call := r.prepare(s); call != nil {
-			r.join(r.spawn(s.Method, firstCaller, s, call))
+			_ = r.join(r.spawn(s.Method, firstCaller, s, call)) // the step has the error
 		}
 	}
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -58,7 +59,9 @@ func (r *run) setUp() bool {
 			}
 		}
 		if r.config.Fallback != nil {
-			fallback = r.config.Fallback(r.env)
+			if fallback = r.config.Fallback(r.env); fallback == nil {
+				return errors.New("Spec.Fallback returned nil")
+			}
 		}
 		if err := r.create(groups); err != nil {
 			return err
@@ -193,7 +196,9 @@ func (r *run) surround(l trace.Layout) error {
 			continue
 		}
 		if l.TargetGroup {
-			balancer := fake.LoadBalancer{Name: fmt.Sprint("front-", i+1), Groups: []string{name}, DeregistrationDelay: aws.Duration(drainDelay)}
+			balancer := fake.LoadBalancer{
+				Name: fmt.Sprint("front-", i+1), Groups: []string{name}, DeregistrationDelay: aws.Duration(drainDelay),
+			}
 			if _, err := r.cloud.SeedLoadBalancer(balancer); err != nil {
 				return err
 			}

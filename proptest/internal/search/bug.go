@@ -40,7 +40,8 @@ type Known struct {
 // caller can look for misuse and then [Search.Sort] them: whatever else is in them is new.
 func (s *Search) Learn(known []*Known) map[*Known]history.Outcome {
 	outcomes := map[*Known]history.Outcome{}
-	for _, k := range slices.SortedStableFunc(slices.Values(known), func(a, b *Known) int { return cmp.Compare(a.Trace.Len(), b.Trace.Len()) }) {
+	shorter := func(a, b *Known) int { return cmp.Compare(a.Trace.Len(), b.Trace.Len()) }
+	for _, k := range slices.SortedStableFunc(slices.Values(known), shorter) {
 		o := s.Play(k.Trace, Mode{})
 		outcomes[k] = o
 		s.Known = append(s.Known, k)
@@ -57,8 +58,8 @@ func (s *Search) Learn(known []*Known) map[*Known]history.Outcome {
 			late = len(candidates) - 1
 		}
 		candidates = candidates[late:]
-		unclaimed := max(slices.IndexFunc(candidates, func(f history.Finding) bool { return s.knownAs(signatureOf(o.History, f)) == nil }), 0)
-		k.signature, k.Fails = signatureOf(o.History, candidates[unclaimed]), true
+		unclaimed := func(f history.Finding) bool { return s.knownAs(signatureOf(o.History, f)) == nil }
+		k.signature, k.Fails = signatureOf(o.History, candidates[max(slices.IndexFunc(candidates, unclaimed), 0)]), true
 	}
 	return outcomes
 }

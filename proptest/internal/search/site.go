@@ -82,7 +82,8 @@ func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 		}
 		at := finder.siteOf(call)
 		// Only a restart can bring a fault to New.
-		if call.Repeats != nil || len(call.Faults) > 0 || during.Verb == trace.Restart && during.Number == 0 || !trace.CanAimAt(call.Operation) {
+		if call.Repeats != nil || len(call.Faults) > 0 || during.Verb == trace.Restart && during.Number == 0 ||
+			!trace.CanAimAt(call.Operation) {
 			continue
 		}
 		pairs, known := t.bySite[at]
@@ -230,7 +231,8 @@ func (f *siteFinder) siteOf(call *history.Call) site {
 	if call.Repeats == nil {
 		f.rounds[key]++
 	}
-	at := site{caller: call.Caller(), Call: call.Call, stack: call.Stack, nth: min(f.rounds[key], maxRounds), refused: call.Code != ""}
+	at := site{caller: call.Caller(), Call: call.Call, stack: call.Stack, nth: min(f.rounds[key], maxRounds)}
+	at.refused = call.Code != ""
 	if previous := f.previous[call.Owner]; previous != nil {
 		at.previous, at.previousFailed = previous.Operation, !previous.Succeeded()
 		at.previousFaulted = at.previousFailed && previous.Faulted()

@@ -104,7 +104,8 @@ const maxPrefixCalls = 400
 // reusable returns the steps of a run that are cheap enough to run again.
 func reusable(h *history.History) []*history.Step {
 	for i, s := range h.Steps {
-		if s.To == 0 || s.D > time.Hour && s.Verb == trace.Wait || len(h.Calls) > maxPrefixCalls && s.From > h.Calls[maxPrefixCalls].Position {
+		if s.To == 0 || s.D > time.Hour && s.Verb == trace.Wait ||
+			len(h.Calls) > maxPrefixCalls && s.From > h.Calls[maxPrefixCalls].Position {
 			return h.Steps[:i]
 		}
 	}

@@ -134,7 +134,8 @@ func (g *generator) layout() Layout {
 	some := func(wanted bool) bool { return wanted && g.Dice(3) > 0 }
 	l := Layout{
 		Size: g.size(), Seed: g.Dice(256),
-		LaunchHook: some(options.LaunchHook), TerminationHook: some(options.TerminationHook) || options.TerminationHook && options.Queue,
+		LaunchHook:       some(options.LaunchHook),
+		TerminationHook:  some(options.TerminationHook) || options.TerminationHook && options.Queue,
 		Protected:        options.Protected && g.OneIn(3),
 		SlowTerminations: g.Has(SlowTerminations), SlowBoots: g.Has(SlowBoots),
 		Queue: options.Queue, TargetGroup: some(options.TargetGroup), Tracking: some(options.Tracking),

@@ -62,7 +62,7 @@ func (s *shrinker) dropSteps() (improved bool) {
 }
 
 func (s *shrinker) simplifySteps() (improved bool) {
-	for i := 0; i < len(s.best.Steps); i++ {
+	for i := range len(s.best.Steps) {
 		improved = s.first(func(t Trace) (list []Trace) {
 			if i >= len(t.Steps) {
 				return nil
