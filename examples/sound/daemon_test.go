@@ -16,9 +16,11 @@ import (
 
 // hookDaemon answers the lifecycle hooks that notify its queue, and drains an instance before it lets it go.
 func hookDaemon() proptest.Spec {
+	hazards := proptest.AllHazards()
+	hazards.StaleReads, hazards.ShortPages, hazards.ReorderedListings = false, false, false // it lists nothing
 	return proptest.Spec{
 		Groups:     proptest.Groups{Largest: 3, Zones: 2, Queue: true, LaunchHooks: true, TerminationHooks: true},
-		Hazards:    proptest.AllHazards(),
+		Hazards:    hazards,
 		Invariants: proptest.Invariants{NoOrphans: true, Quiet: true},
 		New: func(_ context.Context, env proptest.Env) (proptest.Controller, error) {
 			d := daemon{groupOf(env), sqs.NewFromConfig(env.Config), env.Queue, env.Drain}

@@ -91,7 +91,10 @@ func surgeRollout() proptest.Spec {
 			return proptest.Controller{
 				Drains: true,
 				Run: func(ctx context.Context) error {
-					return poll(ctx, time.Minute, func() (bool, error) { return g.roll(ctx, env.Drain) })
+					return poll(ctx, time.Minute, func() (bool, error) {
+						done, err := g.roll(ctx, env.Drain)
+						return done && err == nil, nil // an instance may go between a read and a write, so try again
+					})
 				},
 				Goal: func(s proptest.State) error {
 					if size := s.Group.Size(); size != s.Start.Size() {
