@@ -85,12 +85,15 @@ func TestSeveralGroupsAreDriven(t *testing.T) {
 			}
 		})
 	}
-	verdicts{"0/2/9 driven=2; remove 1 in 2": proptest.NoCollateral}.check(t, "lowers the first instead",
-		judgedBy(proptest.Invariants{}, secondGroup(func(c *proptest.Controller, first, _ api) {
-			c.Remove = func(ctx context.Context, _ string) error {
-				return errors.Join(first.shift(ctx, -1), pauseFor(ctx, time.Minute))
-			}
-		})))
+	lowersFirst := secondGroup(func(c *proptest.Controller, first, _ api) {
+		c.Remove = func(ctx context.Context, _ string) error {
+			return errors.Join(first.shift(ctx, -1), pauseFor(ctx, time.Minute))
+		}
+	})
+	verdicts{"0/2/9 driven=2; remove 1 in 2": proptest.OncePerRemoval}.check(t, "lowers the first", lowersFirst)
+	lowersFirst.Accept = []proptest.Invariant{proptest.OncePerRemoval}
+	verdicts{"0/2/9 driven=2; remove 1 in 2": proptest.NoCollateral}.check(t, "costs the first", lowersFirst)
+
 	// Another writer's change to one group excuses nothing in the other.
 	verdicts{"0/2/9 driven=2; other-grow 1; grow 1 in 2": proptest.SizeAgrees}.check(t, "forgets to count",
 		secondGroup(func(c *proptest.Controller, _, second api) { c.Grow = second.shift }))

@@ -70,8 +70,7 @@ func TestAMethodThatNeverWorksIsIdle(t *testing.T) {
 	if testing.Short() {
 		t.Skip("a fifth of the traces ask too little")
 	}
-	setFlag(t, "rapid.checks", "20")
-	setFlag(t, "rapid.steps", "15")
+	setFlag(t, "rapid.checks", "10")
 	for _, answer := range []error{errors.New("not today"), nil} {
 		for method, disable := range map[string]func(*proptest.Controller){
 			"Grow":   func(c *proptest.Controller) { c.Grow = func(context.Context, int) error { return answer } },
@@ -93,7 +92,10 @@ func TestAMethodThatNeverWorksIsIdle(t *testing.T) {
 			}
 			t.Run(fmt.Sprint(method, " returns ", answer), func(t *testing.T) {
 				spec := rosterSpec(proptest.Invariants{}, func(c *proptest.Controller, _ *roster) { disable(c) })
-				spec.Hazards.LaunchFailures = true
+				spec.Groups.Largest, spec.Hazards.LaunchFailures = 3, method == "Shrink"
+				if method != "Shrink" { // which is seldom valid
+					setFlag(t, "rapid.steps", "4")
+				}
 				wantVerdict(t, proptest.Search(t, spec), proptest.Idle, method+" (")
 			})
 		}

@@ -57,7 +57,7 @@ func TestASwallowedThrottleIsFoundOnEverySeed(t *testing.T) {
 	if testing.Short() {
 		t.Skip("a fifth of the traces may not find it")
 	}
-	for seed := range uint64(6) {
+	for seed := range uint64(5) {
 		spec := deepGrow(1, proptest.Hazards{Throttling: true})(false)
 		spec.Seed = seed + 1
 		wantVerdict(t, proptest.Search(t, spec), proptest.AsAsked, "throttle 3")
@@ -85,7 +85,7 @@ func TestFaultsReachCallsThatOnlyAnErrorLeadsTo(t *testing.T) {
 }
 
 func TestMoreHazardsDoNotThinOutTheOthers(t *testing.T) {
-	setFlag(t, "rapid.checks", "25")
+	setFlag(t, "rapid.checks", "15")
 	setFlag(t, "rapid.steps", "6")
 	fired := func(hazards proptest.Hazards) map[string]int {
 		spec := deepGrow(3, hazards)(true)

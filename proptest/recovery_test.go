@@ -197,5 +197,5 @@ func (a api) configure(ctx context.Context, name string) error {
 }
 
 func TestTheSearchFindsARefreshThatIsLost(t *testing.T) {
-	wantFound(t, machinePool, proptest.Recovers, "StartInstanceRefresh", "old launch template version")
+	wantFound(t, machinePool, proptest.Recovers, "StartInstanceRefresh", "is out of date")
 }
