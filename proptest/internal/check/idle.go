@@ -32,13 +32,16 @@ func Idle(t history.Tally, able trace.Abilities, group string) string {
 			idle = append(idle, fmt.Sprintf("%s (%d times)", method, t.Asked[method]))
 		}
 	}
-	switch {
+	noWrite := fmt.Sprintf("none of %s to grow or remove led to a write that took effect on a group named %s",
+		history.Plural(t.Requests, "request"), group)
+	switch wroteNothing := t.Requests > 0 && t.Applied == 0; {
+	case len(idle) > 0 && wroteNothing:
+		return fmt.Sprintf("%s was asked for something valid, and never once did it: %s", history.InWords(idle), noWrite)
 	case len(idle) > 0:
 		return fmt.Sprintf("%s was asked for something valid, with no fault in the way, and never once did it for the group named %s",
 			history.InWords(idle), group)
-	case t.Requests > 0 && t.Applied == 0:
-		return fmt.Sprintf("none of %s to grow or remove led to a write that took effect on a group named %s. "+
-			"If the group rightly left no room, shape it with Groups.Constrain", history.Plural(t.Requests, "request"), group)
+	case wroteNothing:
+		return noWrite + ". If the group rightly left no room, shape it with Groups.Constrain"
 	}
 	return ""
 }

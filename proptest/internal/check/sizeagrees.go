@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
@@ -17,7 +16,7 @@ func sizeAgrees(e *evidence) (findings []history.Finding) {
 				continue
 			}
 			truth := e.GroupAt(group, s.To)
-			by, was, wasJudged := offBy(belief, truth.Size.Desired), wrongBy, judged
+			by, was, wasJudged := history.OffBy(belief, truth.Size.Desired), wrongBy, judged
 			judged = e.forBelief[stepAndGroup{s, group}] == "" && truth.Exists && !truth.Deleting
 			if judged || by == 0 {
 				wrongBy = by
@@ -49,11 +48,6 @@ func (e *evidence) wentAheadOnWrongSize(s *history.Step) bool {
 		}
 	}
 	return false
-}
-
-// offBy returns how far above the truth a belief is, or below it if negative.
-func offBy(belief capacity.Range, truth int) int {
-	return max(belief.Lo-truth, 0) + min(belief.Hi-truth, 0)
 }
 
 // of names a group in a message, unless it is the only one that is driven.

@@ -100,6 +100,11 @@ func (s *Step) Refreshes() bool {
 	return s.Verb == trace.Refresh || s.Verb == trace.Reconcile || s.Verb == trace.Restart
 }
 
+// OffBy returns how far above the truth a belief is, or below it if negative.
+func OffBy(belief capacity.Range, truth int) int {
+	return max(belief.Lo-truth, 0) + min(belief.Hi-truth, 0)
+}
+
 // Call is one of the controller's API calls. Each of an SDK's attempts is one.
 type Call struct {
 	trace.Call

@@ -47,7 +47,7 @@ type Search struct {
 	queue   []plan
 	planned int
 	sites   siteTable
-	states  stateTable
+	states  [2]stateTable // reached with no fault, and with one
 	waits   waitBudget
 	// acceptedIn holds the number of the last trace that broke each accepted invariant.
 	acceptedIn map[string]int
@@ -66,9 +66,9 @@ type plan struct {
 	generated bool
 	// faults counts the faults that were aimed into it, or is [blind].
 	faults int
-	// aim, if set, is the pair that it is meant to try, in the step with the index step.
-	aim  *pair
+	// step is the index of the first step that is new. aim, if set, is the pair that it is meant to try there.
 	step int
+	aim  *pair
 	// detours counts the steps that were dropped from it to get round a bug that ends the run.
 	detours int
 }
@@ -153,12 +153,14 @@ func (s *Search) takeIn(p plan, o history.Outcome) {
 	}
 	s.waits.learn(o.History)
 	s.sites.learn(s, p, o.History)
-	if p.faults == 0 {
-		s.states.learn(s.dice, o.History)
+	if p.faults < len(s.states) {
+		s.states[p.faults].learn(s.dice, o.History, p.step)
 	}
-	// Each trace pays for one run from a rare state, and for one run of each hazard, however many others are on.
+	// Each trace pays for runs from rare states, and for one run of each hazard, however many others are on.
 	if p.generated {
-		s.queue = append(s.queue, s.states.extendRare(s)...)
+		for faults := range s.states {
+			s.queue = append(s.queue, s.states[faults].extendRare(s, faults)...)
+		}
 		s.queue = append(s.queue, s.sites.retry(s)...)
 	}
 	s.Sort(o, true)

@@ -189,7 +189,7 @@ func (p *pair) plan(s *Search) plan {
 	step := len(t.Steps) - 1
 	t = s.Space.Inject(s.dice, t, step, p.hazard, at.call.Operation, at.call.Nth, mild)
 	if endsHere := s.ComparesEnds && (p.planned == 1 || s.dice.OneIn(2)); !endsHere {
-		t = s.Space.Extend(s.dice, t, 1+s.dice(8))
+		t = s.Space.Extend(s.dice, t, 1+s.dice(min(s.Steps/2+1, 8)))
 	}
 	return plan{trace: t, faults: at.faults + 1, aim: p, step: step}
 }

@@ -91,11 +91,14 @@ type state struct {
 	verb   trace.Verb
 	failed bool
 	calls  int
+	// offBy is how far the controller's belief is from the truth, up to two either way.
+	offBy int
 }
 
 type reached struct {
 	by             trace.Trace
 	seen, extended int
+	wrong          bool
 }
 
 // maxPrefixCalls keeps a costly start, such as a day of polling, from being run again and again.
@@ -112,14 +115,20 @@ func reusable(h *history.History) []*history.Step {
 	return h.Steps
 }
 
-func (t *stateTable) learn(d trace.Dice, h *history.History) {
+// learn takes in the states of a run, from the step with the index first on.
+func (t *stateTable) learn(d trace.Dice, h *history.History, first int) {
 	length := 0
 	for _, s := range reusable(h) {
 		if s.Number == 0 || s.Second {
 			continue
 		}
-		length++
-		key := state{situationAt(h, s, s.To), s.Verb, s.Err != nil, min(len(s.Calls), 4)}
+		if length++; length <= first {
+			continue
+		}
+		key := state{situation: situationAt(h, s, s.To), verb: s.Verb, failed: s.Err != nil, calls: min(len(s.Calls), 4)}
+		if belief, ok := s.Desired[s.GroupName]; ok {
+			key.offBy = min(max(history.OffBy(belief, h.GroupAt(s.GroupName, s.To).Size.Desired), -2), 2)
+		}
 		if !s.Verb.IsRequest() {
 			key.verb = ""
 		}
@@ -128,7 +137,7 @@ func (t *stateTable) learn(d trace.Dice, h *history.History) {
 			if t.byState == nil {
 				t.byState = map[state]*reached{}
 			}
-			r = &reached{}
+			r = &reached{wrong: key.offBy != 0}
 			t.byState[key], t.all = r, append(t.all, r)
 		}
 		if r.seen++; r.seen == 1 || length < len(r.by.Steps) || d.OneIn(r.seen+2) {
@@ -138,13 +147,19 @@ func (t *stateTable) learn(d trace.Dice, h *history.History) {
 }
 
 // extendRare returns a trace that goes on from one of the states that have been seen least.
-func (t *stateTable) extendRare(s *Search) []plan {
+func (t *stateTable) extendRare(s *Search, faults int) []plan {
 	if len(t.all) == 0 {
 		return nil
 	}
-	r := leastOf(s.dice, t.all, func(r *reached) int { return r.seen + 2*r.extended + len(r.by.Steps)/8 })
+	r := leastOf(s.dice, t.all, func(r *reached) int {
+		score := r.seen + 2*r.extended + len(r.by.Steps)/8
+		if r.wrong { // what a controller does with a wrong belief is where the harm is
+			return score / 4
+		}
+		return score
+	})
 	r.extended++
-	return []plan{{trace: s.Space.Extend(s.dice, r.by, 1+s.dice(s.Steps/2+1))}}
+	return []plan{{trace: s.Space.Extend(s.dice, r.by, 1+s.dice(s.Steps/2+1)), faults: faults, step: len(r.by.Steps)}}
 }
 
 // leastOf returns one of the items with the lowest score.

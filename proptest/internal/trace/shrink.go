@@ -160,6 +160,9 @@ func tradeOffs(t Trace) []Trace {
 			if j >= i {
 				list = append(list, shorter.Without(j, 1))
 			}
+			if other.Verb.Resizes() && len(other.Injections) > 0 { // it may only have read
+				list = append(list, shorter.With(j, Step{Verb: Refresh, Injections: other.Injections}))
+			}
 			if other.Verb.PassesTime() && t.Steps[i].Verb.PassesTime() {
 				list = append(list, shorter.With(j, Step{Verb: Wait, D: waits[len(waits)-1], Injections: other.Injections}))
 			}
