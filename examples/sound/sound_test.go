@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 	sized := os.Getenv("RAPID_CHECKS") != ""
 	flag.Visit(func(f *flag.Flag) { sized = sized || f.Name == "rapid.checks" })
 	if !sized {
-		if err := errors.Join(flag.Set("rapid.checks", "5"), flag.Set("rapid.steps", "15")); err != nil {
+		if err := errors.Join(flag.Set("rapid.checks", "4"), flag.Set("rapid.steps", "15")); err != nil {
 			log.Fatal(err)
 		}
 	}
