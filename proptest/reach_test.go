@@ -72,7 +72,8 @@ func TestFaultsReachCallsThatOnlyAnErrorLeadsTo(t *testing.T) {
 				if err != nil || a.set(ctx, int(*group.DesiredCapacity)+n) == nil {
 					return err
 				}
-				err = a.update(ctx, autoscaling.UpdateAutoScalingGroupInput{DesiredCapacity: aws.Int32(*group.DesiredCapacity + int32(n))})
+				want := *group.DesiredCapacity + int32(n)
+				err = a.update(ctx, autoscaling.UpdateAutoScalingGroupInput{DesiredCapacity: &want})
 				if mended {
 					return err
 				}

@@ -40,7 +40,8 @@ func TestASuspensionThatAFaultLeavesBehind(t *testing.T) {
 		for _, d := range []driver{byReconcile, byRun} {
 			for _, process := range []string{"Launch", "AZRebalance"} {
 				for mended, want := range map[bool]proptest.Invariant{true: "", false: broken} {
-					d.check(t, fmt.Sprint(broken, ", ", process, ", mended ", mended), d.spec(rules, growWhileSuspended(process, mended)), verdicts{
+					spec := d.spec(rules, growWhileSuspended(process, mended))
+					d.check(t, fmt.Sprint(broken, ", ", process, ", mended ", mended), spec, verdicts{
 						"0/2/9; STEP":                        "",
 						"0/2/9; STEP; write 2: throttle 3":   "",
 						"0/2/9; STEP; write 2: lost-reply 3": want,
@@ -55,9 +56,12 @@ func TestASuspensionThatAFaultLeavesBehind(t *testing.T) {
 
 func TestASuspensionThatIsMeantToLastIsNoOrphan(t *testing.T) {
 	for _, d := range everyDriver {
-		d.check(t, "stops rebalancing", d.spec(proptest.Invariants{NoOrphans: true}, func(ctx context.Context, a api, _ proptest.Env) error {
+		spec := d.spec(proptest.Invariants{NoOrphans: true}, func(ctx context.Context, a api, _ proptest.Env) error {
 			return a.suspend(ctx, "AZRebalance")
-		}), verdicts{"0/2/9; STEP": "", "0/2/9; STEP; write 1: lost-reply 3": "", "0/2/9; STEP; write 1: throttle 3": ""})
+		})
+		d.check(t, "stops rebalancing", spec, verdicts{
+			"0/2/9; STEP": "", "0/2/9; STEP; write 1: lost-reply 3": "", "0/2/9; STEP; write 1: throttle 3": "",
+		})
 	}
 }
 

@@ -53,7 +53,8 @@ func duplicateMessage(fixed bool) proptest.Spec {
 						}
 						for _, m := range out.Messages {
 							if admit(ctx, a, *m.Body) == nil {
-								_, _ = queues.DeleteMessage(ctx, &sqs.DeleteMessageInput{QueueUrl: &env.Queue, ReceiptHandle: m.ReceiptHandle})
+								input := &sqs.DeleteMessageInput{QueueUrl: &env.Queue, ReceiptHandle: m.ReceiptHandle}
+								_, _ = queues.DeleteMessage(ctx, input)
 							}
 						}
 					}
@@ -79,7 +80,8 @@ func terminatesWhileServing(fixed bool) proptest.Spec {
 					_, err = balancers.DeregisterTargets(ctx, &elb.DeregisterTargetsInput{TargetGroupArn: &arn, Targets: targets})
 					if err == nil && fixed {
 						input := &elb.DescribeTargetHealthInput{TargetGroupArn: &arn, Targets: targets}
-						err = elb.NewTargetDeregisteredWaiter(balancers).Wait(ctx, input, time.Hour, func(o *elb.TargetDeregisteredWaiterOptions) {
+						waiter := elb.NewTargetDeregisteredWaiter(balancers)
+						err = waiter.Wait(ctx, input, time.Hour, func(o *elb.TargetDeregisteredWaiterOptions) {
 							o.MaxDelay = o.MinDelay // no jitter, so that a trace replays
 						})
 					}
@@ -183,7 +185,8 @@ func givesUpOnSubnet(fixed bool) proptest.Spec {
 						err = a.forceDelete(ctx)
 					}
 					for try := 1; err == nil; try++ {
-						_, err = ec2.NewFromConfig(env.Config).DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: g.VPCZoneIdentifier})
+						input := &ec2.DeleteSubnetInput{SubnetId: g.VPCZoneIdentifier}
+						_, err = ec2.NewFromConfig(env.Config).DeleteSubnet(ctx, input)
 						if err == nil || !strings.Contains(err.Error(), "DependencyViolation") || try == 5 && !fixed {
 							break
 						}

@@ -138,7 +138,8 @@ func TestACrashBetweenDetachAndTerminate(t *testing.T) {
 			if g.size().Desired > 1 {
 				ids = g.ids(isInService)[:1]
 				env.Drain(ids[0])
-				if _, err := machines.CreateTags(ctx, &ec2.CreateTagsInput{Resources: ids, Tags: []ec2types.Tag{{Key: mark}}}); err != nil {
+				input := &ec2.CreateTagsInput{Resources: ids, Tags: []ec2types.Tag{{Key: mark}}}
+				if _, err := machines.CreateTags(ctx, input); err != nil {
 					return err
 				}
 				err = a.detach(ctx, ids[0])

@@ -50,7 +50,8 @@ func (d daemon) receive(ctx context.Context) error {
 		if err := d.answer(ctx, *message.Body); err != nil {
 			return err
 		}
-		if _, err := d.queues.DeleteMessage(ctx, &sqs.DeleteMessageInput{QueueUrl: &d.url, ReceiptHandle: message.ReceiptHandle}); err != nil {
+		input := &sqs.DeleteMessageInput{QueueUrl: &d.url, ReceiptHandle: message.ReceiptHandle}
+		if _, err := d.queues.DeleteMessage(ctx, input); err != nil {
 			return err
 		}
 	}
