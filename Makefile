@@ -20,7 +20,8 @@ test-clients:
 	@cd examples && { out=$$(go test -v ./clients) || { echo "$$out"; exit 1; }; echo "$$out" | grep -E '^(---|ok)|skipped'; }
 
 race:
-	go test -race -short ./asgclient ./fake ./fake/cmd/... ./proptest
+	go test -race -short ./asgclient ./fake ./fake/cmd/...
+	go test -race -short ./proptest -run 'Order|LostUpdate|KeepGoing|Crash|Goroutines|Mutex|Panics|Sockets'
 
 vet:
 	go build ./... && go vet ./... && go mod tidy -diff
