@@ -123,6 +123,26 @@ func TestAKnownBugPassesAndHidesNoOther(t *testing.T) {
 	require.Contains(t, result.String(), "no longer fails, so delete it: "+file)
 }
 
+func TestAKnownBugThatGetsWorseIsNew(t *testing.T) {
+	setFlag(t, "rapid.checks", "5")
+	spec := flawedCache(countsRefusal)
+	spec.Known = folderOf(t, map[string]string{"a.trace": "asgkit trace v1\ngroup 0/0/1\ngrow 1\nSetDesiredCapacity 1: throttle 3"})
+	wantVerdict(t, proptest.Search(t, spec), "")
+
+	// The call is gone, so the fault never strikes, and the trace fails all the same.
+	worse := edited(spec, func(c *proptest.Controller, _ api) {
+		size, extra := c.Desired, 0
+		c.Grow = func(_ context.Context, n int) error {
+			extra += n
+			return nil
+		}
+		c.Desired = func() capacity.Range { return capacity.Exactly(size().Lo + extra) }
+	})
+	result := proptest.Search(t, worse)
+	require.Contains(t, messagesOf(result), "SizeAgrees: grow 1")
+	require.Empty(t, result.Known)
+}
+
 func TestAKnownTraceAsPeopleSaveIt(t *testing.T) {
 	windows := strings.ReplaceAll("# SizeAgrees: why\n"+repeatTrace, "\n", "\r\n")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)

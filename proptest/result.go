@@ -69,9 +69,12 @@ func (h *harness) result() Result {
 		r.Accepted[Invariant(name)] = n
 	}
 	for _, k := range s.Known {
-		if k.Fails {
+		switch {
+		case k.Fails:
 			r.Known[k.Name] = k.Hits
-		} else {
+		case k.Worse:
+			r.again += k.Name + " now fails without one of its faults, so what it shows counts as new.\n\n"
+		default:
 			r.Fixed = append(r.Fixed, k.Name)
 		}
 	}
@@ -79,7 +82,7 @@ func (h *harness) result() Result {
 		r.notes = append(r.notes, fmt.Sprintf("the cached size was a range, or excused, in %d of %d checks", t.Vague, t.Beliefs))
 	}
 	if s.Seed != 0 && s.KeepGoing {
-		r.again = "To search the same way again:\n\n    " + command(h.t, s.Seed) + "\n"
+		r.again += "To search the same way again:\n\n    " + command(h.t, s.Seed) + "\n"
 	}
 	if s.Seed != 0 && h.spec.Known != "" {
 		r.again += fmt.Sprintf("\nTo add these to the %s in %s, run it with %s=1.\n",

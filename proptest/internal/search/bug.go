@@ -29,9 +29,10 @@ type Known struct {
 	// Invariant, if set, is the one that it is meant to break.
 	Invariant string
 
-	// Fails is set if it still does, and Hits counts the runs that have met its bug since.
-	Fails bool
-	Hits  int
+	// Fails is set if it still does, and Hits counts the runs that have met its bug since. If it fails without one of its
+	// faults, Worse is set instead.
+	Fails, Worse bool
+	Hits         int
 
 	signature signature
 }
@@ -59,9 +60,23 @@ func (s *Search) Learn(known []*Known) map[*Known]history.Outcome {
 		}
 		candidates = candidates[late:]
 		unclaimed := func(f history.Finding) bool { return s.knownAs(signatureOf(o.History, f)) == nil }
-		k.signature, k.Fails = signatureOf(o.History, candidates[max(slices.IndexFunc(candidates, unclaimed), 0)]), true
+		k.signature = signatureOf(o.History, candidates[max(slices.IndexFunc(candidates, unclaimed), 0)])
+		k.Worse = !o.Spinning && s.failsWithLess(k)
+		k.Fails = !k.Worse
 	}
 	return outcomes
+}
+
+// failsWithLess reports whether a known trace no longer needs one of its faults. A shrunk trace needed them all, so the
+// code has changed for the worse, and what it shows is not the bug that was saved.
+func (s *Search) failsWithLess(k *Known) bool {
+	return slices.ContainsFunc(k.Trace.WithFewerInjections(), func(t trace.Trace) bool {
+		o := s.Play(t, Mode{})
+		return slices.ContainsFunc(o.Findings, func(f history.Finding) bool {
+			sig := signatureOf(o.History, f)
+			return sig.core == k.signature.core && s.knownAs(sig) == nil
+		})
+	})
 }
 
 func (s *Search) knownAs(sig signature) *Known {
@@ -117,8 +132,9 @@ func (s *Search) shrink(bug *Bug) {
 	if s.Deadline.Before(deadline) {
 		deadline = s.Deadline
 	}
+	inTime := func() bool { return time.Now().Before(deadline) }
 	fails := func(t trace.Trace) (trace.Trace, bool) {
-		if s.Stopped || !time.Now().Before(deadline) {
+		if s.Stopped || !inTime() {
 			return t, false
 		}
 		o := s.Play(t, Mode{Hasty: bug.Finding.Invariant == history.Hang})
@@ -135,7 +151,18 @@ func (s *Search) shrink(bug *Bug) {
 	if played := bug.Played(bug.Finding.At); played.String() != bug.Trace.String() {
 		fails(played)
 	}
-	if trace.Minimize(bug.Trace, fails); !bug.Spinning {
+	trace.Minimize(bug.Trace, fails)
+	if s.KeepGoing && !inTime() { // a trace that may become a known bug must need each of its faults
+		deadline = s.Deadline
+		fails(bug.Played(bug.Finding.At))
+		for dropped := true; dropped; {
+			dropped = slices.ContainsFunc(bug.Trace.WithFewerInjections(), func(t trace.Trace) bool {
+				_, ok := fails(t)
+				return ok
+			})
+		}
+	}
+	if !bug.Spinning {
 		s.repeats(bug)
 	}
 }

@@ -47,7 +47,7 @@ func signatureOf(h *history.History, f history.Finding) signature {
 		since = s.From
 	}
 	var traits []string
-	lastWrite := "nothing"
+	lastWrite, failed := "nothing", false
 	for _, option := range h.Trace.Layout.Options() {
 		if name, _, _ := strings.Cut(option, "="); name != "seed" {
 			traits = append(traits, name)
@@ -57,7 +57,7 @@ func signatureOf(h *history.History, f history.Finding) signature {
 		switch fact := entry.Fact.(type) {
 		case history.Begin:
 			if fact.Method != "" {
-				lastWrite = "nothing"
+				lastWrite, failed = "nothing", false
 			}
 			if at >= since && (fact.Number > 0 || fact.Verb.Resizes()) && !fact.Skipped {
 				traits = append(traits, stepTraits(fact.Step.Step)...)
@@ -70,6 +70,10 @@ func signatureOf(h *history.History, f history.Finding) signature {
 			for _, fault := range fact.Faults {
 				traits = append(traits, faultTraits(fault, fact.Call, lastWrite)...)
 			}
+			if fact.Faulted() && fact.Repeats == nil && failed {
+				traits = append(traits, "a fault on the error path")
+			}
+			failed = fact.Faulted() && !fact.Succeeded() || failed && fact.Repeats == nil
 			if fact.IsWrite() && fact.Succeeded() {
 				lastWrite = fact.Operation
 			}

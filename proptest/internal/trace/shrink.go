@@ -95,6 +95,22 @@ func (t Trace) withPick(pick int) Trace {
 	return t
 }
 
+// WithFewerInjections returns, for each injection, the trace without it and its repeats.
+func (t Trace) WithFewerInjections() (list []Trace) {
+	for i, s := range t.Steps {
+		for j, in := range s.Injections {
+			if j == 0 || s.Injections[j-1].String() != in.String() {
+				fewer := s
+				fewer.Injections = slices.DeleteFunc(slices.Clone(s.Injections), func(other Injection) bool {
+					return other.String() == in.String()
+				})
+				list = append(list, t.With(i, fewer))
+			}
+		}
+	}
+	return list
+}
+
 // racingFirstWrite moves the world, wherever it moves inside a step, before that step's first write.
 func (t Trace) racingFirstWrite() Trace {
 	for i, s := range t.Steps {
