@@ -89,14 +89,16 @@ type loggedCall struct {
 
 // export returns a call that shares nothing with the log.
 func (l loggedCall) export() Call {
-	call := l.call
-	call.Groups, call.Faults = slices.Clone(call.Groups), slices.Clone(call.Faults)
 	if l.isJSON {
-		call.Params = awsjson.Params(l.form)
-	} else {
-		call.Params, _ = query.Parse(l.form) // only forms that parse are kept
+		return l.call.cloneWith(awsjson.Params(l.form))
 	}
-	return call
+	params, _ := query.Parse(l.form) // only forms that parse are kept
+	return l.call.cloneWith(params)
+}
+
+func (c Call) cloneWith(params url.Values) Call {
+	c.Groups, c.Faults, c.Params = slices.Clone(c.Groups), slices.Clone(c.Faults), params
+	return c
 }
 
 // bytes estimates the memory that the entry holds on to. The call's strings may be cut from a copy of the form.

@@ -113,6 +113,24 @@ func TestUnmodelledCallsAreNamedAndNotRetried(t *testing.T) {
 	failsWith(t, r.Unmodelled(), "(2)", "GetPredictiveScalingForecast", "DescribeHosts")
 }
 
+func TestAnInterceptorsCallsShareNothing(t *testing.T) {
+	r := manualRig(t)
+	spoil := func(call fake.Call) {
+		equal(t, "desired and groups", append(call.Params["DesiredCapacity"], call.Groups...), []string{"5", "web"})
+		call.Params["DesiredCapacity"][0], call.Groups[0] = "9", "other"
+		delete(call.Params, "AutoScalingGroupName")
+	}
+	for range 2 {
+		r.Intercept(func(_ context.Context, call fake.Call, proceed func() fake.Call) {
+			spoil(call)
+			spoil(proceed())
+		})
+	}
+	must(t, r.set(5))
+	spoil(r.lastCall())
+	equal(t, "desired", r.desired(), 5)
+}
+
 func TestInterceptorsNest(t *testing.T) {
 	r := manualRig(t)
 	var seen []string

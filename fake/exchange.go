@@ -55,6 +55,14 @@ func (c *Cloud) exchange(r *http.Request) (*exchange, error) {
 	return x, nil
 }
 
+// export is [loggedCall.export] without parsing the parameters again.
+func (x *exchange) export() Call {
+	if len(x.form) == 0 { // params may hold what was salvaged from a form that would not parse
+		return x.loggedCall.export()
+	}
+	return x.call.cloneWith(url.Values(http.Header(x.params).Clone()))
+}
+
 func (c *Cloud) serve(x *exchange) {
 	if x.call.Fallback {
 		x.effects = hitWith(x.ownFaults, &x.call, x.params, x.call.At)
