@@ -65,6 +65,7 @@ func (c *call) describeGroup(v *view, withInstances bool) groupOutput {
 		members = c.listMembers(v)
 	}
 	if c.Reverse {
+		members = slices.Clone(members)
 		slices.Reverse(members)
 	}
 	return groupOutput{out, members.appendXML}

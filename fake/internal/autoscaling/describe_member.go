@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
-	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
 // look is all that a description says of an instance, but for its id.
@@ -54,42 +53,4 @@ func (s *Service) zoneIDIn(spec *spec, zone string) string {
 		return spec.AvailabilityZoneIds[at]
 	}
 	return s.zoneID(zone)
-}
-
-// memberList is a group's instances, ready to be written. Listings are the hot path and most instances look alike, so
-// each look is encoded once.
-type memberList []listedMember
-
-type listedMember struct {
-	id string
-	*encodedLook
-}
-
-type encodedLook struct {
-	look
-	xml []byte
-}
-
-func (s *Service) listMembers(v *view) memberList {
-	list := make(memberList, 0, v.core.Counts().Instances)
-	looks := map[look]*encodedLook{}
-	var last *encodedLook
-	for i := range v.core.Instances() {
-		if l := lookOf(&i); last == nil || l != last.look {
-			if last = looks[l]; last == nil {
-				last = &encodedLook{l, query.AppendMembers(make([]byte, 0, 512), s.describeLook(v, l))}
-				looks[l] = last
-			}
-		}
-		list = append(list, listedMember{i.ID, last})
-	}
-	return list
-}
-
-func (l memberList) appendXML(buf []byte) []byte {
-	for _, m := range l {
-		buf = query.AppendElement(append(buf, "<member>"...), "InstanceId", m.id)
-		buf = append(append(buf, m.xml...), "</member>"...)
-	}
-	return buf
 }

@@ -21,6 +21,8 @@ type group struct {
 	core capacity.Group
 	spec *spec
 	past timeline
+	// listing is nil until the group is described, and after many changes.
+	listing *memberCache
 
 	// sources are the templates and configurations that the group has launched from.
 	sources     map[capacity.Source]*source
@@ -105,6 +107,7 @@ func (s *Service) commit(g *group, core capacity.Group, events []capacity.Event)
 	for _, event := range events {
 		switch e := event.(type) {
 		case capacity.InstanceChanged:
+			g.noteChanged(e.Instance.ID)
 			s.mirror(g, e)
 		case capacity.ActivityChanged:
 			s.recordActivity(g, e.Activity)
@@ -127,7 +130,12 @@ func (s *Service) commit(g *group, core capacity.Group, events []capacity.Event)
 
 func (g *group) setSpec(spec *spec) {
 	g.spec = spec
+	g.addSources(spec)
+}
+
+func (g *group) addSources(spec *spec) {
 	maps.Copy(g.sources, spec.launch.sources)
+	g.listing = nil // it names them
 }
 
 // storeSpec stores a spec whose change has no effect on capacity.

@@ -1,6 +1,7 @@
 package autoscaling_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -13,9 +14,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -74,7 +78,7 @@ func (r requester) try(input any, accepted map[string]int, name string) error {
 	switch {
 	case err == nil:
 		accepted[name]++
-		return r.viewsAgree()
+		return errors.Join(r.viewsAgree(), r.listingsAgree())
 	case !errors.As(err, &reply) || reply.HTTPStatusCode()/100 != 4:
 		return err
 	case before != "" && before != r.everything():
@@ -126,6 +130,39 @@ func (r requester) viewsAgree() error {
 		}
 	}
 	return nil
+}
+
+// listingsAgree compares the listings that groups keep between calls with their instances, which are described afresh.
+func (r requester) listingsAgree() error {
+	kept, fresh := map[string][]types.Instance{}, map[string][]types.Instance{}
+	for _, g := range r.groups() {
+		for _, i := range g.Instances {
+			i.HealthStatus = aws.String(strings.ToUpper(*i.HealthStatus))
+			kept[*g.AutoScalingGroupName] = append(kept[*g.AutoScalingGroupName], i)
+		}
+	}
+	pages := sdk.NewDescribeAutoScalingInstancesPaginator(r.client, &sdk.DescribeAutoScalingInstancesInput{})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(context.Background())
+		r.must(err)
+		for _, i := range page.AutoScalingInstances {
+			if capacity.State(*i.LifecycleState).IsWarm() {
+				continue
+			}
+			fresh[*i.AutoScalingGroupName] = append(fresh[*i.AutoScalingGroupName], types.Instance{
+				InstanceId: i.InstanceId, InstanceType: i.InstanceType, WeightedCapacity: i.WeightedCapacity,
+				AvailabilityZone: i.AvailabilityZone, AvailabilityZoneId: i.AvailabilityZoneId,
+				LifecycleState: types.LifecycleState(*i.LifecycleState), HealthStatus: i.HealthStatus,
+				ProtectedFromScaleIn: i.ProtectedFromScaleIn, LaunchTemplate: i.LaunchTemplate,
+				LaunchConfigurationName: i.LaunchConfigurationName,
+			})
+		}
+	}
+	if reflect.DeepEqual(fresh, kept) {
+		return nil
+	}
+	ignored := cmpopts.IgnoreUnexported(types.Instance{}, types.LaunchTemplateSpecification{})
+	return fmt.Errorf("the groups list other instances than they have:\n%s", cmp.Diff(fresh, kept, ignored))
 }
 
 // changeFromOutside lets time pass, or changes things through EC2.

@@ -2,7 +2,6 @@ package autoscaling
 
 import (
 	"cmp"
-	"maps"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -56,7 +55,7 @@ func startRefresh(c *call, in *sdk.StartInstanceRefreshInput) (*sdk.StartInstanc
 	started := g.latestRefresh()
 	started.preferences, started.desired = *preferences, desired
 	if desired != nil {
-		maps.Copy(g.sources, desired.launch.sources)
+		g.addSources(desired)
 	}
 	return &sdk.StartInstanceRefreshOutput{InstanceRefreshId: &started.id}, nil
 }

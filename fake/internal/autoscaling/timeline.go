@@ -53,6 +53,8 @@ func (t *timeline) add(now time.Time, g *group) {
 	t.trim(now)
 }
 
+func (t *timeline) latest() *view { return t.views[len(t.views)-1] }
+
 func (t *timeline) trim(now time.Time) {
 	for len(t.views) > 1 && now.Sub(t.views[1].since) >= MaxStaleness {
 		t.views[0], t.views = nil, t.views[1:]

@@ -1,0 +1,108 @@
+package autoscaling
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
+
+// memberList is a group's instances in order of id, ready to be written. Listings are the hot path and most instances
+// look alike, so each look is encoded once.
+type memberList []listedMember
+
+type listedMember struct {
+	id string
+	*encodedLook
+}
+
+type encodedLook struct {
+	look
+	xml []byte
+}
+
+func (l memberList) appendXML(buf []byte) []byte {
+	for _, m := range l {
+		buf = query.AppendElement(append(buf, "<member>"...), "InstanceId", m.id)
+		buf = append(append(buf, m.xml...), "</member>"...)
+	}
+	return buf
+}
+
+// memberCache is a group's latest listing. Controllers poll, and few instances change between two polls.
+type memberCache struct {
+	spec    *spec      // the one that it is good for
+	members memberList // replaced rather than written, since replies share it
+	looks   map[look]*encodedLook
+	changed []string // the ids of the instances that have changed since
+}
+
+// maxChanged is the most changes that are patched into a listing. Each may move all the other members.
+const maxChanged = 32
+
+func (g *group) noteChanged(instanceID string) {
+	switch cache := g.listing; {
+	case cache == nil:
+	case len(cache.changed) == maxChanged:
+		g.listing = nil
+	default:
+		cache.changed = append(cache.changed, instanceID)
+	}
+}
+
+// listMembers returns a list that must not be written to.
+func (s *Service) listMembers(v *view) memberList {
+	g := v.group
+	switch {
+	case v != g.past.latest():
+		return s.newMemberCache(v).members
+	case g.listing == nil || g.listing.spec != v.spec:
+		g.listing = s.newMemberCache(v)
+	case len(g.listing.changed) > 0:
+		s.patchMembers(g.listing, v)
+	}
+	return g.listing.members
+}
+
+func (s *Service) newMemberCache(v *view) *memberCache {
+	cache := &memberCache{
+		spec: v.spec, members: make(memberList, 0, v.core.Counts().Instances), looks: map[look]*encodedLook{},
+	}
+	var last *encodedLook
+	for i := range v.core.Instances() {
+		if l := lookOf(&i); last == nil || l != last.look {
+			last = s.encodeLook(cache, v, l)
+		}
+		cache.members = append(cache.members, listedMember{i.ID, last})
+	}
+	return cache
+}
+
+func (s *Service) patchMembers(cache *memberCache, v *view) {
+	changed := slices.Compact(cache.changed) // an instance often changes several times in a row
+	members := append(make(memberList, 0, len(cache.members)+len(changed)), cache.members...)
+	for _, id := range changed {
+		at, found := slices.BinarySearchFunc(members, id, func(m listedMember, id string) int {
+			return strings.Compare(m.id, id)
+		})
+		if found {
+			members = slices.Delete(members, at, at+1)
+		}
+		if i, ok := v.core.Instance(id); ok && !i.State.IsWarm() {
+			members = slices.Insert(members, at, listedMember{id, s.encodeLook(cache, v, lookOf(&i))})
+		}
+	}
+	cache.members, cache.changed = members, changed[:0]
+}
+
+func (s *Service) encodeLook(cache *memberCache, v *view, l look) *encodedLook {
+	encoded := cache.looks[l]
+	if encoded == nil {
+		encoded = &encodedLook{l, query.AppendMembers(make([]byte, 0, 512), s.describeLook(v, l))}
+		cache.looks[l] = encoded
+		if !slices.Contains(v.spec.AvailabilityZones, l.zone) {
+			cache.spec = nil // the zone's id is then EC2's, which a load may change
+		}
+	}
+	return encoded
+}
