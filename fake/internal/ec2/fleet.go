@@ -222,7 +222,7 @@ func (s *Service) deleteFleet(now time.Time, id string, terminate bool) (fleetDe
 	}
 	var listed []*instance
 	for _, id := range f.result.instanceIDs() {
-		listed = append(listed, s.instances.byID[id])
+		listed = append(listed, s.instances.get(id))
 	}
 	s.moveAll(now, without(listed, nil), s.termination())
 	previous := f.state()

@@ -50,7 +50,7 @@ func (s idSource) parse(prefix, id string) (uint64, bool) {
 func newID[T any](s *idSource, k kind, t *table[T]) string {
 	for {
 		s.count++
-		if id := s.format(k.prefix, s.count); t.byID[id] == nil {
+		if id := s.format(k.prefix, s.count); t.get(id) == nil {
 			return id
 		}
 	}

@@ -176,7 +176,7 @@ func (s *Service) Instances(now time.Time) []Instance {
 	for _, in := range s.instances.from(0) {
 		one := in.snapshot(now)
 		at := instanceAt{in, one.State}
-		one.PrivateIP, one.PrivateDNSName = at.privateIP(), s.privateDNSName(at)
+		one.PrivateIP, one.PrivateDNSName = at.privateIP(), s.privateDNSName(at.privateIP())
 		all = append(all, one)
 	}
 	return all

@@ -39,12 +39,16 @@ func (in instanceAt) lifecycle() string {
 	return ""
 }
 
-func (s *Service) privateDNSName(in instanceAt) string {
-	domain := s.opts.Region + ".compute.internal"
-	if s.opts.Region == "us-east-1" {
-		domain = "ec2.internal"
+// privateDNSName returns the name that goes with an instance's private address, if it has one.
+func (s *Service) privateDNSName(ip string) string {
+	switch host := strings.ReplaceAll(ip, ".", "-"); {
+	case ip == "":
+		return ""
+	case s.opts.Region == "us-east-1":
+		return "ip-" + host + ".ec2.internal"
+	default:
+		return "ip-" + host + "." + s.opts.Region + ".compute.internal"
 	}
-	return in.whileNetworked("ip-" + strings.ReplaceAll(in.privateIP(), ".", "-") + "." + domain)
 }
 
 func (s *Service) reservationID(in instanceAt) string {
@@ -115,7 +119,7 @@ func (s *Service) describeInstances(r reading, in describeInstancesInput) (any, 
 		"instance-type":      func(in instanceAt) string { return in.typ },
 		"key-name":           func(in instanceAt) string { return in.template.KeyName },
 		"owner-id":           always[instanceAt](s.opts.Account),
-		"private-dns-name":   s.privateDNSName,
+		"private-dns-name":   func(in instanceAt) string { return s.privateDNSName(in.privateIP()) },
 		"private-ip-address": instanceAt.privateIP,
 		"reservation-id":     s.reservationID,
 		"subnet-id":          func(in instanceAt) string { return in.whileNetworked(in.subnet.id) },
@@ -165,7 +169,7 @@ func (s State) xml() stateXML { return stateXML{s.code(), s} }
 // reservations puts neighbours that one RunInstances call launched together.
 func (s *Service) reservations(instances []instanceAt) []reservationXML {
 	described := mapped(instances, s.instanceXML)
-	reservations := []reservationXML{}
+	reservations := make([]reservationXML, 0, len(instances))
 	start := 0
 	for i, in := range instances {
 		if id := s.reservationID(in); i == 0 || id != reservations[len(reservations)-1].ReservationID {
@@ -177,14 +181,14 @@ func (s *Service) reservations(instances []instanceAt) []reservationXML {
 }
 
 func (s *Service) instanceXML(in instanceAt) instanceXML {
-	t := in.template
+	t, ip := in.template, in.privateIP()
 	x := instanceXML{
 		InstanceID: in.id, ImageID: t.ImageID, InstanceType: in.typ, Architecture: s.architecture(in),
 		InstanceLifecycle: in.lifecycle(), InstanceState: in.state.xml(),
 		LaunchTime: in.created.Truncate(time.Second), AmiLaunchIndex: in.launchIndex,
 		Placement: placementXML{in.subnet.zone.Name, in.subnet.zone.ID, "default"},
 		SubnetID:  in.whileNetworked(in.subnet.id), VpcID: in.whileNetworked(in.subnet.vpc.id),
-		PrivateIPAddress: in.privateIP(), PrivateDNSName: s.privateDNSName(in),
+		PrivateIPAddress: ip, PrivateDNSName: s.privateDNSName(ip),
 		KeyName: t.KeyName, ClientToken: t.clientToken,
 		GroupSet:       s.groupsOf(in.instance),
 		RootDeviceName: t.root().Name, RootDeviceType: "ebs", VirtualizationType: "hvm",

@@ -50,6 +50,7 @@ func (s *Service) createDefaultNetwork() {
 	// Not through ensureZone, whose search for a free id every new cloud would pay for.
 	prefix, zones := zoneIDPrefix(regionOf(s.opts.Region+"a")), make([]zone, len(zoneLetters))
 	s.zones, s.defaultVPC.subnets = make([]*zone, 0, len(zones)), make([]*subnet, 0, len(zones))
+	s.subnets.slots = make([]slot[subnet], 0, len(zones))
 	for i := range zones {
 		z := &zones[i]
 		z.Zone = Zone{Name: s.opts.Region + zoneLetters[i:i+1], ID: prefix + strconv.Itoa(i+1)}

@@ -71,19 +71,31 @@ func (s *sequence[T]) from(seq uint64) iter.Seq2[uint64, *T] {
 // table is a sequence of resources that can also be found by id.
 type table[T any] struct {
 	sequence[T]
+	// byID is nil until the table outgrows smallTable. Most never do, and every new cloud has several.
 	byID map[string]*T
 	last uint64
 }
 
+const smallTable = 8
+
+// idOf returns the id of an item that embeds a resource.
+func idOf[T any](item *T) string { return any(item).(interface{ resourceID() string }).resourceID() }
+
+func (r *resource) resourceID() string { return r.id }
+
 // add numbers item, whose embedded resource is r.
 func (t *table[T]) add(item *T, r *resource) {
-	if t.byID == nil {
-		t.byID = map[string]*T{}
-	}
 	t.last++
 	r.seq = t.last
-	t.byID[r.id] = item
 	t.push(r.seq, item)
+	if t.byID != nil {
+		t.byID[r.id] = item
+	} else if len(t.slots) > smallTable {
+		t.byID = map[string]*T{}
+		for _, item := range t.from(0) {
+			t.byID[idOf(item)] = item
+		}
+	}
 }
 
 func (t *table[T]) delete(r *resource) {
@@ -93,7 +105,20 @@ func (t *table[T]) delete(r *resource) {
 	}
 }
 
+// get returns nil if nothing has the id.
+func (t *table[T]) get(id string) *T {
+	if t.byID != nil {
+		return t.byID[id]
+	}
+	for _, slot := range slices.Backward(t.slots) {
+		if slot.item != nil && idOf(slot.item) == id {
+			return slot.item
+		}
+	}
+	return nil
+}
+
 func (t *table[T]) find(id string) (*T, bool) {
-	item, ok := t.byID[id]
-	return item, ok
+	item := t.get(id)
+	return item, item != nil
 }

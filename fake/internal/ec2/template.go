@@ -143,7 +143,7 @@ func (s *Service) addTemplate(now time.Time, id, name string) *template {
 
 func (s *Service) lookUpTemplate(id, name string) *template {
 	if id != "" {
-		return s.templates.byID[id]
+		return s.templates.get(id)
 	}
 	return s.templatesByName[name]
 }

@@ -100,7 +100,7 @@ func (in *instance) volumesIn(state State) []volume {
 }
 
 func (s *Service) volumesOf(in *instance, at time.Time) []volume {
-	if s.instances.byID[in.id] != in {
+	if s.instances.get(in.id) != in {
 		return in.volumesIn(Terminated) // forgotten
 	}
 	return in.volumesIn(in.timeline.at(at))

@@ -2,6 +2,7 @@ package query
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -106,7 +107,12 @@ func (d *dialect) listEncoder(t reflect.Type, item string) encoder {
 	start, end := "<"+item+">", "</"+item+">"
 	return func(buf []byte, v reflect.Value) []byte {
 		for i := range v.Len() {
+			before := len(buf)
 			buf = append(content(append(buf, start...), v.Index(i)), end...)
+			if size := len(buf) - before; cap(buf)-len(buf) < size && i+1 < v.Len() {
+				// Append would grow a long listing by a quarter at a time, and copy it each time.
+				buf = slices.Grow(buf, min(size*(v.Len()-i), 4*len(buf)))
+			}
 		}
 		return buf
 	}
