@@ -22,9 +22,11 @@ func TestIdle(t *testing.T) {
 		{"Run always fails", "wait 1m; run starts; Describe; run gives-up", 1, "Run returned an error every time"},
 		{"but does some work", "wait 1m; run starts; Protect a; run gives-up", 1, ""},
 		{"Run returns nil", "wait 1m; run starts; Describe; run returns", 1, ""},
-		{"Remove always fails while Grow works", grows + "remove a; fails", 5, "Remove (5 times) was asked"},
+		{"Remove always fails while Grow works", grows + "remove a; fails", 5,
+			"Remove (5 times) was asked for something valid, with no fault in the way"},
 		{"Reconcile's work is not that of a Grow that fails",
 			"grow 1; fails\nreconcile; SetDesired: desired 4", 5, "Grow (5 times)"},
+		{"and nothing else writes either", "remove a; Describe; fails", 5, "never once did it: none of 5 requests"},
 		{"too seldom to tell", grows + "remove a; fails", 4, ""},
 		{"it works once", grows + "remove a; fails\nremove b; Terminate b: b Terminating", 5, ""},
 		{"the adapter ends it through the cloud", grows + "remove a; fails\nremove b; others: b Terminating", 5, ""},
@@ -36,7 +38,7 @@ func TestIdle(t *testing.T) {
 		{"one fails only with a fault", "refresh; Describe throttle; fails", 5, ""},
 		{"one is skipped, or missing", grows + "do; skipped\nrefresh; unfit; fails\nrestart; fails", 5, ""},
 		{"no request had room",
-			"group 3/3/3 a b c\ngrow 1; SetDesired refused; fails", 2, "none of 2 requests to grow or remove"},
+			"group 3/3/3 a b c\ngrow 1; SetDesired refused; fails", 2, "If the group rightly left no room"},
 	} {
 		outcome, total := judge("start; Describe\n"+c.history), history.NewTally()
 		for range c.runs {

@@ -71,6 +71,10 @@ func TestMaxSurge(t *testing.T) {
 			other-grow 5 in=batch
 			reconcile; SetDesired in=batch: desired 9
 			reconcile; SetDesired: desired 5  => surge`},
+		{"a Run may create the group", `
+			able Reconcile=false Run
+			absent 0/3/9
+			wait 1m; run starts; Create: desired 3`},
 		{"the size of a group that Reconcile creates is the first target", `
 			absent 0/3/9
 			reconcile; Create: desired 4

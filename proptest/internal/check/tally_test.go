@@ -52,7 +52,7 @@ func TestTally(t *testing.T) {
 			}}},
 		{"hazards that need an instance to strike", `
 			layout SlowBoots SlowTerminations
-			fail-launches; launches-fail; others: activity done, activity failed, activity launch-failed
+			fail-launches; launches-fail; others: activity done, activity failed, activity failed, activity launch-failed
 			wait 1m; others: activity launch-failed, a Terminating, a Terminating:Wait, d Pending, d InService
 			end; others: b Terminating, e Pending`,
 			history.Tally{Steps: 2, Fired: fired{trace.LaunchFailures: 1, trace.SlowBoots: 1, trace.SlowTerminations: 1}}},
