@@ -102,7 +102,7 @@ func (b bug) find(t *testing.T, seed uint64) proptest.Result {
 		t.Logf("%v\n\n%s", found, failure.Story)
 	}
 	if failure := proptest.Play(t, b.spec(true), found.Failure.Trace).Failure; failure != nil {
-		t.Errorf("seed %d: the fix was accused: %v", seed, failure)
+		t.Errorf("seed %d: the fix failed: %v", seed, failure)
 	}
 	return found
 }
@@ -124,7 +124,7 @@ func TestFixes(t *testing.T) {
 				fixed := b.spec(true)
 				fixed.Seed = seed + 1
 				if failure := proptest.Search(t, fixed).Failure; failure != nil {
-					t.Errorf("seed %d: the fix was accused: %v", fixed.Seed, failure)
+					t.Errorf("seed %d: the fix failed: %v", fixed.Seed, failure)
 				}
 			}
 		})

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func TestNoSoundControllerIsAccused(t *testing.T) {
+func TestSoundControllersPass(t *testing.T) {
 	for name, spec := range map[string]proptest.Spec{
 		"asgclient":                   client(),
 		"asgclient other assumptions": withOtherAssumptions(client()),
@@ -56,6 +56,11 @@ func TestNoSoundControllerIsAccused(t *testing.T) {
 			}
 		})
 	}
+}
+
+// An instance that EC2 ends while it launches is listed as in service for a minute, which a rollout cannot see through.
+func TestAnInterruptedLaunchIsNotTheRolloutsDoing(t *testing.T) {
+	proptest.Replay(t, surgeRollout(), "asgkit trace v1\ngroup 0/2/2\ninterrupt 1\nnext-change\ninterrupt -1")
 }
 
 // everyGroup generates every kind of group that a scaler may be given.

@@ -17,6 +17,7 @@ func TestBudget(t *testing.T) {
 			layout SlowBoots
 			grow 1; Describe; after 1m; Describe; Describe
 			grow 1; Describe; Describe; Describe  => over`},
+		{"or for launches that fail", `grow 1; launches-fail; Describe; after 1m; Describe; Describe`},
 		{"but not one that only took its time", `grow 1; Describe; after 1m; Describe; Describe  => over`},
 		{"calls have owners", `refresh; Describe; Describe run; Describe background; Describe`},
 		{"Run is judged as a whole", `

@@ -48,7 +48,8 @@ func (e *evidence) isAvailable(id string, at int) bool {
 	i := e.InstanceAt(id, at)
 	stopped := false
 	for _, state := range e.Changes(id) {
-		if state.Since <= at && state.Machine != capacity.MachineRunning && state.State == capacity.InService {
+		if state.Since <= at && state.Machine != capacity.MachineRunning && state.Machine != capacity.MachinePending &&
+			state.State.IsCapacity() {
 			stopped = state.By() != nil
 			break
 		}

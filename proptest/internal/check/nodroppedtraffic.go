@@ -15,8 +15,8 @@ func noDroppedTraffic(e *evidence) (findings []history.Finding) {
 			i := slices.IndexFunc(changes, func(state history.Instance) bool {
 				return state.Since > call.Position && state.Machine != capacity.MachineRunning
 			})
-			// A group drains an instance that it ends, so a machine that stops later has been given its time.
-			if i >= 0 && changes[i].By() == call && e.Entries[changes[i].Since].At.Equal(call.At) {
+			// A group drains an instance that it ends, so a machine that stops later has been given its time. EC2 gives none.
+			if i >= 0 && changes[i].By() == call && (call.Service == "ec2" || e.Entries[changes[i].Since].At.Equal(call.At)) {
 				findings = append(findings, finding(changes[i].Since, "ended",
 					"%s ended %s while it was taking traffic from a load balancer", call.Operation, id).ByCall(call))
 			}

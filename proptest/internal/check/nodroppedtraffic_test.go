@@ -8,6 +8,8 @@ func TestNoDroppedTraffic(t *testing.T) {
 			remove a; EC2Terminate a serving: a terminated  => ended | by Remove [TerminateInstances] | ended a`},
 		{"detached, and stopped while it drains", `
 			remove a; Detach a serving: a Detaching, a Gone; EC2Stop a serving: a stopped  => ended | [StopInstances]`},
+		{"a write that lands late", `
+			remove a; EC2Terminate a serving late-write; after 5s; later: a terminated  => ended`},
 		{"it takes no traffic", `remove a; EC2Terminate a: a terminated`},
 		{"the call is refused", `remove a; EC2Terminate a serving refused`},
 		{"the group drains it first", `

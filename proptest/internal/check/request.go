@@ -115,7 +115,7 @@ func (e *evidence) isValid(r request) bool {
 
 // keptWaiting reports whether a step took time in a world whose instances are slow to come or go.
 func (e *evidence) keptWaiting(s *history.Step) bool {
-	return (e.Trace.Layout.SlowBoots || e.Trace.Layout.SlowTerminations) && s.Ended.After(s.Began)
+	return (e.Trace.Layout.SlowBoots || e.Trace.Layout.SlowTerminations || s.Shortage) && s.Ended.After(s.Began)
 }
 
 // undone returns what a request has not brought about by the end of the history, or "". The work may be left to the
