@@ -5,6 +5,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -58,9 +59,23 @@ func TestSoundControllersPass(t *testing.T) {
 	}
 }
 
-// An instance that EC2 ends while it launches is listed as in service for a minute, which a rollout cannot see through.
-func TestAnInterruptedLaunchIsNotTheRolloutsDoing(t *testing.T) {
-	proptest.Replay(t, surgeRollout(), "asgkit trace v1\ngroup 0/2/2\ninterrupt 1\nnext-change\ninterrupt -1")
+// These are rare in a short search.
+func TestTracesThatAreEasyToMisjudge(t *testing.T) {
+	for name, c := range map[string]struct {
+		spec  proptest.Spec
+		trace string
+	}{
+		"a launch that EC2 ends is listed as in service": {surgeRollout(), "0/2/2; interrupt 1; next-change; interrupt -1"},
+		"a grow lowers desired beside a removal":         {withNoDelays(client()), "0/2/4; other-grow 2; remove 1; meanwhile grow 1; order 2"},
+		"a removal to zero names an instance that left unseen": {
+			withOtherAssumptions(client()),
+			"0/2/3 weight=2; grow 1; wait 12s; other-shrink 3; other-grow 2; refresh; other-remove -1; grow 1; remove -1 1",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			proptest.Replay(t, c.spec, "asgkit trace v1\ngroup "+strings.ReplaceAll(c.trace, ";", "\n"))
+		})
+	}
 }
 
 // everyGroup generates every kind of group that a scaler may be given.

@@ -212,11 +212,15 @@ func (k *knowledge) excuseForWrite() excuse {
 }
 
 func (k *knowledge) send(call *history.Call) {
-	w := write{excuse: k.excuseForWrite()}
-	w.surprised = slices.ContainsFunc(call.Instances, func(id string) bool {
+	leftUnseen := func(id string) bool {
 		since, leaving := k.leaving[id]
 		return leaving && !k.removed[id] && !since.Before(k.listedAt)
-	})
+	}
+	w := write{excuse: k.excuseForWrite(), surprised: slices.ContainsFunc(call.Instances, leftUnseen)}
+	// A removal that sets the size counts each of its instances, though the write names none.
+	if s := call.Owner; s != nil && call.Sent("DesiredCapacity") && !k.step.readAny && slices.ContainsFunc(s.Targets, leftUnseen) {
+		w.excuse = cmp.Or(w.excuse, alreadyLeaving)
+	}
 	k.writes[call], k.step.wrote = w, true
 }
 

@@ -84,8 +84,8 @@ func (e *evidence) movedBy(at int) string {
 // judgeLowering takes in a write of the controller's that lowered desired capacity and named no instance.
 func (r *removals) judgeLowering(at int, event *history.Event, resize capacity.Resized) {
 	call, s := event.By, event.By.Owner
-	if s != nil && (s.Verb == trace.Shrink || r.placeholders(s) > 0) {
-		return // it is the share of capacity that has no instance
+	if s != nil && (s.Verb == trace.Grow || s.Verb == trace.Shrink || r.placeholders(s) > 0) {
+		return // it is no instance's share
 	}
 	accountable := s != nil && s.Verb == trace.Remove && r.forLowering[event] == "" && !call.Met(trace.LateWrite)
 
