@@ -22,6 +22,7 @@ import (
 
 func main() {
 	tuneCollector()
+	useOneThread()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()
@@ -90,6 +91,7 @@ func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, l
 	server := &http.Server{
 		Handler:           joinWrites(handler),
 		ConnContext:       withConn,
+		ConnState:         onSecondConn(useAllThreads),
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 		// Long polls, and replies that a latency fault is holding, end with ctx, rather than hold up the shutdown.
