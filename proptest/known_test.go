@@ -143,6 +143,12 @@ func TestAKnownBugThatGetsWorseIsNew(t *testing.T) {
 	require.Empty(t, result.Known)
 }
 
+func TestAKnownTraceDoesNotClaimAnEarlierFailure(t *testing.T) {
+	spec := flawedCache(subtractsTwo)
+	spec.Known = folderOf(t, map[string]string{"a.trace": repeatTrace})
+	wantVerdict(t, play(t, spec, "0/2/2; remove 1"), proptest.SizeAgrees)
+}
+
 func TestAKnownTraceAsPeopleSaveIt(t *testing.T) {
 	windows := strings.ReplaceAll("# SizeAgrees: why\n"+repeatTrace, "\n", "\r\n")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)

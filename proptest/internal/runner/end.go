@@ -70,7 +70,9 @@ func (r *run) facts() map[string]string {
 		for _, suspension := range group.Suspensions() {
 			facts[fmt.Sprint("the process ", suspension.Process, of)] = "suspended"
 		}
-		if refresh, ok := group.Refresh(); ok && refresh.Status != capacity.RefreshSuccessful {
+		// One that succeeded or was called off shows in the instances, if it matters.
+		if refresh, ok := group.Refresh(); ok && refresh.Status != capacity.RefreshSuccessful &&
+			refresh.Status != capacity.RefreshCancelled {
 			facts["the last instance refresh"+of] = string(refresh.Status)
 		}
 		if pool, ok := group.WarmPool(); ok {

@@ -47,24 +47,32 @@ func (s *Search) Learn(known []*Known) map[*Known]history.Outcome {
 		outcomes[k] = o
 		s.Known = append(s.Known, k)
 
-		// A shrunk trace needs its last step, so a failure before that is a regression and not the bug that was saved.
-		candidates := slices.DeleteFunc(slices.Clone(o.Findings), func(f history.Finding) bool {
-			return k.Invariant != "" && f.Invariant != k.Invariant
-		})
+		candidates := savedFindings(k, o)
 		if len(candidates) == 0 {
 			continue
 		}
-		late := slices.IndexFunc(candidates, func(f history.Finding) bool { return len(o.Played(f.At).Steps) == len(k.Trace.Steps) })
-		if late < 0 {
-			late = len(candidates) - 1
-		}
-		candidates = candidates[late:]
 		unclaimed := func(f history.Finding) bool { return s.knownAs(signatureOf(o.History, f)) == nil }
 		k.signature = signatureOf(o.History, candidates[max(slices.IndexFunc(candidates, unclaimed), 0)])
 		k.Worse = !o.Spinning && s.failsWithLess(k)
 		k.Fails = !k.Worse
 	}
 	return outcomes
+}
+
+// savedFindings returns the findings of a known trace that it may have been saved for. A shrunk trace needs its last
+// step, so a failure before that is a regression. Only waits and refreshes may follow, as in a trace written by hand.
+func savedFindings(k *Known, o history.Outcome) []history.Finding {
+	for needed := len(k.Trace.Steps); ; needed-- {
+		found := slices.DeleteFunc(slices.Clone(o.Findings), func(f history.Finding) bool {
+			return k.Invariant != "" && f.Invariant != k.Invariant || len(o.Played(f.At).Steps) < needed
+		})
+		if len(found) > 0 || needed == 0 {
+			return found
+		}
+		if last := k.Trace.Steps[needed-1]; len(last.Injections) > 0 || !last.Verb.PassesTime() && last.Verb != trace.Refresh {
+			return nil
+		}
+	}
 }
 
 // failsWithLess reports whether a known trace no longer needs one of its faults. A shrunk trace needed them all, so the

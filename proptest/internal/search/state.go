@@ -64,6 +64,11 @@ func targetKinds(h *history.History, s *history.Step) (kinds []string) {
 		return string(state)
 	}
 	read, _ := lastRefresh(h, s.GroupName, s.From)
+	if slices.ContainsFunc(h.Calls, func(c *history.Call) bool {
+		return c.Position > read && c.Position < s.From && c.Lists(s.GroupName) && c.Met(trace.StaleRead)
+	}) {
+		read = history.BeforeStart // a stale read has taken back what that one showed
+	}
 	for _, id := range s.Targets {
 		kind := "a placeholder"
 		if h.IsInstance(id) {
