@@ -96,7 +96,9 @@ func (s *Space) WithWait(d Dice, t Trace, wait time.Duration) Trace {
 	at := d(len(t.Steps) + 1)
 	t.Steps = slices.Insert(t.Steps, at, Step{Verb: Wait, D: wait})
 	if s.Has(LaunchFailures) && d.OneIn(2) {
-		t.Steps = slices.Insert(t.Steps, d(at+1), Step{Verb: Shortage, D: wait})
+		// It begins early, and no other step cuts it short.
+		t.Steps = slices.DeleteFunc(t.Steps, func(s Step) bool { return s.Verb == AllowLaunches || s.Verb.Hazard() == LaunchFailures })
+		t.Steps = slices.Insert(t.Steps, min(d(at+1)/4, len(t.Steps)), Step{Verb: Shortage, D: min(2*wait, MaxWait)})
 	}
 	return t
 }
