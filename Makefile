@@ -54,7 +54,7 @@ bench:
 	$(BENCH) ./fake -bench WholeLife -benchtime 3x
 	$(BENCH) ./fake -bench BehindATargetGroup -benchtime 3x
 	$(BENCH) ./fake -bench DesiredTwoBillion -benchtime 1x
-	$(BENCH) ./proptest -bench . -benchtime 5x
+	$(BENCH) ./proptest -bench . -benchtime 3x
 	$(BENCH) ./fake/cmd/asgfake -bench MillionMixedCalls -benchtime 1x
 
 apidiff:
