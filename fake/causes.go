@@ -84,7 +84,7 @@ func (g *groupCauses) instanceChanged(e capacity.InstanceChanged, call int) int 
 	} else if e.Cause != nil && e.Cause.Reason == capacity.ReasonDelete {
 		g.byReason[capacity.ReasonDelete] = call
 	}
-	failing := i.Unhealthy || i.State == capacity.InService && i.Machine != capacity.MachineRunning
+	failing := i.Unhealthy || i.State.IsCapacity() && i.Machine != capacity.MachineRunning && i.Machine != capacity.MachinePending
 	switch {
 	case i.State == capacity.Gone || call == 0 && !failing:
 		if known {

@@ -67,6 +67,10 @@ func TestTracesThatAreEasyToMisjudge(t *testing.T) {
 	}{
 		"a launch that EC2 ends is listed as in service": {surgeRollout(), "0/2/2; interrupt 1; next-change; interrupt -1"},
 		"a grow lowers desired beside a removal":         {withNoDelays(client()), "0/2/4; other-grow 2; remove 1; meanwhile grow 1; order 2"},
+		"EC2 ends the surge while it launches":           {surgeRollout(), "0/1/1; wait 1m10s; interrupt -1"},
+		"a removal through EC2 has yet to be noticed":    {deregisteringRemover(), "0/2/2; other-shrink 1; remove -1"},
+		"a read is held up past the window":              {withNoDelays(client()), "0/0/1; grow 1; other-shrink 1; refresh; call 1: wait 12s"},
+		"the other caller has read":                      {client(), "0/0/2; other-grow 1; refresh; meanwhile grow 1; order 2"},
 		"a removal to zero names an instance that left unseen": {
 			withOtherAssumptions(client()),
 			"0/2/3 weight=2; grow 1; wait 12s; other-shrink 3; other-grow 2; refresh; other-remove -1; grow 1; remove -1 1",

@@ -41,6 +41,7 @@ type stepNews struct {
 	read       *history.Call // a fresh read that nothing has overtaken since
 	readAny    bool          // there was a fresh read, even if too soon after a write to be trusted
 	hidden     excuse        // for what happened behind its back
+	held       time.Duration // how long the harness kept its calls waiting
 	wrote      bool
 	faulted    bool
 	moved      bool // its own write changed the size
@@ -65,6 +66,8 @@ func (k *knowledge) take(fact history.Fact) {
 		if f.Verb == trace.Restart {
 			k.restart()
 		}
+	case history.Remark:
+		k.step.held += f.Took
 	case history.Send:
 		if f.IsWrite() {
 			k.send(f.Call)
@@ -186,8 +189,10 @@ func (k *knowledge) namedBefore(call *history.Call) bool {
 func (k *knowledge) read(call *history.Call) {
 	if !call.Met(trace.StaleRead) {
 		k.step.readAny = true
-		// A careful controller distrusts a read that soon after a write, and a later page may not hold the group.
-		if call.At.Sub(k.wroteAt) > 2*k.Lag && !call.Sent("NextToken") && k.now.Equal(call.At) {
+		// A careful controller distrusts a read that soon after a write, and a later page may not hold the group. Of
+		// two callers, the one that writes need not be the one that read.
+		if call.At.Add(-k.step.held).Sub(k.wroteAt) > 2*k.Lag && call.During.Overlaps == nil &&
+			!call.Sent("NextToken") && k.now.Equal(call.At) {
 			k.step.read = call
 		}
 		return

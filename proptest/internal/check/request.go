@@ -138,7 +138,8 @@ func (e *evidence) undone(r request) string {
 			lowered = lowered || onItsBehalf(event.By) && change.To.Desired < change.From.Desired
 		case capacity.InstanceChanged:
 			// An adapter may end the instance through the cloud itself, which no call shows.
-			if change.Instance.State != capacity.InService && (onItsBehalf(event.By) || at < r.To) {
+			out := change.Instance.State != capacity.InService || change.Instance.Machine != capacity.MachineRunning
+			if out && (onItsBehalf(event.By) || at < r.To) {
 				left[change.Instance.ID], ended = true, ended || change.From == capacity.InService
 			}
 		}
