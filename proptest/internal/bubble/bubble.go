@@ -20,6 +20,7 @@ type Bubble struct {
 
 	progress atomic.Int64
 	pausing  atomic.Int32
+	holding  atomic.Int32
 	mark     atomic.Pointer[string] // picks its goroutines out of a stack dump
 }
 
@@ -54,7 +55,6 @@ func (b *Bubble) Sleep(d time.Duration) {
 // Yield lets the other goroutines get as far as they can, so that ties in time always break the same way. It drops a
 // pending wake, so the driver must look at what it is waiting for afterwards.
 func (b *Bubble) Yield() {
-	b.Progress()
 	if b.realTime {
 		return
 	}
@@ -91,6 +91,13 @@ func (b *Bubble) Pause(ctx context.Context, d time.Duration) {
 	case <-timer.C:
 	case <-ctx.Done():
 	}
+}
+
+// Hold holds up a goroutine other than the driver until the driver releases it.
+func (b *Bubble) Hold(release <-chan struct{}) {
+	b.holding.Add(1)
+	defer b.holding.Add(-1)
+	<-release
 }
 
 // Go runs f in another goroutine. It reuses an idle one: growing a new stack to the SDK's depth is a sixth of the cost

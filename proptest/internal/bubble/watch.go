@@ -34,6 +34,8 @@ const (
 	// may be waiting for time: in the user's own sleep, or in [Bubble.Pause].
 	SleptWithMutex
 	PausedWithMutex
+	// HeldWithMutex is the same for a holder that may be in [Bubble.Hold].
+	HeldWithMutex
 	// Spinning is a busy loop, and Blocked a wait on something outside the bubble.
 	Spinning
 	Blocked
@@ -105,6 +107,8 @@ func (b *Bubble) watch(options Options, ended <-chan any) Exit {
 		switch {
 		case locked > interval && b.pausing.Load() > 0:
 			ending = PausedWithMutex
+		case locked > interval && b.holding.Load() > 0:
+			ending = HeldWithMutex
 		case locked < deadlock && stalled < options.Watchdog:
 			continue
 		case locked > 0 && some(goroutine.isUsersSleeper):

@@ -26,11 +26,12 @@ const (
 	firstCaller
 	secondCaller
 	runCaller
+	driver
 	callerCount
 )
 
 func (c caller) call(f func()) {
-	[callerCount]func(func()){callPlainly, callAsFirst, callAsSecond, callAsRun}[c](f)
+	[callerCount]func(func()){callPlainly, callAsFirst, callAsSecond, callAsRun, callAsDriver}[c](f)
 }
 
 func callPlainly(f func()) { f() }
@@ -44,6 +45,9 @@ func callAsSecond(f func()) { f() }
 //go:noinline
 func callAsRun(f func()) { f() }
 
+//go:noinline
+func callAsDriver(f func()) { f() }
+
 // callerFrames holds the frame by which each caller is known.
 var callerFrames = sync.OnceValue(func() (frames [callerCount]uintptr) {
 	for c := firstCaller; c < callerCount; c++ {
@@ -52,17 +56,41 @@ var callerFrames = sync.OnceValue(func() (frames [callerCount]uintptr) {
 	return frames
 })
 
-// readStack returns the caller that this goroutine is, if any, and a hash of the frames from there to here.
-func readStack() (as caller, hash uint64) {
+// origin is what a goroutine's stack says of a call.
+type origin struct {
+	caller caller
+	// driver is set if the driver made it, by way of a function that follows the cloud.
+	driver bool
+	// stack is a hash of the frames from the caller to the call.
+	stack uint64
+}
+
+// originOfCall reads the stack only if something turns on it, since that can cost as much as the SDK's own work.
+func (r *run) originOfCall() origin {
+	var needed bool
+	r.locked(func() {
+		s := r.history.Current()
+		needed = r.options.Stacks || r.calls.running || s != nil && (s.Meanwhile != nil || len(s.Injections) > 0)
+	})
+	if needed {
+		return readStack()
+	}
+	return origin{driver: !r.driverWaits.Load() && readStack().driver}
+}
+
+func readStack() (from origin) {
 	var buf [256]uintptr
 	frames := callerFrames()
 	for _, pc := range buf[:runtime.Callers(2, buf[:])] {
 		if i := slices.Index(frames[:], pc); i > 0 {
-			return caller(i), hash
+			if from.driver = caller(i) == driver; !from.driver {
+				from.caller = caller(i)
+			}
+			break
 		}
-		hash = (hash ^ uint64(pc)) * 1099511628211 // FNV's prime
+		from.stack = (from.stack ^ uint64(pc)) * 1099511628211 // FNV's prime
 	}
-	return noCaller, hash
+	return from
 }
 
 // callerOf says whose a call is. Neither a context nor a stack survives every hand-over between goroutines, so a call

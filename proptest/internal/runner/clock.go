@@ -13,7 +13,7 @@ import (
 func (r *run) await(limit time.Duration, done func() bool) (finished bool) {
 	deadline := r.cloud.Now().Add(limit)
 	for {
-		r.bubble.Yield()
+		r.yield()
 		next, quiet := r.catchUp()
 		if !quiet {
 			continue // a follower may have set something going
@@ -54,6 +54,7 @@ func (r *run) sleepUntil(next, deadline time.Time) bool {
 	}
 	d := max(next.Sub(now), 0)
 	if !r.config.ManualClock {
+		r.driverWaits.Store(true)
 		r.bubble.Sleep(min(d, 6*time.Hour)) // the watchdog wants to hear from the driver now and then
 	} else if err := r.cloud.Advance(d); err != nil {
 		r.misuse(err)
@@ -81,7 +82,7 @@ const longestChange = 15 * time.Minute
 func (r *run) passTime(s *history.Step) {
 	limit, moves := s.D, -1
 	if s.Verb == trace.NextChange {
-		r.bubble.Yield()
+		r.yield()
 		if _, due := r.cloud.Next(); !due {
 			return
 		}

@@ -25,7 +25,8 @@ type callLog struct {
 	byOperation map[string]int
 
 	// hold is open while the world moves in the middle of a method. Every call waits for it.
-	hold chan struct{}
+	hold  chan struct{}
+	queue callQueue
 	// failed are the calls that met a fault, and have not been sent again.
 	failed    []*history.Call
 	lateToEC2 []*history.Call
@@ -63,8 +64,11 @@ func (l *callLog) attribute(event *history.Event, seq int) bool {
 
 // intercept is on the path of every API call. It plays the injections that are due, and records the call.
 func (r *run) intercept(ctx context.Context, sent fake.Call, proceed func() fake.Call) {
-	r.slowPolling(ctx, sent)
-	call, as := r.identify(ctx, sent)
+	from := r.originOfCall()
+	if r.awaitOrder(sent, from); r.slowPolling(ctx, sent) {
+		r.awaitOrder(sent, from)
+	}
+	call, as := r.identify(ctx, sent, from)
 	r.takeTurn(as)
 	switch {
 	case r.refuseDead(ctx):
@@ -96,28 +100,18 @@ func (r *run) intercept(ctx context.Context, sent fake.Call, proceed func() fake
 }
 
 // identify returns the call as the history will have it, or nil if it is none of the trace's business.
-func (r *run) identify(ctx context.Context, sent fake.Call) (*history.Call, caller) {
-	var recording, needsStack bool
-	r.locked(func() {
-		s := r.history.Current()
-		recording = s != nil && !r.over
-		needsStack = recording && (r.options.Stacks || r.calls.running || s.Meanwhile != nil || len(s.Injections) > 0)
-	})
-	if !recording {
+func (r *run) identify(ctx context.Context, sent fake.Call, from origin) (*history.Call, caller) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.history.Current() == nil || r.over {
 		return nil, noCaller
 	}
 	call := &history.Call{
 		Call:  trace.Call{Service: sent.Service, Operation: sent.Operation, ReadOnly: sent.ReadOnly, Fallback: sent.Fallback},
-		Actor: sent.Actor, Groups: sent.Groups, Instances: instancesIn(sent.Params), Params: sent.Params,
+		Actor: sent.Actor, Groups: sent.Groups, Instances: instancesIn(sent.Params), Params: sent.Params, Stack: from.stack,
 	}
-	as := noCaller
-	if needsStack {
-		as, call.Stack = readStack()
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	l := &r.calls
-	as = l.callerOf(ctx, as)
+	as := l.callerOf(ctx, from.caller)
 	call.Owner, call.FromRun, call.Process = l.callers[as], as == runCaller, r.process.number
 	if i := slices.IndexFunc(l.failed, func(earlier *history.Call) bool {
 		return earlier.Stack == call.Stack && earlier.Owner == call.Owner && earlier.Process == call.Process &&
@@ -197,8 +191,8 @@ type pollGuard struct {
 }
 
 // slowPolling makes calls take time once a controller polls without a pause. That works on AWS, and the SDK's waiters
-// count on it to reach their timeouts.
-func (r *run) slowPolling(ctx context.Context, call fake.Call) {
+// count on it to reach their timeouts. It reports whether this call took any.
+func (r *run) slowPolling(ctx context.Context, call fake.Call) (slowed bool) {
 	const freeRepeats, freeReads, freeCalls, hopeless = 50, 1000, 2 * trace.MaxUnits, 5 * trace.MaxUnits
 	var p pollGuard
 	var over bool
@@ -219,11 +213,12 @@ func (r *run) slowPolling(ctx context.Context, call fake.Call) {
 	if over && p.calls > freeReads {
 		select {} // it has been told to stop, and must not go on burning CPU
 	}
-	if p.repeated > freeRepeats || p.calls > freeReads && call.ReadOnly || p.calls > freeCalls {
+	if slowed = p.repeated > freeRepeats || p.calls > freeReads && call.ReadOnly || p.calls > freeCalls; slowed {
 		_ = r.pause(ctx, 10*time.Second)
 		now := r.cloud.Now()
 		r.locked(func() { r.calls.polling.at = now })
 	}
+	return slowed
 }
 
 func sameParams(a, b url.Values) bool {

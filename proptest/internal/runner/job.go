@@ -33,6 +33,7 @@ func (r *run) spawn(name string, as caller, owner *history.Step, f func() error)
 		j.process = r.process
 		r.locked(func() { r.calls.callers[as] = owner })
 	}
+	r.driverWaits.Store(true)
 	r.bubble.Go(func() {
 		var err error
 		defer r.bubble.Wake()

@@ -101,6 +101,9 @@ func (r *run) giveTurns(t *turns, order *[]int, limit time.Duration) (finished b
 			})
 			return arrived
 		})
+		if r.admitCall() { // one that was waiting when the overlap began
+			continue
+		}
 		next, _ := r.catchUp()
 		var given bool
 		r.locked(func() {

@@ -20,6 +20,9 @@ type Player struct {
 
 	// holdsMutex is set once the controller has been seen to stop virtual time; see [run.pause].
 	holdsMutex atomic.Bool
+	// queuesForMutex is set once its goroutines have been seen to queue for a mutex that is held across a call. The mutex
+	// then decides their order, and not [run.awaitOrder].
+	queuesForMutex atomic.Bool
 }
 
 // Options vary one run.
@@ -38,13 +41,16 @@ func (p *Player) Play(t trace.Trace, options Options) *history.History {
 	for leaked := false; ; {
 		r := newRun(&p.Config, t, options)
 		r.pausesCloudOnly = p.Config.ManualClock || p.holdsMutex.Load()
+		r.ordersCalls = !r.pausesCloudOnly && !p.queuesForMutex.Load()
 		exit := bubble.Run(p.T, bubble.Options{
 			RealTime: p.Config.ManualClock, Watchdog: p.Config.Watchdog, Hasty: options.Hasty,
-		}, r.drive)
+		}, func(b *bubble.Bubble) { driver.call(func() { r.drive(b) }) })
 		r.conclude(exit)
 		switch {
 		case exit.Ending == bubble.PausedWithMutex:
 			p.holdsMutex.Store(true)
+		case exit.Ending == bubble.HeldWithMutex:
+			p.queuesForMutex.Store(true)
 		case exit.Ending == bubble.Leaked && !leaked && !r.mayLeak:
 			leaked = true
 		default:
@@ -62,7 +68,7 @@ func (r *run) conclude(exit bubble.Exit) {
 	problem := history.Problem{Invariant: history.Hang, Stacks: exit.Detail, Fatal: true}
 	who, watchdog := cmp.Or(r.calling, "the controller"), trace.Brief(r.config.Watchdog)
 	switch exit.Ending {
-	case bubble.Returned, bubble.PausedWithMutex:
+	case bubble.Returned, bubble.PausedWithMutex, bubble.HeldWithMutex:
 		return
 	case bubble.Refused:
 		problem = history.Problem{Invariant: history.Misuse, Message: "the harness could not start a synctest bubble: " + exit.Detail}

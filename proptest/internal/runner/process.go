@@ -66,7 +66,7 @@ type processTransport struct {
 func (t processTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.process != nil && t.process.dead.Load() && request.Context().Value(processKey{}) == nil {
 		// An adapter may keep a client across restarts, so what a method sends is left to the current process.
-		if as, _ := readStack(); as == noCaller {
+		if readStack().caller == noCaller {
 			request = request.WithContext(context.WithValue(request.Context(), processKey{}, t.process))
 		}
 	}
@@ -198,6 +198,7 @@ func (r *run) tearDown() {
 	}
 	r.stopController()
 	if !r.config.ManualClock {
+		r.yield()
 		time.Sleep(shortWait)
 		r.bubble.Yield()
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -20,6 +21,7 @@ type run struct {
 	config          *Config
 	options         Options
 	pausesCloudOnly bool
+	ordersCalls     bool
 	bubble          *bubble.Bubble
 	cloud           *fake.Cloud
 	env             Env
@@ -29,6 +31,9 @@ type run struct {
 	controller Controller
 	methods    map[string]GroupMethods
 	daemon     daemon
+
+	// driverWaits is set while the driver leaves the cloud alone, so that no API call can be its own.
+	driverWaits atomic.Bool
 
 	// mu guards the rest. It is never held during a call to the cloud or to the user's code, since either may call back.
 	mu      sync.Mutex

@@ -189,7 +189,7 @@ func (s *Search) sameBug(bug *Bug, o history.Outcome) (history.Finding, bool) {
 	return history.Finding{}, false
 }
 
-// repeats replays a bug's trace. Goroutines that call at the same moment may race, so it gets a few tries.
+// repeats replays a bug's trace. A controller may go by the order of a map or of its goroutines, so it gets a few tries.
 func (s *Search) repeats(bug *Bug) bool {
 	const tries = 3
 	for range tries {

@@ -1,0 +1,85 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/asgkit/asgkit/fake"
+)
+
+// callQueue puts calls that are made at one instant into an order that the trace decides, and not Go's scheduler. They
+// wait until every goroutine has stopped, and then go one at a time. The run's lock guards it.
+type callQueue struct {
+	// Those that arrive while a batch is going wait for the next, so that a goroutine that polls starves no other.
+	batch, arrived []queuedCall
+}
+
+type queuedCall struct {
+	operation string
+	params    url.Values
+	stack     uint64
+	admit     chan struct{}
+}
+
+// awaitOrder holds a call until the driver admits it.
+func (r *run) awaitOrder(sent fake.Call, from origin) {
+	var admit chan struct{}
+	r.locked(func() {
+		q := &r.calls.queue
+		if from.driver || !r.open || r.over || r.turns != nil || !r.ordersCalls {
+			return
+		}
+		admit = make(chan struct{})
+		q.arrived = append(q.arrived, queuedCall{sent.Operation, sent.Params, from.stack, admit})
+	})
+	if admit != nil {
+		r.bubble.Wake()
+		r.bubble.Hold(admit)
+	}
+}
+
+// rank depends on the trace's seed, so that other traces try other orders.
+func (c queuedCall) rank(seed int) uint64 {
+	params := maps.Clone(c.params)
+	delete(params, "ClientToken") // the SDK makes it up
+	hash := fnv.New64a()
+	_, _ = fmt.Fprint(hash, seed, c.operation, params, seed)
+	return hash.Sum64()
+}
+
+// admitCall lets the next waiting call go ahead, and reports whether there was one.
+func (r *run) admitCall() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	q := &r.calls.queue
+	if r.calls.hold != nil && !r.over {
+		return false
+	}
+	if len(q.batch) == 0 {
+		q.batch, q.arrived = q.arrived, nil
+		seed := r.history.Trace.Layout.Seed
+		slices.SortFunc(q.batch, func(a, b queuedCall) int {
+			return cmp.Or(cmp.Compare(a.rank(seed), b.rank(seed)), cmp.Compare(a.stack, b.stack))
+		})
+	}
+	if len(q.batch) == 0 {
+		return false
+	}
+	close(q.batch[0].admit)
+	q.batch = q.batch[1:]
+	return true
+}
+
+// yield lets the controller get as far as it can with no time passing.
+func (r *run) yield() {
+	r.bubble.Progress()
+	r.driverWaits.Store(true)
+	defer r.driverWaits.Store(false)
+	for r.bubble.Yield(); r.admitCall(); {
+		r.bubble.Yield()
+	}
+}
