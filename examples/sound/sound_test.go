@@ -29,6 +29,9 @@ func TestSoundControllersPass(t *testing.T) {
 	for name, spec := range map[string]proptest.Spec{
 		"asgclient":                   client(),
 		"asgclient other assumptions": withOtherAssumptions(client()),
+		"asgclient RepeatDecrements":  assuming(client(), capacity.Assumptions{RepeatDecrements: true}),
+		"asgclient LateDecrements":    assuming(client(), capacity.Assumptions{LateDecrements: true}),
+		"asgclient TerminatePending":  assuming(client(), capacity.Assumptions{TerminatePending: true}),
 		"asgclient no delays":         withNoDelays(client()),
 		"plain cache":                 plainCache(),
 		"plain cache manual clock":    withManualClock(plainCache()),
@@ -71,6 +74,7 @@ func TestTracesThatAreEasyToMisjudge(t *testing.T) {
 		"a removal through EC2 has yet to be noticed":    {deregisteringRemover(), "0/2/2; other-shrink 1; remove -1"},
 		"a read is held up past the window":              {withNoDelays(client()), "0/0/1; grow 1; other-shrink 1; refresh; call 1: wait 12s"},
 		"the other caller has read":                      {client(), "0/0/2; other-grow 1; refresh; meanwhile grow 1; order 2"},
+		"a policy answers a write before its reply":      {withNoDelays(client()), "0/1/2 weight=2 tracking; load 1; wait 15m; grow 1"},
 		"a removal to zero names an instance that left unseen": {
 			withOtherAssumptions(client()),
 			"0/2/3 weight=2; grow 1; wait 12s; other-shrink 3; other-grow 2; refresh; other-remove -1; grow 1; remove -1 1",
@@ -105,7 +109,11 @@ func allButLag() proptest.Hazards {
 }
 
 func withOtherAssumptions(spec proptest.Spec) proptest.Spec {
-	spec.Cloud.Assume = capacity.Assumptions{RepeatDecrements: true, LateDecrements: true, TerminatePending: true}
+	return assuming(spec, capacity.Assumptions{RepeatDecrements: true, LateDecrements: true, TerminatePending: true})
+}
+
+func assuming(spec proptest.Spec, assumptions capacity.Assumptions) proptest.Spec {
+	spec.Cloud.Assume = assumptions
 	return spec
 }
 

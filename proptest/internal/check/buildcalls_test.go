@@ -151,7 +151,13 @@ func (b *builder) disturb(s trace.Step, targets []string, group string) {
 //	deleting, deleted         the start and the end of the group's deletion
 //	activity launch-failed    an activity that fails for lack of capacity; or "failed" otherwise, or "done"
 //	drain a                   Env.Drain, by another goroutine
+//	others: ...               the rest are the effects of no call
 func (b *builder) addEffects(by *history.Call, group, effects string) {
+	if own, others, found := strings.Cut(effects, ", others:"); found {
+		b.addEffects(by, group, own)
+		b.addEffects(nil, group, others)
+		return
+	}
 	if strings.TrimSpace(effects) == "" {
 		return
 	}

@@ -41,6 +41,7 @@ type stepNews struct {
 	read       *history.Call // a fresh read that nothing has overtaken since
 	readAny    bool          // there was a fresh read, even if too soon after a write to be trusted
 	hidden     excuse        // for what happened behind its back
+	hiddenFrom int           // the position of the latest such thing
 	held       time.Duration // how long the harness kept its calls waiting
 	wrote      bool
 	faulted    bool
@@ -125,7 +126,7 @@ func (k *knowledge) first(applies func(excuse) bool) excuse {
 // hide takes in something that the controller has no way to suspect.
 func (k *knowledge) hide(x excuse) {
 	k.begin(x)
-	k.step.hidden, k.step.set, k.step.read = x, false, nil
+	k.step.hidden, k.step.hiddenFrom, k.step.set, k.step.read = x, k.position, false, nil
 }
 
 func (k *knowledge) observe(event *history.Event) {
@@ -234,7 +235,7 @@ func (k *knowledge) wrote(call *history.Call) {
 	if !call.Succeeded() || !slices.Contains(call.Groups, k.group) {
 		return
 	}
-	k.step.set = k.step.set || call.Sent("DesiredCapacity")
+	k.step.set = k.step.set || call.Sent("DesiredCapacity") && k.step.hiddenFrom < call.Position
 	if call.Operation != terminateInGroup {
 		return
 	}

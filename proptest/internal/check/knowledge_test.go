@@ -68,6 +68,7 @@ func TestExcuseForAnotherWriter(t *testing.T) {
 		{"nor does a refused write", `refresh; SetDesired refused; believes 9  => excused`},
 		{"nor a decrement", `refresh; Terminate a: decrement 1, a Terminating; believes 9  => excused`},
 		{"nor a size that is overtaken", `refresh; SetDesired: desired 5; other-shrink 1; believes 9  => excused`},
+		{"nor one that is overtaken before its reply", `refresh; SetDesired: desired 5, others: desired 4; believes 9  => excused`},
 		{"nor time", `wait 1h; believes 9  => excused`},
 		{"nor a read by an action", `do; Describe; believes 9  => excused`},
 		{"a refresh may decline to read", `refresh; believes 9  => excused`},
