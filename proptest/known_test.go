@@ -20,6 +20,7 @@ const (
 	countsRepeats = "counts repeats"
 	subtractsTwo  = "subtracts two"
 	countsRefusal = "counts a throttled grow"
+	trustsRefresh = "takes every refresh's word for what is leaving"
 	panicsAtThree = "panics"
 )
 
@@ -30,7 +31,12 @@ func flawedCache(flaws ...string) proptest.Spec {
 		New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 			p := &plain{api: newAPI(env), leaving: map[string]bool{}}
 			return proptest.Controller{
-				Refresh: p.refresh,
+				Refresh: func(ctx context.Context) error {
+					if has(trustsRefresh) {
+						clear(p.leaving)
+					}
+					return p.refresh(ctx)
+				},
 				Desired: func() capacity.Range { return capacity.Exactly(p.size) },
 				Grow: func(ctx context.Context, n int) error {
 					if has(panicsAtThree) && n == 3 {
@@ -147,6 +153,22 @@ func TestAKnownTraceDoesNotClaimAnEarlierFailure(t *testing.T) {
 	spec := flawedCache(subtractsTwo)
 	spec.Known = folderOf(t, map[string]string{"a.trace": repeatTrace})
 	wantVerdict(t, play(t, spec, "0/2/2; remove 1"), proptest.SizeAgrees)
+}
+
+func TestWhatARequestMakesOfAStaleReadIsOneBug(t *testing.T) {
+	const steps = "; wait 1m; remove 1; grow 1; refresh; call 1: stale-read 1s; remove 1"
+	known := map[string]string{"a.trace": strings.ReplaceAll("asgkit trace v1; group 0/2/2 zones=2"+steps, "; ", "\n")}
+	spec := flawedCache(trustsRefresh)
+	wantVerdict(t, play(t, spec, "0/2/2"+steps), proptest.SizeAgrees)
+
+	spec.Known = folderOf(t, known)
+	result := play(t, spec, "0/2/2"+steps) // without the zones, which would otherwise make it another bug
+	wantVerdict(t, result, "")
+	require.Empty(t, result.Fixed)
+
+	spec = flawedCache(trustsRefresh, countsRefusal)
+	spec.Known = folderOf(t, known)
+	wantVerdict(t, play(t, spec, "0/2/3; wait 1m; refresh; call 1: stale-read 1s; grow 1; call 1: throttle 3"), proptest.SizeAgrees)
 }
 
 func TestAKnownTraceAsPeopleSaveIt(t *testing.T) {

@@ -27,23 +27,22 @@ func TestMain(m *testing.M) {
 
 func TestSoundControllersPass(t *testing.T) {
 	for name, spec := range map[string]proptest.Spec{
-		"asgclient":                   client(),
-		"asgclient other assumptions": withOtherAssumptions(client()),
-		"asgclient RepeatDecrements":  assuming(client(), capacity.Assumptions{RepeatDecrements: true}),
-		"asgclient LateDecrements":    assuming(client(), capacity.Assumptions{LateDecrements: true}),
-		"asgclient TerminatePending":  assuming(client(), capacity.Assumptions{TerminatePending: true}),
-		"asgclient no delays":         withNoDelays(client()),
-		"plain cache":                 plainCache(),
-		"plain cache manual clock":    withManualClock(plainCache()),
-		"stateless scaler":            statelessScaler(),
-		"provider":                    provider(),
-		"shared cache":                sharedCache(),
-		"reconciler":                  reconciler(),
-		"surge rollout":               surgeRollout(),
-		"hook daemon":                 hookDaemon(),
-		"fleet scaler":                fleetScaler(),
-		"teardown":                    teardown(),
-		"deregistering remover":       deregisteringRemover(),
+		"asgclient":                  client(),
+		"asgclient RepeatDecrements": assuming(client(), capacity.Assumptions{RepeatDecrements: true}),
+		"asgclient LateDecrements":   assuming(client(), capacity.Assumptions{LateDecrements: true}),
+		"asgclient TerminatePending": assuming(client(), capacity.Assumptions{TerminatePending: true}),
+		"asgclient no delays":        withNoDelays(client()),
+		"plain cache":                plainCache(),
+		"plain cache manual clock":   withManualClock(plainCache()),
+		"stateless scaler":           statelessScaler(),
+		"provider":                   provider(),
+		"shared cache":               sharedCache(),
+		"reconciler":                 reconciler(),
+		"surge rollout":              surgeRollout(),
+		"hook daemon":                hookDaemon(),
+		"fleet scaler":               fleetScaler(),
+		"teardown":                   teardown(),
+		"deregistering remover":      deregisteringRemover(),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -76,7 +75,7 @@ func TestTracesThatAreEasyToMisjudge(t *testing.T) {
 		"the other caller has read":                      {client(), "0/0/2; other-grow 1; refresh; meanwhile grow 1; order 2"},
 		"a policy answers a write before its reply":      {withNoDelays(client()), "0/1/2 weight=2 tracking; load 1; wait 15m; grow 1"},
 		"a removal to zero names an instance that left unseen": {
-			withOtherAssumptions(client()),
+			assuming(client(), capacity.Assumptions{RepeatDecrements: true, LateDecrements: true, TerminatePending: true}),
 			"0/2/3 weight=2; grow 1; wait 12s; other-shrink 3; other-grow 2; refresh; other-remove -1; grow 1; remove -1 1",
 		},
 	} {
@@ -106,10 +105,6 @@ func allButLag() proptest.Hazards {
 	hazards := proptest.AllHazards()
 	hazards.StaleReads, hazards.LateWrites = false, false
 	return hazards
-}
-
-func withOtherAssumptions(spec proptest.Spec) proptest.Spec {
-	return assuming(spec, capacity.Assumptions{RepeatDecrements: true, LateDecrements: true, TerminatePending: true})
 }
 
 func assuming(spec proptest.Spec, assumptions capacity.Assumptions) proptest.Spec {

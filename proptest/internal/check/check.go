@@ -77,7 +77,7 @@ func Judge(h *history.History, rules Rules) history.Outcome {
 	for _, c := range checkers {
 		for _, f := range c.find(e) {
 			f.Invariant = cmp.Or(f.Invariant, c.invariant)
-			f.FromWrongSize = c.aboutSize && e.wentAheadOnWrongSize(f.Step)
+			f.AboutSize, f.FromWrongSize = c.aboutSize, c.aboutSize && e.wentAheadOnWrongSize(f.Step)
 			o.Findings = append(o.Findings, f)
 		}
 	}

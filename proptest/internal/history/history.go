@@ -229,8 +229,9 @@ type Finding struct {
 	// Step is the one that brought it about, if any, and Calls are the calls that decided it.
 	Step  *Step
 	Calls []*Call
-	// FromWrongSize is set if Step went ahead on a cached size that was wrong, and had not been reported as such.
-	FromWrongSize bool
+	// AboutSize is set if a wrong cached size can break its invariant, and FromWrongSize if Step also went ahead on one that
+	// had not been reported as such.
+	AboutSize, FromWrongSize bool
 	// Fatal is set if the run could not go on.
 	Fatal bool
 }

@@ -182,7 +182,7 @@ func (s *Search) sameBug(bug *Bug, o history.Outcome) (history.Finding, bool) {
 		if !s.KeepGoing {
 			return f, f.Invariant == bug.Finding.Invariant
 		}
-		if sig := signatureOf(o.History, f); f.Invariant == bug.Finding.Invariant && sig.core == bug.signature.core && s.isNew(sig) {
+		if sig := signatureOf(o.History, f); sig.core == bug.signature.core && s.isNew(sig) {
 			return f, true
 		}
 	}

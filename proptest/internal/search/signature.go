@@ -15,6 +15,8 @@ type signature struct {
 	// traits are the kinds of step, fault, write and instance that were in play, in order. Sizes, positions and waits
 	// are left out.
 	traits []string
+	// premises are what was false in the controller's picture of the group as it set about a request.
+	premises []string
 }
 
 // core is the invariant, the way in which it broke and the method that broke it.
@@ -25,6 +27,10 @@ type core struct {
 // covers reports whether a failure has all that this bug takes. A long trace has much besides, which does not make it
 // another bug; a failure that does without one of the traits must have another cause.
 func (s signature) covers(other signature) bool {
+	// Whatever a request makes of a false picture, the bug is that it trusted it.
+	if len(s.premises) > 0 {
+		return s.method == other.method && slices.Contains(other.premises, s.premises[0])
+	}
 	return s.core == other.core && !slices.ContainsFunc(s.traits, func(trait string) bool {
 		_, found := slices.BinarySearch(other.traits, trait)
 		return !found
@@ -33,10 +39,6 @@ func (s signature) covers(other signature) bool {
 
 func signatureOf(h *history.History, f history.Finding) signature {
 	method := strings.TrimSuffix(f.Method(), "Batch")
-	// Whatever a request does with a cached size that is wrong, and however it came to be, the bug is that it did not look.
-	if f.FromWrongSize {
-		return signature{core: core{kind: "a wrong size", method: method}}
-	}
 	// There are many ways to one state. What a method does with it depends on the steps since it last saw the group.
 	since := 0
 	if s := f.Step; s != nil && s.Verb.Resizes() {
@@ -89,7 +91,17 @@ func signatureOf(h *history.History, f history.Finding) signature {
 		traits = append(traits, plainWords(f.Message)...)
 	}
 	slices.Sort(traits)
-	return signature{core{f.Invariant, f.Kind, method}, slices.Compact(traits)}
+	return signature{core{f.Invariant, f.Kind, method}, slices.Compact(traits), premisesOf(h, f)}
+}
+
+func premisesOf(h *history.History, f history.Finding) (premises []string) {
+	if f.FromWrongSize {
+		premises = append(premises, "a wrong size")
+	}
+	if s := f.Step; f.AboutSize && s != nil && s.Verb.Resizes() && followsStaleRead(h, s) {
+		premises = append(premises, "a stale read")
+	}
+	return premises
 }
 
 // stepTraits leaves out the steps that only let time pass or give the controller a turn. Another writer's step counts

@@ -50,6 +50,14 @@ func lastRefresh(h *history.History, group string, before int) (int, bool) {
 	}
 }
 
+// followsStaleRead reports whether a stale read may have taken back what the last refresh before a step showed.
+func followsStaleRead(h *history.History, s *history.Step) bool {
+	read, _ := lastRefresh(h, s.GroupName, s.From)
+	return slices.ContainsFunc(h.Calls, func(c *history.Call) bool {
+		return c.Position > read && c.Position < s.To && c.Lists(s.GroupName) && c.Met(trace.StaleRead)
+	})
+}
+
 // targetKinds says in words what a removal named, and whether the controller's last read showed it so.
 func targetKinds(h *history.History, s *history.Step) (kinds []string) {
 	kindOf := func(state capacity.State) string {
@@ -64,11 +72,6 @@ func targetKinds(h *history.History, s *history.Step) (kinds []string) {
 		return string(state)
 	}
 	read, _ := lastRefresh(h, s.GroupName, s.From)
-	if slices.ContainsFunc(h.Calls, func(c *history.Call) bool {
-		return c.Position > read && c.Position < s.From && c.Lists(s.GroupName) && c.Met(trace.StaleRead)
-	}) {
-		read = history.BeforeStart // a stale read has taken back what that one showed
-	}
 	for _, id := range s.Targets {
 		kind := "a placeholder"
 		if h.IsInstance(id) {
