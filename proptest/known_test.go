@@ -171,6 +171,15 @@ func TestWhatARequestMakesOfAStaleReadIsOneBug(t *testing.T) {
 	wantVerdict(t, play(t, spec, "0/2/3; wait 1m; refresh; call 1: stale-read 1s; grow 1; call 1: throttle 3"), proptest.SizeAgrees)
 }
 
+func TestHowACacheCameToBeFilledDoesNotMakeAnotherBug(t *testing.T) {
+	spec := flawedCache(countsRepeats)
+	spec.Known = folderOf(t, map[string]string{"a.trace": "asgkit trace v1\ngroup 0/2/2\nrestart\nremove 1\nremove 1"})
+	wantVerdict(t, play(t, spec, "0/2/2; refresh; remove 1; remove 1"), "")
+
+	spec.Known = folderOf(t, map[string]string{"a.trace": "asgkit trace v1\ngroup 0/2/2 zones=2\nremove 1\nremove 1"})
+	wantVerdict(t, play(t, spec, "0/2/2; remove 1; remove 1"), proptest.SizeAgrees)
+}
+
 func TestAKnownTraceAsPeopleSaveIt(t *testing.T) {
 	windows := strings.ReplaceAll("# SizeAgrees: why\n"+repeatTrace, "\n", "\r\n")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)

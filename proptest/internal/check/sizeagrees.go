@@ -28,6 +28,9 @@ func sizeAgrees(e *evidence) (findings []history.Finding) {
 			if by > was {
 				kind = "too high"
 			}
+			if s.Verb.Resizes() && s.GroupName != group && s.Overlaps == nil {
+				kind += " in another group"
+			}
 			findings = append(findings, stepFinding(s, kind, "the controller believes that desired capacity%s is %v, but it is %d",
 				e.of(group), belief, truth.Size.Desired))
 		}

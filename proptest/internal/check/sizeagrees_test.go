@@ -48,6 +48,10 @@ func TestSizeAgrees(t *testing.T) {
 			other-grow 1; believes 3; believes 1 in=batch
 			grow 1 in=batch; SetDesired: desired 2; believes 3 in=workers; believes 1
 				=> too low | capacity of batch is 1`},
+		{"a request that upsets another group's belief is another kind", `
+			driven batch 0/1/5 x
+			grow 1 in=batch; SetDesired: desired 2; believes 4 in=workers; believes 2
+				=> too high in another group | capacity of workers is 4`},
 		{"with two groups the first is named too", `
 			driven batch 0/1/5 x
 			refresh; believes 2  => too low | capacity of workers is 2`},

@@ -40,10 +40,13 @@ func (s signature) covers(other signature) bool {
 func signatureOf(h *history.History, f history.Finding) signature {
 	method := strings.TrimSuffix(f.Method(), "Batch")
 	// There are many ways to one state. What a method does with it depends on the steps since it last saw the group.
-	since := 0
-	if s := f.Step; s != nil && s.Verb.Resizes() {
+	since, inRequest := 0, f.Step != nil && f.Step.Verb.Resizes()
+	if s := f.Step; inRequest {
 		if read, ok := lastRefresh(h, s.GroupName, s.From); ok {
 			since = h.Entries[read].During.From
+			if h.Entries[read].During.Verb == trace.Restart && h.Able.Refresh {
+				since++ // it is only another way to refresh
+			}
 		}
 	} else if s != nil && s.Verb == trace.Refresh {
 		since = s.From
@@ -51,7 +54,7 @@ func signatureOf(h *history.History, f history.Finding) signature {
 	var traits []string
 	lastWrite, failed := "nothing", false
 	for _, option := range h.Trace.Layout.Options() {
-		if name, _, _ := strings.Cut(option, "="); name != "seed" {
+		if name, _, _ := strings.Cut(option, "="); name != "seed" && (name != "driven" || !inRequest) {
 			traits = append(traits, name)
 		}
 	}
@@ -63,6 +66,9 @@ func signatureOf(h *history.History, f history.Finding) signature {
 			}
 			if at >= since && (fact.Number > 0 || fact.Verb.Resizes()) && !fact.Skipped {
 				traits = append(traits, stepTraits(fact.Step.Step)...)
+				if inRequest && fact.Verb.Resizes() && fact.GroupName != f.Step.GroupName {
+					traits = append(traits, "a request to another group")
+				}
 			}
 		case history.Remark:
 			if at >= since && fact.Before != nil {
