@@ -180,6 +180,25 @@ func TestHowACacheCameToBeFilledDoesNotMakeAnotherBug(t *testing.T) {
 	wantVerdict(t, play(t, spec, "0/2/2; remove 1; remove 1"), proptest.SizeAgrees)
 }
 
+func TestABugThatNeedsAnUnseenLaunchHidesNoneThatDoesNot(t *testing.T) {
+	shrinker := func(checks bool) proptest.Spec {
+		spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+			group, _ := env.Cloud.Group(env.Group)
+			p, instances := &plain{api: a, size: group.Size().Desired}, group.Counts().Capacity
+			return proptest.Controller{Grow: p.grow, Shrink: func(ctx context.Context, n int) error {
+				if checks && p.size-n < instances {
+					return proptest.ErrSkip
+				}
+				return p.grow(ctx, -n)
+			}}
+		})
+		spec.Known = folderOf(t, map[string]string{"a.trace": "asgkit trace v1\ngroup 0/0/1\ngrow 1\nwait 20s\nshrink 1"})
+		return spec
+	}
+	wantVerdict(t, play(t, shrinker(true), "0/1/4; grow 2; wait 1m; shrink 1"), "")
+	wantVerdict(t, play(t, shrinker(false), "0/2/4; grow 1; shrink 2"), proptest.NoCollateral)
+}
+
 func TestAKnownTraceAsPeopleSaveIt(t *testing.T) {
 	windows := strings.ReplaceAll("# SizeAgrees: why\n"+repeatTrace, "\n", "\r\n")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)

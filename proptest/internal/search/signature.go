@@ -93,6 +93,9 @@ func signatureOf(h *history.History, f history.Finding) signature {
 	if s := f.Step; s != nil && s.Verb == trace.Remove {
 		traits = append(traits, targetKinds(h, s)...)
 	}
+	if inRequest && missedLaunch(h, f.Step) {
+		traits = append(traits, "a launch since the last read")
+	}
 	if f.Kind == "" {
 		traits = append(traits, plainWords(f.Message)...)
 	}

@@ -58,6 +58,17 @@ func followsStaleRead(h *history.History, s *history.Step) bool {
 	})
 }
 
+// missedLaunch reports whether an instance joined the group between the last refresh and the end of a step.
+func missedLaunch(h *history.History, s *history.Step) bool {
+	read, _ := lastRefresh(h, s.GroupName, s.From)
+	for instance := range h.EverIn(s.GroupName, s.To) {
+		if h.InstanceAt(instance.ID, read).ID == "" {
+			return true
+		}
+	}
+	return false
+}
+
 // targetKinds says in words what a removal named, and whether the controller's last read showed it so.
 func targetKinds(h *history.History, s *history.Step) (kinds []string) {
 	kindOf := func(state capacity.State) string {
