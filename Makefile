@@ -15,9 +15,9 @@ test-root:
 test-examples:
 	cd examples && go test $$(go list ./... | grep -v /clients$$)
 
-# These are verbose, since that is how a test says that it was skipped.
+# These are verbose, since that is how a test says that it was skipped. OpenTofu's own waits take half the default timeout.
 test-clients:
-	@cd examples && { out=$$(go test -v ./clients) || { echo "$$out"; exit 1; }; echo "$$out" | grep -E '^(---|ok)|skipped'; }
+	@cd examples && { out=$$(go test -v -timeout 30m ./clients) || { echo "$$out"; exit 1; }; echo "$$out" | grep -E '^(---|ok)|skipped'; }
 
 race:
 	go test -race -short ./asgclient ./fake ./fake/cmd/...
