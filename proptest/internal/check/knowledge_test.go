@@ -88,6 +88,9 @@ func TestExcuseForAnotherWriter(t *testing.T) {
 			refresh; Describe; believes 9  => excused
 			wait 1ms
 			refresh; Describe; believes 9  => too high`},
+		{"the time for which the harness held the read up does not count", `
+			do; Protect a
+			refresh; held 12s; after 12s; Describe; believes 9  => excused`},
 		{"a refresh loses the excuse once its cache has had time to expire", `
 			wait 1m
 			wait 2h
