@@ -17,7 +17,7 @@ func (s *Spec) space() trace.Space {
 	options := trace.Layout{
 		Zones: g.Zones, Neighbours: g.Neighbours, Driven: g.Driven,
 		LaunchHook: g.LaunchHooks, TerminationHook: g.TerminationHooks, Protected: g.Protection,
-		Queue: g.Queue, TargetGroup: g.TargetGroups, Tracking: g.Tracking,
+		Queue: g.Queue, TargetGroup: g.TargetGroups, Tracking: g.Tracking, Untagged: g.Untagged,
 	}
 	if g.Weights {
 		options.Weight = 3
@@ -25,7 +25,7 @@ func (s *Spec) space() trace.Space {
 	if g.WarmPools {
 		options.WarmPool = 2
 	}
-	return trace.Space{Hazards: s.Hazards.enabled(), Lag: s.Hazards.Lag, Largest: g.Largest, Options: options}
+	return trace.Space{Hazards: s.Hazards.enabled(), Lag: s.Hazards.Lag, Largest: g.Largest, Options: options, Bounds: g.ChangingBounds}
 }
 
 func (s *Spec) rules() check.Rules {

@@ -74,8 +74,9 @@ const (
 	// for ten minutes if Run has not returned.
 	Quiet Invariant = "Quiet"
 
-	// Complete holds if [Controller.Groups] has every one of [Env.Groups] that still exists: after each Refresh or
-	// Reconcile that lists groups and meets no fault but short pages, and at the end of the trace.
+	// Complete holds if [Controller.Groups] has every one of [Env.Groups] that still exists, and not the group that
+	// [Groups.Untagged] adds: after each Refresh or Reconcile that lists groups and meets no fault but short pages, and at
+	// the end of the trace.
 	Complete Invariant = "Complete"
 
 	// Budget holds if no call of a method makes more than [Invariants.Budget] API calls. New is exempt, and so is a call

@@ -68,6 +68,9 @@ type Groups struct {
 	Name string
 	// Tags are put on every generated group, for a controller that discovers groups by tag.
 	Tags map[string]string
+	// Untagged adds one more group, which lacks the Tags and is not in [Env.Groups]. A controller that takes it for its own
+	// breaks [Complete], and one that changes it [NoCollateral].
+	Untagged bool
 	// Largest is the greatest desired capacity that the group starts with. Zero means 10.
 	Largest int
 	// Constrain, if set, turns a generated size into one that your own API would take: for the group at the start, and for
@@ -97,6 +100,8 @@ type Groups struct {
 	TargetGroups bool
 	// Tracking adds a target tracking policy, and steps that change the load.
 	Tracking bool
+	// ChangingBounds adds steps in which someone else changes min and max, for a controller that takes them from AWS.
+	ChangingBounds bool
 
 	_ struct{}
 }

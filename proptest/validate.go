@@ -28,6 +28,7 @@ func (s *Spec) validate() error {
 		within("Spec.Patience", s.Patience, time.Minute, trace.MaxWait),
 		within("Spec.Watchdog", s.Watchdog, time.Millisecond, trace.MaxWait),
 		unless(s.New != nil, "Spec.New is nil"),
+		unless(!s.Groups.Untagged || len(s.Groups.Tags) > 0, "Spec.Groups.Untagged needs Spec.Groups.Tags, to tell the group apart"),
 		unless(s.Cloud.Now == nil && s.Cloud.Seed == 0, "Spec.Cloud sets Now or Seed: use Spec.ManualClock or Spec.Seed"),
 		unless(s.Fallback == nil || s.Cloud.Fallback == nil, "Spec.Fallback and Spec.Cloud.Fallback are both set"),
 	}

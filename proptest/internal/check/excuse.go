@@ -12,6 +12,7 @@ type excuse string
 const (
 	notYetRead     excuse = "before its first read"
 	otherWriter    excuse = "after another writer's change"
+	otherBounds    excuse = "after another writer's change of min or max"
 	lateWrite      excuse = "after a late write"
 	lateAfterError excuse = "after a write that failed, and then landed"
 	staleRead      excuse = "after a stale read"

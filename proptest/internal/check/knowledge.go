@@ -24,10 +24,13 @@ type knowledge struct {
 	process  int
 	open     []excuse
 	step     stepNews
+	// oldBounds is set while it may hold a min or max that someone else has changed. Only a read puts that right.
+	oldBounds bool
 
 	resizedAt time.Time // the last change of size
 	hiddenAt  time.Time // the last that the controller was not told of
 	foreignAt time.Time // the last that was not its own
+	boundsAt  time.Time // the last of min or max that was not its own
 	wroteAt   time.Time
 	listedAt  time.Time // the moment that its list of instances is sure to be newer than
 
@@ -147,6 +150,9 @@ func (k *knowledge) observe(event *history.Event) {
 		case call == nil || !k.actors[call.Actor] || call.Process != k.process:
 			k.hide(otherWriter)
 			k.hiddenAt, k.foreignAt = k.now, k.now
+			if e.From.Min != e.To.Min || e.From.Max != e.To.Max {
+				k.boundsAt, k.oldBounds = k.now, true
+			}
 		case call.Met(trace.LateWrite):
 			// A controller that saw the error should read again, but one that has done so cannot know that it was too soon.
 			if read, _ := k.LastRead(k.group, k.position); call.Owner != nil && call.Owner.Err != nil && read < call.Position {
@@ -199,6 +205,7 @@ func (k *knowledge) read(call *history.Call) {
 		return
 	}
 	asOf := call.At.Add(-k.Lag)
+	k.oldBounds = k.oldBounds || !k.boundsAt.Before(asOf)
 	if !k.foreignAt.Before(asOf) {
 		k.hide(otherWriter)
 	} else if !k.hiddenAt.Before(asOf) {
@@ -252,6 +259,9 @@ func (k *knowledge) wrote(call *history.Call) {
 func (k *knowledge) finish(s *history.Step) {
 	if s.Verb.Resizes() && s.GroupName == k.group {
 		k.found.forRequest[s] = k.excuseForRequest(s)
+		if k.oldBounds && (k.Able.Refresh || k.step.read == nil) {
+			k.found.forRequest[s] = otherBounds
+		}
 	}
 	if s.Overlaps != nil && !s.Second {
 		return
@@ -312,9 +322,11 @@ func (k *knowledge) conclude(s *history.Step) {
 		}
 	case refreshes && news.read != nil && !news.faulted && news.hidden == "":
 		k.inform()
+		k.oldBounds = false
 		k.listedAt, k.found.trustedRead[stepAndGroup{s, k.group}] = news.read.At, news.read.Position
 	case s.Overdue && !news.faulted && k.resizedAt.Before(k.waitBefore(s).Began):
 		k.inform()
+		k.oldBounds = false
 		k.found.trustedRead[stepAndGroup{s, k.group}] = k.waitBefore(s).From
 	case news.set:
 		k.inform()

@@ -15,8 +15,10 @@ type History struct {
 	Trace trace.Trace
 	// Driven are the groups that steps are about, the group under test first. Neighbours are there to be listed.
 	Driven, Neighbours []string
-	Lag                time.Duration
-	Began              time.Time
+	// Untagged, if set, is the neighbour that the controller should not find.
+	Untagged string
+	Lag      time.Duration
+	Began    time.Time
 
 	// Started is set once New has succeeded, so that Able and OwnRules are known.
 	Started  bool

@@ -51,6 +51,10 @@ func (r *run) setUp() bool {
 	}
 	neighbours := slices.Clone(r.env.Groups[len(h.Driven):])
 	slices.Sort(r.env.Groups)
+	if layout.Untagged {
+		h.Untagged = h.Group() + "-untagged"
+		groups, neighbours = append(groups, fake.Group{Name: h.Untagged, Size: capacity.Size{Max: 1}}), append(neighbours, h.Untagged)
+	}
 
 	create := func() (err error) {
 		if layout.Queue {

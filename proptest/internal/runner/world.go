@@ -89,6 +89,10 @@ func commandFor(s trace.Step, group capacity.Group, ids []string) capacity.Comma
 		return capacity.SetDesired{Desired: size.Clamp(size.Desired + s.N)}
 	case s.Verb == trace.OtherShrink && size.Removable() > 0:
 		return capacity.SetDesired{Desired: size.Clamp(size.Desired - s.N)}
+	case s.Verb == trace.OtherWiden:
+		return setBounds(max(size.Min-s.N, 0), size.Max+s.N)
+	case s.Verb == trace.OtherNarrow:
+		return setBounds(min(size.Min+s.N, size.Desired), max(size.Max-s.N, size.Desired))
 	case len(ids) == 0:
 		return nil
 	}
@@ -102,6 +106,10 @@ func commandFor(s trace.Step, group capacity.Group, ids []string) capacity.Comma
 	default:
 		return capacity.Disturb{InstanceID: instance.ID, Kind: capacity.DisturbTerminate}
 	}
+}
+
+func setBounds(lowest, highest int) capacity.Command {
+	return capacity.Update{Size: capacity.SizeUpdate{Min: &lowest, Max: &highest}}
 }
 
 // allowLaunches reports whether they were failing.

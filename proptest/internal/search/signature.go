@@ -127,6 +127,8 @@ func stepTraits(s trace.Step) (traits []string) {
 		return append(traits, "grow")
 	case trace.Shrink, trace.Remove, trace.OtherShrink, trace.OtherRemove, trace.Interrupt:
 		return append(traits, "remove")
+	case trace.OtherWiden, trace.OtherNarrow:
+		return append(traits, "new bounds")
 	case trace.Do, trace.Target, trace.Revise, trace.Load:
 		return append(traits, string(s.Verb)+" "+s.Name)
 	default:

@@ -55,6 +55,8 @@ type Space struct {
 	Largest int
 	// Options has the greatest value of each number that a layout may have, and the flags that it may have.
 	Options Layout
+	// Bounds has another writer change min and max.
+	Bounds bool
 }
 
 // Has reports whether a hazard is on.
@@ -88,6 +90,18 @@ func (s *Space) Extend(d Dice, t Trace, length int) Trace {
 	g := s.generator(d)
 	g.trace = Trace{t.Layout, slices.Clone(t.Steps)}
 	return g.extend(length)
+}
+
+// ExtendAtOnce returns t with a few more steps that take no time. Mostly, the first repeats the last.
+func (s *Space) ExtendAtOnce(d Dice, t Trace) Trace {
+	g, before := s.generator(d), len(t.Steps)
+	g.trace = Trace{t.Layout, slices.Clone(t.Steps)}
+	if !d.OneIn(3) {
+		g.trace.Steps = append(g.trace.Steps, g.again())
+	}
+	t = g.extend(1 + d(5))
+	t.Steps = append(t.Steps[:before], slices.DeleteFunc(t.Steps[before:], func(s Step) bool { return s.Verb.PassesTime() })...)
+	return t
 }
 
 // WithWait returns t with a wait somewhere in it, which a shortage may outlast.
@@ -141,6 +155,7 @@ func (g *generator) layout() Layout {
 		Protected:        options.Protected && g.OneIn(3),
 		SlowTerminations: g.Has(SlowTerminations), SlowBoots: g.Has(SlowBoots),
 		Queue: options.Queue, TargetGroup: some(options.TargetGroup), Tracking: some(options.Tracking),
+		Untagged: some(options.Untagged),
 	}
 	if some(options.Zones > 1) {
 		l.Zones = 2 + g.Dice(options.Zones-1)
@@ -201,6 +216,7 @@ func (g *generator) choices() []func() Step {
 	offer(g.Has(LaunchFailures), 1, plain(AllowLaunches))
 	offer(g.Has(Interruptions), 1, g.interrupt)
 	offer(g.Has(SecondWriter), 3, g.otherWrite)
+	offer(g.Bounds, 1, func() Step { return Step{Verb: oneOf(g.Dice, OtherWiden, OtherNarrow), N: g.amount()} })
 	offer(g.Has(Restarts), 1, plain(Restart))
 	offer(g.trace.Layout.Tracking, 2, func() Step { return Step{Verb: Load, N: 1 + g.Dice(g.Largest)} })
 	return choices

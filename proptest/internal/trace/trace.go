@@ -109,7 +109,7 @@ type Layout struct {
 
 	LaunchHook, TerminationHook, Protected bool
 	SlowTerminations, SlowBoots            bool
-	Queue, TargetGroup, Tracking           bool
+	Queue, TargetGroup, Tracking, Untagged bool
 }
 
 // layoutNumber and layoutFlag list a layout's options for the printer, the parser and the shrinker.
@@ -135,7 +135,7 @@ func (l *Layout) flags() []layoutFlag {
 	return []layoutFlag{
 		{"launch-hook", &l.LaunchHook}, {"termination-hook", &l.TerminationHook}, {"protected", &l.Protected},
 		{"slow-terminations", &l.SlowTerminations}, {"slow-boots", &l.SlowBoots},
-		{"queue", &l.Queue}, {"target-group", &l.TargetGroup}, {"tracking", &l.Tracking},
+		{"queue", &l.Queue}, {"target-group", &l.TargetGroup}, {"tracking", &l.Tracking}, {"untagged", &l.Untagged},
 	}
 }
 

@@ -27,6 +27,8 @@ const (
 	OtherGrow     Verb = "other-grow"
 	OtherShrink   Verb = "other-shrink"
 	OtherRemove   Verb = "other-remove"
+	OtherWiden    Verb = "other-widen"
+	OtherNarrow   Verb = "other-narrow"
 	Load          Verb = "load"
 )
 
@@ -117,6 +119,8 @@ var verbs = map[Verb]struct {
 	OtherGrow:     {takesCount, roleWorld, SecondWriter, true},
 	OtherShrink:   {takesCount, roleWorld, SecondWriter, true},
 	OtherRemove:   {takesPick, roleWorld, SecondWriter, true},
+	OtherWiden:    {takesCount, roleWorld, SecondWriter, true},
+	OtherNarrow:   {takesCount, roleWorld, SecondWriter, true},
 	Load:          {takesCount, roleWorld, "", false},
 
 	Throttle:         {takesCount, roleFault, Throttling, false},
