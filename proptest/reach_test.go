@@ -11,6 +11,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest"
@@ -260,4 +261,41 @@ func TestTheSearchFindsARaceInAnyGoroutine(t *testing.T) {
 		spec.Hazards.Races = true
 		return spec
 	}, proptest.NoCollateral, "before the next call")
+}
+
+func TestALateWriteIsOvertakenOnEverySeed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a fifth of the traces may not find it")
+	}
+	setFlag(t, "rapid.checks", "40")
+	setFlag(t, "rapid.steps", "8")
+	for seed := range uint64(3) {
+		spec := specOf(func(a api, _ proptest.Env) proptest.Controller { return proptest.Controller{Grow: a.shift} })
+		spec.Seed, spec.Hazards.LateWrites = seed+1, true
+		wantVerdict(t, proptest.Search(t, spec), proptest.NoCollateral, "the late SetDesiredCapacity lands")
+	}
+}
+
+func TestALateWriteLandsBetweenALookAndAWrite(t *testing.T) {
+	setFlag(t, "rapid.checks", "10")
+	setFlag(t, "rapid.steps", "4")
+	spec := specOf(func(a api, _ proptest.Env) proptest.Controller {
+		return proptest.Controller{Reconcile: func(ctx context.Context, _ proptest.Target) error {
+			found, err := a.DescribeLaunchConfigurations(ctx, &autoscaling.DescribeLaunchConfigurationsInput{
+				LaunchConfigurationNames: []string{"mine"},
+			})
+			if err != nil || len(found.LaunchConfigurations) > 0 {
+				return err
+			}
+			_, err = a.CreateLaunchConfiguration(ctx, &autoscaling.CreateLaunchConfigurationInput{
+				LaunchConfigurationName: aws.String("mine"), ImageId: aws.String("ami-12345678"), InstanceType: aws.String("m5.large"),
+			})
+			if taken := new(types.AlreadyExistsFault); errors.As(err, &taken) {
+				panic("someone else has taken the name")
+			}
+			return err
+		}}
+	})
+	spec.Hazards = proptest.Hazards{LateWrites: true, Races: true}
+	wantVerdict(t, proptest.Search(t, spec), proptest.Panic, "late-write", "before the next call")
 }

@@ -161,7 +161,7 @@ func (s *Search) takeIn(p plan, o history.Outcome) {
 		for faults := range s.states {
 			s.queue = append(s.queue, s.states[faults].extendRare(s, faults)...)
 		}
-		s.queue = append(s.queue, s.sites.retry(s)...)
+		s.queue = slices.Concat(s.queue, s.sites.retry(s), s.sites.overtakeLateWrite(s))
 	}
 	s.Sort(o, true)
 	s.stepRound(p, o)

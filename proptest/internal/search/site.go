@@ -18,6 +18,8 @@ type site struct {
 	previous string
 	// A fault on a call that is refused anyway shows little, and an error may be handled by its kind.
 	refused, previousFailed, previousFaulted bool
+	// inFlight, if set, is the operation of a late write that has yet to land. Such a site is only for Races.
+	inFlight string
 }
 
 // maxRounds is how many rounds of a loop count as sites of their own.
@@ -32,6 +34,9 @@ func (s site) String() string {
 		text += " after a failed " + s.previous
 	} else if s.previous != "" {
 		text += " after " + s.previous
+	}
+	if s.inFlight != "" {
+		text += ", with a late " + s.inFlight + " yet to land"
 	}
 	return text
 }
@@ -63,6 +68,8 @@ type siteTable struct {
 	// waiting are the pairs that have yet to strike, and extra counts the runs spent on them.
 	waiting []*pair
 	extra   int
+	// overtaken counts the runs of [siteTable.overtakeLateWrite], by method and operation.
+	overtaken map[string]int
 }
 
 // learn takes in the calls of a run. Those after one aimed fault are the error paths, and lead to pairs of faults.
@@ -86,28 +93,38 @@ func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 			!trace.CanAimAt(call.Operation) {
 			continue
 		}
-		pairs, known := t.bySite[at]
-		if !known {
-			pairs = t.add(at, hazards)
+		found := place{history: h, call: call, faults: p.faults}
+		if _, known := t.bySite[at]; p.faults == 0 || !known || at.previousFaulted {
+			t.note(s.dice, at, hazards, found)
 		}
-		if p.faults > 0 && known && !at.previousFaulted {
-			continue
+		if late := finder.late; late != nil && call.IsWrite() && call.At.Sub(late.At) < h.Lag {
+			at.inFlight = late.Operation
+			t.note(s.dice, at, hazards, found)
 		}
-		now := situationAt(h, during, call.Position)
-		for _, pair := range pairs {
-			if pair.hazard != trace.Races || during.Meanwhile == nil { // a pause could stop the clock for the other caller
-				pair.note(s.dice, place{situation: now, history: h, call: call, faults: p.faults})
-			}
+	}
+}
+
+// note takes in a way to a site, which may be new.
+func (t *siteTable) note(d trace.Dice, at site, hazards []trace.Hazard, found place) {
+	pairs, known := t.bySite[at]
+	if !known {
+		pairs = t.add(at, hazards)
+	}
+	during := found.call.During
+	found.situation = situationAt(found.history, during, found.call.Position)
+	for _, pair := range pairs {
+		if pair.hazard != trace.Races || during.Meanwhile == nil { // a pause could stop the clock for the other caller
+			pair.note(d, found)
 		}
 	}
 }
 
 func (t *siteTable) add(at site, hazards []trace.Hazard) (pairs []*pair) {
 	if t.bySite == nil {
-		t.bySite, t.byHazard = map[site][]*pair{}, map[trace.Hazard][]*pair{}
+		t.bySite, t.byHazard, t.overtaken = map[site][]*pair{}, map[trace.Hazard][]*pair{}, map[string]int{}
 	}
 	for _, hazard := range hazards {
-		if hazard.CanHit(at.Call) {
+		if hazard.CanHit(at.Call) && (at.inFlight == "" || hazard == trace.Races) {
 			p := &pair{site: at, hazard: hazard}
 			pairs, t.byHazard[hazard] = append(pairs, p), append(t.byHazard[hazard], p)
 		}
@@ -161,7 +178,7 @@ func (p *pair) cost() int {
 	if p.site.ReadOnly {
 		cost += 2
 	}
-	if p.site.previousFailed || p.site.refused || p.site.nth > 4 {
+	if p.site.previousFailed || p.site.refused || p.site.nth > 4 || p.site.inFlight != "" {
 		cost += 4
 	}
 	return cost
@@ -214,6 +231,7 @@ func stepsUpTo(h *history.History, last *history.Step) trace.Trace {
 type siteFinder struct {
 	previous map[*history.Step]*history.Call // by owner, which is nil for Run and the background
 	rounds   map[round]int
+	late     *history.Call // the latest late write
 }
 
 type round struct {
@@ -237,7 +255,9 @@ func (f *siteFinder) siteOf(call *history.Call) site {
 		at.previous, at.previousFailed = previous.Operation, !previous.Succeeded()
 		at.previousFaulted = at.previousFailed && previous.Faulted()
 	}
-	f.previous[call.Owner] = call
+	if f.previous[call.Owner] = call; call.Met(trace.LateWrite) {
+		f.late = call
+	}
 	return at
 }
 
