@@ -1,10 +1,8 @@
 package search
 
 import (
-	"slices"
 	"time"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
@@ -36,67 +34,6 @@ func situationAt(h *history.History, s *history.Step, at int) situation {
 	}
 	now.justChanged = changed >= 0 && h.Entries[at].At.Sub(h.Entries[changed].At) < h.Lag
 	return now
-}
-
-// lastRefresh returns the position of the latest read that is likely to have filled a cache. A controller that has a
-// Refresh seldom keeps what its requests read.
-func lastRefresh(h *history.History, group string, before int) (int, bool) {
-	for {
-		read, ok := h.LastRead(group, before)
-		if !ok || !h.Able.Refresh || !h.Entries[read].During.Verb.Resizes() {
-			return read, ok
-		}
-		before = read
-	}
-}
-
-// followsStaleRead reports whether a stale read may have taken back what the last refresh before a step showed.
-func followsStaleRead(h *history.History, s *history.Step) bool {
-	read, _ := lastRefresh(h, s.GroupName, s.From)
-	return slices.ContainsFunc(h.Calls, func(c *history.Call) bool {
-		return c.Position > read && c.Position < s.To && c.Lists(s.GroupName) && c.Met(trace.StaleRead)
-	})
-}
-
-// missedLaunch reports whether an instance joined the group between the last refresh and the end of a step.
-func missedLaunch(h *history.History, s *history.Step) bool {
-	read, _ := lastRefresh(h, s.GroupName, s.From)
-	for instance := range h.EverIn(s.GroupName, s.To) {
-		if h.InstanceAt(instance.ID, read).ID == "" {
-			return true
-		}
-	}
-	return false
-}
-
-// targetKinds says in words what a removal named, and whether the controller's last read showed it so.
-func targetKinds(h *history.History, s *history.Step) (kinds []string) {
-	kindOf := func(state capacity.State) string {
-		switch {
-		case state == capacity.Gone:
-			return "gone"
-		case state.IsTerminating():
-			return "leaving"
-		case state.IsPending():
-			return "pending"
-		}
-		return string(state)
-	}
-	read, _ := lastRefresh(h, s.GroupName, s.From)
-	for _, id := range s.Targets {
-		kind := "a placeholder"
-		if h.IsInstance(id) {
-			kind = kindOf(h.InstanceAt(id, s.From).State)
-		}
-		if kind == "leaving" && kindOf(h.InstanceAt(id, read).State) != kind {
-			kind += " since the last read"
-		}
-		if kind != string(capacity.InService) { // the plain case, which a bug that needs nothing special has
-			kinds = append(kinds, kind)
-		}
-	}
-	slices.Sort(kinds)
-	return slices.Compact(kinds)
 }
 
 // stateTable remembers a way to each state that a run has reached, so that the search can go on from the rare ones.
@@ -195,35 +132,4 @@ func leastOf[T any](d trace.Dice, items []T, score func(T) int) (least T) {
 		}
 	}
 	return least
-}
-
-// waitBudget hands out long waits, as far as the controller's polling makes them affordable.
-type waitBudget struct {
-	calls  int
-	waited time.Duration
-	turn   int
-}
-
-func (b *waitBudget) learn(h *history.History) {
-	for _, call := range h.Calls {
-		if call.During.Verb.PassesTime() {
-			b.calls++
-		}
-	}
-	if n := len(h.Entries); n > 0 {
-		b.waited += h.Entries[n-1].At.Sub(h.Began)
-	}
-}
-
-func (b *waitBudget) next() time.Duration {
-	// Each length is worth one costly run.
-	const firstCalls, laterCalls = 20_000, 1000
-	wait, limit := trace.LongWaits[b.turn%len(trace.LongWaits)], laterCalls
-	if b.turn++; b.turn <= len(trace.LongWaits) {
-		limit = firstCalls
-	}
-	if float64(b.calls)*wait.Seconds() > float64(limit)*b.waited.Seconds() {
-		return trace.LongWaits[0]
-	}
-	return wait
 }
