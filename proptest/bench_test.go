@@ -3,6 +3,7 @@ package proptest_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"testing"
@@ -73,14 +74,21 @@ func (r *recording) RoundTrip(request *http.Request) (*http.Response, error) {
 // The ratio is of a whole default Check to the controller's own work in it: the same methods, making the same SDK calls,
 // answered with canned bytes.
 func BenchmarkCheckBesideCannedBytes(b *testing.B) {
+	for _, largest := range []int{10, 100} {
+		spec := plainSpec(true)
+		spec.Groups.Largest = largest
+		b.Run(fmt.Sprint("largest-", largest), func(b *testing.B) { besideCannedBytes(b, spec) })
+	}
+}
+
+func besideCannedBytes(b *testing.B, spec proptest.Spec) {
 	type run struct {
 		env     proptest.Env
 		replies *recording
 		methods []func(proptest.Controller)
 	}
 	var runs []*run
-	spec, ctx := plainSpec(true), context.Background()
-	recorded := spec
+	ctx, recorded := context.Background(), spec
 	recorded.New = func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 		r := &run{replies: &recording{next: env.Cloud.Transport()}}
 		env.Config.HTTPClient = &http.Client{Transport: r.replies}
