@@ -89,7 +89,7 @@ func TestTracesThatAreEasyToMisjudge(t *testing.T) {
 func everyGroup() proptest.Groups {
 	return proptest.Groups{
 		Zones: 3, Neighbours: 2, LaunchHooks: true, TerminationHooks: true, Protection: true, Weights: true, WarmPools: true,
-		TargetGroups: true,
+		TargetGroups: true, ChangingBounds: true,
 	}
 }
 
