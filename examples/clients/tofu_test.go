@@ -58,7 +58,8 @@ func newTofu(t *testing.T, cloud *fake.Cloud) tool {
 	check(t, os.WriteFile(settings, []byte(override), 0o600))
 	check(t, os.CopyFS(tofu.dir, os.DirFS("testdata")))
 	tofu.env = append(tofu.env, "TF_VAR_endpoint="+tofu.endpoint,
-		"TF_CLI_CONFIG_FILE="+settings, "TF_CLI_ARGS=-no-color -input=false", "TF_IN_AUTOMATION=1", "CHECKPOINT_DISABLE=1")
+		"TF_CLI_CONFIG_FILE="+settings, "TF_CLI_ARGS=-no-color -input=false", "TF_IN_AUTOMATION=1", "CHECKPOINT_DISABLE=1",
+		"GOGC=400") // each command loads the provider's whole schema, and this saves a quarter of the time
 	return tofu
 }
 
