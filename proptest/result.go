@@ -85,8 +85,7 @@ func (h *harness) result() Result {
 		r.again += "To search the same way again:\n\n    " + command(h.t, s.Seed) + "\n"
 	}
 	if s.Seed != 0 && h.spec.Known != "" {
-		r.again += fmt.Sprintf("\nTo add these to the %s in %s, run it with %s=1.\n",
-			history.Plural(len(r.Known), "known bug"), h.spec.Known, updateSwitch)
+		r.again += fmt.Sprintf("\nTo save what is new as known, in %s, run it with %s=1.\n", h.spec.Known, updateSwitch)
 	}
 	for _, bug := range s.Bugs {
 		story := report.New(bug.History, &bug.Finding)
