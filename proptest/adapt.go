@@ -25,7 +25,9 @@ func (s *Spec) space() trace.Space {
 	if g.WarmPools {
 		options.WarmPool = 2
 	}
-	return trace.Space{Hazards: s.Hazards.enabled(), Lag: s.Hazards.Lag, Largest: g.Largest, Options: options, Bounds: g.ChangingBounds}
+	return trace.Space{
+		Hazards: s.Hazards.enabled(), Lag: s.Hazards.Lag, Largest: g.Largest, Options: options, Bounds: g.ChangingBounds,
+	}
 }
 
 func (s *Spec) rules() check.Rules {
