@@ -1,5 +1,5 @@
 # Tools run at pinned versions, and stay out of both go.mod files.
-LINT    := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 GREMLINS := github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 
@@ -30,8 +30,8 @@ vet:
 	GOOS=windows go vet ./...
 
 lint:
-	go run $(LINT) run ./...
-	cd examples && go run $(LINT) run ./...
+	$(LINT) run ./...
+	cd examples && $(LINT) run ./...
 
 FUZZTIME ?= 30s
 fuzz:
