@@ -145,6 +145,41 @@ func TestTheSearchHoldsAShortageForHours(t *testing.T) {
 	}, proptest.Panic, "no launch takes an hour")
 }
 
+// The controller starts one refresh for each revision, so the next revision hides one that a shortage has made fail.
+func TestAGoalIsJudgedJustAfterALongShortage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a fifth of the traces may not find it")
+	}
+	spec := specOf(func(a api, _ proptest.Env) proptest.Controller {
+		var started int
+		return proptest.Controller{
+			Reconcile: func(ctx context.Context, target proptest.Target) error {
+				if target.Revision == started {
+					return nil
+				}
+				err := a.configure(ctx, fmt.Sprint("v", target.Revision))
+				if err == nil {
+					_, err = a.StartInstanceRefresh(ctx, &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: &a.group})
+				}
+				if err == nil {
+					started = target.Revision
+				}
+				return err
+			},
+			Goal: func(s proptest.State) error {
+				if refresh, ok := s.Group.Refresh(); ok && refresh.Status == capacity.RefreshFailed {
+					return errors.New("the last refresh has failed")
+				}
+				return nil
+			},
+		}
+	})
+	spec.Groups.Largest, spec.Hazards.LaunchFailures = 3, true
+	for spec.Seed = 1; spec.Seed <= 5; spec.Seed++ {
+		wantVerdict(t, proptest.Search(t, spec), proptest.Converges, "the last refresh has failed")
+	}
+}
+
 // listInstances returns the instances that DescribeAutoScalingInstances gives, on its first page or on all.
 func (a api) listInstances(ctx context.Context, everyPage bool, ids ...string) (listed []string, err error) {
 	pages := autoscaling.NewDescribeAutoScalingInstancesPaginator(a, &autoscaling.DescribeAutoScalingInstancesInput{InstanceIds: ids})

@@ -43,12 +43,13 @@ type Search struct {
 	// Stopped is set if the search ended early for lack of time, or for a run that may still be burning CPU.
 	Stopped bool
 
-	dice    trace.Dice
-	queue   []plan
-	planned int
-	sites   siteTable
-	states  [2]stateTable // reached with no fault, and with one
-	waits   waitBudget
+	dice      trace.Dice
+	queue     []plan
+	planned   int
+	sites     siteTable
+	states    [2]stateTable // reached with no fault, and with one
+	waits     waitBudget
+	shortages shortageTable
 	// acceptedIn holds the number of the last trace that broke each accepted invariant.
 	acceptedIn map[string]int
 }
@@ -89,7 +90,7 @@ const lookahead = 16
 // Run generates traces until it has tried enough, and for as long after that as more says.
 func (s *Search) Run(more func() bool) {
 	if s.dice == nil {
-		s.dice = rand.New(rand.NewPCG(s.Seed, 0)).IntN
+		s.dice, s.shortages = rand.New(rand.NewPCG(s.Seed, 0)).IntN, shortageTable{}
 	}
 	pool := s.startWorkers()
 	defer pool.stop()
@@ -162,6 +163,9 @@ func (s *Search) takeIn(p plan, o history.Outcome) {
 			s.queue = append(s.queue, s.states[faults].extendRare(s, faults)...)
 		}
 		s.queue = slices.Concat(s.queue, s.sites.retry(s), s.sites.overtakeLateWrite(s))
+		if p.faults == 0 && s.Generated%4 == 1 { // an hour of a controller's polling is costly
+			s.queue = append(s.queue, s.shortages.outlastWrite(s, o.History)...)
+		}
 	}
 	s.Sort(o, true)
 	s.stepRound(p, o)
