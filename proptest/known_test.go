@@ -185,7 +185,8 @@ func TestABugThatNeedsAnUnseenLaunchHidesNoneThatDoesNot(t *testing.T) {
 		spec := specOf(func(a api, env proptest.Env) proptest.Controller {
 			group, _ := env.Cloud.Group(env.Group)
 			p, instances := &plain{api: a, size: group.Size().Desired}, group.Counts().Capacity
-			return proptest.Controller{Grow: p.grow, Shrink: func(ctx context.Context, n int) error {
+			actions := map[string]func(context.Context, int) error{"top-up": p.grow}
+			return proptest.Controller{Grow: p.grow, Actions: actions, Shrink: func(ctx context.Context, n int) error {
 				if checks && p.size-n < instances {
 					return proptest.ErrSkip
 				}
@@ -196,6 +197,7 @@ func TestABugThatNeedsAnUnseenLaunchHidesNoneThatDoesNot(t *testing.T) {
 		return spec
 	}
 	wantVerdict(t, play(t, shrinker(true), "0/1/4; grow 2; wait 1m; shrink 1"), "")
+	wantVerdict(t, play(t, shrinker(true), "0/1/4; do top-up 2; wait 1m; shrink 1"), "") // whichever method raised desired
 	wantVerdict(t, play(t, shrinker(false), "0/2/4; grow 1; shrink 2"), proptest.NoCollateral)
 }
 

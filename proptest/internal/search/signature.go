@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
@@ -73,6 +74,11 @@ func signatureOf(h *history.History, f history.Finding) signature {
 		case history.Remark:
 			if at >= since && fact.Before != nil {
 				traits = append(append(traits, string(trace.Races)), stepTraits(fact.Step)...)
+			}
+		case *history.Event:
+			// Any method that raises desired capacity does what Grow would.
+			if e, ok := fact.Event.(capacity.Resized); ok && inRequest && at >= since && e.To.Desired > e.From.Desired {
+				traits = append(traits, "grow")
 			}
 		case history.Send:
 			for _, fault := range fact.Faults {
