@@ -50,7 +50,7 @@ func Search(t *testing.T, spec Spec) Result {
 	if err != nil {
 		return misuse(err)
 	}
-	return h.searchFor(tracesToTry(), false)
+	return h.searchFor(tracesToTry(), 0)
 }
 
 // Replay runs one trace, from its text, and fails the test if an invariant breaks. Nothing is generated: the trace

@@ -97,8 +97,8 @@ func (h *harness) begin() error {
 	return nil
 }
 
-// searchFor tries so many traces. With untilDry, the count starts again at each new bug.
-func (h *harness) searchFor(traces int, untilDry bool) Result {
+// searchFor tries so many traces, and then begins afresh until so many searches' worth of them have shown nothing new.
+func (h *harness) searchFor(traces, quietSearches int) Result {
 	s := h.search
 	s.Traces, s.Seed = traces, cmp.Or(rapidFlag("seed", uint64(0)), h.spec.Seed, 1+rand.Uint64N(1<<32))
 	if err := h.spec.validateSearch(&s.Space); err != nil {
@@ -110,7 +110,11 @@ func (h *harness) searchFor(traces int, untilDry bool) Result {
 	// A search with very few traces may be idle by bad luck, so it is given more.
 	const fewest = 40
 	idle := func() string { return check.Idle(s.Tally, s.Space.Able, h.spec.Groups.Name) }
-	s.Run(func() bool { return s.Generated < fewest && idle() != "" || untilDry && s.Generated < s.LastNew+traces })
+	more := func() bool { return s.Generated < fewest && idle() != "" }
+	wanted := func() int { return max(traces, s.LastNew+quietSearches*traces) }
+	for s.Run(more); !s.Done() && s.Generated < wanted(); s.Run(more) {
+		s.Forget()
+	}
 
 	result := h.result()
 	if why := idle(); why != "" && h.accepts(Idle) {
@@ -118,9 +122,9 @@ func (h *harness) searchFor(traces int, untilDry bool) Result {
 	} else if why != "" && (!s.Done() || len(s.Bugs) == 0) {
 		result.add(&Failure{Invariant: Idle, Message: why, Trace: Trace{s.Last.Trace}, Story: report.New(s.Last.History, nil).String()})
 	}
-	if s.Stopped && s.Generated < traces {
+	if s.Stopped && s.Generated < wanted() {
 		result.notes = append(result.notes, fmt.Sprintf(
-			"the search stopped after %d of %d traces, for the test's deadline or a busy loop", s.Generated, traces))
+			"the search stopped after %d of %d traces, for the test's deadline or a busy loop", s.Generated, wanted()))
 	}
 	return result
 }

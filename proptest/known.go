@@ -74,15 +74,16 @@ func readKnown(folder string, invariants []string) (known []*search.Known, err e
 	return known, nil
 }
 
-// updateKnown searches for longer than a check does, so that other seeds find nothing new, and rewrites the folder.
+// updateKnown repeats a check's search until other seeds are unlikely to find anything new, and rewrites the folder. One
+// long search would not do: it settles on a few ways to each call site, and misses what short ones often find.
 func updateKnown(t *testing.T, spec Spec) Result {
 	t.Helper()
-	const longer = 10
+	const quietSearches = 10
 	h, err := newHarness(t, spec)
 	if err != nil {
 		return misuse(err)
 	}
-	result := h.searchFor(longer*tracesToTry(), true)
+	result := h.searchFor(tracesToTry(), quietSearches)
 	if slices.ContainsFunc(result.Findings, func(f *Failure) bool { return f.Invariant == Misuse }) {
 		return result
 	}

@@ -249,3 +249,23 @@ func TestTheSwitchWritesTheFolder(t *testing.T) {
 	require.Len(t, left, 1)
 	require.Regexp(t, `^# SizeAgrees: the controller believes.*\nasgkit trace v1\n`, read(t, filepath.Join(folder, left[0].Name())))
 }
+
+func TestTheSwitchBeginsEachSearchAfresh(t *testing.T) {
+	setFlag(t, "rapid.checks", "2")
+	setFlag(t, "rapid.steps", "6")
+	setFlag(t, "test.short", "false")
+	spec, runs := deepGrow(11, proptest.Hazards{Throttling: true})(true), 0
+	start := spec.New
+	spec.Known, spec.New = t.TempDir(), func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+		runs++
+		return start(ctx, env)
+	}
+	t.Setenv("ASGKIT_UPDATE_KNOWN", "1")
+	proptest.Check(t, spec)
+	afresh := runs
+
+	runs = 0
+	setFlag(t, "rapid.checks", "20")
+	wantVerdict(t, proptest.Search(t, spec), "")
+	require.Greater(t, afresh, runs*3/2, "each search tries every call site again, and one long search would not")
+}

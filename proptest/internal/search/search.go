@@ -112,6 +112,11 @@ func (s *Search) Run(more func() bool) {
 	}
 }
 
+// Forget drops what the runs have taught, but not the bugs or the counts, so that the next Run is as from another seed.
+func (s *Search) Forget() {
+	s.planned, s.sites, s.states, s.waits = 0, siteTable{}, [2]stateTable{}, waitBudget{}
+}
+
 // Done reports whether there is no point in running more.
 func (s *Search) Done() bool {
 	const maxBugs = 100
