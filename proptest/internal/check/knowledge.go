@@ -52,6 +52,8 @@ type stepNews struct {
 	set        bool // an absolute size was acknowledged, and nothing has overtaken it
 	terminated bool // a termination was acknowledged
 	inDoubt    bool // the last write got no answer
+
+	ended []string // the instances that its own calls began to terminate
 }
 
 // write is what the controller knew as it sent a call.
@@ -140,6 +142,9 @@ func (k *knowledge) observe(event *history.Event) {
 				k.leaving = map[string]time.Time{}
 			}
 			k.leaving[e.Instance.ID] = k.now
+			if by := event.By; by != nil && by.Operation == terminateInGroup && slices.Contains(by.Instances, e.Instance.ID) {
+				k.step.ended = append(k.step.ended, e.Instance.ID)
+			}
 		}
 	case capacity.Resized:
 		if event.By != nil {
@@ -251,7 +256,8 @@ func (k *knowledge) wrote(call *history.Call) {
 		k.removed[id] = true
 	}
 	// When an SDK's retry finds the instance leaving by the first attempt, the controller has still counted right.
-	if retried := k.step.moved && k.step.faulted && len(call.Instances) == 1; k.writes[call].surprised && !retried {
+	retried := k.step.moved && k.step.faulted && len(call.Instances) == 1 && slices.Contains(k.step.ended, call.Instances[0])
+	if k.writes[call].surprised && !retried {
 		k.hide(alreadyLeaving)
 	}
 }

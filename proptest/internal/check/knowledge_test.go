@@ -244,6 +244,10 @@ func TestExcuseForAnInstanceThatWasLeaving(t *testing.T) {
 		{"a batch that is retried", `
 			do; Terminate a b lost-reply: decrement 1, b Terminating; Terminate a b; believes 1  => excused`},
 		{"one after another", `do; Terminate b: decrement 1, b Terminating; Terminate a; believes 1  => excused`},
+		{"after the retry of a call about another", `
+			do; Terminate b lost-reply: decrement 1, b Terminating; Terminate b; Terminate a; believes 1  => excused`},
+		{"after a call about another, and then a fault", `
+			do; Terminate b: decrement 1, b Terminating; Terminate a lost-reply; Terminate a; believes 1  => excused`},
 	})
 }
 
