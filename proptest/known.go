@@ -78,7 +78,7 @@ func readKnown(folder string, invariants []string) (known []*search.Known, err e
 // long search would not do: it settles on a few ways to each call site, and misses what short ones often find.
 func updateKnown(t *testing.T, spec Spec) Result {
 	t.Helper()
-	const quietSearches = 10
+	const quietSearches = 20
 	h, err := newHarness(t, spec)
 	if err != nil {
 		return misuse(err)

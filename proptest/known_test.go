@@ -265,7 +265,7 @@ func TestTheSwitchBeginsEachSearchAfresh(t *testing.T) {
 	afresh := runs
 
 	runs = 0
-	setFlag(t, "rapid.checks", "20")
+	setFlag(t, "rapid.checks", "40")
 	wantVerdict(t, proptest.Search(t, spec), "")
 	require.Greater(t, afresh, runs*3/2, "each search tries every call site again, and one long search would not")
 }

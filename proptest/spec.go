@@ -29,7 +29,7 @@ type Spec struct {
 	KeepGoing bool
 	// Known names a folder of NAME.trace files, each the text of a [Failure.Trace]. The bugs that they show are counted,
 	// and pass; any other fails, even under the same invariant. It implies KeepGoing. With ASGKIT_UPDATE_KNOWN=1 in the
-	// environment, [Check] repeats its search until ten in a row have shown nothing new, saves what it has found
+	// environment, [Check] repeats its search until 20 in a row have shown nothing new, saves what it has found
 	// there, and deletes what no longer fails.
 	Known string
 	// Accept switches whole invariants off, though their failures are still counted in the [Result]. For a bug, prefer
