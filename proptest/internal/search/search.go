@@ -112,7 +112,7 @@ func (s *Search) Run(more func() bool) {
 	}
 }
 
-// Forget drops what the runs have taught, but not the bugs or the counts, so that the next Run is as from another seed.
+// Forget drops the sites, states and waits that the runs have taught, so that the next Run finds its own ways to them.
 func (s *Search) Forget() {
 	s.planned, s.sites, s.states, s.waits = 0, siteTable{}, [2]stateTable{}, waitBudget{}
 }
