@@ -3,6 +3,7 @@ package proptest_test
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"sync"
 	"testing"
 
@@ -59,6 +60,14 @@ func TestALostUpdateIsFoundShrunkAndReplayed(t *testing.T) {
 				wantVerdict(t, proptest.Play(t, spec(false), stored), proptest.AsAsked, failure.Story)
 			}
 		})
+	}
+}
+
+func TestARaceReplaysWhileGarbageIsCollected(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1))
+	for range 100 {
+		wantVerdict(t, play(t, twoCallers(nil)(false), "0/0/2; grow 1; meanwhile grow 1; order 2 1 1"), "")
+		wantVerdict(t, play(t, twoCallers(nil)(false), "0/0/2; grow 1; meanwhile grow 1; order 1 1 2 2"), proptest.AsAsked)
 	}
 }
 

@@ -1,6 +1,7 @@
 package bubble
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -11,31 +12,39 @@ import (
 
 // goroutine is one entry of a stack dump. The runtime's text is the only view that there is into a stuck bubble.
 type goroutine struct {
-	state string
-	stack string
+	id, creator   string
+	state, bubble string
+	stack         string
 }
 
-// goroutineHeader matches a line such as "goroutine 7 [sleep (durable), synctest bubble 2]:".
-var goroutineHeader = regexp.MustCompile(`^goroutine (\d+) [^\[\n]*\[([^,\]]+)(?:[^\n]*?(synctest bubble \d+))?`)
+var (
+	// goroutineHeader matches a line such as "goroutine 7 [sleep (durable), synctest bubble 2]:".
+	goroutineHeader = regexp.MustCompile(`^goroutine (\d+) [^\[\n]*\[([^,\]]+)(?:[^\n]*?(synctest bubble \d+))?`)
+	creatorLine     = regexp.MustCompile(`^[^\n]* in goroutine (\d+)`)
+)
 
-// identify returns the state of the goroutine that a stack is of, and a mark that is shared by all the goroutines of a
-// bubble. Outside a bubble the mark is the goroutine's own.
-func identify(stack string) (state, mark string) {
-	match := goroutineHeader.FindStringSubmatch(stack)
-	switch {
-	case match == nil:
-		return "", ""
-	case match[3] == "":
-		return match[2], match[1]
+func parseGoroutine(stack string) goroutine {
+	g := goroutine{stack: stack}
+	if match := goroutineHeader.FindStringSubmatch(stack); match != nil {
+		g.id, g.state, g.bubble = match[1], match[2], match[3]
 	}
-	return match[2], match[3]
+	_, creation, _ := strings.Cut(stack, "\ncreated by ")
+	if match := creatorLine.FindStringSubmatch(creation); match != nil {
+		g.creator = match[1]
+	}
+	return g
+}
+
+// mark is shared by all the goroutines of a bubble. Outside a bubble it is the goroutine's own.
+func (g goroutine) mark() string {
+	return cmp.Or(g.bubble, g.id)
 }
 
 // enlist makes the calling goroutine, or its whole bubble, the one that goroutines looks at.
 func (b *Bubble) enlist() {
 	if b.realTime || b.mark.Load() == nil {
 		buf := make([]byte, 128)
-		_, mark := identify(string(buf[:runtime.Stack(buf, false)]))
+		mark := parseGoroutine(string(buf[:runtime.Stack(buf, false)])).mark()
 		b.mark.Store(&mark)
 	}
 }
@@ -45,21 +54,29 @@ func (b *Bubble) goroutines() []goroutine {
 	if mark == nil {
 		return nil
 	}
-	buf := make([]byte, 1<<16)
-	for {
+	for buf := make([]byte, 1<<16); ; buf = make([]byte, 4*len(buf)) {
 		if n := runtime.Stack(buf, true); n < len(buf) {
-			buf = buf[:n]
-			break
-		}
-		buf = make([]byte, 4*len(buf))
-	}
-	var found []goroutine
-	for stack := range strings.SplitSeq(string(buf), "\n\n") {
-		if state, its := identify(stack); its == *mark {
-			found = append(found, goroutine{state, stack})
+			return marked(string(buf[:n]), *mark)
 		}
 	}
-	return found
+}
+
+// marked returns the goroutines of a dump that have a mark, in order. The runtime takes a goroutine out of its bubble
+// while it helps the garbage collector, so one that shows no bubble is in its creator's.
+func marked(dump, mark string) []goroutine {
+	var all []goroutine
+	byID := map[string]goroutine{}
+	for stack := range strings.SplitSeq(dump, "\n\n") {
+		g := parseGoroutine(stack)
+		all, byID[g.id] = append(all, g), g
+	}
+	return slices.DeleteFunc(all, func(g goroutine) bool {
+		for g.bubble == "" && g.creator != "" {
+			creator := byID[g.creator]
+			g.bubble, g.creator = creator.bubble, creator.creator
+		}
+		return g.mark() != mark
+	})
 }
 
 // Stacks describes where the goroutines of the user's code are.
