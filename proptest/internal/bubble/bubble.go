@@ -100,8 +100,7 @@ func (b *Bubble) Hold(release <-chan struct{}) {
 	<-release
 }
 
-// Go runs f in another goroutine. It reuses an idle one: growing a new stack to the SDK's depth is a sixth of the cost
-// of a call.
+// Go runs f in another goroutine. It reuses an idle one, whose stack has the SDK's depth already.
 func (b *Bubble) Go(f func()) {
 	select {
 	case b.idle <- f:
@@ -109,9 +108,21 @@ func (b *Bubble) Go(f func()) {
 		go func() {
 			for ; f != nil; f = <-b.idle {
 				b.enlist()
+				growStack(false)
 				f()
 			}
 		}()
+	}
+}
+
+// growStack makes room for an API call while the stack is nearly empty. In the midst of one, each doubling moves over
+// a hundred frames. The frame is what counts, so the array is never touched.
+//
+//go:noinline
+func growStack(touch bool) {
+	if touch {
+		var frame [96 << 10]byte
+		runtime.KeepAlive(&frame)
 	}
 }
 
