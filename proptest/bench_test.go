@@ -120,7 +120,7 @@ func besideCannedBytes(b *testing.B, spec proptest.Spec) {
 		harness, began = harness+time.Since(began), time.Now()
 		for _, r := range runs {
 			replies, env := &recording{replies: r.replies.replies, bodies: r.replies.bodies}, r.env
-			env.Config.HTTPClient = &http.Client{Transport: replies}
+			env.Config.HTTPClient, env.Config.APIOptions = &http.Client{Transport: replies}, nil
 			c, err := spec.New(ctx, env)
 			require.NoError(b, err)
 			for _, method := range r.methods {

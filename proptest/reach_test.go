@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest"
@@ -84,6 +85,56 @@ func TestFaultsReachCallsThatOnlyAnErrorLeadsTo(t *testing.T) {
 		spec.Hazards.Throttling, spec.Invariants.AsAsked = true, true
 		return spec
 	}, proptest.AsAsked, "UpdateAutoScalingGroup")
+}
+
+func TestCallSitesAreToldApartByTheirCode(t *testing.T) {
+	setFlag(t, "rapid.checks", "10")
+	for name, config := range map[string]func(aws.Config) aws.Config{
+		"env.Config": func(c aws.Config) aws.Config { return c },
+		"its HTTP client alone": func(c aws.Config) aws.Config {
+			c.APIOptions = nil
+			return c
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			spec := specOf(func(_ api, env proptest.Env) proptest.Controller {
+				a, odd := api{autoscaling.NewFromConfig(config(env.Config)), env.Group}, false
+				return proptest.Controller{Refresh: func(ctx context.Context) error {
+					if odd = !odd; odd {
+						return a.look(ctx)
+					}
+					_, err := a.describe(ctx)
+					return err
+				}}
+			})
+			spec.Hazards.Throttling = true
+			result := proptest.Search(t, spec)
+			wantVerdict(t, result, "")
+			require.Equal(t, 2, result.Pairs)
+			require.Contains(t, result.String(), "pairs of call site and hazard tried: 2 of 2")
+		})
+	}
+}
+
+func TestAPairThatCannotBeReachedAgainIsNamed(t *testing.T) {
+	setFlag(t, "rapid.checks", "10")
+	runs := 0
+	spec := specOf(func(a api, _ proptest.Env) proptest.Controller {
+		runs++
+		return proptest.Controller{Refresh: func(ctx context.Context) error {
+			err := a.look(ctx)
+			if runs == 2 { // the first trace, after the run that probes the controller
+				_, err = a.DescribeTags(ctx, &autoscaling.DescribeTagsInput{})
+			}
+			return err
+		}}
+	})
+	spec.Hazards.Throttling = true
+	result := proptest.Search(t, spec)
+	wantVerdict(t, result, "")
+	const pair = "Throttling at DescribeTags in Refresh after DescribeAutoScalingGroups"
+	require.Equal(t, []string{pair}, result.Untried)
+	require.Contains(t, result.String(), "tried: 1 of 2\nnot tried: "+pair)
 }
 
 func TestMoreHazardsDoNotThinOutTheOthers(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/aws/smithy-go/middleware"
+
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
@@ -15,6 +17,7 @@ type (
 	stepKey     struct{}
 	runKey      struct{}
 	sdkRetryKey struct{}
+	originKey   struct{}
 )
 
 // caller is one of the goroutines in which the harness calls the controller. Many controllers drop their contexts, so
@@ -65,14 +68,33 @@ type origin struct {
 	stack uint64
 }
 
-// originOfCall reads the stack only if something turns on it, since that can cost as much as the SDK's own work.
-func (r *run) originOfCall() origin {
-	var needed bool
-	r.locked(func() {
-		s := r.history.Current()
-		needed = r.options.Stacks || r.calls.running || s != nil && (s.Meanwhile != nil || len(s.Injections) > 0)
-	})
-	if needed {
+// needsOrigins reports whether anything turns on the stack of a call that is made now. Reading it is costly.
+func (r *run) needsOrigins() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.history.Current()
+	return r.options.Stacks || r.calls.running || s != nil && (s.Meanwhile != nil || len(s.Injections) > 0)
+}
+
+// noteOrigin has an SDK operation read the stack as it begins, a hundred frames short of the transport.
+func (r *run) noteOrigin(stack *middleware.Stack) error {
+	if !r.needsOrigins() {
+		return nil
+	}
+	from := readStack()
+	return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("asgkit.Origin", func(
+		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
+	) (middleware.InitializeOutput, middleware.Metadata, error) {
+		return next.HandleInitialize(context.WithValue(ctx, originKey{}, from), in)
+	}), middleware.Before)
+}
+
+// originOfCall reads the stack itself for a client that was not made from Env.Config.
+func (r *run) originOfCall(ctx context.Context) origin {
+	if from, noted := ctx.Value(originKey{}).(origin); noted {
+		return from
+	}
+	if r.needsOrigins() {
 		return readStack()
 	}
 	return origin{driver: !r.driverWaits.Load() && readStack().driver}

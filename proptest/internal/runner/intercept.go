@@ -64,7 +64,7 @@ func (l *callLog) attribute(event *history.Event, seq int) bool {
 
 // intercept is on the path of every API call. It plays the injections that are due, and records the call.
 func (r *run) intercept(ctx context.Context, sent fake.Call, proceed func() fake.Call) {
-	from := r.originOfCall()
+	from := r.originOfCall(ctx)
 	if r.awaitOrder(sent, from); r.slowPolling(ctx, sent) {
 		r.awaitOrder(sent, from)
 	}

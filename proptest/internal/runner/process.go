@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go/middleware"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
@@ -48,6 +49,7 @@ type daemon struct {
 func (r *run) awsConfig(p *process) aws.Config {
 	config := r.cloud.ConfigFor("controller")
 	config.HTTPClient = &http.Client{Transport: processTransport{r.cloud.Transport(), p}}
+	config.APIOptions = []func(*middleware.Stack) error{r.noteOrigin}
 	config.Retryer = func() aws.Retryer {
 		return retry.NewStandard(func(o *retry.StandardOptions) {
 			o.RateLimiter = ratelimit.None
