@@ -2,9 +2,7 @@ package search
 
 import (
 	"slices"
-	"time"
 
-	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
@@ -19,29 +17,13 @@ func (t *siteTable) overtakeLateWrite(s *Search) []plan {
 	p := leastOf(s.dice, pairs, func(p *pair) int { return t.overtaken[write(p)] })
 	t.overtaken[write(p)]++
 	// An early call has had little go wrong before it, which would excuse or hide the harm.
-	at := leastOf(s.dice, p.places, func(at *place) int { return at.call.Position * (1 + s.dice(4)) })
+	at := leastOf(s.dice, p.places, func(at *place) int { return at.position * (1 + s.dice(4)) })
 
-	steps := stepsUpTo(at.history, at.call.During)
+	steps := at.trace
 	if !s.dice.OneIn(3) {
-		steps = repeatBeforeChange(steps, at.history, at.call.During)
+		steps = at.repeatedBeforeChange()
 	}
 	late := len(steps.Steps) - 1
-	steps = s.Space.Inject(s.dice, steps, late, trace.LateWrites, at.call.Operation, at.call.Nth, s.dice.OneIn(2))
+	steps = s.Space.Inject(s.dice, steps, late, trace.LateWrites, p.site.Operation, at.nth, s.dice.OneIn(2))
 	return []plan{{trace: s.Space.ExtendAtOnce(s.dice, steps), faults: at.faults + 1, aim: p, step: late}}
-}
-
-// repeatBeforeChange has a trace take its last step again, a second before AWS next changed the group after it.
-func repeatBeforeChange(t trace.Trace, h *history.History, last *history.Step) trace.Trace {
-	const soon = 5 * time.Minute
-	i := slices.IndexFunc(h.Entries[last.To:], func(entry history.Entry) bool {
-		event, ok := entry.Fact.(*history.Event)
-		return ok && event.Group == last.GroupName && entry.At.After(last.Ended)
-	})
-	if i < 0 {
-		return t
-	}
-	if wait := (h.Entries[last.To+i].At.Sub(last.Ended) - time.Second).Truncate(time.Second); wait > 0 && wait < soon {
-		t.Steps = append(t.Steps, trace.Step{Verb: trace.Wait, D: wait}, t.Steps[len(t.Steps)-1])
-	}
-	return t
 }

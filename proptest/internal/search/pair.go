@@ -18,14 +18,27 @@ type pair struct {
 	struck  bool
 }
 
-// place is a call of an earlier run.
+// place is a situation in which a site has been reached, and one route there.
 type place struct {
 	situation situation
-	history   *history.History
-	call      *history.Call
-	faults    int
-	seen      int
-	planned   int
+	*route
+	seen, planned int
+}
+
+// sighting is a call of the run that is being taken in.
+type sighting struct {
+	history *history.History
+	call    *history.Call
+	faults  int
+	made    *route
+}
+
+// route is made only if a place takes it, which few do.
+func (s *sighting) route() *route {
+	if s.made == nil {
+		s.made = routeTo(s.history, s.call, s.faults)
+	}
+	return s.made
 }
 
 // siteTable is every pair that the runs so far have shown.
@@ -60,7 +73,7 @@ func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 			!trace.CanAimAt(call.Operation) {
 			continue
 		}
-		found := place{history: h, call: call, faults: p.faults}
+		found := &sighting{history: h, call: call, faults: p.faults}
 		if _, known := t.bySite[at]; p.faults == 0 || !known || at.previousFaulted {
 			t.note(s.dice, at, hazards, found)
 		}
@@ -72,16 +85,16 @@ func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 }
 
 // note takes in a way to a site, which may be new.
-func (t *siteTable) note(d trace.Dice, at site, hazards []trace.Hazard, found place) {
+func (t *siteTable) note(d trace.Dice, at site, hazards []trace.Hazard, found *sighting) {
 	pairs, known := t.bySite[at]
 	if !known {
 		pairs = t.add(at, hazards)
 	}
 	during := found.call.During
-	found.situation = situationAt(found.history, during, found.call.Position)
+	now := situationAt(found.history, during, found.call.Position)
 	for _, pair := range pairs {
 		if pair.hazard != trace.Races || during.Meanwhile == nil { // a pause could stop the clock for the other caller
-			pair.note(d, found)
+			pair.note(d, now, found)
 		}
 	}
 }
@@ -100,17 +113,17 @@ func (t *siteTable) add(at site, hazards []trace.Hazard) (pairs []*pair) {
 	return pairs
 }
 
-func (p *pair) note(d trace.Dice, found place) {
-	i := slices.IndexFunc(p.places, func(known *place) bool { return known.situation == found.situation })
+func (p *pair) note(d trace.Dice, now situation, found *sighting) {
+	i := slices.IndexFunc(p.places, func(known *place) bool { return known.situation == now })
 	if i < 0 {
-		p.places = append(p.places, &found)
+		p.places = append(p.places, &place{situation: now, route: found.route()})
 		return
 	}
 	known := p.places[i]
 	known.seen++
 	// A short way is cheap to run and to read, but always the same way would try only one group.
-	if found.faults < known.faults || found.call.Position < known.call.Position || d.OneIn(2+known.seen/4) {
-		known.history, known.call, known.faults = found.history, found.call, found.faults
+	if found.faults < known.faults || found.call.Position < known.position || d.OneIn(2+known.seen/4) {
+		known.route = found.route()
 	}
 }
 
@@ -169,29 +182,12 @@ func (p *pair) plan(s *Search) plan {
 	mild := p.planned%3 == 2
 	p.planned, at.planned = p.planned+1, at.planned+1
 
-	t := stepsUpTo(at.history, at.call.During)
-	step := len(t.Steps) - 1
-	t = s.Space.Inject(s.dice, t, step, p.hazard, at.call.Operation, at.call.Nth, mild)
+	step := len(at.trace.Steps) - 1
+	t := s.Space.Inject(s.dice, at.trace, step, p.hazard, p.site.Operation, at.nth, mild)
 	if endsHere := s.ComparesEnds && (p.planned == 1 || s.dice.OneIn(2)); !endsHere {
 		t = s.Space.Extend(s.dice, t, 1+s.dice(min(s.Steps/2+1, 8)))
 	}
 	return plan{trace: t, faults: at.faults + 1, aim: p, step: step}
-}
-
-// stepsUpTo returns the trace that leads to a step. One that the harness took once faults had stopped becomes part of
-// the trace, so that a fault can reach the end of a long task.
-func stepsUpTo(h *history.History, last *history.Step) trace.Trace {
-	t, settling := h.Played(last.From), false
-	for _, s := range h.Steps {
-		if !s.Settling || s.From > last.From || s.Verb == trace.Restart {
-			continue
-		}
-		if !settling && slices.ContainsFunc(h.Steps, func(s *history.Step) bool { return s.Shortage }) {
-			t.Steps = append(t.Steps, trace.Step{Verb: trace.AllowLaunches})
-		}
-		settling, t.Steps = true, append(t.Steps, s.Step)
-	}
-	return t
 }
 
 // Coverage returns how many pairs of call site and hazard there are, and describes those that were never tried.
