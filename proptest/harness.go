@@ -99,6 +99,7 @@ func (h *harness) begin() error {
 
 // searchFor tries so many traces, and then begins afresh until so many searches' worth of them have shown nothing new.
 func (h *harness) searchFor(traces, quietSearches int) Result {
+	h.t.Helper()
 	s := h.search
 	s.Traces, s.Seed = traces, cmp.Or(rapidFlag("seed", uint64(0)), h.spec.Seed, 1+rand.Uint64N(1<<32))
 	if err := h.spec.validateSearch(&s.Space); err != nil {
@@ -113,6 +114,7 @@ func (h *harness) searchFor(traces, quietSearches int) Result {
 	more := func() bool { return s.Generated < fewest && idle() != "" }
 	wanted := func() int { return max(traces, s.LastNew+quietSearches*traces) }
 	for s.Run(more); !s.Done() && s.Generated < wanted(); s.Run(more) {
+		h.t.Logf("%d of at least %d traces tried, with %s so far", s.Generated, wanted(), history.Plural(len(s.Bugs), "new finding"))
 		s.Forget()
 	}
 
