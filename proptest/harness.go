@@ -51,14 +51,18 @@ func newHarness(t *testing.T, spec Spec) (*harness, error) {
 // play runs a trace and judges it, less what the spec accepts.
 func (h *harness) play(player *runner.Player, t trace.Trace, mode search.Mode) history.Outcome {
 	rules, run := h.spec.rules(), player.Play(t, runner.Options{Hasty: mode.Hasty, Stacks: mode.Sites})
+	// What was tied to a call that this run never made must not happen in the other either.
+	playFaultless := func(options runner.Options) {
+		run.Faultless = append(run.Faultless, player.Play(run.Played(run.Last()).WithoutFaults(), options).End)
+	}
 	if check.NeedsFaultless(run, rules) {
-		run.Faultless = append(run.Faultless, player.Play(t.WithoutFaults(), runner.Options{}).End)
+		playFaultless(runner.Options{})
 	}
 	o := check.Judge(run, rules)
 	if slices.ContainsFunc(o.Findings, breaks(Recovers)) {
 		// The difference may be one that two runs without faults show too, if they start at different times.
 		const later = 25*time.Hour + 7*time.Minute + 13*time.Second
-		run.Faultless = append(run.Faultless, player.Play(t.WithoutFaults(), runner.Options{Delay: later}).End)
+		playFaultless(runner.Options{Delay: later})
 		o = check.Judge(run, rules)
 	}
 	o.Findings = slices.DeleteFunc(o.Findings, func(f history.Finding) bool {

@@ -147,6 +147,12 @@ func TestRecoversLeavesOutWhatDiffersAnyway(t *testing.T) {
 		byReconcile.spec(proptest.Invariants{Recovers: true}, func(ctx context.Context, a api, _ proptest.Env) error {
 			return a.set(ctx, 3)
 		}))
+
+	// The fault keeps the controller from its second call, so the other writer never comes.
+	verdicts{"0/2/9; reconcile; call 1: throttle 3; write 1: other-grow 2": ""}.check(t, "a writer that only the other run meets",
+		byReconcile.spec(proptest.Invariants{Recovers: true}, func(ctx context.Context, a api, _ proptest.Env) error {
+			return inTurn(func() error { return a.look(ctx) }, func() error { return a.tag(ctx, "team", "web") })
+		}))
 }
 
 // machinePool gives its group a launch configuration for each revision, and starts a refresh with its fifth call. The
