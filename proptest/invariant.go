@@ -99,7 +99,8 @@ const (
 
 	// MaxUnavailable holds if the controller never drains or ends an instance when that leaves the group more than
 	// [Invariants.MaxUnavailable] units short of its size, or of the smallest that it has been. Neither a removal that
-	// was asked for counts, nor what others have taken since the controller last looked.
+	// was asked for counts, nor what others have taken since the controller last looked. An instance that it has
+	// detached or put in standby is at work until it is drained or ended.
 	MaxUnavailable Invariant = "MaxUnavailable"
 
 	// MaxDrained holds if no more than [Invariants.MaxDrained] instances are ever drained and not yet terminating.

@@ -42,19 +42,30 @@ func maxUnavailable(e *evidence) []history.Finding {
 	return nil
 }
 
-// isAvailable reports whether an instance can work, as far as its group shows. One that someone else has ended in EC2
-// is listed as in service until the group notices.
+// isAvailable reports whether an instance can work, as far as its group shows. One that the controller has set aside
+// works on, and one that someone else has ended in EC2 is listed as it was until the group notices.
 func (e *evidence) isAvailable(id string, at int) bool {
-	i := e.InstanceAt(id, at)
-	stopped := false
-	for _, state := range e.Changes(id) {
-		if state.Since <= at && state.Machine != capacity.MachineRunning && state.Machine != capacity.MachinePending &&
-			state.State.IsCapacity() {
-			stopped = state.By() != nil
+	var working, stoppedByController bool
+	var last history.Instance
+	for _, now := range e.Changes(id) {
+		if now.Since > at {
 			break
 		}
+		own := now.By() != nil
+		if isUp(now) || isUp(last) {
+			stoppedByController = own && !isUp(now)
+		}
+		if now.State != last.State {
+			setAside := own && !now.State.IsCapacity() && !now.State.IsTerminating() && !now.State.IsWarm()
+			working = now.State == capacity.InService || working && setAside
+		}
+		last = now
 	}
-	return (i.State == capacity.InService && !stopped || e.isSetAside(i)) && !e.drained(id, at)
+	return working && !stoppedByController && !e.drained(id, at)
+}
+
+func isUp(i history.Instance) bool {
+	return i.Machine == capacity.MachineRunning || i.Machine == capacity.MachinePending
 }
 
 // availableUnits counts too the instances that others have taken since the controller last looked.

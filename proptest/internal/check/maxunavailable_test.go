@@ -71,6 +71,21 @@ func TestMaxUnavailable(t *testing.T) {
 		{"an interruption that the group has yet to notice", `
 			interrupt a
 			reconcile; Describe; Protect a: a protected; drain b`},
+		{"setting aside one that it cannot know has been interrupted", `
+			rules MaxUnavailable=0
+			interrupt a
+			reconcile; Describe; EnterStandby a: a EnteringStandby, a Standby`},
+		{"or one that is unhealthy", `
+			rules MaxUnavailable=0
+			wait 1m; others: a unhealthy
+			reconcile; Describe; Detach a: a Detaching, a Gone`},
+		{"an interruption of one that is set aside", `
+			reconcile; EnterStandby a: a Standby
+			interrupt a
+			reconcile; Describe; drain b`},
+		{"one that others have set aside does not work", `
+			wait 1m; others: a Standby
+			reconcile; Describe; drain b  => unavailable`},
 		{"ending one that was not at work", `
 			group 0/3/5 a:Pending b:Pending c
 			reconcile; Terminate a: a Terminating`},
