@@ -17,7 +17,7 @@ const (
 	lateAfterError excuse = "after a write that failed, and then landed"
 	staleRead      excuse = "after a stale read"
 	alreadyLeaving excuse = "after ending an instance that was leaving"
-	failedWrite    excuse = "after a write that failed"
+	failedWrite    excuse = "after a write and an error"
 	writeUnderWay  excuse = "during a write in the background"
 	alreadyWrong   excuse = "after a failure that was reported"
 )

@@ -36,7 +36,7 @@ func TestExcuseAtTheStart(t *testing.T) {
 			wait 1m; later: desired 4; believes 4     => excused | before its first read`},
 		{"being right ends no other excuse", `
 			refresh; Terminate a lost-reply: decrement 1, a Terminating; fails; believes 2
-				=> excused | a write that failed`},
+				=> excused | a write and an error`},
 		{"a restart begins it again, and ends the others", `
 			start; Describe
 			other-grow 1
@@ -140,7 +140,7 @@ func TestWhoIsAnotherWriter(t *testing.T) {
 func TestExcusesAfterFaults(t *testing.T) {
 	expect(t, "SizeAgrees excused", `start; Describe`, []testCase{
 		{"a method that moved the size and failed, until the next write", `
-			grow 1; SetDesired lost-reply: desired 4; fails; believes 3         => excused | after a write that failed
+			grow 1; SetDesired lost-reply: desired 4; fails; believes 3         => excused | after a write and an error
 			wait 1m; believes 3                                                 => excused
 			remove a; Terminate a: decrement 1, a Terminating; believes 2       => too low`},
 		{"that may be any that moves the size", `
@@ -163,11 +163,11 @@ func TestExcusesAfterFaults(t *testing.T) {
 		{"neither of two callers fails", `
 			grow 1; meanwhile do; SetDesired lost-reply: desired 4; believes 3  => too low`},
 		{"in the background, the last write got no answer", `
-			wait 1m; SetDesired lost-reply: desired 4; believes 3  => excused | after a write that failed`},
+			wait 1m; SetDesired lost-reply: desired 4; believes 3  => excused | after a write and an error`},
 		{"in Run too, whatever the step", `
 			able Run
 			revise; SetDesired run lost-reply: desired 4; after 1m; believes 3
-				=> excused | after a write that failed`},
+				=> excused | after a write and an error`},
 		{"in the background, a retry got one", `
 			wait 1m; SetDesired lost-reply: desired 4; SetDesired; believes 3  => too low`},
 
