@@ -7,8 +7,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/smithy-go/waiter"
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake"
@@ -60,6 +63,66 @@ func TestTheTraceDecidesTheOrderOfCallsAtOneInstant(t *testing.T) {
 		require.Equal(t, 8, slices.IndexFunc(first, func(name string) bool { return strings.HasPrefix(name, "b") }),
 			"each goroutine should have a turn before any has two: %v", first)
 	}
+}
+
+func TestTheOrderOfAListInACallDoesNotDecideItsTurn(t *testing.T) {
+	orders := map[string]bool{}
+	for _, names := range [][]string{{"a", "b", "c"}, {"c", "a", "b"}, {"b", "c", "a"}, {"c", "b", "a"}} {
+		var order []string
+		spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+			env.Cloud.Intercept(func(_ context.Context, call fake.Call, proceed func() fake.Call) {
+				order = append(order, call.Params.Get("MaxRecords"))
+				proceed()
+			})
+			return proptest.Controller{Refresh: func(ctx context.Context) error {
+				var workers sync.WaitGroup
+				for worker := range int32(8) {
+					workers.Go(func() {
+						_, _ = a.DescribeAutoScalingGroups(ctx, &autoscaling.DescribeAutoScalingGroupsInput{
+							AutoScalingGroupNames: names, MaxRecords: aws.Int32(1 + worker),
+						})
+					})
+				}
+				workers.Wait()
+				return nil
+			}}
+		})
+		wantVerdict(t, play(t, spec, "0/1/1; refresh"), "")
+		require.GreaterOrEqual(t, len(order), 8)
+		orders[fmt.Sprint(order)] = true
+	}
+	require.Len(t, orders, 1)
+}
+
+// waiterDelays returns when an SDK waiter polls for a group that never comes.
+func waiterDelays(t *testing.T, lines string) (polls []time.Time) {
+	t.Helper()
+	spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+		env.Cloud.Intercept(func(_ context.Context, _ fake.Call, proceed func() fake.Call) {
+			polls = append(polls, time.Now())
+			proceed()
+		})
+		return proptest.Controller{Actions: map[string]func(context.Context, int) error{"await": func(ctx context.Context, _ int) error {
+			input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{"absent"}}
+			return autoscaling.NewGroupExistsWaiter(a.Client).Wait(ctx, input, 10*time.Minute)
+		}}}
+	})
+	wantVerdict(t, play(t, spec, lines), "")
+	require.Greater(t, len(polls), 5)
+	return polls
+}
+
+func TestTheTraceDecidesTheJitterOfSDKWaiters(t *testing.T) {
+	first := waiterDelays(t, "0/1/1 seed=1; do await 1")
+	require.Equal(t, first, waiterDelays(t, "0/1/1 seed=1; do await 1"))
+	require.NotEqual(t, first, waiterDelays(t, "0/1/1 seed=2; do await 1"), "another seed should try other delays")
+
+	outside := func() time.Duration {
+		delay, err := waiter.ComputeDelay(9, time.Second, time.Hour, 24*time.Hour)
+		require.NoError(t, err)
+		return delay
+	}
+	require.NotEqual(t, outside(), outside(), "outside a run, jitter should be random")
 }
 
 func TestAMutexHeldAcrossCallsDecidesTheirOrder(t *testing.T) {

@@ -80,10 +80,7 @@ func terminatesWhileServing(fixed bool) proptest.Spec {
 					_, err = balancers.DeregisterTargets(ctx, &elb.DeregisterTargetsInput{TargetGroupArn: &arn, Targets: targets})
 					if err == nil && fixed {
 						input := &elb.DescribeTargetHealthInput{TargetGroupArn: &arn, Targets: targets}
-						waiter := elb.NewTargetDeregisteredWaiter(balancers)
-						err = waiter.Wait(ctx, input, time.Hour, func(o *elb.TargetDeregisteredWaiterOptions) {
-							o.MaxDelay = o.MinDelay // no jitter, so that a trace replays
-						})
+						err = elb.NewTargetDeregisteredWaiter(balancers).Wait(ctx, input, time.Hour)
 					}
 					if err != nil {
 						return err

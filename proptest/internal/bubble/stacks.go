@@ -43,10 +43,14 @@ func (g goroutine) mark() string {
 // enlist makes the calling goroutine, or its whole bubble, the one that goroutines looks at.
 func (b *Bubble) enlist() {
 	if b.realTime || b.mark.Load() == nil {
-		buf := make([]byte, 128)
-		mark := parseGoroutine(string(buf[:runtime.Stack(buf, false)])).mark()
+		mark := currentMark()
 		b.mark.Store(&mark)
 	}
+}
+
+func currentMark() string {
+	buf := make([]byte, 128)
+	return parseGoroutine(string(buf[:runtime.Stack(buf, false)])).mark()
 }
 
 func (b *Bubble) goroutines() []goroutine {

@@ -17,6 +17,8 @@ type Options struct {
 	Watchdog time.Duration
 	// Hasty shortens the wait before a deadlock is called one, for when a deadlock is expected.
 	Hasty bool
+	// Seed decides the jitter of the SDK's waiters, unless time is real.
+	Seed int
 }
 
 // Ending is the way in which a run ended.
@@ -55,6 +57,7 @@ func Run(t *testing.T, options Options, drive func(*Bubble)) Exit {
 	body := func(*testing.T) {
 		b.alarm, b.idle = make(chan struct{}, 1), make(chan func())
 		b.enlist()
+		defer b.seedJitter(options.Seed)()
 		// Should the user's code end the driver's goroutine, it must not be the one that package testing is minding.
 		done := make(chan struct{})
 		go func() {

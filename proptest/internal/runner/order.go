@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 
 	"github.com/asgkit/asgkit/fake"
@@ -42,10 +42,19 @@ func (r *run) awaitOrder(sent fake.Call, from origin) {
 	}
 }
 
-// rank depends on the trace's seed, so that other traces try other orders.
+// listIndex matches the position in a parameter's name, as in Tags.member.2.Key.
+var listIndex = regexp.MustCompile(`\.\d+`)
+
+// rank depends on the trace's seed, so that other traces try other orders. It does not depend on the order of a list,
+// which is often a map's.
 func (c queuedCall) rank(seed int) uint64 {
-	params := maps.Clone(c.params)
-	delete(params, "ClientToken") // the SDK makes it up
+	var params []string
+	for name, values := range c.params {
+		if name != "ClientToken" { // the SDK makes it up
+			params = append(params, fmt.Sprint(listIndex.ReplaceAllString(name, ""), values))
+		}
+	}
+	slices.Sort(params)
 	hash := fnv.New64a()
 	_, _ = fmt.Fprint(hash, seed, c.operation, params, seed)
 	return hash.Sum64()

@@ -43,7 +43,7 @@ func (p *Player) Play(t trace.Trace, options Options) *history.History {
 		r.pausesCloudOnly = p.Config.ManualClock || p.holdsMutex.Load()
 		r.ordersCalls = !r.pausesCloudOnly && !p.queuesForMutex.Load()
 		exit := bubble.Run(p.T, bubble.Options{
-			RealTime: p.Config.ManualClock, Watchdog: p.Config.Watchdog, Hasty: options.Hasty,
+			RealTime: p.Config.ManualClock, Watchdog: p.Config.Watchdog, Hasty: options.Hasty, Seed: t.Layout.Seed,
 		}, func(b *bubble.Bubble) { driver.call(func() { r.drive(b) }) })
 		r.conclude(exit)
 		switch {
