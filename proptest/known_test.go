@@ -250,6 +250,30 @@ func TestTheSwitchWritesTheFolder(t *testing.T) {
 	require.Regexp(t, `^# SizeAgrees: the controller believes.*\nasgkit trace v1\n`, read(t, filepath.Join(folder, left[0].Name())))
 }
 
+func TestTheSwitchReachesPairsThatOneSearchCannotAfford(t *testing.T) {
+	setFlag(t, "rapid.checks", "1")
+	setFlag(t, "rapid.steps", "1")
+	setFlag(t, "test.short", "false")
+	spec := specOf(func(a api, _ proptest.Env) proptest.Controller {
+		return proptest.Controller{Refresh: func(ctx context.Context) error {
+			for round := 1; round <= 10; round++ {
+				if err := a.look(ctx); err != nil && round == 10 {
+					panic("the last read has failed")
+				} else if err != nil {
+					return err
+				}
+			}
+			return nil
+		}}
+	})
+	spec.Known, spec.Hazards = t.TempDir(), proptest.Hazards{Throttling: true, StaleReads: true, ShortPages: true}
+	t.Setenv("ASGKIT_UPDATE_KNOWN", "1")
+	proptest.Check(t, spec)
+	files, err := os.ReadDir(spec.Known)
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+}
+
 func TestTheSwitchBeginsEachSearchAfresh(t *testing.T) {
 	setFlag(t, "rapid.checks", "2")
 	setFlag(t, "rapid.steps", "6")

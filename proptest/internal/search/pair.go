@@ -139,10 +139,15 @@ func (t *siteTable) noteResult(p plan, h *history.History) {
 	}
 }
 
+// ready returns the waiting pairs that there is a way to.
+func (t *siteTable) ready() []*pair {
+	return slices.DeleteFunc(slices.Clone(t.waiting), func(p *pair) bool { return len(p.places) == 0 })
+}
+
 // untried returns a run for a pair that has yet to strike: writes first, and error paths and later rounds last.
 func (t *siteTable) untried(s *Search) (plan, bool) {
 	const runsPerTrace = 20
-	ready := slices.DeleteFunc(slices.Clone(t.waiting), func(p *pair) bool { return len(p.places) == 0 })
+	ready := t.ready()
 	if len(ready) == 0 || t.extra >= runsPerTrace*s.planned {
 		return plan{}, false
 	}

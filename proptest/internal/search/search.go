@@ -113,8 +113,12 @@ func (s *Search) Run(more func() bool) {
 }
 
 // Forget drops the sites, states and waits that the runs have taught, so that the next Run finds its own ways to them.
+// While some pairs have yet to be tried it keeps the sites, since the same ones would be left out each time.
 func (s *Search) Forget() {
-	s.planned, s.sites, s.states, s.waits = 0, siteTable{}, [2]stateTable{}, waitBudget{}
+	s.planned, s.sites.extra, s.states, s.waits = 0, 0, [2]stateTable{}, waitBudget{}
+	if len(s.sites.ready()) == 0 {
+		s.sites = siteTable{}
+	}
 }
 
 // Done reports whether there is no point in running more.
