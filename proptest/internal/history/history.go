@@ -171,6 +171,11 @@ func (h *History) Group() string {
 	return h.Driven[0]
 }
 
+// GroupOf returns the name of the group that a step is in.
+func (h *History) GroupOf(s trace.Step) string {
+	return h.Driven[s.Group%len(h.Driven)]
+}
+
 // LastRead returns the position of the latest fresh description of a group before a position, or false.
 func (h *History) LastRead(group string, before int) (int, bool) {
 	n, _ := slices.BinarySearchFunc(h.Calls, before, func(c *Call, at int) int { return cmp.Compare(c.Position, at) })

@@ -60,9 +60,9 @@ func (s *Step) Title() string {
 	return cmp.Or(s.Label, Title(s.Step, s.Targets))
 }
 
-// Title is a step's text with the instances that it chose in place of its picks.
+// Title is a step's text with the instances that it chose in place of its picks, and without the number of its group.
 func Title(s trace.Step, targets []string) string {
-	switch {
+	switch s.Group = 0; {
 	case len(s.Picks) == 0:
 		return s.String()
 	case len(targets) == 0:

@@ -130,7 +130,7 @@ func (s *Story) tell(fact history.Fact) string {
 			return "Run is done"
 		}
 	case history.Remark:
-		if text := tellInjection(f); text != "" {
+		if text := tellInjection(s.h, f); text != "" {
 			return "before the next call: " + text
 		}
 		return f.Text
@@ -138,14 +138,22 @@ func (s *Story) tell(fact history.Fact) string {
 	return ""
 }
 
-func tellInjection(r history.Remark) string {
+func tellInjection(h *history.History, r history.Remark) string {
 	switch {
 	case r.Before == nil, r.Step.Verb.PassesTime() && r.Took == 0:
 		return ""
 	case r.Step.Verb.PassesTime():
 		return trace.Brief(r.Took.Round(100*time.Millisecond)) + " passes"
 	}
-	return history.Title(r.Step, r.Targets)
+	return history.Title(r.Step, r.Targets) + inGroup(h, r.Step)
+}
+
+// inGroup names a step's group, unless it is the first.
+func inGroup(h *history.History, s trace.Step) string {
+	if name := h.GroupOf(s); name != h.Group() {
+		return " in " + name
+	}
+	return ""
 }
 
 func tellEvent(event capacity.Event) string {

@@ -148,11 +148,8 @@ func (s *Story) entries(step *history.Step) []history.Entry {
 }
 
 func (s *Story) row(step *history.Step) row {
-	r := row{cells: []string{step.Title(), "", "", "", ""}}
+	r := row{cells: []string{step.Title() + inGroup(s.h, step.Step), "", "", "", ""}}
 	r.under, r.decisive = s.lines(step)
-	if len(s.h.Driven) > 1 && len(step.Picks) > 0 {
-		r.cells[0] += " in " + step.GroupName
-	}
 	if step.Second {
 		r.cells[0] = "meanwhile " + r.cells[0]
 	}

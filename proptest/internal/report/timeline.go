@@ -99,10 +99,10 @@ func (t *timeline) open(h *history.History) {
 
 func (t *timeline) addStep(s *Story, step *history.Step) {
 	const margin, perCall = 0.2, 0.25
-	from := t.x
+	from, title := t.x, step.Title()+inGroup(s.h, step.Step)
 	t.x += margin
 	if step.Verb.IsWorld() && !step.Verb.PassesTime() && step.Verb != trace.AllowLaunches {
-		t.faults = append(t.faults, mark{t.x, step.Title()})
+		t.faults = append(t.faults, mark{t.x, title})
 	}
 	for _, entry := range s.entries(step) {
 		t.reach(entry.At)
@@ -110,12 +110,17 @@ func (t *timeline) addStep(s *Story, step *history.Step) {
 			t.x += perCall
 		}
 		t.add(entry.Fact)
+		if remark, ok := entry.Fact.(history.Remark); ok {
+			if text := tellInjection(s.h, remark); text != "" {
+				t.faults = append(t.faults, mark{t.x, "between calls: " + text})
+			}
+		}
 	}
 	if belief, ok := step.Desired[t.group]; ok {
 		t.cached = append(t.cached, level{t.x, belief})
 	}
 	t.x = max(t.x+margin, from+1)
-	t.steps = append(t.steps, span{from, t.x, step.Title()})
+	t.steps = append(t.steps, span{from, t.x, title})
 }
 
 func (t *timeline) reach(at time.Time) {
@@ -138,10 +143,6 @@ func (t *timeline) add(fact history.Fact) {
 	case history.Send:
 		if len(f.Faults) > 0 {
 			fault = cmp.Or(faultWords[f.Faults[0]], f.Code)
-		}
-	case history.Remark:
-		if text := tellInjection(f); text != "" {
-			fault = "between calls: " + text
 		}
 	}
 	if fault != "" {

@@ -128,7 +128,7 @@ func (r *run) act(s *history.Step) {
 func (r *run) begin(s *history.Step) {
 	now := r.cloud.Now()
 	r.locked(func() {
-		s.GroupName, s.Hits = r.groupOf(s.Step), make([]int, len(s.Injections))
+		s.GroupName, s.Hits = r.history.GroupOf(s.Step), make([]int, len(s.Injections))
 		s.Settling, s.Shortage = r.settling, r.world.launches != nil
 		r.calls.beginStep()
 		r.add(now, history.Begin{Step: s})
@@ -206,10 +206,6 @@ func (r *run) halt(invariant, stacks, format string, args ...any) {
 
 func (r *run) misuse(err error) {
 	r.halt(history.Misuse, "", "%v", err)
-}
-
-func (r *run) groupOf(s trace.Step) string {
-	return r.history.Driven[s.Group%len(r.history.Driven)]
 }
 
 func (r *run) state() State {

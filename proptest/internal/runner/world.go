@@ -58,7 +58,7 @@ func (r *run) noteEvent(event *history.Event) {
 // disturb carries out a step of the world that takes no time. It returns the instances that it chose, and false if the
 // group refused it.
 func (r *run) disturb(s trace.Step) (ids []string, done bool) {
-	name := r.groupOf(s)
+	name := r.history.GroupOf(s)
 	switch s.Verb {
 	case trace.FailLaunches, trace.Shortage:
 		r.impose(&r.world.launches, fake.Fault{Kind: fake.LaunchFailure})
