@@ -67,7 +67,8 @@ const (
 	// Recovers holds if a run with faults ends as the same run does without them: in sizes, capacity by state, instances on
 	// an old template, instances and volumes outside any group, hooks, tags, suspended processes and instance refreshes. What
 	// differs between two runs without faults is left out. It judges Reconcile and Run, on the traces in which nothing
-	// changes the goal after the first fault.
+	// changes the goal after the first fault. Another writer's resize does that, as does a scaling policy's, and so does an
+	// earlier one that a stale read may hide.
 	Recovers Invariant = "Recovers"
 
 	// Quiet holds if, once faults stop, the controller stops writing within [Spec.Patience]: for two passes running, or

@@ -155,6 +155,23 @@ func TestRecoversLeavesOutWhatDiffersAnyway(t *testing.T) {
 		}))
 }
 
+func TestRecoversLeavesOutWhatAnotherWriterDecides(t *testing.T) {
+	// It notes the size that it first sees, as a rolling update does to restore it.
+	noting := byReconcile.spec(proptest.Invariants{Recovers: true}, func(ctx context.Context, a api, _ proptest.Env) error {
+		group, err := a.describe(ctx)
+		if err == nil {
+			_ = a.tag(ctx, "size", fmt.Sprint(*group.DesiredCapacity))
+		}
+		return err
+	})
+	verdicts{
+		"0/1/5; wait 1m; other-grow 2; wait 3s; reconcile; call 1: stale-read 5s":                      "",
+		"0/3/3 tracking; load 3; other-shrink 2; reconcile; call 1: throttle 3; wait 30m":              "",
+		"0/1/5; wait 1m; other-grow 2; reconcile; write 1: throttle 3":                                 proptest.Recovers,
+		"0/1/5; wait 1m; other-grow 2; wait 6s; reconcile; call 1: stale-read 5s; write 1: throttle 3": proptest.Recovers,
+	}.check(t, "notes the size", noting)
+}
+
 // machinePool gives its group a launch configuration for each revision, and starts a refresh with its fifth call. The
 // broken one does that only in the pass that made the change.
 func machinePool(mended bool) proptest.Spec {

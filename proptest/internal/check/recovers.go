@@ -18,6 +18,9 @@ func recovers(e *evidence) []history.Finding {
 		return nil
 	}
 	fault := firstFault(e.History)
+	if slices.ContainsFunc(ends, func(end *history.End) bool { return faultMayHide(e.History, fault, end.ResizedByOthers) }) {
+		return nil
+	}
 	var facts []map[string]string
 	names := map[string]bool{}
 	for _, end := range ends {
@@ -36,6 +39,14 @@ func recovers(e *evidence) []history.Finding {
 		}
 	}
 	return nil
+}
+
+// faultMayHide reports whether the faults can have changed what the controller makes of a resize by someone else, such as
+// a scaling policy: it came after the first, or a stale read looks back past it.
+func faultMayHide(h *history.History, first *history.Step, resized time.Time) bool {
+	return resized.After(first.Began) || slices.ContainsFunc(h.Calls, func(call *history.Call) bool {
+		return call.Met(trace.StaleRead) && !resized.Before(call.At.Add(-h.Lag))
+	})
 }
 
 // describe adds to an end's facts whether an instance from before the fault is out of date. Version numbers would not

@@ -218,6 +218,8 @@ type End struct {
 	LooseVolumes []string
 	// Outdated holds the launch times of the members that do not have their group's launch template version.
 	Outdated []time.Time
+	// ResizedByOthers is the last time that anything but the controller changed the size of a driven group.
+	ResizedByOthers time.Time
 	// Facts describes the rest, for comparison with another run.
 	Facts map[string]string
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -41,6 +42,18 @@ func (r *run) describeEnd() *history.End {
 		}
 	}
 	return end
+}
+
+// lastResizeByOthers needs the run's lock.
+func (r *run) lastResizeByOthers() time.Time {
+	for _, entry := range slices.Backward(r.history.Entries) {
+		if event, ok := entry.Fact.(*history.Event); ok && event.By == nil && slices.Contains(r.history.Driven, event.Group) {
+			if _, resized := event.Event.(capacity.Resized); resized {
+				return entry.At.Add(-r.options.Delay)
+			}
+		}
+	}
+	return time.Time{}
 }
 
 // facts describes the cloud in terms that hold no ids, so that two runs can be compared. What is absent is left out.

@@ -47,7 +47,7 @@ func (r *run) settle() {
 	end.HasGoal, end.Unmet = r.controller.Goal != nil, r.unmetGoal()
 	r.locked(func() {
 		if !r.halted && !r.closed {
-			r.history.End, r.over = end, true
+			r.history.End, r.over, end.ResizedByOthers = end, true, r.lastResizeByOthers()
 		}
 	})
 	if r.config.DescribesEnd {
