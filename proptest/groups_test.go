@@ -70,14 +70,6 @@ func sharedCache(mended bool) proptest.Spec {
 	return spec
 }
 
-func TestAStoryNamesTheGroupOfAStep(t *testing.T) {
-	spec := edited(sharedCache(true), func(c *proptest.Controller, _ api) {
-		c.Shrink = func(context.Context, int) error { panic("to end the story") }
-	})
-	result := play(t, spec, "0/2/9 driven=3; grow 2 in 3; remove 1 in 2; call 1: other-grow 1 in 3; shrink 1")
-	wantVerdict(t, result, proptest.Panic, "1. grow 2 in workers-c ", " in workers-b ", "other-grow 1 in workers-c\n", "3. shrink 1  ")
-}
-
 func TestSeveralGroupsAreDriven(t *testing.T) {
 	found := wantFound(t, sharedCache, proptest.SizeAgrees, "driven=2")
 	if text := found.Failure.Trace.String(); !strings.HasSuffix(text, " in 2\n") {

@@ -4,7 +4,7 @@ start           0s     0/1/3    A InService, B C Warmed:Stopped (warm-pool=2)
      DescribeAutoScalingGroups
      SetDesiredCapacity DesiredCapacity=2
 2. wait 1m      1m     0/2/3    A B InService, C D Warmed:Stopped
-     AWS launches D
+     AWS launches D (warm pool size)
 (faults stop)
 reconcile       1m     0/1/3    A B InService, C D Warmed:Stopped
      SetDesiredCapacity DesiredCapacity=1

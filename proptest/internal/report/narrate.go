@@ -27,7 +27,11 @@ type line struct {
 func (s *Story) lines(step *history.Step) (texts []string, decisive bool) {
 	var lines []line
 	for i, entry := range s.entries(step) {
-		next := line{text: s.tell(entry.Fact), times: 1, decisive: s.decides(step.From+i, entry.Fact)}
+		at, next := step.From+i, line{text: s.tell(entry.Fact), times: 1}
+		if _, told := s.firstTold[next.text]; !told {
+			s.firstTold[next.text] = at
+		}
+		next.decisive = s.decides(at, entry.Fact) || s.firstTold[next.text] == at && s.bearsOnFinding(entry.Fact)
 		switch last := len(lines) - 1; {
 		case next.text == "":
 			continue
@@ -57,19 +61,29 @@ func (s *Story) lines(step *history.Step) (texts []string, decisive bool) {
 	return texts, decisive
 }
 
-// decides reports whether a fact is one that a story must show: a call that decided the finding or that was refused, a
-// fault, a drain of the instance in question, or the moment of failure.
+// decides reports whether a fact is one that a story must show: a call that decided the finding, a fault, or the moment
+// of failure.
 func (s *Story) decides(at int, fact history.Fact) bool {
 	switch f := fact.(type) {
 	case history.Send:
-		return slices.Contains(s.finding.Calls, f.Call) || f.Faulted() || f.Unmodelled ||
-			f.IsWrite() && slices.ContainsFunc(f.Instances, func(id string) bool { return strings.Contains(s.finding.Message, id) })
-	case history.Drain:
-		return strings.Contains(s.finding.Message, f.ID)
+		return slices.Contains(s.finding.Calls, f.Call) || f.Faulted()
 	case history.Remark, history.RunChange:
 		return true
 	}
 	return at == s.finding.At
+}
+
+// bearsOnFinding reports whether a story must show a fact once, though it may be repeated for hours: a call that is not
+// modelled, or a write or a drain of the instance in question.
+func (s *Story) bearsOnFinding(fact history.Fact) bool {
+	inQuestion := func(id string) bool { return strings.Contains(s.finding.Message, id) }
+	switch f := fact.(type) {
+	case history.Send:
+		return f.Unmodelled || f.IsWrite() && slices.ContainsFunc(f.Instances, inQuestion)
+	case history.Drain:
+		return inQuestion(f.ID)
+	}
+	return false
 }
 
 func (s *Story) tellError(step *history.Step) string {
@@ -161,8 +175,10 @@ func tellEvent(event capacity.Event) string {
 	case capacity.InstanceChanged:
 		chosen := e.Cause != nil && e.Cause.Reason != capacity.ReasonRequest
 		switch {
-		case chosen && e.From == capacity.Gone:
+		case chosen && e.From == capacity.Gone && e.Cause.Reason == capacity.ReasonScaleOut:
 			return fmt.Sprintf("AWS launches %s", e.Instance.ID)
+		case chosen && e.From == capacity.Gone:
+			return fmt.Sprintf("AWS launches %s (%s)", e.Instance.ID, e.Cause.Reason)
 		case chosen && e.Instance.State.IsTerminating() && !e.From.IsTerminating():
 			return fmt.Sprintf("AWS terminates %s (%s)", e.Instance.ID, e.Cause.Reason)
 		}

@@ -21,11 +21,13 @@ type Story struct {
 	steps   []*history.Step // those that are told
 	until   int             // the last position that is told
 	names   *strings.Replacer
+	// firstTold holds the position at which each line first comes.
+	firstTold map[string]int
 }
 
 // New returns the story of a finding. Given nil, it tells the whole history.
 func New(h *history.History, finding *history.Finding) *Story {
-	s := &Story{h: h, finding: history.Finding{At: h.Last()}}
+	s := &Story{h: h, finding: history.Finding{At: h.Last()}, firstTold: map[string]int{}}
 	if finding != nil {
 		s.finding = *finding
 	}
