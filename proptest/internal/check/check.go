@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
@@ -64,10 +65,13 @@ type evidence struct {
 	rules Rules
 	intent
 	excuses
+	lowerings map[capacity.Resized]*history.Call
 }
 
 func newEvidence(h *history.History, rules Rules) *evidence {
-	return &evidence{h, rules, readIntent(h), findExcuses(h, rules)}
+	e := &evidence{History: h, rules: rules, intent: readIntent(h), excuses: findExcuses(h, rules)}
+	e.lowerings = e.findLowerings()
+	return e
 }
 
 // Judge returns a history's findings, and what it exercised.

@@ -21,8 +21,10 @@ func maxUnavailable(e *evidence) []history.Finding {
 		case *history.Machine:
 			id, call = f.ID, f.By
 		case *history.Event:
-			if change, ok := f.Event.(capacity.InstanceChanged); ok && f.By != nil {
-				id, call = change.Instance.ID, f.By
+			if change, ok := f.Event.(capacity.InstanceChanged); ok {
+				if call = e.soleCause(e.InstanceAt(change.Instance.ID, at)); call != nil {
+					id = change.Instance.ID
+				}
 			}
 		}
 		if e.InstanceAt(id, at).Group != e.Group() || !e.isAvailable(id, at-1) || e.isAvailable(id, at) ||
@@ -76,7 +78,7 @@ func (e *evidence) availableUnits(at int, call *history.Call) (units int) {
 	}
 	read, _ := e.LastRead(e.Group(), decided)
 	for instance := range e.EverIn(e.Group(), at) {
-		takenUnseen := e.isAvailable(instance.ID, read) && instance.By() == nil && !e.drained(instance.ID, at)
+		takenUnseen := e.isAvailable(instance.ID, read) && e.soleCause(instance) == nil && !e.drained(instance.ID, at)
 		if e.isAvailable(instance.ID, at) || takenUnseen {
 			units += instance.Weight
 		}

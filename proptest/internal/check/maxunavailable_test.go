@@ -86,6 +86,14 @@ func TestMaxUnavailable(t *testing.T) {
 		{"one that others have set aside does not work", `
 			wait 1m; others: a Standby
 			reconcile; Describe; drain b  => unavailable`},
+		{"AWS picks them for its scale-in", `reconcile; SetDesired: desired 1, picks a b  => unavailable | [SetDesiredCapacity]`},
+		{"but not for another writer's that came just before its own decrement", `
+			rules MaxUnavailable=0
+			reconcile; SetDesired: desired 4, d InService; drain a
+			wait 1m; others: b Terminating, e Pending
+			reconcile; Describe
+			other-shrink 1
+			reconcile; Terminate a: decrement 1, a Terminating, picks c`},
 		{"ending one that was not at work", `
 			group 0/3/5 a:Pending b:Pending c
 			reconcile; Terminate a: a Terminating`},

@@ -11,7 +11,7 @@ import (
 // noCollateral finds the calls that cost a busy instance, or that change a neighbouring group. It goes by what became
 // of the instances, and knows no operation.
 func noCollateral(e *evidence) (findings []history.Finding) {
-	c := collateral{e, map[capacity.Resized]*history.Call{}, map[*capacity.Cause]int{}, map[*history.Step]int{}}
+	c := collateral{e, map[*capacity.Cause]int{}, map[*history.Step]int{}}
 	for at, entry := range e.Entries {
 		var f *history.Finding
 		switch fact := entry.Fact.(type) {
@@ -31,8 +31,6 @@ func noCollateral(e *evidence) (findings []history.Finding) {
 
 type collateral struct {
 	*evidence
-	// lowerings are the changes of size that the controller must answer for if AWS picks an instance.
-	lowerings map[capacity.Resized]*history.Call
 	// victims counts the busy units that each scale-in has taken.
 	victims map[*capacity.Cause]int
 	// standIns counts the instances that a removal has ended in place of ids that the harness does not know.
@@ -51,12 +49,6 @@ func (c *collateral) judgeWrite(at int, call *history.Call) *history.Finding {
 func (c *collateral) judgeEvent(at int, event *history.Event) *history.Finding {
 	call := event.By
 	switch e := event.Event.(type) {
-	case capacity.Resized:
-		// A decrement for an instance in service is fair, even if AWS was about to replace it and so takes another.
-		fair := e.Reason == capacity.ReasonRequest && c.InstanceAt(c.movedBy(at), at).State.IsCapacity()
-		if call != nil && c.intentKnown(call) && c.forLowering[event] == "" && !fair {
-			c.lowerings[e] = call
-		}
 	case capacity.InstanceChanged:
 		return c.judgeChange(at, e.Instance.ID, call, e.Cause)
 	case capacity.HookEnded:
@@ -77,7 +69,7 @@ func (c *collateral) judgeChange(at int, id string, call *history.Call, cause *c
 		return nil
 	}
 	if cause != nil && cause.Reason == capacity.ReasonScaleIn {
-		call, resize, othersShare := c.culprit(cause)
+		call, resize, othersShare := c.culprit(cause, c.intentKnown)
 		if call == nil || !c.busy(id, call, at) {
 			return nil
 		}
@@ -137,26 +129,6 @@ func (e *evidence) wasServing(id string, at int) bool {
 		}
 	}
 	return false
-}
-
-// culprit divides a scale-in's surplus between the controller and everyone else. It returns the controller's latest
-// call that has a share in it, or nil, and the units that are not the controller's doing.
-func (c *collateral) culprit(cause *capacity.Cause) (latest *history.Call, resize capacity.Resized, othersShare int) {
-	surplus := func(size capacity.Size) int { return max(cause.From-size.Desired, 0) }
-	share, total := 0, 0
-	for _, e := range cause.Resizes {
-		total = surplus(e.To)
-		switch call, added := c.lowerings[e], total-surplus(e.From); {
-		case added < 0:
-			share = max(share+added, 0)
-		case added > 0 && call != nil:
-			share, latest, resize = share+added, call, e
-		}
-	}
-	if share == 0 {
-		latest = nil
-	}
-	return latest, resize, total - share
 }
 
 func blame(call *history.Call, at int, kind, format string, args ...any) *history.Finding {
