@@ -65,10 +65,10 @@ const (
 	Converges Invariant = "Converges"
 
 	// Recovers holds if a run with faults ends as the same run does without them: in sizes, capacity by state, instances on
-	// an old template, instances and volumes outside any group, hooks, tags, suspended processes and instance refreshes. What
-	// differs between two runs without faults is left out. It judges Reconcile and Run, on the traces in which nothing
-	// changes the goal after the first fault. Another writer's resize does that, as does a scaling policy's, and so does an
-	// earlier one that a stale read may hide.
+	// an old template, instances and volumes outside any group, hooks, tags, suspended processes, a warm pool's settings
+	// and instance refreshes. What differs between two runs without faults is left out. It judges Reconcile and Run, on the
+	// traces in which nothing changes the goal after the first fault. Another writer's resize does that, as does a scaling
+	// policy's, and so does an earlier one that a stale read may hide.
 	Recovers Invariant = "Recovers"
 
 	// Quiet holds if, once faults stop, the controller stops writing within [Spec.Patience]: for two passes running, or
@@ -100,8 +100,8 @@ const (
 
 	// MaxUnavailable holds if the controller never drains or ends an instance when that leaves the group more than
 	// [Invariants.MaxUnavailable] units short of its size, or of the smallest that it has been. Neither a removal that
-	// was asked for counts, nor what others have taken since the controller last looked. An instance that it has
-	// detached or put in standby is at work until it is drained or ended.
+	// was asked for counts, nor what others have taken since the controller last looked, nor a scale-in in which they have a
+	// share. An instance that it has detached or put in standby is at work until it is drained or ended.
 	MaxUnavailable Invariant = "MaxUnavailable"
 
 	// MaxDrained holds if no more than [Invariants.MaxDrained] instances are ever drained and not yet terminating.

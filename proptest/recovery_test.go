@@ -172,6 +172,21 @@ func TestRecoversLeavesOutWhatAnotherWriterDecides(t *testing.T) {
 	}.check(t, "notes the size", noting)
 }
 
+func TestRecoversLeavesTheWarmPoolsInstancesToAWS(t *testing.T) {
+	growing := byReconcile.spec(proptest.Invariants{Recovers: true}, func(ctx context.Context, a api, _ proptest.Env) error {
+		return a.set(ctx, 2)
+	})
+	verdicts{"0/1/3 warm-pool=1; fail-launches; reconcile; write 1: throttle 3; wait 20m": ""}.check(t, "grows", growing)
+}
+
+func TestRecoversWaitsForASlowChange(t *testing.T) {
+	parking := byReconcile.spec(proptest.Invariants{Recovers: true}, func(ctx context.Context, a api, env proptest.Env) error {
+		return a.standby(ctx, true, inService(env)[0])
+	})
+	parking.Cloud.Timing = &capacity.Timing{EnterStandby: 20 * time.Minute}
+	verdicts{"0/2/3; reconcile; write 1: throttle 3; wait 25m": ""}.check(t, "a standby that takes minutes", parking)
+}
+
 // machinePool gives its group a launch configuration for each revision, and starts a refresh with its fifth call. The
 // broken one does that only in the pass that made the change.
 func machinePool(mended bool) proptest.Spec {

@@ -74,7 +74,7 @@ func (r *run) facts() map[string]string {
 		group, _ := r.cloud.Group(name)
 		of := " of " + name
 		facts["the size"+of] = group.Size().String()
-		for instance := range group.Members("") {
+		for instance := range group.Instances() { // AWS refills a warm pool in its own time
 			counts[fmt.Sprint("the ", instance.State, " capacity", of)] += instance.Weight
 		}
 		for _, hook := range group.Hooks() {
@@ -89,7 +89,8 @@ func (r *run) facts() map[string]string {
 			facts["the last instance refresh"+of] = string(refresh.Status)
 		}
 		if pool, ok := group.WarmPool(); ok {
-			facts["the warm pool"+of] = fmt.Sprint("there, with min ", pool.Min)
+			facts["the warm pool"+of] = fmt.Sprintf("there, with min %d, max prepared %d, state %s and reuse %t",
+				pool.Min, *cmp.Or(pool.MaxPrepared, aws.Int(-1)), cmp.Or(pool.State, capacity.WarmedStopped), pool.Reuse)
 		}
 	}
 	for fact, n := range counts {

@@ -131,9 +131,13 @@ func (r *run) atRest() bool {
 	})
 }
 
+var restingStates = []capacity.State{
+	capacity.InService, capacity.Standby, capacity.WarmedStopped, capacity.WarmedRunning, capacity.WarmedHibernated,
+}
+
 func isChanging(group capacity.Group) bool {
 	for instance := range group.Members("") {
-		if state := instance.State; (state.IsPending() || state.IsTerminating()) && !state.IsRetained() {
+		if !slices.Contains(restingStates, instance.State) && !instance.State.IsRetained() {
 			return true
 		}
 	}
