@@ -27,9 +27,6 @@ type instanceCause struct {
 func (c *causes) callBehind(group string, event capacity.Event) int {
 	g := c.groups[group]
 	if g == nil {
-		if c.current == 0 {
-			return 0
-		}
 		if c.groups == nil {
 			c.groups = map[string]*groupCauses{}
 		}

@@ -46,6 +46,15 @@ func TestEventNamesTheCallThatCausedIt(t *testing.T) {
 	}
 }
 
+func TestAGroupsFirstWriteTakesNoBlameForAnInstanceThatWasLost(t *testing.T) {
+	r := manualRig(t)
+	lost := r.member("web")
+	require.NoError(t, r.Apply("web", capacity.Disturb{InstanceID: lost, Kind: capacity.DisturbTerminate}))
+	r.call(asgAPI + "SetInstanceProtection&AutoScalingGroupName=web&ProtectedFromScaleIn=true&InstanceIds.member.1=" + lost)
+	r.advance(10 * time.Minute)
+	require.Equal(t, []int{0}, terminationCalls(r.Cloud))
+}
+
 func TestEventNamesALateWriteAndNoCallForOthers(t *testing.T) {
 	r := manualRig(t)
 	r.inject(fake.Fault{Kind: fake.LateWrite, Delay: time.Minute, Times: 1})
