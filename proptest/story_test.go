@@ -50,5 +50,6 @@ func TestAStoryNamesTheGroupOfAStep(t *testing.T) {
 		c.Shrink = func(context.Context, int) error { panic("to end the story") }
 	})
 	result := play(t, spec, "0/2/9 driven=3; grow 2 in 3; remove 1 in 2; call 1: other-grow 1 in 3; shrink 1")
-	wantVerdict(t, result, proptest.Panic, "1. grow 2 in workers-c ", " in workers-b ", "other-grow 1 in workers-c\n", "3. shrink 1  ")
+	wantVerdict(t, result, proptest.Panic,
+		"1. grow 2 in workers-c ", " in workers-b ", "other-grow 1 in workers-c\n", "3. shrink 1  ")
 }
