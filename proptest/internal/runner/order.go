@@ -23,6 +23,7 @@ type queuedCall struct {
 	params    url.Values
 	stack     uint64
 	admit     chan struct{}
+	rank      uint64
 }
 
 // awaitOrder holds a call until the driver admits it.
@@ -34,7 +35,7 @@ func (r *run) awaitOrder(sent fake.Call, from origin) {
 			return
 		}
 		admit = make(chan struct{})
-		q.arrived = append(q.arrived, queuedCall{sent.Operation, sent.Params, from.stack, admit})
+		q.arrived = append(q.arrived, queuedCall{operation: sent.Operation, params: sent.Params, stack: from.stack, admit: admit})
 	})
 	if admit != nil {
 		r.bubble.Wake()
@@ -45,9 +46,9 @@ func (r *run) awaitOrder(sent fake.Call, from origin) {
 // listIndex matches the position in a parameter's name, as in Tags.member.2.Key.
 var listIndex = regexp.MustCompile(`\.\d+`)
 
-// rank depends on the trace's seed, so that other traces try other orders. It does not depend on the order of a list,
+// rankFor depends on the trace's seed, so that other traces try other orders. It does not depend on the order of a list,
 // which is often a map's.
-func (c queuedCall) rank(seed int) uint64 {
+func (c queuedCall) rankFor(seed int) uint64 {
 	var params []string
 	for name, values := range c.params {
 		if name != "ClientToken" { // the SDK makes it up
@@ -60,6 +61,16 @@ func (c queuedCall) rank(seed int) uint64 {
 	return hash.Sum64()
 }
 
+func sortCalls(calls []queuedCall, seed int) {
+	if len(calls) < 2 { // most calls come alone, and ranking is costly
+		return
+	}
+	for i := range calls {
+		calls[i].rank = calls[i].rankFor(seed)
+	}
+	slices.SortFunc(calls, func(a, b queuedCall) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.stack, b.stack)) })
+}
+
 // admitCall lets the next waiting call go ahead, and reports whether there was one.
 func (r *run) admitCall() bool {
 	r.mu.Lock()
@@ -70,10 +81,7 @@ func (r *run) admitCall() bool {
 	}
 	if len(q.batch) == 0 {
 		q.batch, q.arrived = q.arrived, nil
-		seed := r.history.Trace.Layout.Seed
-		slices.SortFunc(q.batch, func(a, b queuedCall) int {
-			return cmp.Or(cmp.Compare(a.rank(seed), b.rank(seed)), cmp.Compare(a.stack, b.stack))
-		})
+		sortCalls(q.batch, r.history.Trace.Layout.Seed)
 	}
 	if len(q.batch) == 0 {
 		return false

@@ -47,12 +47,12 @@ func (r *run) settle() {
 	end.HasGoal, end.Unmet = r.controller.Goal != nil, r.unmetGoal()
 	r.locked(func() {
 		if !r.halted && !r.closed {
-			r.history.End, r.over, end.ResizedByOthers = end, true, r.lastResizeByOthers()
+			r.history.End, r.over = end, true
 		}
 	})
 	if r.config.DescribesEnd {
 		facts := r.facts()
-		r.locked(func() { end.Facts = facts })
+		r.locked(func() { end.Facts, end.ResizedByOthers = facts, r.lastResizeByOthers() })
 	}
 }
 
