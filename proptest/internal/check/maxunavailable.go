@@ -54,20 +54,15 @@ func (e *evidence) isAvailable(id string, at int) bool {
 			break
 		}
 		own := now.By() != nil
-		if isUp(now) || isUp(last) {
-			stoppedByController = own && !isUp(now)
+		if now.Up() || last.Up() {
+			stoppedByController = own && !now.Up()
 		}
 		if now.State != last.State {
-			setAside := own && !now.State.IsCapacity() && !now.State.IsTerminating() && !now.State.IsWarm()
-			working = now.State == capacity.InService || working && setAside
+			working = now.State == capacity.InService || working && own && isAside(now.State)
 		}
 		last = now
 	}
 	return working && !stoppedByController && !e.drained(id, at)
-}
-
-func isUp(i history.Instance) bool {
-	return i.Machine == capacity.MachineRunning || i.Machine == capacity.MachinePending
 }
 
 // availableUnits counts too the instances that others have taken since the controller last looked.

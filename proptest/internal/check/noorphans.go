@@ -32,7 +32,7 @@ func (e *evidence) leftovers() []history.Finding {
 func (e *evidence) leftRunning() (findings []history.Finding) {
 	for _, id := range e.IDs {
 		now := e.InstanceAt(id, e.Last())
-		if now.Machine != capacity.MachineRunning && now.Machine != capacity.MachinePending || now.State.IsTerminating() {
+		if !now.Up() || now.State.IsTerminating() {
 			continue
 		}
 		how, call := e.setAside(id)

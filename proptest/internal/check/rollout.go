@@ -32,5 +32,10 @@ func (e *evidence) intendedSize(until int) capacity.Range {
 
 // isSetAside reports whether the controller has taken an instance out of desired capacity and left it running.
 func (e *evidence) isSetAside(i history.Instance) bool {
-	return !i.State.IsCapacity() && !i.State.IsTerminating() && !i.State.IsWarm() && e.wasServing(i.ID, i.Since)
+	return isAside(i.State) && e.wasServing(i.ID, i.Since)
+}
+
+// isAside reports whether a state is one of standby or detachment.
+func isAside(s capacity.State) bool {
+	return !s.IsCapacity() && !s.IsTerminating() && !s.IsWarm()
 }

@@ -48,6 +48,11 @@ func (i Instance) Serving() bool {
 	return i.State == capacity.InService && i.Machine == capacity.MachineRunning && !i.Unhealthy
 }
 
+// Up reports whether the instance's machine is running or starting.
+func (i Instance) Up() bool {
+	return i.Machine == capacity.MachineRunning || i.Machine == capacity.MachinePending
+}
+
 // By returns the controller's call behind the change, or nil.
 func (i Instance) By() *Call {
 	switch {

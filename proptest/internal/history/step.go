@@ -62,7 +62,8 @@ func (s *Step) Title() string {
 
 // Title is a step's text with the instances that it chose in place of its picks, and without the number of its group.
 func Title(s trace.Step, targets []string) string {
-	switch s.Group = 0; {
+	s.Group = 0
+	switch {
 	case len(s.Picks) == 0:
 		return s.String()
 	case len(targets) == 0:
