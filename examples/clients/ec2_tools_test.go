@@ -2,7 +2,6 @@ package clients
 
 //nolint:staticcheck // SDK v1 is deprecated, but much of what the fake is for still uses it.
 import (
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -82,9 +81,10 @@ func TestAFleetAndItsNetworkWithTheCLI(t *testing.T) {
 	cli.run(t, "ec2 create-security-group --group-name web --description web")
 	cli.run(t, `ec2 create-launch-template --launch-template-name web
 		--launch-template-data {"ImageId":"resolve:ssm:`+amazonLinux+`","SecurityGroups":["web"]}`)
-	fleet, subnet, _ := strings.Cut(cli.run(t, `ec2 create-fleet --type instant --query [FleetId,Instances[0].SubnetId]
+	fleet := cli.run(t, `ec2 create-fleet --type instant --query FleetId
 		--target-capacity-specification TotalTargetCapacity=1,DefaultTargetCapacityType=spot --launch-template-configs
-		LaunchTemplateSpecification={LaunchTemplateName=web,Version=1},Overrides=[{AvailabilityZone=`+zone+`}]`), "\t")
+		LaunchTemplateSpecification={LaunchTemplateName=web,Version=1},Overrides=[{AvailabilityZone=`+zone+`}]`)
+	subnet := cli.run(t, "ec2 describe-instances --query Reservations[0].Instances[0].SubnetId")
 	equal(t, "the instance's image", cloud.Instances()[0].ImageID, image)
 
 	cli.run(t, "ec2 delete-fleets --terminate-instances --fleet-ids "+fleet)

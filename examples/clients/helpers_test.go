@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -114,8 +115,17 @@ func (c tool) run(t *testing.T, args string) string {
 	defer func(start time.Time) {
 		t.Logf("%v: %.60s", time.Since(start).Round(100*time.Millisecond), strings.Join(strings.Fields(args), " "))
 	}(time.Now())
-	return must(c.try(t, strings.Fields(args)...))(t)
+	out, err := c.try(t, strings.Fields(args)...)
+	if err != nil && tooOld.MatchString(err.Error()) {
+		t.Log(err)
+		unavailable(t, "an AWS CLI that knows this command", "awscli")
+	}
+	check(t, err)
+	return out
 }
+
+// tooOld is what the AWS CLI says, without calling anything, of an operation or parameter that came after it.
+var tooOld = regexp.MustCompile(`(?i)invalid choice|Unknown options:|Unknown parameter in `)
 
 func countInState(cloud *fake.Cloud, state string) (n int) {
 	for _, instance := range cloud.Instances() {
