@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -44,8 +45,20 @@ type Call struct {
 	Faults []FaultKind
 	// Unmodelled is true if the call was refused because the fake does not model it.
 	Unmodelled bool
+	// Shown holds, in the reply's order, each group that DescribeAutoScalingGroups listed or whose instances
+	// DescribeAutoScalingInstances listed, even if the reply was then lost. Only the call that an interceptor's proceed
+	// returns has it. It is empty in the log, which would otherwise keep every old state alive.
+	Shown []Shown
 
 	_ struct{}
+}
+
+// Shown is the state of a group from which a reply was made.
+type Shown struct {
+	Name  string
+	Group capacity.Group
+	// At is the time that the state dates from: the call's time, less the delay of a [StaleRead].
+	At time.Time
 }
 
 // Sent reports whether the request held a field, such as "DesiredCapacity", or any part of a structure or list, such as

@@ -208,3 +208,34 @@ func TestARefusalThatEndsSomeInstancesIsApplied(t *testing.T) {
 		equal(t, "Applied", r.lastCall().Applied, i == 1)
 	}
 }
+
+func TestACallSaysWhichStatesItsReplyShowed(t *testing.T) {
+	r := manualRig(t)
+	r.seed("db", 2)
+	r.seed("empty", 0)
+	r.advance(time.Minute)
+	must(t, r.set(5))
+	var shown []string
+	r.Intercept(func(_ context.Context, _ fake.Call, proceed func() fake.Call) {
+		shown = nil
+		for _, s := range proceed().Shown {
+			shown = append(shown, fmt.Sprint(s.Name, " ", s.Group.Size().Desired, " ", s.At.Sub(epoch())))
+		}
+	})
+	const groups, instances = asgAPI + "DescribeAutoScalingGroups", asgAPI + "DescribeAutoScalingInstances"
+	for form, want := range map[string][]string{
+		groups:                   {"db 2 1m0s", "empty 0 1m0s", "web 5 1m0s"},
+		groups + "&MaxRecords=1": {"db 2 1m0s"},
+		groups + "&AutoScalingGroupNames.member.1=gone": nil,
+		instances: {"db 2 1m0s", "web 5 1m0s"},
+		instances + "&InstanceIds.member.1=" + r.member("db"): {"db 2 1m0s"},
+		asgAPI + "DescribeScalingActivities":                  nil,
+	} {
+		r.call(form)
+		equal(t, form, shown, want)
+	}
+	r.inject(fake.Fault{Kind: fake.StaleRead, Delay: 10 * time.Second})
+	r.describe("web")
+	equal(t, "a stale read", shown, []string{"web 3 50s"})
+	equal(t, "in the log", len(r.lastCall().Shown), 0)
+}

@@ -5,8 +5,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/internal/clock"
@@ -31,6 +33,7 @@ type exchange struct {
 	recorded *recorder
 	// deferred is set if the operation has put off its answer.
 	deferred *deferral
+	shown    []Shown
 
 	// ownFaults are aimed at this call alone; see [Cloud.InjectInto].
 	ownFaults []*activeFault
@@ -60,7 +63,9 @@ func (x *exchange) export() Call {
 	if len(x.form) == 0 { // params may hold what was salvaged from a form that would not parse
 		return x.loggedCall.export()
 	}
-	return x.call.cloneWith(url.Values(http.Header(x.params).Clone()))
+	call := x.call.cloneWith(url.Values(http.Header(x.params).Clone()))
+	call.Shown = slices.Clone(x.shown)
+	return call
 }
 
 func (c *Cloud) serve(x *exchange) {
@@ -111,6 +116,9 @@ func (w *world) run(x *exchange, now time.Time) {
 	w.causes.current = x.call.Seq
 	reply, err := x.operation.Run(query.Env{
 		Now: now, Actor: x.call.Actor, Stale: e.stale, PageSize: e.pageSize, Reverse: e.reverse, Caller: caller{x},
+		Show: func(name string, state capacity.Group) {
+			x.shown = append(x.shown, Shown{name, state, now.Add(-e.stale)})
+		},
 	})
 	w.causes.current = 0
 	if x.deferred == nil {

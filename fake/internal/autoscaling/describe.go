@@ -43,11 +43,20 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOut
 	if c.Reverse {
 		slices.Reverse(views)
 	}
+	for _, v := range views {
+		c.show(v)
+	}
 	withInstances := in.IncludeInstances == nil || *in.IncludeInstances
 	return &groupsOutput{
 		AutoScalingGroups: each(views, func(v *view) groupOutput { return c.describeGroup(v, withInstances) }),
 		NextToken:         token,
 	}, nil
+}
+
+func (c *call) show(v *view) {
+	if c.Show != nil {
+		c.Show(v.group.name, v.core)
+	}
 }
 
 func (c *call) describeGroup(v *view, withInstances bool) groupOutput {
@@ -101,6 +110,11 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 	}
 	if c.Reverse {
 		slices.Reverse(found)
+	}
+	for i, l := range found {
+		if i == 0 || l.view != found[i-1].view { // they are in order of group
+			c.show(l.view)
+		}
 	}
 	out.AutoScalingInstances = each(found, func(l located) (details types.AutoScalingInstanceDetails) {
 		i := c.describeMember(l.view, l.instance)
