@@ -14,8 +14,8 @@
 // replies allow. With other writers the cache is true as of its last accepted read. No write that may have taken
 // effect is sent twice.
 //
-// However busy the client is, a write that is worked out from the cache rests on an accepted read that began at most one
-// window before its turn, the cache catches up with other writers if it is refreshed, and waits end.
+// However busy the client is, a write that is worked out from a size rests on a read made just before it,
+// the cache catches up with other writers if it is refreshed, and waits end.
 //
 // It assumes that:
 //
@@ -38,6 +38,7 @@
 //  5. A read's size is accepted only if the read began after the window, and no write that could change the
 //     size has begun since.
 //  6. Writes pause for an accepted read once reads have gone unaccepted for a window, or one shows another writer.
+//  7. A write that is worked out from a size rests on a read made for it, never on the cache alone.
 //
 // # Waiting
 //

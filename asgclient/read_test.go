@@ -44,10 +44,10 @@ func TestFiveHundredGroupsTakeFiveCalls(t *testing.T) {
 			require.NoError(t, w.client.TerminateAndDecrement(t.Context(), v.Name, v.Instances()[0].ID))
 			require.NoError(t, w.client.Grow(t.Context(), v.Name, 2))
 		}
-		want(t, "calls, with forty writes", w.count(describeAction), 10)
+		want(t, "calls, with twenty terminates and twenty grows", w.count(describeAction), 30)
 
 		require.NoError(t, w.client.Refresh(t.Context()))
-		want(t, "calls, with a refresh of all", w.count(describeAction), 15)
+		want(t, "calls, with a refresh of all", w.count(describeAction), 35)
 	})
 }
 
@@ -79,14 +79,32 @@ func TestRefreshNamesMissingGroupsAndReadsTheRest(t *testing.T) {
 	})
 }
 
-func TestGrowRereadsAnOldView(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(t, workers(2))
-		require.NoError(t, w.client.Refresh(t.Context(), groupName))
-		w.otherSets(8)
-		time.Sleep(time.Minute)
+func TestGrowReadsJustBeforeItWrites(t *testing.T) {
+	for _, age := range []time.Duration{0, 4 * time.Second, time.Minute} {
+		bubble(t, fmt.Sprint("another writer's change is ", age, " old"), func(t *testing.T) {
+			w := newWorld(t, workers(4))
+			require.NoError(t, w.client.Refresh(t.Context(), groupName))
+			w.otherSets(10)
+			time.Sleep(age)
+			require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
+			wantSize(t, w.client, "0/11/1000")
+		})
+	}
+	bubble(t, "another writer restores a size that the client has just left", func(t *testing.T) {
+		w := newWorld(t, workers(10))
+		require.NoError(t, w.client.SetDesired(t.Context(), groupName, 4))
+		w.otherSets(10)
 		require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
-		wantSize(t, w.client, "0/9/1000")
+		want(t, "desired", w.desired(), 11)
+	})
+	bubble(t, "two clients take turns", func(t *testing.T) {
+		w := newWorld(t, workers(10))
+		clients := []*asgclient.Client{w.client, asgclient.New(w.api, asgclient.Options{})}
+		for i := range 20 {
+			require.NoError(t, clients[i%2].Grow(t.Context(), groupName, 1))
+			time.Sleep(time.Second)
+		}
+		want(t, "desired", w.desired(), 30)
 	})
 }
 

@@ -26,8 +26,8 @@ func (c *Client) SetDesired(ctx context.Context, group string, desired int) erro
 	return failed(err, "set desired capacity of %q to %d", group, desired)
 }
 
-// Grow raises a group's desired capacity by units, or fails with [ErrAboveMax]. AWS takes only absolute values, so if
-// the present one is not known exactly, or was read more than a window ago, Grow first reads it. That can take a window.
+// Grow raises a group's desired capacity by units, or fails with [ErrAboveMax]. AWS takes only absolute values, so Grow
+// reads the present one just before it writes. Soon after another write, that can take a window.
 //
 // Unlike the other writes, a repeated Grow adds up. After [ErrOutcomeUnknown], decide again from a view that is exact.
 func (c *Client) Grow(ctx context.Context, group string, units int) error {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 )
 
 // rereadPause is the pause before a read that follows one which should have been accepted, and was not.
@@ -89,24 +91,28 @@ func (w writer) recentView(ctx context.Context) (View, error) {
 }
 
 // currentView returns a view to work a new size out from: its desired capacity is exact, and rests on a read that was
-// accepted in this turn or began within the last window (rule 6).
+// made in this turn (rule 7). A read that is too early to be accepted will do if it agrees with the cache.
 func (w writer) currentView(ctx context.Context) (View, error) {
 	if v, err := w.view(ctx); err != nil {
 		return v, err
 	}
-	for {
+	for first := true; ; first = false {
 		var v View
 		var exists, current bool
 		w.client.locked(func() {
-			v, exists = w.cache.view(), w.cache.exists
-			_, exact := v.Size.Desired.Exact()
-			current = exact && (w.cache.lastAccepted > w.began.seq || w.client.isRecent(v.SizeReadAt))
+			v, exists, current = w.cache.view(), w.cache.exists, w.cache.lastAccepted > w.began.seq
 		})
 		switch {
 		case !exists:
 			return v, ErrNotFound
 		case current:
 			return v, nil
+		case first:
+			input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{v.Name}}
+			if listed, err := w.client.describe(ctx, time.Time{}, input); err != nil || listed[v.Name].Size == v.Size {
+				return listed[v.Name], err
+			}
+			continue
 		}
 		if err := w.settle(ctx, forCurrentSize); err != nil {
 			return v, err

@@ -86,7 +86,7 @@ func TestARequestThatNeverLeftIsNotInDoubt(t *testing.T) {
 		}), asgclient.Options{})
 		require.NoError(t, client.Refresh(t.Context(), groupName))
 		expired = errors.New("credentials expired")
-		err := client.Grow(t.Context(), groupName, 1)
+		err := client.SetDesired(t.Context(), groupName, 4)
 		require.ErrorIs(t, err, expired)
 		want(t, "outcome unknown", errors.Is(err, asgclient.ErrOutcomeUnknown), false)
 		wantSize(t, client, "1/3/9")
