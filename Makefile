@@ -5,7 +5,7 @@ APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: test test-root test-examples test-clients race vet lint fuzz mutate bench apidiff install-check
+.PHONY: test test-root test-examples test-clients test-newest-sdk race vet lint fuzz mutate bench apidiff install-check
 
 test: test-clients test-root test-examples
 
@@ -18,6 +18,10 @@ test-examples:
 # These are verbose, since that is how a test says that it was skipped. OpenTofu's own waits take half the default timeout.
 test-clients:
 	@cd examples && { out=$$(go test -v -timeout 30m ./clients) || { echo "$$out"; exit 1; }; echo "$$out" | grep -E '^(---|ok)|skipped'; }
+
+# test-root runs the client's tests on the oldest SDK. From examples/ they get the newest.
+test-newest-sdk:
+	cd examples && go test github.com/asgkit/asgkit/asgclient
 
 race:
 	go test -race -short ./asgclient ./fake ./fake/cmd/...
