@@ -61,13 +61,14 @@ func TestImportGraph(t *testing.T) {
 func TestHarnessDataFlowsOneWay(t *testing.T) {
 	const parts = module + "/proptest/internal/"
 	allowed := map[string][]string{
-		"trace":   {"capacity"},
-		"history": {"capacity", "trace"},
-		"bubble":  {},
-		"runner":  {"capacity", "fake", "trace", "history", "bubble"},
-		"check":   {"capacity", "trace", "history"},
-		"search":  {"capacity", "trace", "history"},
-		"report":  {"capacity", "trace", "history"},
+		"trace":    {"capacity"},
+		"history":  {"capacity", "trace"},
+		"bubble":   {},
+		"workload": {},
+		"runner":   {"capacity", "fake", "trace", "history", "bubble"},
+		"check":    {"capacity", "trace", "history"},
+		"search":   {"capacity", "trace", "history"},
+		"report":   {"capacity", "trace", "history"},
 	}
 	for _, part := range goList(t, parts+"...") {
 		may, known := allowed[path.Base(part)]
