@@ -1,10 +1,8 @@
 package fake_test
 
 import (
-	"bytes"
+	"context"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"runtime"
 	"slices"
@@ -35,43 +33,33 @@ func alternate(bench *testing.B, nameA string, a func(), nameB string, b func())
 	bench.ReportMetric(float64(took[0])/float64(took[1]), "ratio")
 }
 
-// canned answers every request with the same bytes: the least that any fake could cost.
-type canned []byte
-
-func (c canned) RoundTrip(r *http.Request) (*http.Response, error) {
-	_, err := io.Copy(io.Discard, r.Body)
-	return &http.Response{
-		StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/xml"}},
-		Body: io.NopCloser(bytes.NewReader(c)), ContentLength: int64(len(c)),
-	}, err
-}
-
-// The target is a ratio of at most 1.3.
-func BenchmarkSDKCallBesideCannedBytes(b *testing.B) {
-	calls := []struct {
-		name, form string
-		send       func(r *rig, n int)
-	}{
-		{
-			"describe", asgAPI + "DescribeAutoScalingGroups&AutoScalingGroupNames.member.1=pool",
-			func(r *rig, _ int) { r.describe("pool") },
-		},
-		{"set", setWebTo5, func(r *rig, n int) { must(r.t, setDesired(r.t.Context(), r.client, "pool", n)) }},
+// BenchmarkSDKCall is what a test waits for: a whole call of the SDK's client, under one interceptor as in the harness.
+func BenchmarkSDKCall(b *testing.B) {
+	list := func(r *rig, _ int) error {
+		_, err := r.client.DescribeAutoScalingGroups(r.t.Context(),
+			&autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{"pool"}})
+		return err
 	}
-	for _, call := range calls {
-		for _, instances := range []int{10, 1000} {
-			b.Run(fmt.Sprintf("%s/instances=%d", call.name, instances), func(b *testing.B) {
-				r := manualRig(b)
-				r.seed("pool", instances)
-				config := r.Config()
-				config.HTTPClient = &http.Client{Transport: canned(r.call(call.form))}
-				replay := &rig{t: b, client: autoscaling.NewFromConfig(config, noRetries)}
-
-				// Desired moves at every call, so that no write is a no-op.
-				var n int
-				alternate(b, "fake", func() { n++; call.send(r, instances-n%2) }, "canned", func() { call.send(replay, instances) })
-			})
-		}
+	for _, c := range []struct {
+		name      string
+		instances int
+		send      func(r *rig, n int) error
+	}{
+		{"list 5", 5, list},
+		{"list 100", 100, list},
+		// Desired moves at every call, so that no write is a no-op.
+		{"write", 5, func(r *rig, n int) error { return setDesired(r.t.Context(), r.client, "pool", 5-n%2) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r := manualRig(b)
+			r.client = autoscaling.NewFromConfig(r.Config())
+			r.seed("pool", c.instances)
+			r.Intercept(func(_ context.Context, _ fake.Call, proceed func() fake.Call) { proceed() })
+			b.ReportAllocs()
+			for n := 0; b.Loop(); n++ {
+				check(c.send(r, n))
+			}
+		})
 	}
 }
 
@@ -119,7 +107,6 @@ func liveHeap() float64 {
 	return float64(stats.HeapAlloc)
 }
 
-// The targets are a ratio of at most 15, and at most 2,048 bytes an instance.
 func BenchmarkNew(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
@@ -127,6 +114,7 @@ func BenchmarkNew(b *testing.B) {
 	}
 }
 
+// The targets are a ratio of at most 15, and at most 2,048 bytes an instance.
 func BenchmarkWholeLife(b *testing.B) {
 	// Each run starts from a collected heap. Otherwise the small one fits in what the large one left, and never pays for
 	// a collection. It runs ten times, so that both sizes meet as much of the machine's noise.

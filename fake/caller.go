@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -23,6 +24,12 @@ func (x caller) Path() string { return x.request.URL.Path }
 func (x caller) Hit(kind query.MessageFault) (time.Duration, bool) {
 	return x.world.hitMessage(x.exchange, FaultKind(kind))
 }
+
+func (x caller) Show(name string, state capacity.Group) {
+	x.shown = append(x.shown, Shown{name, state, x.call.At.Add(-x.effects.stale)})
+}
+
+func (x caller) Offer(output any) { x.output = output }
 
 // deferral is what a call that waits for its answer, a long poll, waits on.
 type deferral struct {

@@ -11,6 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+
+	"github.com/asgkit/asgkit/fake/internal/shortcut"
 )
 
 const (
@@ -26,6 +28,9 @@ const (
 // Its retryer is the SDK's standard one, with three attempts, but it has no retry quota and always backs off by 100 ms,
 // so that runs repeat. If [Options.Now] is set, sleeping would not move the cloud's clock: the back-off then advances
 // the cloud instead, and takes no real time.
+//
+// To save time, requests get a signature of zeros, and an Auto Scaling client gets a copy of its output without a trip
+// through XML. Middleware, or a wrapped HTTPClient, that reads a reply's body still finds the XML there.
 func (c *Cloud) Config() aws.Config {
 	return c.ConfigFor(defaultActor)
 }
@@ -33,7 +38,7 @@ func (c *Cloud) Config() aws.Config {
 // ConfigFor is [Cloud.Config] for a named actor, by which the call log, faults and events tell callers apart. The actor
 // is the access key id, so a client in any language can name itself too.
 func (c *Cloud) ConfigFor(actor string) aws.Config {
-	credentials := aws.Credentials{AccessKeyID: cmp.Or(actor, defaultActor), SecretAccessKey: "fake", Source: "asgkit"}
+	credentials := shortcut.Credentials(cmp.Or(actor, defaultActor))
 	return aws.Config{
 		Region:       c.options.Region,
 		BaseEndpoint: aws.String(endpoint),
@@ -41,6 +46,7 @@ func (c *Cloud) ConfigFor(actor string) aws.Config {
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 			return credentials, nil
 		}),
+		ServiceOptions: []func(string, any){shortcut.Install},
 		Retryer: func() aws.Retryer {
 			return retry.NewStandard(func(o *retry.StandardOptions) {
 				o.RateLimiter = ratelimit.None
@@ -82,6 +88,18 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		Status: strconv.Itoa(x.call.Status) + " " + http.StatusText(x.call.Status), StatusCode: x.call.Status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
 		Header: make(http.Header, 3), Request: r,
+	}
+	if x.output != nil {
+		id := requestID(x.call.Seq)
+		response.Header["Content-Type"], response.Header["X-Amzn-Requestid"] = []string{x.protocol.contentType()}, []string{id}
+		response.Body = &shortcut.Body{Output: x.output, Encode: func() []byte {
+			buf := buffers.Get().(*[]byte)
+			defer buffers.Put(buf)
+			*buf = x.reply((*buf)[:0], id)
+			return bytes.Clone(*buf)
+		}}
+		response.ContentLength = -1
+		return response, nil
 	}
 	t.cloud.answer(x, response.Header, func(body []byte) {
 		response.Body = &responseBody{*bytes.NewReader(bytes.Clone(body))}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/internal/clock"
@@ -34,6 +33,7 @@ type exchange struct {
 	// deferred is set if the operation has put off its answer.
 	deferred *deferral
 	shown    []Shown
+	output   any // what reply encodes, if the service has offered it
 
 	// ownFaults are aimed at this call alone; see [Cloud.InjectInto].
 	ownFaults []*activeFault
@@ -116,9 +116,6 @@ func (w *world) run(x *exchange, now time.Time) {
 	w.causes.current = x.call.Seq
 	reply, err := x.operation.Run(query.Env{
 		Now: now, Actor: x.call.Actor, Stale: e.stale, PageSize: e.pageSize, Reverse: e.reverse, Caller: caller{x},
-		Show: func(name string, state capacity.Group) {
-			x.shown = append(x.shown, Shown{name, state, now.Add(-e.stale)})
-		},
 	})
 	w.causes.current = 0
 	if x.deferred == nil {

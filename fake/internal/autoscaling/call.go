@@ -62,6 +62,7 @@ func withResult[In, Out any](support Support, run func(*call, *In) (*Out, error)
 				if err != nil {
 					return nil, err
 				}
+				env.Caller.Offer(out)
 				return func(buf []byte, requestID string) []byte { return query.AppendResult(buf, action, requestID, out) }, nil
 			},
 		}, nil

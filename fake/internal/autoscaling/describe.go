@@ -44,19 +44,13 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOut
 		slices.Reverse(views)
 	}
 	for _, v := range views {
-		c.show(v)
+		c.Caller.Show(v.group.name, v.core)
 	}
 	withInstances := in.IncludeInstances == nil || *in.IncludeInstances
 	return &groupsOutput{
 		AutoScalingGroups: each(views, func(v *view) groupOutput { return c.describeGroup(v, withInstances) }),
 		NextToken:         token,
 	}, nil
-}
-
-func (c *call) show(v *view) {
-	if c.Show != nil {
-		c.Show(v.group.name, v.core)
-	}
 }
 
 func (c *call) describeGroup(v *view, withInstances bool) groupOutput {
@@ -77,7 +71,7 @@ func (c *call) describeGroup(v *view, withInstances bool) groupOutput {
 		members = slices.Clone(members)
 		slices.Reverse(members)
 	}
-	return groupOutput{out, members.appendXML}
+	return groupOutput{out, members}
 }
 
 func describeSuspension(s capacity.Suspension) types.SuspendedProcess {
@@ -113,7 +107,7 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 	}
 	for i, l := range found {
 		if i == 0 || l.view != found[i-1].view { // they are in order of group
-			c.show(l.view)
+			c.Caller.Show(l.group.name, l.core)
 		}
 	}
 	out.AutoScalingInstances = each(found, func(l located) (details types.AutoScalingInstanceDetails) {

@@ -3,6 +3,9 @@ package autoscaling
 import (
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -18,15 +21,51 @@ type listedMember struct {
 
 type encodedLook struct {
 	look
-	xml []byte
+	described types.Instance // with no id, and shared with nothing that changes
+	xml       func() []byte
 }
 
-func (l memberList) appendXML(buf []byte) []byte {
+func (l memberList) AppendXML(buf []byte) []byte {
 	for _, m := range l {
 		buf = query.AppendElement(append(buf, "<member>"...), "InstanceId", m.id)
-		buf = append(append(buf, m.xml...), "</member>"...)
+		buf = append(append(buf, m.xml()...), "</member>"...)
 	}
 	return buf
+}
+
+// Copy puts all that the instances point to in one array.
+func (l memberList) Copy() any {
+	instances := make([]types.Instance, len(l))
+	owned := make([]struct {
+		id, zone, zoneID, instanceType, health, weight, configuration, templateID, templateName, version string
+
+		template  types.LaunchTemplateSpecification
+		protected bool
+	}, len(l))
+	for n, m := range l {
+		i, o := &instances[n], &owned[n]
+		*i, o.id = m.described, query.WireText(m.id)
+		i.InstanceId = &o.id
+		move(&i.AvailabilityZone, &o.zone)
+		move(&i.AvailabilityZoneId, &o.zoneID)
+		move(&i.InstanceType, &o.instanceType)
+		move(&i.HealthStatus, &o.health)
+		move(&i.WeightedCapacity, &o.weight)
+		move(&i.LaunchConfigurationName, &o.configuration)
+		move(&i.ProtectedFromScaleIn, &o.protected)
+		move(&i.LaunchTemplate, &o.template)
+		move(&o.template.LaunchTemplateId, &o.templateID)
+		move(&o.template.LaunchTemplateName, &o.templateName)
+		move(&o.template.Version, &o.version)
+	}
+	return instances
+}
+
+// move makes a pointer that is not nil point to a copy in room.
+func move[T any](pointer **T, room *T) {
+	if *pointer != nil {
+		*room, *pointer = **pointer, room
+	}
 }
 
 // memberCache is a group's latest listing. Controllers poll, and few instances change between two polls.
@@ -98,7 +137,9 @@ func (s *Service) patchMembers(cache *memberCache, v *view) {
 func (s *Service) encodeLook(cache *memberCache, v *view, l look) *encodedLook {
 	encoded := cache.looks[l]
 	if encoded == nil {
-		encoded = &encodedLook{l, query.AppendMembers(make([]byte, 0, 512), s.describeLook(v, l))}
+		encoded = &encodedLook{look: l}
+		query.CopyResult(&encoded.described, s.describeLook(v, l))
+		encoded.xml = sync.OnceValue(func() []byte { return query.AppendMembers(make([]byte, 0, 512), &encoded.described) })
 		cache.looks[l] = encoded
 		if !slices.Contains(v.spec.AvailabilityZones, l.zone) {
 			cache.spec = nil // the zone's id is then EC2's, which a load may change

@@ -16,8 +16,13 @@ const (
 // XML is content that is already encoded. A field of this type is written as it is.
 type XML string
 
-// Content is a field that appends its own encoding. It must not be nil.
-type Content func(buf []byte) []byte
+// Content is a field that knows a faster way than reflection's. It must not be nil.
+type Content interface {
+	// AppendXML appends what goes inside the field's element.
+	AppendXML(buf []byte) []byte
+	// Copy returns the field's value for [CopyResult].
+	Copy() any
+}
 
 // AppendMembers appends the elements of a struct as [AppendResult] writes them.
 func AppendMembers(buf []byte, value any) []byte {
@@ -74,7 +79,7 @@ func (d *dialect) contentEncoder(t reflect.Type, item string) encoder {
 	case xmlType:
 		return func(buf []byte, v reflect.Value) []byte { return append(buf, v.String()...) }
 	case contentType:
-		return func(buf []byte, v reflect.Value) []byte { return v.Interface().(Content)(buf) }
+		return func(buf []byte, v reflect.Value) []byte { return v.Interface().(Content).AppendXML(buf) }
 	}
 	switch t.Kind() {
 	case reflect.String:
@@ -95,8 +100,7 @@ func (d *dialect) contentEncoder(t reflect.Type, item string) encoder {
 }
 
 func appendTime(buf []byte, v reflect.Value) []byte {
-	t, _ := reflect.TypeAssert[time.Time](v)
-	return t.UTC().Truncate(time.Millisecond).AppendFormat(buf, time.RFC3339Nano)
+	return wireTime(v).AppendFormat(buf, time.RFC3339Nano)
 }
 
 func (d *dialect) listEncoder(t reflect.Type, item string) encoder {
@@ -152,10 +156,7 @@ func (d *dialect) structEncoder(t reflect.Type) encoder {
 	return func(buf []byte, v reflect.Value) []byte {
 		for i := range elements {
 			e := &elements[i]
-			field := v.Field(e.index[0]) // a good deal faster than FieldByIndex
-			for _, embedded := range e.index[1:] {
-				field = field.Field(embedded)
-			}
+			field := fieldAt(v, e.index)
 			if e.pointer {
 				if field.IsNil() {
 					continue

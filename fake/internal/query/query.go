@@ -4,11 +4,7 @@
 // structs of package ec2. The package also defines the shape in which a service hands an operation to the call path.
 package query
 
-import (
-	"time"
-
-	"github.com/asgkit/asgkit/capacity"
-)
+import "time"
 
 // Env is what the call path tells an operation.
 type Env struct {
@@ -18,8 +14,6 @@ type Env struct {
 	PageSize int           // if > 0, pages hold at most this many records
 	Reverse  bool          // what AWS lists in no promised order is listed backwards
 	Caller   Caller
-	// Show, if not nil, hears once of each group whose state the reply gives away.
-	Show func(name string, state capacity.Group)
 }
 
 // Reply appends a response body. It runs outside the cloud's lock, so it holds no mutable state.

@@ -137,6 +137,11 @@ func TestEveryOperationRoundTripsThroughTheSDK(t *testing.T) {
 				if diff := cmp.Diff(answer.Interface(), results[0].Interface(), wireMembersOnly); diff != "" {
 					t.Errorf("output (-sent +received):\n%s", diff)
 				}
+				copied := reflect.New(op.output).Interface()
+				query.CopyResult(copied, answer.Interface())
+				if diff := cmp.Diff(results[0].Interface(), copied, wireMembersOnly); diff != "" {
+					t.Errorf("output (-decoded +copied):\n%s", diff)
+				}
 			})
 		}
 	}

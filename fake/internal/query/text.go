@@ -47,10 +47,8 @@ func appendText(buf []byte, s string) []byte {
 			buf = append(buf, "&amp;"...)
 		case r == '\r': // a parser turns a bare one into a line feed
 			buf = append(buf, "&#xD;"...)
-		case isXMLChar(r):
-			buf = utf8.AppendRune(buf, r)
 		default:
-			buf = utf8.AppendRune(buf, utf8.RuneError)
+			buf = utf8.AppendRune(buf, wireRune(r))
 		}
 		s = s[size:]
 	}
