@@ -6,10 +6,8 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/elb"
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
-
-const serviceELB = "elasticloadbalancing"
 
 // LoadBalancer describes a load balancer for [Cloud.SeedLoadBalancer]. Only Name is required.
 type LoadBalancer struct {
@@ -34,9 +32,9 @@ func (c *Cloud) SeedLoadBalancer(b LoadBalancer) (id string, err error) {
 	if b.DeregistrationDelay != nil {
 		delay = *b.DeregistrationDelay
 	}
-	err = c.try(func(w *world, now time.Time) (err error) {
-		create := func() (string, error) { return w.balancers.Seed(now, b.Name, b.Classic, delay) }
-		if id, err = w.groups.SeedAttachment(now, b.Groups, create); err != nil {
+	err = c.try(func(w *world.World, now time.Time) (err error) {
+		create := func() (string, error) { return w.Balancers.Seed(now, b.Name, b.Classic, delay) }
+		if id, err = w.Groups.SeedAttachment(now, b.Groups, create); err != nil {
 			return fmt.Errorf("seed load balancer %q: %w", b.Name, err)
 		}
 		return nil
@@ -48,8 +46,8 @@ func (c *Cloud) SeedLoadBalancer(b LoadBalancer) (id string, err error) {
 // of any group that has them attached. That group's launches then fail, until it detaches them. If there is neither, the
 // error matches [capacity.ErrNotFound].
 func (c *Cloud) DeleteLoadBalancer(name string) error {
-	return c.try(func(w *world, now time.Time) error {
-		if !w.balancers.Remove(now, name) {
+	return c.try(func(w *world.World, now time.Time) error {
+		if !w.Balancers.Remove(now, name) {
 			return fmt.Errorf("load balancer %q: %w", name, capacity.ErrNotFound)
 		}
 		return nil
@@ -59,16 +57,6 @@ func (c *Cloud) DeleteLoadBalancer(name string) error {
 // TakesTraffic reports whether requests would be lost if an instance stopped now: it is running, and is healthy or still
 // draining behind some load balancer. Its cost does not depend on the number of instances.
 func (c *Cloud) TakesTraffic(instanceID string) (takes bool) {
-	c.visit(func(w *world, now time.Time) { takes = w.balancers.TakesTraffic(now, instanceID) })
+	c.keeper.Visit(func(w *world.World, now time.Time) { takes = w.Balancers.TakesTraffic(now, instanceID) })
 	return takes
-}
-
-func openELB(c *Cloud, w *world) backend {
-	o := &c.options
-	w.balancers = elb.New(query.Account{ID: o.Account, Region: o.Region, Seed: o.Seed}, w.machines)
-	return backend{query: elb.V2{Service: w.balancers}}
-}
-
-func openClassicELB(_ *Cloud, w *world) backend {
-	return backend{query: elb.Classic{Service: w.balancers}}
 }

@@ -2,7 +2,6 @@ package fake_test
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
 	"runtime"
 	"slices"
@@ -67,16 +66,6 @@ func TestABadLoadBalancerSeedChangesNothing(t *testing.T) {
 	require.NotContains(t, r.call(elbAPI+"DescribeTargetGroups"), "<member>")
 	require.Empty(t, r.describe("web").TrafficSources)
 	require.ErrorIs(t, r.DeleteLoadBalancer("front"), capacity.ErrNotFound)
-}
-
-func TestAFallbackKeepsLoadBalancingUnlessTheCloudServesIt(t *testing.T) {
-	teapot := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) })
-	for want, serve := range map[int][]string{http.StatusTeapot: nil, http.StatusOK: {"elasticloadbalancing"}} {
-		for _, api := range []string{elbAPI, classicAPI} {
-			status, _ := post(fake.New(fake.Options{Fallback: teapot, Serve: serve}), api+"DescribeLoadBalancers")
-			require.Equal(t, want, status)
-		}
-	}
 }
 
 func TestASeededTrackingPolicyIsTheAPIsToo(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
-	"github.com/asgkit/asgkit/fake/internal/awsjson"
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/pipeline"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // Call is one HTTP request to the cloud, and what came of it. Each of an SDK's attempts is a call.
@@ -28,6 +28,9 @@ type Call struct {
 	Groups []string
 	// Params holds the request's parameters as they were sent. It is empty if they were too large or would not parse.
 	// The members of a JSON body have dotted keys, with lists numbered from 1, as in Entries.1.Id.
+	//
+	// User data, passwords, session tokens and other secrets read "[redacted 1]", "[redacted 2]" and so on, with the same
+	// number for the same value. Message is cut short where it would repeat one.
 	Params url.Values
 	// ReadOnly is true of an operation that changes nothing.
 	ReadOnly bool
@@ -92,35 +95,6 @@ func (c Call) String() string {
 	return strings.Join(words, " ")
 }
 
-// loggedCall keeps a call's parameters as the bytes that were sent, which are a fraction of the size of a map and
-// nothing for the garbage collector to scan.
-type loggedCall struct {
-	call   Call // without Params
-	form   []byte
-	isJSON bool
-}
-
-// export returns a call that shares nothing with the log.
-func (l loggedCall) export() Call {
-	if l.isJSON {
-		return l.call.cloneWith(awsjson.Params(l.form))
-	}
-	params, _ := query.Parse(l.form) // only forms that parse are kept
-	return l.call.cloneWith(params)
-}
-
-func (c Call) cloneWith(params url.Values) Call {
-	c.Groups, c.Faults, c.Params = slices.Clone(c.Groups), slices.Clone(c.Faults), params
-	return c
-}
-
-// bytes estimates the memory that the entry holds on to. The call's strings may be cut from a copy of the form.
-func (l *loggedCall) bytes() int {
-	const stringHeader = 16
-	c := &l.call
-	return 2*cap(l.form) + len(c.Actor) + len(c.Service) + len(c.Operation) + len(c.Message) + stringHeader*len(c.Groups)
-}
-
 // Calls returns the call log, oldest first. It holds the latest 10,000 calls, or fewer if they would pass 16 MiB.
 func (c *Cloud) Calls() []Call {
 	return c.CallsAfter(0)
@@ -128,11 +102,11 @@ func (c *Cloud) Calls() []Call {
 
 // CallsAfter returns the calls in the log whose Seq is above seq, at a cost that depends only on those.
 func (c *Cloud) CallsAfter(seq int) []Call {
-	var logged []loggedCall
-	c.visit(func(w *world, _ time.Time) { logged = w.calls.after(seq) })
+	var logged []pipeline.Record
+	c.keeper.Visit(func(*world.World, time.Time) { logged = c.pipeline.Log.After(seq) })
 	calls := make([]Call, len(logged))
-	for i, l := range logged {
-		calls[i] = l.export()
+	for i := range logged {
+		calls[i] = exportCall(&logged[i], logged[i].ParseParams())
 	}
 	return calls
 }
@@ -141,25 +115,18 @@ func (c *Cloud) CallsAfter(seq int) []Call {
 // model them, or nil if there were none. It remembers calls that the log has dropped. Check it at the end of a test, in
 // case the code under test swallowed such a refusal.
 func (c *Cloud) Unmodelled() error {
-	return c.try(func(w *world, _ time.Time) error {
-		u := w.unmodelled
-		if u.count == 0 {
-			return nil
-		}
-		return fmt.Errorf("unmodelled calls (%d): %s", u.count, strings.Join(u.examples, "; "))
-	})
+	return c.try(func(*world.World, time.Time) error { return c.pipeline.Log.Unmodelled() })
 }
 
-type unmodelledCalls struct {
-	count    int
-	examples []string // distinct
-}
-
-func (u *unmodelledCalls) add(call *Call) {
-	const maxExamples = 20
-	u.count++
-	example := fmt.Sprintf("%.100s: %.300s", call.Operation, call.Message)
-	if len(u.examples) < maxExamples && !slices.Contains(u.examples, example) {
-		u.examples = append(u.examples, example)
+// exportCall returns a call that shares nothing with r.
+func exportCall(r *pipeline.Record, params url.Values) Call {
+	call := Call{
+		Seq: r.Seq, At: r.At, Actor: r.Actor, Service: r.Service, Operation: r.Operation, Groups: slices.Clone(r.Groups),
+		Params: params, ReadOnly: r.ReadOnly, Fallback: r.Fallback,
+		Applied: r.Applied, Status: r.Status, Code: r.Code, Message: r.Message, Unmodelled: r.Unmodelled,
 	}
+	for _, kind := range r.Faults {
+		call.Faults = append(call.Faults, FaultKind(kind))
+	}
+	return call
 }

@@ -3,6 +3,7 @@ package fake_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -238,4 +239,50 @@ func TestACallSaysWhichStatesItsReplyShowed(t *testing.T) {
 	r.describe("web")
 	equal(t, "a stale read", shown, []string{"web 3 50s"})
 	equal(t, "in the log", len(r.lastCall().Shown), 0)
+}
+
+func TestSecretsAreRedactedWhereverACallIsShown(t *testing.T) {
+	const secret, iam = "U0VDUkVUU0VDUkVU", "Version=2010-05-08&Action="
+	var forwarded string
+	r := newRig(t, fake.Options{Fallback: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		forwarded = r.FormValue("Password")
+	})})
+	var seen []fake.Call
+	r.Intercept(func(_ context.Context, call fake.Call, proceed func() fake.Call) { seen = append(seen, call, proceed()) })
+	r.inject(fake.Fault{Kind: fake.LostReply, Match: func(call fake.Call) bool { seen = append(seen, call); return false }})
+	const configuration = asgAPI + "CreateLaunchConfiguration&LaunchConfigurationName=c&ImageId=ami-12345678&InstanceType=m5.large"
+	for _, form := range []string{
+		configuration + "&UserData=",
+		configuration + "&UserData=%00", // the refusal repeats it
+		configuration + "&UserData=" + strings.Repeat(secret, 2000),
+		ec2API + "CreateLaunchTemplate&LaunchTemplateName=t&LaunchTemplateData.UserData=",
+		ec2API + "ModifyInstanceAttribute&UserData.Value=",
+		asgAPI + "DescribeAutoScalingGroups&X-Amz-Security-Token=",
+		asgAPI + "DescribeAutoScalingGroups&Signature=",
+		"Version=2011-06-15&Action=AssumeRoleWithWebIdentity&WebIdentityToken=",
+		"Version=2010-05-15&Action=CreateStack&Parameters.member.1.ParameterKey=DBPassword&Parameters.member.1.ParameterValue=",
+		iam + "CreateLoginProfile&Password=",
+	} {
+		post(r, form+secret)
+	}
+	serve(r, jsonRequest("AmazonSSM.PutParameter", `{"Name":"a","Type":"SecureString","Value":"`+secret+`"}`))
+	for _, call := range append(seen, r.Calls()...) {
+		shown := fmt.Sprint(call.Params, call.Message)
+		if strings.Contains(shown, secret) || !strings.Contains(shown, "[redacted ") {
+			t.Errorf("%s shows %.300s", call.Operation, shown)
+		}
+	}
+	equal(t, "what the fallback got", forwarded, secret)
+	contains(t, r.call(asgAPI+"DescribeLaunchConfigurations"), secret)
+}
+
+func TestRedactedRequestsCanBeToldApart(t *testing.T) {
+	r := manualRig(t)
+	var shown []string
+	for _, password := range []string{"one", "two", "one", ""} {
+		post(r, "Version=2010-05-08&Action=ChangePassword&ClientToken=c&NextToken=n&SecretId=s&NewPassword="+password)
+		params := r.lastCall().Params
+		shown = append(shown, params.Get("ClientToken")+params.Get("NextToken")+params.Get("SecretId")+params.Get("NewPassword"))
+	}
+	equal(t, "shown", shown, []string{"cns[redacted 1]", "cns[redacted 2]", "cns[redacted 1]", "cns"})
 }

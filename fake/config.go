@@ -1,11 +1,9 @@
 package fake
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -66,50 +64,11 @@ func (c *Cloud) backOff(int, error) (time.Duration, error) {
 // Transport returns a transport that hands every request to the cloud in process, whatever its URL. Use it for clients
 // that take no aws.Config, such as those of aws-sdk-go v1.
 func (c *Cloud) Transport() http.RoundTripper {
-	return transport{c}
+	return &c.pipeline
 }
 
-type transport struct {
-	cloud *Cloud
-}
+var _ http.Handler = (*Cloud)(nil)
 
-func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Body != nil {
-		defer func() { _ = r.Body.Close() }()
-	}
-	if err := r.Context().Err(); err != nil {
-		return nil, err
-	}
-	x, err := t.cloud.exchange(r)
-	if err != nil {
-		return nil, err
-	}
-	response := &http.Response{
-		Status: strconv.Itoa(x.call.Status) + " " + http.StatusText(x.call.Status), StatusCode: x.call.Status,
-		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: make(http.Header, 3), Request: r,
-	}
-	if x.output != nil {
-		id := requestID(x.call.Seq)
-		response.Header["Content-Type"], response.Header["X-Amzn-Requestid"] = []string{x.protocol.contentType()}, []string{id}
-		response.Body = &shortcut.Body{Output: x.output, Encode: func() []byte {
-			buf := buffers.Get().(*[]byte)
-			defer buffers.Put(buf)
-			*buf = x.reply((*buf)[:0], id)
-			return bytes.Clone(*buf)
-		}}
-		response.ContentLength = -1
-		return response, nil
-	}
-	t.cloud.answer(x, response.Header, func(body []byte) {
-		response.Body = &responseBody{*bytes.NewReader(bytes.Clone(body))}
-		response.ContentLength = int64(len(body))
-	})
-	return response, nil
-}
-
-type responseBody struct {
-	bytes.Reader
-}
-
-func (*responseBody) Close() error { return nil }
+// ServeHTTP answers requests at any path for every service of the cloud, in AWS's Query and JSON protocols. It refuses
+// a form of over 1 MiB, or JSON of over 8. Where a fault loses the reply, it closes the connection.
+func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) { c.pipeline.ServeHTTP(w, r) }

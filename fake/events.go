@@ -1,11 +1,10 @@
 package fake
 
 import (
-	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // Event is something that happened in a group. Switch on the type of its Event field.
@@ -23,8 +22,13 @@ type Event struct {
 }
 
 // Events returns the latest 10,000 events, oldest first. Use [Cloud.Follow] to miss none.
-func (c *Cloud) Events() (events []Event) {
-	c.visit(func(w *world, _ time.Time) { events = w.events.after(0) })
+func (c *Cloud) Events() []Event {
+	var kept []world.Event
+	c.keeper.Visit(func(w *world.World, _ time.Time) { kept = w.Events.After(0) })
+	events := make([]Event, len(kept))
+	for i, e := range kept {
+		events[i] = exportEvent(e)
+	}
 	return events
 }
 
@@ -38,77 +42,9 @@ func (c *Cloud) Follow(f func(Event)) (stop func()) {
 	if f == nil {
 		return func() {}
 	}
-	added := &follower{tell: f}
-	c.visit(func(*world, time.Time) { c.followers.list = append(slices.Clip(c.followers.list), added) })
-	return func() {
-		added.stopped.Store(true)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.followers.list = without(c.followers.list, added)
-	}
+	return c.keeper.Follow(func(e world.Event) { f(exportEvent(e)) })
 }
 
-type follower struct {
-	tell    func(Event)
-	stopped atomic.Bool
-}
-
-type followers struct {
-	list       []*follower // copied on write
-	waiting    []delivery
-	delivering bool
-}
-
-// delivery is an event with those who were following when it happened.
-type delivery struct {
-	event Event
-	to    []*follower
-}
-
-// observe is how the groups report an event. The lock is held.
-func (c *Cloud) observe(group string, e capacity.Event) {
-	w := c.world.Load()
-	for _, o := range w.observers {
-		o.Observe(group, e)
-	}
-	event := Event{Seq: w.events.nextSeq(), Group: group, Call: w.causes.callBehind(group, e), Event: e}
-	w.events.add(event, 0)
-	if f := &c.followers; len(f.list) > 0 {
-		f.waiting = append(f.waiting, delivery{event, f.list})
-	}
-}
-
-// deliver hands the waiting events to their followers, unless that is being done already. It cannot wait for the other
-// delivery, which may be the very one that has called the cloud.
-func (c *Cloud) deliver() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	f := &c.followers
-	if f.delivering {
-		return
-	}
-	f.delivering = true
-	defer func() { f.delivering = false }()
-	for len(f.waiting) > 0 {
-		next := f.waiting[0]
-		f.waiting = f.waiting[1:]
-		c.tellUnlocked(next)
-	}
-	f.waiting = nil
-}
-
-// tellUnlocked takes the lock back even if a follower panics or calls t.Fatal, so that the cloud stays usable.
-func (c *Cloud) tellUnlocked(d delivery) {
-	c.mu.Unlock()
-	defer c.mu.Lock()
-	for _, f := range d.to {
-		if !f.stopped.Load() {
-			f.tell(d.event)
-		}
-	}
-}
-
-// without returns a copy of list that lacks item.
-func without[T comparable](list []T, item T) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(other T) bool { return other == item })
+func exportEvent(e world.Event) Event {
+	return Event{Seq: e.Seq, Group: e.Group, Call: e.Call, Event: e.Event}
 }

@@ -1,16 +1,11 @@
 package fake
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
-	"github.com/asgkit/asgkit/fake/internal/autoscaling"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // FaultKind is a way for things to go wrong.
@@ -111,26 +106,26 @@ type Fault struct {
 // as written: one with a field that its kind does not use, or aimed at an operation that the cloud does not have.
 func (c *Cloud) Inject(f Fault) (remove func(), err error) {
 	added := &activeFault{Fault: f, pass: f.Skip + max(f.Every, 1) - 1}
-	err = c.try(func(w *world, now time.Time) error {
+	err = c.try(func(w *world.World, now time.Time) error {
 		if err := checkFault(f, c.checkAim); err != nil {
 			return err
 		}
 		if err := added.begin(w, now); err != nil {
 			return fmt.Errorf("%s fault: %w", f.Kind, err)
 		}
-		w.faults = append(w.faults, added)
+		c.faults = append(c.faults, added)
 		return nil
 	})
 	return func() {
-		c.visit(func(w *world, now time.Time) { w.endFaults(now, func(f *activeFault) bool { return f == added }) })
+		c.keeper.Visit(func(_ *world.World, now time.Time) { c.endFaults(now, func(f *activeFault) bool { return f == added }) })
 	}, err
 }
 
 // Faults returns the faults in force as they were injected, oldest first. A fault on calls is listed until it has made
 // its hits, and one on groups until it is removed.
 func (c *Cloud) Faults() (faults []Fault) {
-	c.visit(func(w *world, _ time.Time) {
-		for _, f := range w.faults {
+	c.keeper.Visit(func(*world.World, time.Time) {
+		for _, f := range c.faults {
 			faults = append(faults, f.Fault)
 		}
 	})
@@ -139,133 +134,5 @@ func (c *Cloud) Faults() (faults []Fault) {
 
 // ClearFaults removes every fault. Late writes that are already on their way still land.
 func (c *Cloud) ClearFaults() {
-	c.visit(func(w *world, now time.Time) { w.endFaults(now, func(*activeFault) bool { return true }) })
-}
-
-// fields returns the names of the fields that a kind uses besides Group, or nil if there is no such kind.
-func (k FaultKind) fields() []string {
-	onCalls := func(more ...string) []string {
-		return append(more, "Service", "Operation", "Actor", "Match", "Skip", "Times")
-	}
-	switch k {
-	case Refusal:
-		return onCalls("Every", "Code", "Message", "Status")
-	case Throttle:
-		return onCalls("Burst", "PerSecond", "PerInstance")
-	case LostReply, ReverseOrder:
-		return onCalls("Every")
-	case LateWrite, Latency, StaleRead, DuplicateMessage, LateMessage:
-		return onCalls("Every", "Delay")
-	case ShortPages:
-		return onCalls("Every", "PageSize")
-	case LaunchFailure:
-		return []string{"Operation", "Skip", "Times", "Failure", "Message", "Zone", "InstanceType", "SpotOnly"}
-	case SlowDrain:
-		return []string{"Delay"}
-	}
-	return nil
-}
-
-func checkFault(f Fault, more ...func(Fault) error) error {
-	if f.Kind.fields() == nil {
-		return fmt.Errorf("fault kind %q is not one of %v", f.Kind,
-			[]FaultKind{
-				Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, ReverseOrder,
-				DuplicateMessage, LateMessage, LaunchFailure, SlowDrain,
-			})
-	}
-	for _, check := range append([]func(Fault) error{checkFields, checkValues}, more...) {
-		if err := check(f); err != nil {
-			return fmt.Errorf("%s fault: %w", f.Kind, err)
-		}
-	}
-	return nil
-}
-
-func checkFields(f Fault) error {
-	used := f.Kind.fields()
-	for _, field := range []struct {
-		name string
-		set  bool
-	}{
-		{"Service", f.Service != ""}, {"Operation", f.Operation != ""}, {"Actor", f.Actor != ""},
-		{"Match", f.Match != nil}, {"Skip", f.Skip != 0}, {"Every", f.Every != 0}, {"Times", f.Times != 0},
-		{"Delay", f.Delay != 0}, {"Code", f.Code != ""}, {"Message", f.Message != ""}, {"Status", f.Status != 0},
-		{"PageSize", f.PageSize != 0}, {"Burst", f.Burst != 0}, {"PerSecond", f.PerSecond != 0},
-		{"PerInstance", f.PerInstance}, {"Zone", f.Zone != ""}, {"InstanceType", f.InstanceType != ""},
-		{"Failure", f.Failure != ""}, {"SpotOnly", f.SpotOnly},
-	} {
-		if field.set && !slices.Contains(used, field.name) {
-			return fmt.Errorf("%s does not apply to this kind", field.name)
-		}
-	}
-	return nil
-}
-
-func checkValues(f Fault) error {
-	const maxDelay = 24 * time.Hour
-	switch {
-	case min(f.Skip, f.Every, f.Times, f.PageSize) < 0 || max(f.Skip, f.Every, f.Times, f.PageSize) > math.MaxInt32:
-		return fmt.Errorf("each of Skip, Every, Times and PageSize must be between 0 and %d", math.MaxInt32)
-	case slices.Contains(f.Kind.fields(), "Delay") && (f.Delay < 0 || f.Delay > maxDelay),
-		slices.Contains(f.Kind.fields(), "Delay") && f.Delay == 0 && f.Kind != DuplicateMessage:
-		return fmt.Errorf("its Delay must be positive and at most %v, not %v", maxDelay, f.Delay)
-	case f.Kind == StaleRead && f.Delay > autoscaling.MaxStaleness:
-		return fmt.Errorf("its Delay must be at most %v, not %v", autoscaling.MaxStaleness, f.Delay)
-	case f.Status != 0 && (f.Status < 400 || f.Status > 599):
-		return fmt.Errorf("its Status must be between 400 and 599, not %d", f.Status)
-	case f.Kind == Throttle && f.Burst <= 0:
-		return fmt.Errorf("its Burst must be positive, not %d", f.Burst)
-	case f.PerSecond < 0 || math.IsNaN(f.PerSecond) || math.IsInf(f.PerSecond, 0):
-		return fmt.Errorf("its PerSecond must be finite and not negative, not %v", f.PerSecond)
-	}
-	return nil
-}
-
-// checkAim refuses an aim that no call could ever meet.
-func (c *Cloud) checkAim(f Fault) error {
-	candidates := servicesNamed(f.Service)
-	if candidates == nil {
-		return fmt.Errorf("the service %q is not one of %v", f.Service, serviceNames())
-	}
-	if f.Operation != "" {
-		candidates = slices.DeleteFunc(candidates, func(s *service) bool { return !c.has(s, f.Operation) })
-		if len(candidates) == 0 {
-			return fmt.Errorf("the cloud has no operation %q in %s", f.Operation,
-				cmp.Or(f.Service, strings.Join(serviceNames(), ", ")))
-		}
-	}
-	candidates = slices.DeleteFunc(candidates, func(s *service) bool { return !c.options.servesPartOf(s.name) })
-	if f.Group != "" && (f.Kind == DuplicateMessage || f.Kind == LateMessage) {
-		return errors.New("a ReceiveMessage names no Group; use Match to choose a queue")
-	}
-	if len(candidates) == 0 {
-		return errors.New("the calls that it is aimed at go to Options.Fallback; see Options.Serve")
-	}
-	for _, s := range candidates {
-		for _, readOnly := range []bool{true, false} {
-			if (f.Operation == "" || readOnly == soundsReadOnly(f.Operation)) &&
-				f.Kind.suits(s.name, cmp.Or(f.Operation, receiveMessage), readOnly) {
-				return nil
-			}
-		}
-	}
-	return errors.New("this kind cannot hit the calls that it is aimed at")
-}
-
-// suits reports whether a kind of fault means anything for a kind of call.
-func (k FaultKind) suits(service, operation string, readOnly bool) bool {
-	receives := service == serviceSQS && operation == receiveMessage
-	switch k {
-	case DuplicateMessage, LateMessage:
-		return receives
-	case ReverseOrder:
-		return receives || readOnly && lags(service)
-	case LateWrite:
-		return !readOnly
-	case StaleRead, ShortPages:
-		return readOnly && lags(service)
-	default:
-		return true
-	}
+	c.keeper.Visit(func(_ *world.World, now time.Time) { c.endFaults(now, func(*activeFault) bool { return true }) })
 }

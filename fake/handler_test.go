@@ -156,11 +156,11 @@ func TestTheFallbackGetsRequestsIntact(t *testing.T) {
 		method, target, contentType, service, body string
 	}{
 		"another Query service": {"POST", "/", "application/x-www-form-urlencoded", "", "Action=ListRoles&Version=2010-05-08"},
-		"an EC2 operation":      {"POST", "/", "application/x-www-form-urlencoded", "ec2", ec2API + "DescribeImages"},
-		"one that won't parse":  {"POST", "/", "", "ec2", ec2API + "DescribeImages&Owner.0=self"},
-		"tags on an image":      {"POST", "/", "", "ec2", ec2API + "CreateTags&ResourceId.1=ami-1&Tag.1.Key=k"},
+		"an EC2 operation":      {"POST", "/", "application/x-www-form-urlencoded", "ec2", ec2API + "DescribeSnapshots"},
+		"one that won't parse":  {"POST", "/", "", "ec2", ec2API + "DescribeSnapshots&Owner.0=self"},
+		"tags on a snapshot":    {"POST", "/", "", "ec2", ec2API + "CreateTags&ResourceId.1=snap-1&Tag.1.Key=k"},
 		"an STS operation":      {"GET", "/?Version=2011-06-15&Action=AssumeRole", "", "sts", ""},
-		"a JSON service":        {"POST", "/", "application/x-amz-json-1.0", "sqs", `{"QueueUrl": "100%"}`},
+		"a JSON service":        {"POST", "/", "application/x-amz-json-1.0", "dynamodb", `{"TableName": "100%"}`},
 		"a large upload":        {"PUT", "/bucket/key?partNumber=1", "", "s3", big},
 		"a large form":          {"POST", "/", "application/x-www-form-urlencoded", "cloudformation", big},
 	} {
@@ -206,8 +206,8 @@ func TestAProxyToAnotherFakeWorksAsTheFallback(t *testing.T) {
 	proxy.Transport = other.Client().Transport
 
 	r := newRig(t, fake.Options{Fallback: proxy})
-	equal(t, "reply", r.call(ec2API+"DescribeImages"), "answered DescribeImages")
-	equal(t, "the log", r.lastCall().String(), "DescribeImages -> 200")
+	equal(t, "reply", r.call(ec2API+"DescribeSnapshots"), "answered DescribeSnapshots")
+	equal(t, "the log", r.lastCall().String(), "DescribeSnapshots -> 200")
 }
 
 // The fallback does not share the cloud's state, so its answer to one of the cloud's own operations would be wrong.

@@ -4,9 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/pipeline"
 )
 
 type interceptor func(ctx context.Context, call Call, proceed func() Call)
@@ -32,29 +37,53 @@ func (c *Cloud) Intercept(f func(ctx context.Context, call Call, proceed func() 
 }
 
 func (c *Cloud) editInterceptors(edit func([]*interceptor) []*interceptor) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.editing.Lock()
+	defer c.editing.Unlock()
 	list := edit(*c.interceptors.Load())
 	c.interceptors.Store(&list)
 }
 
-// intercept serves the exchange inside the given interceptors.
-func (c *Cloud) intercept(x *exchange, chain []*interceptor) {
-	if len(chain) == 0 {
-		c.serve(x)
+// controls is what the test has arranged for one call: a [pipeline.Controls].
+type controls struct {
+	cloud *Cloud
+	*pipeline.Exchange
+	chain     []*interceptor
+	ownFaults []*activeFault // aimed at this call alone
+	shown     []Shown
+}
+
+// controlsKey finds a call's controls in the context of its interceptors.
+type controlsKey struct{ cloud *Cloud }
+
+func (c *Cloud) intercept(x *pipeline.Exchange) {
+	(&controls{cloud: c, Exchange: x, chain: *c.interceptors.Load()}).serveFrom(0)
+}
+
+// serveFrom serves the call inside the interceptors from the ith on.
+func (x *controls) serveFrom(i int) {
+	if i == len(x.chain) {
+		x.cloud.pipeline.Serve(x.Exchange, x)
 		return
 	}
-	c.visit(x.arrive)
+	x.cloud.keeper.Visit(x.Arrive)
+	export := func() Call { return exportCall(&x.Record, url.Values(http.Header(x.Params).Clone())) }
 	proceed := sync.OnceValue(func() Call {
-		c.intercept(x, chain[1:])
-		return x.export()
+		x.serveFrom(i + 1)
+		call := export()
+		if call.Shown = x.shown; i > 0 { // the outermost is the last to need it
+			call.Shown = slices.Clone(x.shown)
+		}
+		return call
 	})
-	(*chain[0])(context.WithValue(x.request.Context(), exchangeKey{c}, x), x.export(), proceed)
+	(*x.chain[i])(context.WithValue(x.Request.Context(), controlsKey{x.cloud}, x), export(), proceed)
 	proceed()
 }
 
-// exchangeKey finds a call's exchange in the context of its interceptors.
-type exchangeKey struct{ cloud *Cloud }
+func (x *controls) Show(name string, state capacity.Group, at time.Time) {
+	if len(x.chain) > 0 {
+		x.shown = append(x.shown, Shown{name, state, at})
+	}
+}
 
 // InjectInto aims a fault at one call, and at no other that is made at the same time. Use it in an interceptor, before
 // proceed, with the context that the interceptor was given. A call that goes to [Options.Fallback] can meet a [Refusal],
@@ -62,8 +91,8 @@ type exchangeKey struct{ cloud *Cloud }
 //
 // A [DuplicateMessage] or [LateMessage] hits the first new message that the call finds, if it finds one.
 func (c *Cloud) InjectInto(ctx context.Context, f Fault) error {
-	x, ok := ctx.Value(exchangeKey{c}).(*exchange)
-	if !ok || x.call.Seq != 0 {
+	x, ok := ctx.Value(controlsKey{c}).(*controls)
+	if !ok || x.Seq != 0 {
 		return errors.New("fake: InjectInto needs the context of an intercepted call that has yet to proceed")
 	}
 	if err := checkFault(f); err != nil {
@@ -74,14 +103,14 @@ func (c *Cloud) InjectInto(ctx context.Context, f Fault) error {
 	switch {
 	case f.Kind == Throttle || !slices.Contains(f.Kind.fields(), "Operation") || f.Skip+f.Every+f.Times > 0:
 		return fmt.Errorf("fake: this %s fault is about more than one call: use Inject", f.Kind)
-	case !own.aimedAt(x.call, x.params) || x.call.Fallback && !onTheWire:
-		return fmt.Errorf("fake: this %s fault cannot hit %s", f.Kind, x.call.Operation)
+	case !own.aimedAt(x.Exchange) || x.Fallback && !onTheWire:
+		return fmt.Errorf("fake: this %s fault cannot hit %s", f.Kind, x.Operation)
 	}
 	x.ownFaults = append(x.ownFaults, own)
 	return nil
 }
 
-// arrive notes when the call reaches the world, and which groups it is about at that moment.
-func (x *exchange) arrive(w *world, now time.Time) {
-	x.call.At, x.call.Groups = now, w.groupsNamed(x.params)
+// without returns a copy of list that lacks item.
+func without[T comparable](list []T, item T) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(other T) bool { return other == item })
 }

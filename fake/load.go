@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/listing"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // Load adds the groups in the JSON that "aws autoscaling describe-auto-scaling-groups" prints, so that an incident can
@@ -20,9 +21,9 @@ import (
 // cause, nothing is loaded.
 func (c *Cloud) Load(name string, r io.Reader) error {
 	listed, err := listing.Read(r)
-	err = c.try(func(w *world, now time.Time) error {
+	err = c.try(func(w *world.World, now time.Time) error {
 		if err == nil {
-			err = w.groups.Load(now, listed.Groups)
+			err = w.Groups.Load(now, listed.Groups)
 		}
 		if err != nil {
 			return fmt.Errorf("load %s: %w", name, err)

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // Options configures a [Cloud]. The zero value works.
@@ -37,15 +39,10 @@ type Options struct {
 	// InstanceTypes extends the built-in table of instance types.
 	InstanceTypes []InstanceType
 
-	// Fallback is handed, intact, the requests that the cloud does not answer itself. They are logged and intercepted,
-	// but only [Cloud.InjectInto] aims a fault at them. Without a fallback they are refused as unmodelled.
-	//
-	// Beside a fallback the cloud answers only its core: Auto Scaling, GetCallerIdentity, and the operations of EC2 that
-	// docs/fake.md lists. So what a fallback gets does not change as the fake learns more.
+	// Fallback is handed, intact, the requests for services and operations that the cloud lacks. They are logged and
+	// intercepted, but only [Cloud.InjectInto] aims a fault at them.
+	// Without a fallback they are refused as unmodelled.
 	Fallback http.Handler
-	// Serve names what the cloud is to answer beyond its core although there is a Fallback: a service as in
-	// [Call.Service], such as "sqs" or "ec2"; one operation, such as "ec2:CreateFleet"; or "*" for all that it has.
-	Serve []string
 
 	// Logger receives warnings, such as that [Cloud.Load] was given only one page of a listing. Nil means slog.Default().
 	// One that is set is also warned of each unmodelled call.
@@ -65,19 +62,30 @@ type InstanceType struct {
 	_ struct{}
 }
 
-// withDefaults fills what is unset, and copies what the caller could change later.
+// withDefaults fills what is unset.
 func (o Options) withDefaults() Options {
 	o.Region = cmp.Or(o.Region, "us-east-1")
 	o.Account = cmp.Or(o.Account, "123456789012")
 	o.InstanceQuota = cmp.Or(o.InstanceQuota, capacity.DefaultQuota)
-	o.InstanceTypes = slices.Clone(o.InstanceTypes)
-	o.Serve = slices.Clone(o.Serve)
 	timing := capacity.DefaultTiming()
 	if o.Timing != nil {
 		timing = *o.Timing
 	}
 	o.Timing = &timing
 	return o
+}
+
+func (o Options) forWorld() world.Options {
+	types := make([]ec2.InstanceType, len(o.InstanceTypes))
+	for i, t := range o.InstanceTypes {
+		types[i] = ec2.InstanceType{
+			Name: t.Name, VCPUs: t.VCPUs, MemoryMiB: t.MemoryMiB, GPUs: t.GPUs, Architecture: t.Architecture,
+		}
+	}
+	return world.Options{
+		Account: query.Account{ID: o.Account, Region: o.Region, Seed: o.Seed},
+		Quota:   o.InstanceQuota, InstanceTypes: types, Timing: *o.Timing, Assume: o.Assume, Now: o.Now,
+	}
 }
 
 func (o Options) validate() error {
@@ -100,8 +108,8 @@ func (o Options) validate() error {
 		return fmt.Errorf("Options.Timing: %w", err)
 	}
 	if o.Now != nil {
-		if now := o.Now(); now.Before(time.Unix(0, 0)) || now.Year() >= endYear {
-			return fmt.Errorf("Options.Now returns %v, which is not between 1970 and %d", now, endYear)
+		if now := o.Now(); now.Before(time.Unix(0, 0)) || now.Year() >= world.EndYear {
+			return fmt.Errorf("Options.Now returns %v, which is not between 1970 and %d", now, world.EndYear)
 		}
 	}
 	return nil

@@ -261,7 +261,7 @@ func TestTheLogHasTheMembersOfAJSONCall(t *testing.T) {
 	require.Equal(t, "Entries.1.DelaySeconds=0&Entries.1.Id=a&Entries.1.MessageBody=b", call.Params.Encode())
 }
 
-func TestAFallbackKeepsAllButTheCoreUnlessTheCloudIsToServeIt(t *testing.T) {
+func TestAFallbackGetsOnlyWhatTheCloudLacks(t *testing.T) {
 	requests := map[string]func() *http.Request{
 		"queues": func() *http.Request { return jsonRequest("AmazonSQS.ListQueues", "{}") },
 		"query":  func() *http.Request { return formRequest("Version=2012-11-05&Action=ListQueues") },
@@ -270,20 +270,10 @@ func TestAFallbackKeepsAllButTheCoreUnlessTheCloudIsToServeIt(t *testing.T) {
 		"fleet":  func() *http.Request { return formRequest(ec2API + "CreateFleet") },
 		"vpcs":   func() *http.Request { return formRequest(ec2API + "DescribeVpcs") },
 	}
-	for serves, want := range map[string]string{
-		"":                       "vpcs",
-		"sqs":                    "vpcs queues query",
-		"ec2":                    "vpcs fleet",
-		"events ec2:CreateFleet": "vpcs rules fleet",
-	} {
-		cloud := fake.New(fake.Options{Fallback: http.NotFoundHandler(), Serve: strings.Fields(serves)})
-		var answered []string
-		for name, request := range requests {
-			if status, _ := serve(cloud, request()); status != http.StatusNotFound {
-				answered = append(answered, name)
-			}
-		}
-		require.ElementsMatch(t, strings.Fields(want), answered, serves)
+	cloud := fake.New(fake.Options{Fallback: http.NotFoundHandler()})
+	for name, request := range requests {
+		status, _ := serve(cloud, request())
+		require.Equal(t, name == "moves", status == http.StatusNotFound, name)
 	}
 }
 
@@ -301,8 +291,6 @@ func TestSeedQueueRefusesWhatCouldNotWork(t *testing.T) {
 	_, exists := r.Messages("new")
 	require.False(t, exists)
 	require.ErrorContains(t, r.Seed(fake.Group{Name: "a", HookQueue: "jobs"}), "needs Hooks, and a queue")
-	_, err := fake.New(fake.Options{Fallback: http.NotFoundHandler()}).SeedQueue(fake.Queue{Name: "jobs"})
-	require.ErrorContains(t, err, "Options.Serve")
 }
 
 func TestKeepTimeDeliversEventsWhileATestSleeps(t *testing.T) {
@@ -343,4 +331,13 @@ func ExampleCloud_SeedQueue() {
 	check(json.Unmarshal([]byte(bodies[0]), &message))
 	fmt.Println(queueURL, message.LifecycleTransition)
 	// Output: http://asgkit.invalid/123456789012/hooks autoscaling:EC2_INSTANCE_TERMINATING
+}
+
+func TestAVeryWideBatchIsRefusedBeforeItIsDecoded(t *testing.T) {
+	r := manualRig(t)
+	batch := `{"QueueUrl":"x","Entries":[` + strings.Repeat("{},", 500_000) + `{}]}`
+	var body string
+	allocations := testing.AllocsPerRun(1, func() { _, body = serve(r, jsonRequest("AmazonSQS.SendMessageBatch", batch)) })
+	require.Contains(t, body, "limit of 20000 JSON tokens")
+	require.Less(t, allocations, 100_000.0)
 }

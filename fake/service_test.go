@@ -42,9 +42,3 @@ func TestAnUnmodelledServiceRefusesInItsOwnProtocol(t *testing.T) {
 		})
 	}
 }
-
-func TestServeMustNameWhatTheCloudHas(t *testing.T) {
-	require.NoError(t, fake.New(fake.Options{Serve: []string{"ec2", "ec2:DescribeVpcs"}}).Unmodelled())
-	require.ErrorContains(t, fake.New(fake.Options{Serve: []string{"s3"}}).Unmodelled(), `the service "s3" is not one of`)
-	require.ErrorContains(t, fake.New(fake.Options{Serve: []string{"ec2:Fly"}}).Unmodelled(), `no operation "Fly" in ec2`)
-}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // EC2Throttles returns the token buckets that EC2 publishes for a new account (WIRE-15), to be injected one by one.
@@ -58,7 +59,7 @@ func EC2Throttles() []Fault {
 		Fault{Operation: "StartInstances", Burst: 1000, PerSecond: 2, PerInstance: true},
 	)
 	for i := range faults {
-		faults[i].Kind, faults[i].Service = Throttle, serviceEC2
+		faults[i].Kind, faults[i].Service = Throttle, world.EC2
 	}
 	return faults
 }
@@ -79,7 +80,7 @@ func (f *activeFault) cost(params url.Values) float64 {
 	}
 	instances, _ := strconv.Atoi(params.Get("MaxCount")) // only RunInstances has it
 	for key := range params {
-		if namesInstance(key) {
+		if strings.HasPrefix(key, "InstanceId") {
 			instances++
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -26,8 +25,6 @@ Usage: asgfake [flags]
   -load FILE          start with the groups that "aws autoscaling describe-auto-scaling-groups"
                       printed; may be repeated, and - is standard input
   -forward URL        send the calls that the fake does not model to another endpoint on this machine
-  -serve LIST         with -forward, answer only these services beyond the core, such as ec2,sqs,
-                      and forward the others whole (default *)
   -version            print the version
   -help               print this text
 
@@ -61,7 +58,6 @@ type settings struct {
 	instant bool
 	load    []string
 	forward *url.URL
-	serve   []string
 	version bool
 }
 
@@ -77,7 +73,7 @@ func parseFlags(args []string) (settings, error) {
 		s.load = append(s.load, name)
 		return nil
 	})
-	forward, serve := flags.String("forward", "", ""), flags.String("serve", "*", "")
+	forward := flags.String("forward", "", "")
 	flags.BoolVar(&s.version, "version", false, "")
 	if err := flags.Parse(args); err != nil {
 		return s, err
@@ -96,23 +92,17 @@ func parseFlags(args []string) (settings, error) {
 		return s, fmt.Errorf("-speed must be above 0 and at most %d, not %v", maxSpeed, s.speed)
 	case s.manual && s.speed != 1:
 		return s, errors.New("-speed has no meaning with -clock manual")
-	case *forward == "" && *serve != "*":
-		return s, errors.New("-serve has no meaning without -forward")
 	case *forward == "":
 		return s, nil
 	}
-	s.serve = strings.FieldsFunc(*serve, func(r rune) bool { return r == ',' || r == ' ' })
-	err := fake.New(fake.Options{Serve: s.serve}).Unmodelled() // any method says what is wrong with the options
-	if err != nil {
-		return s, fmt.Errorf("-serve: %s", strings.TrimPrefix(err.Error(), "fake: Options.Serve: "))
-	}
+	var err error
 	s.forward, err = parseForward(*forward)
 	return s, err
 }
 
 // options returns the options of a cloud whose clock starts at start.
 func (s settings) options(start time.Time, log *slog.Logger) fake.Options {
-	options := fake.Options{Logger: log, Serve: s.serve}
+	options := fake.Options{Logger: log}
 	if s.forward != nil {
 		options.Fallback = forwarder(s.forward, log)
 	}

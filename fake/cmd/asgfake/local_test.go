@@ -74,9 +74,6 @@ func TestUnmodelledCallsAreForwarded(t *testing.T) {
 	var calls []struct{ Forwarded bool }
 	p.get("calls", &calls)
 	require.Equal(t, []struct{ Forwarded bool }{{true}, {false}}, calls)
-
-	p = start(t, "-forward", other.URL, "-serve", "ec2,events")
-	require.Equal(t, "forwarded ListQueues", p.send(http.MethodPost, "/", listQueues))
 }
 
 func TestForwardingDoesNotLoop(t *testing.T) {
@@ -93,12 +90,8 @@ func TestBadForwardingIsRefusedAtTheStart(t *testing.T) {
 	for args, want := range map[string]string{
 		"-forward http://site.invalid": "must be a URL on this machine",
 		"-forward localhost":           "must be a URL on this machine",
-		"-serve sqs":                   "no meaning without -forward",
 	} {
 		_, err := parseFlags(strings.Fields(args))
 		require.ErrorContains(t, err, want)
 	}
-	status, _, stderr := finish(t, "-forward", "http://localhost", "-serve", "s3")
-	require.Equal(t, 2, status)
-	require.Contains(t, stderr, `-serve: the service "s3" is not one of`)
 }

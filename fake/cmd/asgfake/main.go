@@ -22,7 +22,6 @@ import (
 
 func main() {
 	tuneCollector()
-	useOneThread()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()
@@ -89,16 +88,14 @@ func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, l
 		go handler.keepUp(ctx)
 	}
 	server := &http.Server{
-		Handler:           joinWrites(handler),
-		ConnContext:       withConn,
-		ConnState:         onSecondConn(useAllThreads),
+		Handler:           handler,
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 		// Long polls, and replies that a latency fault is holding, end with ctx, rather than hold up the shutdown.
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(joiningListener{listener.(*net.TCPListener)}) }()
+	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
 		return err

@@ -97,13 +97,6 @@ func (r *run) cloudOptions(l trace.Layout, fallback *http.Handler) fake.Options 
 	if r.config.Fallback != nil { // the handler is made from the Env, which holds the cloud
 		options.Fallback = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*fallback).ServeHTTP(w, r) })
 	}
-	options.Serve = slices.Clone(options.Serve)
-	if l.Queue {
-		options.Serve = append(options.Serve, "sqs")
-	}
-	if l.TargetGroup {
-		options.Serve = append(options.Serve, "elasticloadbalancing")
-	}
 	timing := capacity.DefaultTiming()
 	if options.Timing != nil {
 		timing = *options.Timing

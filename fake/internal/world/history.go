@@ -1,4 +1,4 @@
-package fake
+package world
 
 // The bounds of the call log and of the event feed, each.
 const (
@@ -7,8 +7,8 @@ const (
 	blockEntries   = 100
 )
 
-// history keeps the latest entries of a sequence that is numbered from 1. The zero value is empty.
-type history[T any] struct {
+// History keeps the latest entries of a sequence that is numbered from 1. The zero value is empty.
+type History[T any] struct {
 	// blocks make a ring that grows to historyEntries, and then wraps. In one slice it would be copied as it grew.
 	blocks         [][]sized[T]
 	added, dropped int
@@ -20,13 +20,13 @@ type sized[T any] struct {
 	bytes int
 }
 
-// nextSeq returns the number that the next entry will have.
-func (h *history[T]) nextSeq() int {
+// NextSeq returns the number that the next entry will have.
+func (h *History[T]) NextSeq() int {
 	return h.added + 1
 }
 
-// add appends a value that holds on to so many bytes besides itself, and drops the oldest ones to make room.
-func (h *history[T]) add(value T, bytes int) {
+// Add appends a value that holds on to so many bytes besides itself, and drops the oldest ones to make room.
+func (h *History[T]) Add(value T, bytes int) {
 	for h.added > h.dropped && (h.added-h.dropped == historyEntries || h.bytes+bytes > historyBytes) {
 		h.dropped++
 		oldest := h.slot(h.dropped)
@@ -47,21 +47,21 @@ func (h *history[T]) add(value T, bytes int) {
 	h.bytes += bytes
 }
 
-func (h *history[T]) slot(seq int) *sized[T] {
+func (h *History[T]) slot(seq int) *sized[T] {
 	i := (seq - 1) % historyEntries
 	return &h.blocks[i/blockEntries][i%blockEntries]
 }
 
-// at returns the entry numbered seq, or nil if it was dropped or is yet to come.
-func (h *history[T]) at(seq int) *T {
+// At returns the entry numbered seq, or nil if it was dropped or is yet to come.
+func (h *History[T]) At(seq int) *T {
 	if seq <= h.dropped || seq > h.added {
 		return nil
 	}
 	return &h.slot(seq).value
 }
 
-// after returns a copy of the entries whose numbers are above seq.
-func (h *history[T]) after(seq int) []T {
+// After returns a copy of the entries whose numbers are above seq.
+func (h *History[T]) After(seq int) []T {
 	seq = min(max(seq, h.dropped), h.added)
 	values := make([]T, h.added-seq)
 	for i := range values {

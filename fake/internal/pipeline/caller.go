@@ -1,4 +1,4 @@
-package fake
+package pipeline
 
 import (
 	"cmp"
@@ -6,27 +6,31 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // caller is an exchange as its operation sees it: a [query.Caller].
-type caller struct{ *exchange }
+type caller struct {
+	pipeline *Pipeline
+	*Exchange
+}
 
 func (x caller) Endpoint() string {
-	r, scheme := x.request, "http"
+	r, scheme := x.Request, "http"
 	if r.TLS != nil {
 		scheme = "https"
 	}
 	return cmp.Or(r.URL.Scheme, scheme) + "://" + cmp.Or(r.Host, r.URL.Host)
 }
 
-func (x caller) Path() string { return x.request.URL.Path }
+func (x caller) Path() string { return x.Request.URL.Path }
 
 func (x caller) Hit(kind query.MessageFault) (time.Duration, bool) {
-	return x.world.hitMessage(x.exchange, FaultKind(kind))
+	return x.controls.HitMessage(kind)
 }
 
 func (x caller) Show(name string, state capacity.Group) {
-	x.shown = append(x.shown, Shown{name, state, x.call.At.Add(-x.effects.stale)})
+	x.controls.Show(name, state, x.At.Add(-x.effects.Stale))
 }
 
 func (x caller) Offer(output any) { x.output = output }
@@ -40,19 +44,19 @@ type deferral struct {
 func (x caller) Defer(withdraw func()) func(query.Reply, error) {
 	x.deferred = &deferral{make(chan struct{}), withdraw}
 	return func(reply query.Reply, err error) {
-		x.world.conclude(x.exchange, reply, err)
+		x.pipeline.conclude(x.Exchange, reply, err)
 		x.deferred.withdraw = nil
 		close(x.deferred.answered)
 	}
 }
 
 // await waits, outside the lock, until a deferred call is answered or its caller has gone.
-func (c *Cloud) await(x *exchange) {
-	defer c.KeepTime()()
+func (p *Pipeline) await(x *Exchange) {
+	defer p.Keeper.KeepTime()()
 	select {
 	case <-x.deferred.answered:
-	case <-x.request.Context().Done():
-		c.visit(func(*world, time.Time) {
+	case <-x.Request.Context().Done():
+		p.Keeper.Visit(func(*world.World, time.Time) {
 			if x.deferred.withdraw != nil {
 				x.deferred.withdraw()
 			}

@@ -1,8 +1,9 @@
-package fake
+package pipeline
 
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // maxBody is the most bytes of parameters that the cloud reads from a request.
@@ -18,66 +20,65 @@ const maxBody = 1 << 20
 
 // decode works out what a request asks for. It leaves the exchange with an operation to run, a refusal, or the
 // fallback to call.
-func (c *Cloud) decode(r *http.Request) *exchange {
-	x := &exchange{request: r}
+func (p *Pipeline) decode(r *http.Request) *Exchange {
+	x := &Exchange{Request: r}
 	actor, signedFor := signer(r)
 	target, action := cutLast(r.Header.Get("X-Amz-Target"), ".")
 	err := x.readParams()
 	// The log keeps these strings, and should not keep with them the header or the body that they were cut from.
-	x.call.Actor, x.call.Operation = strings.Clone(actor), strings.Clone(cmp.Or(x.params.Get("Action"), action))
-	x.call.ReadOnly = soundsReadOnly(x.call.Operation)
-	if x.service = route(x.params.Get("Version"), target); x.service != nil {
-		x.call.Service = x.service.name
+	x.Actor, x.Operation = strings.Clone(actor), strings.Clone(cmp.Or(x.sent.Get("Action"), action))
+	x.ReadOnly = SoundsReadOnly(x.Operation)
+	if x.API = world.Route(x.sent.Get("Version"), target); x.API != nil {
+		x.Service = x.API.Name
 	} else {
-		x.call.Service = strings.Clone(signedFor)
+		x.Service = strings.Clone(signedFor)
 	}
-	x.protocol = protocolOf(r, x.call.Service, x.params)
+	x.protocol = protocolOf(r, x.Service, x.sent)
 
-	switch {
-	case c.invalid != nil:
-		err = query.Errorf(http.StatusBadRequest, "InvalidOptions", "%v", c.invalid)
-	case x.service != nil:
-		if target != "" && target == x.service.target {
+	var lacked bool
+	switch w := p.Keeper.Unlocked(); {
+	case p.Invalid != nil:
+		err = query.Errorf(http.StatusBadRequest, "InvalidOptions", "%v", p.Invalid)
+	case x.API != nil:
+		if target != "" && target == x.API.Target {
 			err = x.readJSON()
 		}
 		if err == nil {
-			err = x.prepare(c.world.Load())
+			err = x.prepare(w)
 		}
-		x.call.Fallback = c.leavesToFallback(x, err)
-	case signedFor != "" && servicesNamed(signedFor) == nil:
-		err, x.call.Fallback = query.Unmodelled("the service %.100s", signedFor), c.options.Fallback != nil
-	case err == nil || x.params.Has("Version") || signedFor != "" && !c.options.servesPartOf(signedFor):
-		err, x.call.Fallback = unrouted(r, x.params), c.options.Fallback != nil
+		lacked = p.Fallback != nil && x.lacks(w, err)
+	case signedFor != "" && len(world.ServicesNamed(signedFor)) == 0:
+		err, lacked = query.Unmodelled("the service %.100s", signedFor), true
+	case err == nil || x.sent.Has("Version"):
+		err, lacked = unrouted(r, x.sent), true
 	}
-	if x.call.Fallback {
-		x.world, x.call.ReadOnly = nil, soundsReadOnly(x.call.Operation)
-	} else if err != nil {
+	if x.Fallback = lacked && p.Fallback != nil; !x.Fallback {
 		x.refusal = wireError(err)
 	}
 	return x
 }
 
 // prepare binds the exchange to an operation of w.
-func (x *exchange) prepare(w *world) (err error) {
-	switch b := w.decodersOf(x.service); {
-	case x.call.Operation == "":
+func (x *Exchange) prepare(w *world.World) (err error) {
+	switch {
+	case x.Operation == "":
 		return missingAction()
 	case x.isJSON:
-		x.operation, err = b.json.PrepareJSON(x.call.Operation, x.form)
+		x.operation, err = x.API.JSON(w).PrepareJSON(x.Operation, x.form)
 	default:
-		x.operation, err = b.query.Prepare(x.call.Operation, x.params)
+		x.operation, err = x.API.Query(w).Prepare(x.Operation, x.sent)
 	}
 	if err == nil {
-		x.world, x.call.ReadOnly = w, x.operation.ReadOnly
+		x.world, x.ReadOnly = w, x.operation.ReadOnly
 	}
 	return err
 }
 
 // readJSON reads the body of a request in one of the JSON protocols.
-func (x *exchange) readJSON() (err error) {
+func (x *Exchange) readJSON() (err error) {
 	// A message of 1 MiB, which SQS allows, may be several times that once it is escaped.
 	const maxJSONBody = 8 * maxBody
-	if r := x.request; x.consumed == nil && r.Body != nil {
+	if r := x.Request; x.consumed == nil && r.Body != nil {
 		if x.consumed, err = readUpTo(r, maxJSONBody+1); err != nil {
 			return query.Errorf(http.StatusBadRequest, "SerializationException", "The request body cannot be read: %v", err)
 		}
@@ -85,8 +86,28 @@ func (x *exchange) readJSON() (err error) {
 	if len(x.consumed) > maxJSONBody {
 		return tooLarge(maxJSONBody)
 	}
-	x.form, x.isJSON, x.params = x.consumed, true, awsjson.Params(x.consumed)
+	if hasTooManyTokens(x.consumed) {
+		return query.Errorf(http.StatusBadRequest, "SerializationException", "The request is over asgkit's limit of %d JSON tokens", maxTokens)
+	}
+	x.form, x.isJSON, x.sent = x.consumed, true, awsjson.Params(x.consumed)
 	return nil
+}
+
+// maxTokens bounds the values, names and brackets in a JSON body, each of which takes far more memory once it is decoded.
+const maxTokens = 20_000
+
+func hasTooManyTokens(body []byte) bool {
+	if len(body) <= maxTokens {
+		return false
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	for range maxTokens + 1 {
+		if _, err := decoder.Token(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 func tooLarge(limit int) error {
@@ -95,8 +116,8 @@ func tooLarge(limit int) error {
 }
 
 // readParams parses the query string and, if there is one, the form in the body.
-func (x *exchange) readParams() error {
-	r := x.request
+func (x *Exchange) readParams() error {
+	r := x.Request
 	if r.Method != http.MethodGet && r.Method != http.MethodPost && r.Method != "" {
 		return nil
 	}
@@ -114,7 +135,7 @@ func (x *exchange) readParams() error {
 		form = bytes.TrimSuffix(slices.Concat([]byte(r.URL.RawQuery), []byte("&"), form), []byte("&"))
 	}
 	var err error
-	if x.params, err = query.Parse(form); err == nil { // even with an error, it gives Action and Version
+	if x.sent, err = query.Parse(form); err == nil { // even with an error, it gives Action and Version
 		x.form = form
 	}
 	return err
@@ -179,8 +200,8 @@ func cutLast(s, separator string) (before, after string) {
 	return s[:i], s[i+len(separator):]
 }
 
-// soundsReadOnly stands in for a service's own word on calls that it never decoded.
-func soundsReadOnly(operation string) bool {
+// SoundsReadOnly stands in for a service's own word on calls that it never decoded.
+func SoundsReadOnly(operation string) bool {
 	return strings.HasPrefix(operation, "Describe") || strings.HasPrefix(operation, "Get") ||
 		strings.HasPrefix(operation, "List")
 }

@@ -4,7 +4,23 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
+
+// Apply gives a command straight to a group: as a second writer ([capacity.By]), or as something that befalls an
+// instance ([capacity.Disturb]). It is not logged, intercepted or hit by faults. Its refusals match package capacity's
+// errors.
+func (c *Cloud) Apply(group string, command capacity.Command) error {
+	return c.try(func(w *world.World, now time.Time) error {
+		if err := w.Groups.Apply(now, group, command); err != nil {
+			return fmt.Errorf("group %q: %w", group, err)
+		}
+		w.PublishSpotNotice(now, command)
+		return nil
+	})
+}
 
 // Alarm is a CloudWatch alarm going off, for [Cloud.FireAlarm]. Group and Policy are required.
 type Alarm struct {
@@ -22,8 +38,8 @@ type Alarm struct {
 // the policy is disabled or cooling down, or while AlarmNotification is suspended. It is not logged, and its refusals
 // match package capacity's errors.
 func (c *Cloud) FireAlarm(a Alarm) error {
-	return c.try(func(w *world, now time.Time) error {
-		if err := w.groups.FireAlarm(now, a.Group, a.Policy, cmp.Or(a.Name, a.Policy), a.Breach); err != nil {
+	return c.try(func(w *world.World, now time.Time) error {
+		if err := w.Groups.FireAlarm(now, a.Group, a.Policy, cmp.Or(a.Name, a.Policy), a.Breach); err != nil {
 			return fmt.Errorf("group %q: %w", a.Group, err)
 		}
 		return nil

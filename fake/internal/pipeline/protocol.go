@@ -1,4 +1,4 @@
-package fake
+package pipeline
 
 import (
 	"net/http"
@@ -10,6 +10,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
 // protocol is how a caller expects to be answered. The cloud serves the first four, and refuses in all of them.
@@ -32,11 +33,11 @@ func protocolOf(r *http.Request, service string, params url.Values) protocol {
 		return protocolJSON10
 	case contentType == "application/x-amz-json-1.1" || r.Header["X-Amz-Target"] != nil:
 		return protocolJSON11
-	case service == serviceEC2:
+	case service == world.EC2:
 		return protocolEC2
 	case service == "s3":
 		return protocolS3
-	case service == "" || service == serviceAutoScaling || params.Has("Action") || contentType == formType,
+	case service == "" || service == world.AutoScaling || params.Has("Action") || contentType == formType,
 		service == "route53", service == "cloudfront": // REST services whose errors are the Query protocol's
 		return protocolQuery
 	case r.Header.Get("Smithy-Protocol") == "rpc-v2-cbor":
@@ -68,7 +69,7 @@ func (p protocol) contentType() string {
 }
 
 // appendRefusal appends the body of the exchange's refusal, and sets the headers that go with it.
-func (x *exchange) appendRefusal(buf []byte, header http.Header, requestID string) []byte {
+func (x *Exchange) appendRefusal(buf []byte, header http.Header, requestID string) []byte {
 	e := x.refusal
 	switch x.protocol {
 	case protocolQuery:
@@ -85,8 +86,8 @@ func (x *exchange) appendRefusal(buf []byte, header http.Header, requestID strin
 	default:
 	}
 	errorType := e.Code
-	if x.service != nil && x.service.errorType != nil { // SQS-03
-		errorType = x.service.errorType(e.Code)
+	if x.API != nil && x.API.ErrorType != nil { // SQS-03
+		errorType = x.API.ErrorType(e.Code)
 		fault := ";Sender"
 		if e.Status >= http.StatusInternalServerError {
 			fault = ";Receiver"

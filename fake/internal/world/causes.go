@@ -1,4 +1,4 @@
-package fake
+package world
 
 import "github.com/asgkit/asgkit/capacity"
 
@@ -22,6 +22,9 @@ type instanceCause struct {
 	// failing is set once the instance is bound to be replaced, so that a later call does not take the blame.
 	failing bool
 }
+
+// SetCall says which call is being applied, by its Seq, or with 0 that none is.
+func (w *World) SetCall(seq int) { w.causes.current = seq }
 
 // callBehind takes in an event, and returns the Seq of the call that brought it about, or 0.
 func (c *causes) callBehind(group string, event capacity.Event) int {

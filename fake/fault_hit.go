@@ -1,0 +1,219 @@
+package fake
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/pipeline"
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/world"
+)
+
+// activeFault is a fault in force.
+type activeFault struct {
+	Fault
+	pass   int // matching calls to let pass before the next hit
+	hits   int
+	bucket bucket
+	undo   func(now time.Time) // set for a fault on groups
+}
+
+func (f *activeFault) begin(w *world.World, now time.Time) (err error) {
+	switch f.Kind {
+	case Throttle:
+		f.bucket = bucket{size: float64(f.Burst), perSecond: f.PerSecond, tokens: float64(f.Burst), at: now}
+	case LaunchFailure:
+		f.undo, err = failLaunches(w, now, f.Fault)
+	case SlowDrain:
+		f.undo = w.Groups.SlowDrain(now, f.Group, f.Delay)
+	default:
+	}
+	return err
+}
+
+// failLaunches puts a [LaunchFailure] in force: on one group, on instant fleets, or on all groups and fleets.
+func failLaunches(w *world.World, now time.Time, f Fault) (lift func(time.Time), err error) {
+	failure := capacity.LaunchFailure{
+		Kind: f.Failure, Message: f.Message, Skip: f.Skip, Times: f.Times,
+		Zone: f.Zone, InstanceType: f.InstanceType, SpotOnly: f.SpotOnly,
+	}
+	liftGroups := func(time.Time) {}
+	switch {
+	case f.Operation == "":
+		liftGroups, err = w.Groups.FailLaunches(now, f.Group, failure)
+	case f.Operation != "CreateFleet" || f.Group != "":
+		err = errors.New("its Operation does not apply unless it is CreateFleet and there is no Group")
+	default:
+		err = failure.Validate()
+	}
+	if err != nil || f.Group != "" {
+		return liftGroups, err
+	}
+	liftFleets := w.Machines.FailFleets(failure)
+	return func(now time.Time) {
+		liftFleets()
+		liftGroups(now)
+	}, nil
+}
+
+func (c *Cloud) endFaults(now time.Time, ends func(*activeFault) bool) {
+	c.faults = slices.DeleteFunc(c.faults, func(f *activeFault) bool {
+		if !ends(f) {
+			return false
+		}
+		if f.undo != nil {
+			f.undo(now)
+		}
+		return true
+	})
+}
+
+// Hit works out what the faults do to the call, and notes in it which of them hit.
+func (x *controls) Hit(now time.Time) pipeline.Effects {
+	if x.Fallback {
+		return hitWith(x.ownFaults, x.Exchange, now)
+	}
+	due := x.faultsDue(func(k FaultKind) bool { return !k.hitsMessagesOf(x.Operation) })
+	if len(due) == 0 {
+		return pipeline.Effects{}
+	}
+	defer x.cloud.endFaults(now, (*activeFault).spent)
+	return hitWith(due, x.Exchange, now)
+}
+
+// HitMessage lets the faults of a kind count a message that the call is handing over, and returns the delay of the one
+// that hits it. A fault that is aimed at this call alone hits once.
+func (x *controls) HitMessage(kind query.MessageFault) (delay time.Duration, hit bool) {
+	due := x.faultsDue(func(k FaultKind) bool { return k == FaultKind(kind) })
+	if len(due) == 0 {
+		return 0, false
+	}
+	due[0].countHit(x.Exchange)
+	x.ownFaults = without(x.ownFaults, due[0])
+	x.cloud.endFaults(x.At, (*activeFault).spent)
+	return due[0].Delay, true
+}
+
+// hitsMessagesOf reports whether a kind waits until a call has messages to hand over, so that empty polls don't count.
+func (k FaultKind) hitsMessagesOf(operation string) bool {
+	return operation == receiveMessage && (k == DuplicateMessage || k == LateMessage || k == ReverseOrder)
+}
+
+func (f *activeFault) countHit(call *pipeline.Exchange) {
+	f.hits, f.pass = f.hits+1, max(f.Every, 1)-1
+	call.Faults = append(call.Faults, string(f.Kind))
+}
+
+func (f *activeFault) spent() bool { return f.Times > 0 && f.hits == f.Times }
+
+// hitWith lets faults hit a call, in their order of precedence.
+func hitWith(due []*activeFault, call *pipeline.Exchange, now time.Time) (e pipeline.Effects) {
+	for _, kind := range []FaultKind{Refusal, Throttle, LateWrite, LostReply, StaleRead, ShortPages, ReverseOrder, Latency} {
+		for _, f := range due {
+			if f.Kind == kind && f.hit(&e, call, now) {
+				f.countHit(call)
+			}
+		}
+	}
+	// A call that one bucket refuses costs nothing in the others.
+	for _, f := range due {
+		if f.Kind == Throttle && e.Refusal == nil {
+			f.bucket.take(f.cost(call.Params))
+		}
+	}
+	return e
+}
+
+// faultsDue counts the call against every fault of the chosen kinds that is aimed at it, and returns those whose turn
+// has come.
+func (x *controls) faultsDue(chosen func(FaultKind) bool) (due []*activeFault) {
+	for _, f := range x.ownFaults {
+		if chosen(f.Kind) {
+			due = append(due, f)
+		}
+	}
+	for _, f := range x.cloud.faults {
+		switch {
+		case !chosen(f.Kind) || !f.aimedAt(x.Exchange):
+		case f.pass > 0:
+			f.pass--
+		default:
+			due = append(due, f)
+		}
+	}
+	return due
+}
+
+func (f *activeFault) aimedAt(call *pipeline.Exchange) bool {
+	return f.undo == nil && f.Kind.suits(call.API, call.Operation, call.ReadOnly) &&
+		(f.Service == "" || f.Service == call.Service) &&
+		(f.Operation == "" || f.Operation == call.Operation) &&
+		(f.Actor == "" || f.Actor == call.Actor) &&
+		(f.Group == "" || slices.Contains(call.Groups, f.Group)) &&
+		(f.Match == nil || f.Match(exportCall(&call.Record, call.Params)))
+}
+
+// hit adds the fault's effect to e. It returns false if the pipeline.Effects so far leave it nothing to do.
+func (f *activeFault) hit(e *pipeline.Effects, call *pipeline.Exchange, now time.Time) bool {
+	switch {
+	case f.Kind == Latency:
+		e.Latency += f.Delay
+	case e.Refusal != nil || e.Lost:
+		return false
+	case f.Kind == Throttle && f.bucket.holds(f.cost(call.Params), now):
+		return false
+	case f.Kind == Refusal, f.Kind == Throttle:
+		e.Refusal = f.refusal(call.Service)
+	case f.Kind == LateWrite:
+		e.Lost, e.LateBy = true, f.Delay
+	case f.Kind == LostReply:
+		e.Lost = true
+	case f.Kind == StaleRead && e.Stale == 0:
+		e.Stale = f.Delay
+	case f.Kind == ShortPages && e.PageSize == 0:
+		e.PageSize = max(f.PageSize, 1)
+	case f.Kind == ReverseOrder && !e.Reverse:
+		e.Reverse = true
+	default:
+		return false
+	}
+	return true
+}
+
+// refusal returns the fault's error, with AWS's own status and text where the fault gives none and they are known.
+func (f *activeFault) refusal(service string) *query.Error {
+	code := f.Code
+	if code == "" {
+		code = throttlingCode(service)
+	}
+	status, message := http.StatusBadRequest, "asgkit injected this error"
+	switch code {
+	case "Throttling", "ThrottlingException", "RequestThrottled":
+		message = "Rate exceeded"
+	case "RequestLimitExceeded":
+		status, message = http.StatusServiceUnavailable, "Request limit exceeded."
+	case "ServiceUnavailable", "Unavailable":
+		status = http.StatusServiceUnavailable
+	case "ResourceContention", "ServiceLinkedRoleFailure", "IdempotentCallInProgress", "InternalFailure", "InternalError":
+		status = http.StatusInternalServerError
+	case "AccessDenied", "UnauthorizedOperation":
+		status = http.StatusForbidden
+	}
+	return &query.Error{Status: cmp.Or(f.Status, status), Code: code, Message: cmp.Or(f.Message, message)}
+}
+
+func throttlingCode(service string) string {
+	switch service {
+	case world.EC2:
+		return "RequestLimitExceeded"
+	case world.SQS:
+		return "RequestThrottled"
+	case world.EventBridge, world.SSM:
+		return "ThrottlingException"
+	}
+	return "Throttling"
+}

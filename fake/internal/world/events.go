@@ -1,0 +1,89 @@
+package world
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+)
+
+// Event has the fields of fake.Event.
+type Event struct {
+	Seq, Call int
+	Group     string
+	Event     capacity.Event
+}
+
+// Follow calls f with each event from now on, outside the lock, until stop is called.
+func (k *Keeper) Follow(f func(Event)) (stop func()) {
+	added := &follower{tell: f}
+	k.Visit(func(*World, time.Time) { k.followers.list = append(slices.Clip(k.followers.list), added) })
+	return func() {
+		added.stopped.Store(true)
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.followers.list = slices.DeleteFunc(slices.Clone(k.followers.list), func(f *follower) bool { return f == added })
+	}
+}
+
+type follower struct {
+	tell    func(Event)
+	stopped atomic.Bool
+}
+
+type followers struct {
+	list       []*follower // copied on write
+	waiting    []delivery
+	delivering bool
+}
+
+// delivery is an event with those who were following when it happened.
+type delivery struct {
+	event Event
+	to    []*follower
+}
+
+// observe is how the groups report an event, in the midst of their change.
+func (w *World) observe(group string, e capacity.Event) {
+	w.notifier.Observe(group, e)
+	w.announce(group, w.causes.callBehind(group, e), e)
+}
+
+func (w *World) announce(group string, call int, e capacity.Event) {
+	event := Event{Seq: w.Events.NextSeq(), Group: group, Call: call, Event: e}
+	w.Events.Add(event, 0)
+	if f := w.followers; len(f.list) > 0 {
+		f.waiting = append(f.waiting, delivery{event, f.list})
+	}
+}
+
+// deliver hands the waiting events to their followers, unless that is being done already. It cannot wait for the other
+// delivery, which may be the very one that has called the cloud.
+func (k *Keeper) deliver() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	f := &k.followers
+	if f.delivering {
+		return
+	}
+	f.delivering = true
+	defer func() { f.delivering = false }()
+	for len(f.waiting) > 0 {
+		next := f.waiting[0]
+		f.waiting = f.waiting[1:]
+		k.tellUnlocked(next)
+	}
+	f.waiting = nil
+}
+
+// tellUnlocked takes the lock back even if a follower panics or calls t.Fatal, so that the cloud stays usable.
+func (k *Keeper) tellUnlocked(d delivery) {
+	k.mu.Unlock()
+	defer k.mu.Lock()
+	for _, f := range d.to {
+		if !f.stopped.Load() {
+			f.tell(d.event)
+		}
+	}
+}
