@@ -268,10 +268,10 @@ func TestEventPatterns(t *testing.T) { // NOTE-16
 }
 
 // play makes the calls of a script, each a line of "Operation body -> part of the reply". HANDLE in a body stands for
-// the latest receipt handle, and FIRST for the first. A line of "advance 1s" moves the clock.
+// the latest receipt handle, FIRST for the first, and TOKEN for the latest NextToken. A line of "advance 1s" moves the clock.
 func (r queueRig) play(target, script string) {
 	r.t.Helper()
-	handles := []string{""}
+	handles, token := []string{""}, ""
 	for line := range strings.Lines(strings.TrimSpace(script)) {
 		call, want, _ := strings.Cut(strings.TrimSpace(line), " -> ")
 		action, body, _ := strings.Cut(call, " ")
@@ -279,7 +279,7 @@ func (r queueRig) play(target, script string) {
 			r.advance(d)
 			continue
 		}
-		body = strings.NewReplacer("HANDLE", handles[len(handles)-1], "FIRST", handles[min(1, len(handles)-1)]).Replace(body)
+		body = strings.NewReplacer("HANDLE", handles[len(handles)-1], "FIRST", handles[min(1, len(handles)-1)], "TOKEN", token).Replace(body)
 		status, reply := serve(r, jsonRequest(target+"."+action, body))
 		if want == "" {
 			require.Equal(r.t, http.StatusOK, status, "%s\n%s", call, reply)
@@ -287,6 +287,9 @@ func (r queueRig) play(target, script string) {
 		require.Contains(r.t, reply, want, call)
 		if found := regexp.MustCompile(`"ReceiptHandle":"(.*?)"`).FindStringSubmatch(reply); found != nil {
 			handles = append(handles, found[1])
+		}
+		if found := regexp.MustCompile(`"NextToken":"(.*?)"`).FindStringSubmatch(reply); found != nil {
+			token = found[1]
 		}
 	}
 }
@@ -304,8 +307,8 @@ func TestRulesAndTargets(t *testing.T) { // NOTE-17
 		TagResource {RULE,"Tags":[{"Key":"j","Value":"w"},{"Key":"l","Value":"x"}]}
 		UntagResource {RULE,"TagKeys":["l"]}
 		ListTagsForResource {RULE} -> {"Tags":[{"Key":"j","Value":"w"},{"Key":"k","Value":"v"}]}
-		ListRules {"Limit":1} -> {"NextToken":"YQ==","Rules":[{"Name":"a"
-		ListRules {"Limit":1,"NextToken":"YQ=="} -> {"Rules":[{"Name":"b"
+		ListRules {"Limit":1} -> ","Rules":[{"Name":"a"
+		ListRules {"Limit":1,"NextToken":"TOKEN"} -> {"Rules":[{"Name":"b"
 		PutRule {"Name":"a b",PATTERN} -> ValidationException
 		PutRule {"Name":"c","ScheduleExpression":"rate(1 day)"} -> does not model the parameter ScheduleExpression
 		PutRule {"Name":"c",PATTERN,"EventBusName":"own"} -> does not model the event bus

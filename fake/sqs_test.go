@@ -25,8 +25,8 @@ func TestQueueRules(t *testing.T) {
 		"SQS-06 list": `
 			CreateQueue {"QueueName":"more"}
 			ListQueues {"QueueNamePrefix":"x"} -> {}
-			ListQueues {"MaxResults":1} -> /jobs"],"NextToken":"am9icw=="}
-			ListQueues {"MaxResults":1,"NextToken":"am9icw=="} -> {"QueueUrls":["http://example.com/123456789012/more"]}
+			ListQueues {"MaxResults":1} -> /jobs"],"NextToken":
+			ListQueues {"MaxResults":1,"NextToken":"TOKEN"} -> {"QueueUrls":["http://example.com/123456789012/more"]}
 			ListQueues {"NextToken":"?"} -> InvalidParameterValueException
 			ListQueues {"MaxResults":0} -> InvalidParameterValueException`,
 		"SQS-07 attributes": `

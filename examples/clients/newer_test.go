@@ -2,7 +2,6 @@ package clients
 
 import (
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,12 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 // This module builds the fake against a newer SDK than it was written for, as a consumer's may. What that SDK adds must
 // be refused by name, not decoded and then ignored.
 func TestWhatTheOldestSDKLacksIsRefusedByName(t *testing.T) {
-	old := oldestMembers(t)
+	old := oldestMembers()
 	isOld := func(m member) bool { return old[m] }
 	cloud := fake.New(fake.Options{})
 	client := reflect.ValueOf(autoscaling.NewFromConfig(cloud.Config()))
@@ -44,7 +44,7 @@ func TestWhatTheOldestSDKLacksIsRefusedByName(t *testing.T) {
 		}
 		var added []member
 		fill(reflect.New(input).Elem(), func(m member) bool {
-			if !isOld(m) && m.name != "IncludeManagedResources" && !slices.Contains(added, m) {
+			if !isOld(m) && !slices.Contains(added, m) {
 				added = append(added, m)
 			}
 			return isOld(m)
@@ -75,13 +75,13 @@ func TestEveryReadTakesIncludeManagedResourcesIfTheSDKSendsIt(t *testing.T) {
 // member is a field of one of the SDK's structs, or the struct itself if name is empty.
 type member struct{ owner, name string }
 
-// oldestMembers reads a list that a test in the main module holds to the oldest SDK.
-func oldestMembers(t *testing.T) map[member]bool {
+// oldestMembers reads the fake's table, which a test in the main module holds to the oldest SDK.
+func oldestMembers() map[member]bool {
 	members := map[member]bool{{"CpuPerformanceFactorRequest", "References"}: true} // listed by its name on the wire
-	for line := range strings.Lines(string(must(os.ReadFile("../../fake/internal/query/members.txt"))(t))) {
-		owner, names, _ := strings.Cut(line, ":")
-		for _, name := range append(strings.Fields(names), "") {
-			members[member{owner, name}] = true
+	for owner, shape := range apitable.AutoScaling() {
+		members[member{owner, ""}] = true
+		for _, m := range shape.Members {
+			members[member{owner, m.Name}] = true
 		}
 	}
 	return members

@@ -62,7 +62,7 @@ func (q *activityQuery) placeOf(g *group, e *activityEntry) activityPlace {
 func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.DescribeScalingActivitiesOutput, error) {
 	p, err := c.pager(in.NextToken, in.MaxRecords, largePages)
 	q := activityQuery{
-		ids: in.ActivityIds, earliest: c.Now.Add(-activityRetention), latest: c.asOf(), wanted: p.limit + 1,
+		ids: in.ActivityIds, earliest: c.Now.Add(-activityRetention), latest: c.asOf(), wanted: p.Size + 1,
 		changes: c.activityChanges, after: activityPlace{open: true, start: math.MaxInt64}, // before everything
 	}
 	if err := cmp.Or(err, checkCount("activity ids", q.ids, maxNames), q.readFilters(in)); err != nil {
@@ -72,7 +72,7 @@ func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.D
 	if err != nil {
 		return nil, err
 	}
-	_, _ = fmt.Sscan(p.after, &q.changes, &q.after.open, &q.after.start, &q.after.group, &q.after.id) // empty at first
+	_, _ = fmt.Sscan(p.After, &q.changes, &q.after.open, &q.after.start, &q.after.group, &q.after.id) // empty at first
 
 	var found []listed
 	for _, g := range groups {
@@ -80,10 +80,10 @@ func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.D
 	}
 	slices.SortFunc(found, func(a, b listed) int { return a.place.compare(b.place) })
 	out := &sdk.DescribeScalingActivitiesOutput{}
-	if len(found) > p.limit {
-		found = found[:p.limit]
-		last := found[p.limit-1].place
-		out.NextToken = p.token(fmt.Sprint(q.changes, last.open, last.start, last.group, last.id))
+	if len(found) > p.Size {
+		found = found[:p.Size]
+		last := found[p.Size-1].place
+		out.NextToken = aws.String(p.Token(fmt.Sprint(q.changes, last.open, last.start, last.group, last.id)))
 	}
 	var causes causeTexts
 	out.Activities = each(found, func(l listed) types.Activity {

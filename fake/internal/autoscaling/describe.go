@@ -34,7 +34,7 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOut
 		return nil, err
 	}
 	views, token := page(p, func(yield func(string, *view) bool) {
-		for name, v := range c.views(names, p.after) {
+		for name, v := range c.views(names, p.After) {
 			if v.spec.passes(in.Filters) && !yield(name, v) {
 				return
 			}
@@ -100,7 +100,7 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 	if len(in.InstanceIds) > 0 {
 		found, out.NextToken = pageOf(p, c.locate(in.InstanceIds))
 	} else {
-		found, out.NextToken = page(p, c.everyInstance(p.after))
+		found, out.NextToken = page(p, c.everyInstance(p.After))
 	}
 	if c.Reverse {
 		slices.Reverse(found)

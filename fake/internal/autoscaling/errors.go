@@ -22,17 +22,3 @@ func groupNotFound(action, name string) error {
 	}
 	return texts.GroupNotFound.Err()
 }
-
-func invalidToken(action, token string) error {
-	switch action {
-	case "DescribeAutoScalingInstances", "DescribeWarmPool":
-		return texts.InstancesTokenInvalid.Err(token)
-	case "DescribeInstanceRefreshes":
-		return texts.RefreshesTokenInvalid.Err(token)
-	case "DescribePolicies":
-		return texts.PoliciesTokenInvalid.Err(token)
-	case "DescribeTags":
-		return texts.TagsTokenInvalid.Err(token)
-	}
-	return texts.TokenInvalid.Err(token)
-}

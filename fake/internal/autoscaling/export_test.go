@@ -3,8 +3,5 @@ package autoscaling
 // MinKept is how many activities a small group keeps.
 const MinKept = minKept
 
-// SupportOf returns how much of an operation the fake has, and false if it refuses it.
-func SupportOf(action string) (Support, bool) {
-	op, known := operations()[action]
-	return op.support, known
-}
+// Answers reports whether the fake has an operation.
+func Answers(action string) bool { return operations()[action] != nil }

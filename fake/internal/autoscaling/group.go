@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
-	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 // group is one Auto Scaling group: its state in package capacity, and what the API keeps around that.
@@ -49,8 +49,8 @@ type spec struct {
 	types.AutoScalingGroup
 	launch  launch
 	subnets map[string][]string // by zone
-	// propagated are the tags that new instances get.
-	propagated []ec2.Tag
+	// tags are those in the description, and propagated the ones that new instances get.
+	tags, propagated api.Tags
 	// listedWeights are those that a loaded group's instances showed, by type.
 	listedWeights map[string]int
 	// reusePolicy is the warm pool's, which reads back only if it was sent.

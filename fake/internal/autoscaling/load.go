@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -148,9 +149,13 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 	spec.AutoScalingGroup = *merged(&spec.AutoScalingGroup, listed)
 	spec.Instances, spec.Status, spec.WarmPoolSize = nil, nil, nil
 	spec.dropCleared()
-	spec.setTags(each(listed.Tags, func(tag types.TagDescription) types.TagDescription {
-		return describeTag(*listed.AutoScalingGroupName, *tag.Key, aws.ToString(tag.Value), aws.ToBool(tag.PropagateAtLaunch))
-	}))
+	var all, propagated []api.Tag
+	for _, tag := range listed.Tags {
+		if all = append(all, api.Tag{Key: *tag.Key, Value: aws.ToString(tag.Value)}); aws.ToBool(tag.PropagateAtLaunch) {
+			propagated = append(propagated, all[len(all)-1])
+		}
+	}
+	spec.setTags(*listed.AutoScalingGroupName, spec.tags.With(all...), spec.tags.With(propagated...))
 	spec.setTrafficSources([]types.TrafficSourceIdentifier{})
 	if err := spec.attachAll(listed.LoadBalancerNames, listed.TargetGroupARNs, listed.TrafficSources); err != nil {
 		return nil, err

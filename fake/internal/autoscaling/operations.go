@@ -2,96 +2,88 @@ package autoscaling
 
 import (
 	"sync"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
-// Support says how much of an operation the fake has.
-type Support string
+var operations = sync.OnceValue(func() map[string]api.Handler[*call] {
+	return map[string]api.Handler[*call]{
+		"CreateAutoScalingGroup":       noResult(createGroup),
+		"UpdateAutoScalingGroup":       noResult(updateGroup),
+		"DeleteAutoScalingGroup":       noResult(deleteGroup),
+		"SetDesiredCapacity":           noResult(setDesiredCapacity),
+		"SuspendProcesses":             noResult(suspendProcesses),
+		"ResumeProcesses":              noResult(resumeProcesses),
+		"DescribeAutoScalingGroups":    api.Handle(describeGroups),
+		"DescribeAutoScalingInstances": api.Handle(describeInstances),
+		"DescribeScalingActivities":    api.Handle(describeActivities),
 
-// The levels of support. An operation that has neither is refused.
-const (
-	// Modelled operations change or report capacity by the rules.
-	Modelled Support = "modelled"
-	// StoredOnly operations keep or list things that have no effect here.
-	StoredOnly Support = "stored only"
-)
+		"TerminateInstanceInAutoScalingGroup": api.Handle(terminateInstances),
+		"AttachInstances":                     noResult(attachInstances),
+		"DetachInstances":                     api.Handle(detachInstances),
+		"EnterStandby":                        api.Handle(enterStandby),
+		"ExitStandby":                         api.Handle(exitStandby),
+		"SetInstanceProtection":               noResult(setInstanceProtection),
+		"SetInstanceHealth":                   noResult(setInstanceHealth),
+		"LaunchInstances":                     api.Handle(launchInstances),
 
-var operations = sync.OnceValue(func() map[string]operation {
-	return map[string]operation{
-		"CreateAutoScalingGroup":       noResult(Modelled, createGroup),
-		"UpdateAutoScalingGroup":       noResult(Modelled, updateGroup),
-		"DeleteAutoScalingGroup":       noResult(Modelled, deleteGroup),
-		"SetDesiredCapacity":           noResult(Modelled, setDesiredCapacity),
-		"SuspendProcesses":             noResult(Modelled, suspendProcesses),
-		"ResumeProcesses":              noResult(Modelled, resumeProcesses),
-		"DescribeAutoScalingGroups":    withResult(Modelled, describeGroups),
-		"DescribeAutoScalingInstances": withResult(Modelled, describeInstances),
-		"DescribeScalingActivities":    withResult(Modelled, describeActivities),
+		"CreateLaunchConfiguration":    noResult(createConfiguration),
+		"DeleteLaunchConfiguration":    noResult(deleteConfiguration),
+		"DescribeLaunchConfigurations": api.Handle(describeConfigurations),
 
-		"TerminateInstanceInAutoScalingGroup": withResult(Modelled, terminateInstances),
-		"AttachInstances":                     noResult(Modelled, attachInstances),
-		"DetachInstances":                     withResult(Modelled, detachInstances),
-		"EnterStandby":                        withResult(Modelled, enterStandby),
-		"ExitStandby":                         withResult(Modelled, exitStandby),
-		"SetInstanceProtection":               noResult(Modelled, setInstanceProtection),
-		"SetInstanceHealth":                   noResult(Modelled, setInstanceHealth),
-		"LaunchInstances":                     withResult(Modelled, launchInstances),
+		"CreateOrUpdateTags": noResult(putTags),
+		"DeleteTags":         noResult(deleteTags),
+		"DescribeTags":       api.Handle(describeTags),
 
-		"CreateLaunchConfiguration":    noResult(Modelled, createConfiguration),
-		"DeleteLaunchConfiguration":    noResult(Modelled, deleteConfiguration),
-		"DescribeLaunchConfigurations": withResult(Modelled, describeConfigurations),
+		"PutLifecycleHook":               noResult(putHook),
+		"DeleteLifecycleHook":            noResult(deleteHook),
+		"DescribeLifecycleHooks":         api.Handle(describeHooks),
+		"CompleteLifecycleAction":        noResult(completeAction),
+		"RecordLifecycleActionHeartbeat": noResult(recordHeartbeat),
 
-		"CreateOrUpdateTags": noResult(Modelled, putTags),
-		"DeleteTags":         noResult(Modelled, deleteTags),
-		"DescribeTags":       withResult(Modelled, describeTags),
+		"PutWarmPool":      noResult(putWarmPool),
+		"DeleteWarmPool":   noResult(deleteWarmPool),
+		"DescribeWarmPool": api.Handle(describeWarmPool),
 
-		"PutLifecycleHook":               noResult(Modelled, putHook),
-		"DeleteLifecycleHook":            noResult(Modelled, deleteHook),
-		"DescribeLifecycleHooks":         withResult(Modelled, describeHooks),
-		"CompleteLifecycleAction":        noResult(Modelled, completeAction),
-		"RecordLifecycleActionHeartbeat": noResult(Modelled, recordHeartbeat),
+		"StartInstanceRefresh":      api.Handle(startRefresh),
+		"CancelInstanceRefresh":     api.Handle(cancelRefresh),
+		"RollbackInstanceRefresh":   api.Handle(rollbackRefresh),
+		"DescribeInstanceRefreshes": api.Handle(describeRefreshes),
 
-		"PutWarmPool":      noResult(Modelled, putWarmPool),
-		"DeleteWarmPool":   noResult(Modelled, deleteWarmPool),
-		"DescribeWarmPool": withResult(Modelled, describeWarmPool),
+		"PutScheduledUpdateGroupAction":      noResult(putSchedule),
+		"BatchPutScheduledUpdateGroupAction": api.Handle(putSchedules),
+		"DeleteScheduledAction":              noResult(deleteSchedule),
+		"BatchDeleteScheduledAction":         api.Handle(deleteSchedules),
+		"DescribeScheduledActions":           api.Handle(describeSchedules),
 
-		"StartInstanceRefresh":      withResult(Modelled, startRefresh),
-		"CancelInstanceRefresh":     withResult(Modelled, cancelRefresh),
-		"RollbackInstanceRefresh":   withResult(Modelled, rollbackRefresh),
-		"DescribeInstanceRefreshes": withResult(Modelled, describeRefreshes),
+		"PutScalingPolicy": api.Handle(putPolicy),
+		"DeletePolicy":     noResult(deletePolicy),
+		"ExecutePolicy":    noResult(executePolicy),
+		"DescribePolicies": api.Handle(describePolicies),
 
-		"PutScheduledUpdateGroupAction":      noResult(Modelled, putSchedule),
-		"BatchPutScheduledUpdateGroupAction": withResult(Modelled, putSchedules),
-		"DeleteScheduledAction":              noResult(Modelled, deleteSchedule),
-		"BatchDeleteScheduledAction":         withResult(Modelled, deleteSchedules),
-		"DescribeScheduledActions":           withResult(Modelled, describeSchedules),
+		"AttachLoadBalancers":              noResult(attachLoadBalancers),
+		"DetachLoadBalancers":              noResult(detachLoadBalancers),
+		"DescribeLoadBalancers":            api.Handle(describeLoadBalancers),
+		"AttachLoadBalancerTargetGroups":   noResult(attachTargetGroups),
+		"DetachLoadBalancerTargetGroups":   noResult(detachTargetGroups),
+		"DescribeLoadBalancerTargetGroups": api.Handle(describeTargetGroups),
+		"AttachTrafficSources":             noResult(attachTrafficSources),
+		"DetachTrafficSources":             noResult(detachTrafficSources),
+		"DescribeTrafficSources":           api.Handle(describeTrafficSources),
 
-		"PutScalingPolicy": withResult(Modelled, putPolicy),
-		"DeletePolicy":     noResult(Modelled, deletePolicy),
-		"ExecutePolicy":    noResult(Modelled, executePolicy),
-		"DescribePolicies": withResult(Modelled, describePolicies),
+		// The rest keep or list things that have no effect here.
+		"EnableMetricsCollection":            noResult(enableMetrics),
+		"DisableMetricsCollection":           noResult(disableMetrics),
+		"PutNotificationConfiguration":       noResult(putNotifications),
+		"DeleteNotificationConfiguration":    noResult(deleteNotifications),
+		"DescribeNotificationConfigurations": api.Handle(describeNotifications),
 
-		"AttachLoadBalancers":              noResult(Modelled, attachLoadBalancers),
-		"DetachLoadBalancers":              noResult(Modelled, detachLoadBalancers),
-		"DescribeLoadBalancers":            withResult(Modelled, describeLoadBalancers),
-		"AttachLoadBalancerTargetGroups":   noResult(Modelled, attachTargetGroups),
-		"DetachLoadBalancerTargetGroups":   noResult(Modelled, detachTargetGroups),
-		"DescribeLoadBalancerTargetGroups": withResult(Modelled, describeTargetGroups),
-		"AttachTrafficSources":             noResult(Modelled, attachTrafficSources),
-		"DetachTrafficSources":             noResult(Modelled, detachTrafficSources),
-		"DescribeTrafficSources":           withResult(Modelled, describeTrafficSources),
-
-		"EnableMetricsCollection":            noResult(StoredOnly, enableMetrics),
-		"DisableMetricsCollection":           noResult(StoredOnly, disableMetrics),
-		"PutNotificationConfiguration":       noResult(StoredOnly, putNotifications),
-		"DeleteNotificationConfiguration":    noResult(StoredOnly, deleteNotifications),
-		"DescribeNotificationConfigurations": withResult(StoredOnly, describeNotifications),
-
-		"DescribeAccountLimits":                withResult(StoredOnly, describeAccountLimits),
-		"DescribeAdjustmentTypes":              withResult(StoredOnly, describeAdjustmentTypes),
-		"DescribeAutoScalingNotificationTypes": withResult(StoredOnly, describeNotificationTypes),
-		"DescribeLifecycleHookTypes":           withResult(StoredOnly, describeHookTypes),
-		"DescribeMetricCollectionTypes":        withResult(StoredOnly, describeMetricTypes),
-		"DescribeScalingProcessTypes":          withResult(StoredOnly, describeProcessTypes),
-		"DescribeTerminationPolicyTypes":       withResult(StoredOnly, describeTerminationPolicyTypes),
+		"DescribeAccountLimits":                api.Handle(describeAccountLimits),
+		"DescribeAdjustmentTypes":              api.Handle(describeAdjustmentTypes),
+		"DescribeAutoScalingNotificationTypes": api.Handle(describeNotificationTypes),
+		"DescribeLifecycleHookTypes":           api.Handle(describeHookTypes),
+		"DescribeMetricCollectionTypes":        api.Handle(describeMetricTypes),
+		"DescribeScalingProcessTypes":          api.Handle(describeProcessTypes),
+		"DescribeTerminationPolicyTypes":       api.Handle(describeTerminationPolicyTypes),
 	}
 })

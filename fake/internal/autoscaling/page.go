@@ -2,15 +2,12 @@ package autoscaling
 
 import (
 	"cmp"
-	"encoding/base64"
-	"fmt"
 	"iter"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -26,61 +23,30 @@ var (
 // maxNames is how many names or ids a read takes (WIRE-05).
 const maxNames = 50
 
-// pager cuts a listing into pages. A token holds the key of the last record that was returned, so a page stays right
-// when records come and go.
-type pager struct {
-	action string
-	limit  int
-	after  string
+func (c *call) pager(token *string, maxRecords *int32, sizes pageSizes) (api.Pager, error) {
+	size := cmp.Or(toInt(maxRecords), sizes.usual)
+	if size > sizes.max {
+		return api.Pager{}, texts.PageTooLarge.Err(sizes.max)
+	}
+	return c.Pager(aws.ToString(token), size, cmp.Or(invalidTokens[c.Action], texts.TokenInvalid))
 }
 
-func (c *call) pager(token *string, maxRecords *int32, sizes pageSizes) (pager, error) {
-	p := pager{action: c.action, limit: cmp.Or(toInt(maxRecords), sizes.usual)}
-	if p.limit > sizes.max {
-		return p, texts.PageTooLarge.Err(sizes.max)
-	}
-	if c.PageSize > 0 {
-		p.limit = min(p.limit, c.PageSize)
-	}
-	if text := aws.ToString(token); text != "" {
-		decoded, _ := base64.RawURLEncoding.DecodeString(text) // the comparison catches any damage
-		_, p.after, _ = strings.Cut(string(decoded), " ")
-		if *p.token(p.after) != text {
-			return p, invalidToken(c.action, text)
-		}
-	}
-	return p, nil
+// invalidTokens are the operations that have words of their own for a token that they did not issue (WIRE-09).
+var invalidTokens = map[string]texts.Text{
+	"DescribeAutoScalingInstances": texts.InstancesTokenInvalid, "DescribeWarmPool": texts.InstancesTokenInvalid,
+	"DescribeInstanceRefreshes": texts.RefreshesTokenInvalid, "DescribePolicies": texts.PoliciesTokenInvalid,
+	"DescribeTags": texts.TagsTokenInvalid,
 }
 
-// token is signed, so that one that was not issued for this operation is refused (WIRE-09).
-func (p pager) token(key string) *string {
-	return aws.String(base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%x %s", hash(p.action, key), key)))
-}
-
-// page returns the next page of records, which come in order of key, and the token for the one after.
-func page[T any](p pager, records iter.Seq2[string, T]) ([]T, *string) {
-	items, last := []T{}, ""
-	for key, record := range records {
-		if key <= p.after {
-			continue
-		}
-		if len(items) == p.limit {
-			return items, p.token(last)
-		}
-		items, last = append(items, record), key
-	}
-	return items, nil
+// page is [api.Page] with a token as the SDK has it.
+func page[T any](p api.Pager, records iter.Seq2[string, T]) ([]T, *string) {
+	items, token := api.Page(p, records)
+	return items, optionalString(token)
 }
 
 // pageOf is page for records that are in no order.
-func pageOf[T any](p pager, records map[string]T) ([]T, *string) {
-	return page(p, func(yield func(string, T) bool) {
-		for _, key := range slices.Sorted(maps.Keys(records)) {
-			if !yield(key, records[key]) {
-				return
-			}
-		}
-	})
+func pageOf[T any](p api.Pager, records map[string]T) ([]T, *string) {
+	return page(p, api.Sorted(records, nil))
 }
 
 // joinKey makes a key that sorts by its first part, then by its second.

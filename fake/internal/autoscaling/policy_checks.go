@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
-	"github.com/asgkit/asgkit/fake/internal/apimodel"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -176,11 +176,11 @@ func checkCustomMetric(m *types.CustomizedMetricSpecification) error {
 	case len(m.Metrics) > 0:
 		return checkQueries(each(m.Metrics, trackingQuery), texts.PolicyOneResult.Err())
 	case m.MetricName == nil:
-		return apimodel.Missing(path + "metricName")
+		return api.Missing(path + "metricName")
 	case m.Namespace == nil:
-		return apimodel.Missing(path + "namespace")
+		return api.Missing(path + "namespace")
 	case m.Statistic == "":
-		return apimodel.Missing(path + "statistic")
+		return api.Missing(path + "statistic")
 	}
 	return checkPeriod(m.Period)
 }

@@ -33,10 +33,9 @@ var accounts = flag.Int("accounts", 6, "how many accounts TestRandomRequests pla
 // a server error, a refused one may change nothing, and EC2 must agree with the groups throughout.
 func TestRandomRequests(t *testing.T) {
 	inputs := slices.DeleteFunc(inputTypes(), func(input reflect.Type) bool {
-		_, supported := autoscaling.SupportOf(operationOf(input))
-		return !supported
+		return !autoscaling.Answers(operationOf(input))
 	})
-	model := apitable.Load(apitable.AutoScaling)
+	model := apitable.AutoScaling()
 	accepted := map[string]int{}
 	for seed := range uint64(*accounts) {
 		options := fake.Options{Seed: seed, InstanceQuota: 60}
@@ -186,11 +185,7 @@ var usuallySent = strings.Fields(`AutoScalingGroupName InstanceIds LaunchTemplat
 	LifecycleTransition AdjustmentType ScalingAdjustment ResourceId ImageId InstanceType Recurrence`)
 
 func (r requester) required(t reflect.Type, member string) bool {
-	name, isInput := r.model.Operations[operationOf(t)]
-	if !isInput {
-		name = t.Name()
-	}
-	shape := r.model.Shapes[name]
+	shape := r.model[t.Name()]
 	return shape != nil && slices.ContainsFunc(shape.Members, func(m apitable.Member) bool { return m.Name == member && m.Required })
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -56,10 +57,7 @@ func (s *Service) Seed(now time.Time, seed Seed) error {
 
 	spec := s.defaultSpec(now)
 	spec.NewInstancesProtectedFromScaleIn = &seed.Protected
-	for _, key := range slices.Sorted(maps.Keys(seed.Tags)) {
-		spec.Tags = append(spec.Tags, describeTag(seed.Name, key, seed.Tags[key], true))
-	}
-	spec.setTags(spec.Tags)
+	spec.setTags(seed.Name, api.TagsOf(seed.Tags), api.TagsOf(seed.Tags))
 	subnets := each(seed.Zones, func(zone string) string {
 		return s.machines.DefaultSubnet(s.machines.EnsureZone(zone, "").Name)
 	})

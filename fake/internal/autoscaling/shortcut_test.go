@@ -21,7 +21,7 @@ import (
 // Two equal clouds get the same random requests. One client takes typed replies, and spoils each after use, and the other
 // decodes XML. They must see the same outputs, errors and request ids throughout.
 func TestTypedRepliesEqualTheWire(t *testing.T) {
-	inputs, model := inputTypes(), apitable.Load(apitable.AutoScaling)
+	inputs, model := inputTypes(), apitable.AutoScaling()
 	accepted := map[reflect.Type]bool{}
 	for seed := range uint64(*accounts) {
 		options := fake.Options{Seed: seed, InstanceQuota: 60}

@@ -11,13 +11,12 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const (
-	maxTags         = 50
 	maxFilterValues = 5
 	resourceType    = "auto-scaling-group"
 )
@@ -52,8 +51,9 @@ func orNull[T any](value *T) string {
 }
 
 func deleteTags(c *call, in *sdk.DeleteTagsInput) error {
-	return c.editTags(in.Tags, func(p *spec, _ string, tags []types.Tag) error {
-		p.setTags(p.tagsBut(tags))
+	return c.editTags(in.Tags, func(p *spec, group string, tags []types.Tag) error {
+		keys := each(tags, func(tag types.Tag) string { return *tag.Key })
+		p.setTags(group, p.tags.Without(keys...), p.propagated.Without(keys...))
 		return nil
 	})
 }
@@ -96,43 +96,32 @@ func checkResourceTypes(tags []types.Tag) error {
 }
 
 func (p *spec) putTags(group string, tags []types.Tag) error {
-	byKey := map[string]types.TagDescription{}
-	for _, tag := range tags {
-		if strings.HasPrefix(*tag.Key, "aws:") {
-			return texts.TagKeyReserved.Err(query.Quote(*tag.Key))
+	all, propagated := p.tags, p.propagated
+	for _, sent := range tags {
+		tag := api.Tag{Key: *sent.Key, Value: aws.ToString(sent.Value)}
+		if strings.HasPrefix(tag.Key, "aws:") {
+			return texts.TagKeyReserved.Err(query.Quote(tag.Key))
 		}
-		byKey[*tag.Key] = describeTag(group, *tag.Key, aws.ToString(tag.Value), aws.ToBool(tag.PropagateAtLaunch))
+		if all, propagated = all.With(tag), propagated.Without(tag.Key); len(all) > max(api.MaxTags, len(p.tags)) {
+			return texts.TooManyTags.Err()
+		}
+		if aws.ToBool(sent.PropagateAtLaunch) {
+			propagated = propagated.With(tag)
+		}
 	}
-	next := slices.AppendSeq(p.tagsBut(tags), maps.Values(byKey))
-	if len(next) > max(maxTags, len(p.Tags)) {
-		return texts.TooManyTags.Err()
-	}
-	p.setTags(next)
+	p.setTags(group, all, propagated)
 	return nil
 }
 
-func describeTag(group, key, value string, propagate bool) types.TagDescription {
-	return types.TagDescription{
-		ResourceId: &group, ResourceType: aws.String(resourceType), Key: &key, Value: &value, PropagateAtLaunch: &propagate,
-	}
-}
-
-// tagsBut returns a copy of the spec's tags without those that have the given keys.
-func (p *spec) tagsBut(tags []types.Tag) []types.TagDescription {
-	return slices.DeleteFunc(slices.Clone(p.Tags), func(have types.TagDescription) bool {
-		return slices.ContainsFunc(tags, func(tag types.Tag) bool { return *tag.Key == *have.Key })
-	})
-}
-
-// setTags takes over the slice.
-func (p *spec) setTags(tags []types.TagDescription) {
-	slices.SortFunc(tags, func(a, b types.TagDescription) int { return strings.Compare(*a.Key, *b.Key) }) // GRP-20
-	p.Tags, p.propagated = tags, nil
-	for _, tag := range tags {
-		if *tag.PropagateAtLaunch {
-			p.propagated = append(p.propagated, ec2.Tag{Key: *tag.Key, Value: *tag.Value})
+// setTags also describes the tags, in order of key (GRP-20).
+func (p *spec) setTags(group string, all, propagated api.Tags) {
+	p.tags, p.propagated = all, propagated
+	p.Tags = each(all, func(tag api.Tag) types.TagDescription {
+		return types.TagDescription{
+			ResourceId: &group, ResourceType: aws.String(resourceType), Key: &tag.Key, Value: &tag.Value,
+			PropagateAtLaunch: aws.Bool(slices.Contains(propagated, tag)),
 		}
-	}
+	})
 }
 
 // tagFields are the filters of DescribeTags (WIRE-25).
@@ -159,7 +148,7 @@ func describeTags(c *call, in *sdk.DescribeTagsInput) (*sdk.DescribeTagsOutput, 
 		}
 	}
 	out := &sdk.DescribeTagsOutput{}
-	fromGroup, _ := splitKey(p.after)
+	fromGroup, _ := splitKey(p.After)
 	out.Tags, out.NextToken = page(p, func(yield func(string, types.TagDescription) bool) {
 		for name, v := range c.views(names, fromGroup) {
 			for _, tag := range v.spec.Tags {

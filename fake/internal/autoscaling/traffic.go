@@ -223,7 +223,7 @@ func (c *call) attached(
 	if err := cmp.Or(err, checkSourceType(kind)); err != nil {
 		return nil, nil, err
 	}
-	if token != nil && maxRecords == nil && c.PageSize == 0 && c.action != "DescribeLoadBalancerTargetGroups" {
+	if token != nil && maxRecords == nil && c.PageSize == 0 && c.Action != "DescribeLoadBalancerTargetGroups" {
 		return nil, nil, texts.TrafficTokenNeedsSize.Err()
 	}
 	if maxRecords == nil { // no token could be sent back, so one page holds everything

@@ -77,7 +77,7 @@ func describeWarmPool(c *call, in *sdk.DescribeWarmPoolInput) (*sdk.DescribeWarm
 	}
 	warm, token := page(p, func(yield func(string, capacity.Instance) bool) {
 		unseen := v.core.Counts().Warm
-		for instance := range v.core.Members(p.after) {
+		for instance := range v.core.Members(p.After) {
 			if unseen == 0 {
 				return
 			}

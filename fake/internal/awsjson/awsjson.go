@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,8 +19,13 @@ import (
 )
 
 // Decode fills the struct that input points to from a request's body. A member that the struct lacks is refused as
-// unmodelled, and a mistyped one as a SerializationException; both errors name the member.
-func Decode(body []byte, input any) error {
+// unmodelled, and a mistyped one as a SerializationException; both errors name the member. The members to skip are left out.
+func Decode(body []byte, input any, skip ...string) error {
+	var members map[string]json.RawMessage
+	if len(skip) > 0 && json.Unmarshal(body, &members) == nil {
+		maps.DeleteFunc(members, func(name string, _ json.RawMessage) bool { return slices.Contains(skip, name) })
+		body = Append(nil, members)
+	}
 	if len(bytes.TrimSpace(body)) == 0 {
 		return nil
 	}
@@ -44,8 +51,11 @@ func malformed(format string, args ...any) error {
 	return query.Errorf(http.StatusBadRequest, "SerializationException", format, args...)
 }
 
-// Reply returns the reply whose body is output, which must not change afterwards.
+// Reply returns the reply whose body is output, which must not change afterwards. Nil is an empty object.
 func Reply(output any) query.Reply {
+	if output == nil {
+		output = struct{}{}
+	}
 	return func(buf []byte, _ string) []byte { return Append(buf, output) }
 }
 
@@ -107,4 +117,31 @@ func flatten(params url.Values, key string, value any) {
 	default:
 		params.Set(key, fmt.Sprint(value))
 	}
+}
+
+// Tree arranges a body as if it had been sent in the Query protocol. It is empty if the body is not JSON.
+func Tree(body []byte) *query.Node {
+	var members any
+	_ = json.Unmarshal(body, &members) // Decode says what is wrong
+	return node("", "", members)
+}
+
+func node(parent, name string, value any) *query.Node {
+	const maxPath = 512 // as in flatten
+	n := &query.Node{Name: name, Path: fmt.Sprintf("%.*s", maxPath, strings.TrimPrefix(parent+"."+name, "."))}
+	switch value := value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			if value[name] != nil {
+				n.Children = append(n.Children, node(n.Path, name, value[name]))
+			}
+		}
+	case []any:
+		for i, item := range value[:min(len(value), 10_000)] { // more than any list may hold
+			n.Children = append(n.Children, node(n.Path+".member", strconv.Itoa(i+1), item))
+		}
+	default:
+		n.Value, n.HasValue = fmt.Sprint(value), true
+	}
+	return n
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -18,14 +19,12 @@ type deletions struct {
 }
 
 func (d *deletions) add(id string, now time.Time) {
-	if d.at == nil {
-		d.at = map[string]time.Time{}
-	}
 	if len(d.order) == maxDeletions {
 		delete(d.at, d.order[0])
 		d.order = d.order[1:]
 	}
-	d.at[id], d.order = now, append(d.order, id)
+	api.Put(&d.at, id, now)
+	d.order = append(d.order, id)
 }
 
 // Deleted reports whether the fake knew a subnet, security group, VPC or image with that id, and it has been deleted.
@@ -37,10 +36,7 @@ func (s *Service) Deleted(id string) bool {
 // Use keeps subnets, security groups or VPCs from being deleted until release is called. Unknown ids do no harm.
 func (s *Service) Use(ids ...string) (release func()) {
 	ids = slices.Clone(ids)
-	if s.uses == nil {
-		s.uses = map[*[]string]bool{}
-	}
-	s.uses[&ids] = true
+	api.Put(&s.uses, &ids, true)
 	return func() { delete(s.uses, &ids) }
 }
 
@@ -85,34 +81,20 @@ func (s *Service) DefaultSecurityGroup(vpcID string) string {
 	return ""
 }
 
-type deleteSubnetInput struct {
-	request
-	SubnetID string
-}
-
-func (s *Service) deleteSubnet(env query.Env, in deleteSubnetInput) (change, error) {
-	n, err := findOne(subnetKind, "SubnetId", in.SubnetID, s.subnets.find)
-	if err != nil {
-		return nil, err
-	}
-	if s.inUse(env.Now, n.id) {
+func (c call) deleteSubnet(n *subnet, _ *api.None) (change, error) {
+	if c.inUse(c.Now, n.id) {
 		return nil, texts.EC2SubnetInUse.Err(n.id)
 	}
 	return func() any {
 		n.vpc.subnets = without(n.vpc.subnets, n)
-		s.subnets.delete(&n.resource)
-		s.deletions.add(n.id, env.Now)
+		c.subnets.delete(n)
+		c.deletions.add(n.id, c.Now)
 		return done()
 	}, nil
 }
 
-type deleteGroupInput struct {
-	request
-	securityGroupRef
-}
-
-func (s *Service) deleteSecurityGroup(env query.Env, in deleteGroupInput) (change, error) {
-	g, err := s.findSecurityGroup(in.securityGroupRef)
+func (c call) deleteSecurityGroup(in *securityGroupRef) (change, error) {
+	g, err := c.findSecurityGroup(*in)
 	if err != nil {
 		return nil, err
 	}
@@ -122,11 +104,11 @@ func (s *Service) deleteSecurityGroup(env query.Env, in deleteGroupInput) (chang
 	switch {
 	case g == g.vpc.groups[0]:
 		return nil, texts.EC2GroupIsDefault.Err(g.id)
-	case s.inUse(env.Now, g.id) || slices.ContainsFunc(g.vpc.groups, refersToIt):
+	case c.inUse(c.Now, g.id) || slices.ContainsFunc(g.vpc.groups, refersToIt):
 		return nil, texts.EC2GroupInUse.Err(g.id)
 	}
 	return func() any {
-		s.removeSecurityGroup(env.Now, g)
+		c.removeSecurityGroup(c.Now, g)
 		return struct {
 			Return  bool
 			GroupID string
@@ -136,32 +118,24 @@ func (s *Service) deleteSecurityGroup(env query.Env, in deleteGroupInput) (chang
 
 func (s *Service) removeSecurityGroup(now time.Time, g *securityGroup) {
 	for _, r := range g.rules {
-		s.rules.delete(&r.resource)
+		s.rules.delete(r)
 	}
 	g.vpc.groups = without(g.vpc.groups, g)
-	s.securityGroups.delete(&g.resource)
+	s.securityGroups.delete(g)
 	s.deletions.add(g.id, now)
 }
 
-type deleteVPCInput struct {
-	request
-	VpcID string
-}
-
-func (s *Service) deleteVPC(env query.Env, in deleteVPCInput) (change, error) {
-	v, err := findOne(vpcKind, "VpcId", in.VpcID, s.vpcs.find)
+func (c call) deleteVPC(v *vpc, _ *api.None) (change, error) {
 	switch {
-	case err != nil:
-		return nil, err
-	case len(v.subnets) > 0 || len(v.groups) > 1 || s.inUse(env.Now, v.id):
+	case len(v.subnets) > 0 || len(v.groups) > 1 || c.inUse(c.Now, v.id):
 		return nil, texts.EC2VPCInUse.Err(v.id)
-	case v == s.defaultVPC:
+	case v == c.defaultVPC:
 		return nil, query.Unmodelled("deleting the default VPC, where the subnets that it accepts as given are placed")
 	}
 	return func() any {
-		s.removeSecurityGroup(env.Now, v.groups[0])
-		s.vpcs.delete(&v.resource)
-		s.deletions.add(v.id, env.Now)
+		c.removeSecurityGroup(c.Now, v.groups[0])
+		c.vpcs.delete(v)
+		c.deletions.add(v.id, c.Now)
 		return done()
 	}, nil
 }

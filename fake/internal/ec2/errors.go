@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -19,6 +20,29 @@ func AppendError(buf []byte, e *query.Error, requestID string) []byte {
 }
 
 func missing(parameter string) error { return texts.EC2Missing.Err(parameter) }
+
+// refuse words the first way in which a request breaks EC2's API model. It leaves to the operations the members for
+// which EC2 has words of its own.
+func refuse(violations []api.Violation) error {
+	for _, v := range violations {
+		switch {
+		case v.Parameter == "LaunchTemplateData": // SDKs send nothing for an empty one, which a new version may have
+		case v.Kind == api.Absent, v.Kind == api.TooShort && v.Value == "[]":
+			return missing(v.Parameter)
+		case v.Parameter == "MaxResults", strings.Contains(v.Parameter, "LaunchTemplateName"):
+		case strings.HasSuffix(v.Parameter, ".ResourceType") && v.Value != "":
+			return texts.EC2NotTaggable.Err(v.Value)
+		case !strings.HasSuffix(v.Parameter, ".ResourceType"):
+			return texts.EC2BreaksModel.Err(query.Quote(v.Value), v.Parameter, constraints[v.Kind], v.Want)
+		}
+	}
+	return nil
+}
+
+var constraints = map[api.Kind]string{
+	api.TooLong: "have a length of at most", api.TooShort: "have a length of at least",
+	api.TooLarge: "be at most", api.TooSmall: "be at least", api.NoMatch: "match", api.NotInEnum: "be one of",
+}
 
 func checkRange(what string, n, lowest, highest int) error {
 	if n < lowest || n > highest {

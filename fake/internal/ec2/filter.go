@@ -1,14 +1,19 @@
 package ec2
 
 import (
+	"cmp"
+	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 const (
@@ -21,15 +26,8 @@ type filter struct {
 	Values []string `wire:"Value"`
 }
 
-// filters says what the filters of one Describe call look at.
-type filters[T any] struct {
-	fields map[string]func(T) string // an empty result means that the item has no such value
-	lists  map[string]func(T) []string
-	tags   func(T) []Tag // nil for what has no tags
-}
-
 // compile returns a test that an item passes if, for every filter, it has one of the filter's values.
-func (fs filters[T]) compile(what string, given []filter) (func(T) bool, error) {
+func (l listing[T, X]) compile(action string, given []filter) (func(T) bool, error) {
 	tests := make([]func(T) bool, len(given))
 	values := 0
 	for i, f := range given {
@@ -43,44 +41,87 @@ func (fs filters[T]) compile(what string, given []filter) (func(T) bool, error) 
 		if err != nil {
 			return nil, err
 		}
-		if tests[i] = fs.test(f.Name, matches); tests[i] == nil {
-			return nil, query.Unmodelled("the filter %s on %s", query.Quote(f.Name), what)
+		if tests[i] = l.test(action, f.Name, matches); tests[i] == nil {
+			return nil, query.Unmodelled("the filter %s on %s", query.Quote(f.Name), action)
 		}
 	}
 	return func(item T) bool {
-		for _, passes := range tests {
-			if !passes(item) {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(tests, func(passes func(T) bool) bool { return !passes(item) })
 	}, nil
 }
 
-func (fs filters[T]) test(name string, matches func(string) bool) func(T) bool {
-	if field, ok := fs.fields[name]; ok {
+// test returns nil for a filter that is not modelled.
+func (l listing[T, X]) test(action, name string, matches func(string) bool) func(T) bool {
+	if field := l.fields[name]; field != nil {
 		return func(item T) bool {
 			value := field(item)
 			return value != "" && matches(value)
 		}
 	}
-	if list, ok := fs.lists[name]; ok {
-		return func(item T) bool { return slices.ContainsFunc(list(item), matches) }
+	if key, byKey := strings.CutPrefix(name, "tag:"); l.tags != nil && (byKey || name == "tag-key" || name == "tag-value") {
+		return func(item T) bool {
+			return slices.ContainsFunc(l.tags(item), func(t api.Tag) bool {
+				return name == "tag-key" && matches(t.Key) || (name == "tag-value" || byKey && t.Key == key) && matches(t.Value)
+			})
+		}
 	}
-	var wanted func(Tag) bool
-	switch key, byKey := strings.CutPrefix(name, "tag:"); {
-	case fs.tags == nil:
-		return nil
-	case byKey:
-		wanted = func(t Tag) bool { return t.Key == key && matches(t.Value) }
-	case name == "tag-key":
-		wanted = func(t Tag) bool { return matches(t.Key) }
-	case name == "tag-value":
-		wanted = func(t Tag) bool { return matches(t.Value) }
-	default:
+	path, known := l.aliases[name]
+	if !known { // EC2 also takes some names in camel case
+		path = name
+		known = slices.ContainsFunc(apitable.EC2().Input(action).Filters, func(documented string) bool {
+			return documented == name || !strings.ContainsAny(name, "-.") && squash(documented) == squash(name)
+		})
+	}
+	test := memberTest(reflect.TypeFor[X](), squash(path), false, matches)
+	if !known || test == nil {
 		return nil
 	}
-	return func(item T) bool { return slices.ContainsFunc(fs.tags(item), wanted) }
+	return func(item T) bool { return test(reflect.ValueOf(l.show(item))) }
+}
+
+var punctuation = strings.NewReplacer("-", "", ".", "")
+
+func squash(name string) string { return strings.ToLower(punctuation.Replace(name)) }
+
+// memberTest returns a test of the values at a squashed path in a reply of type t, or nil if it has no such member. A
+// filter names a list in the singular, so attachment.instance-id reaches AttachmentSet[i].InstanceID.
+func memberTest(t reflect.Type, path string, keepEmpty bool, matches func(string) bool) func(reflect.Value) bool {
+	switch {
+	case t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice:
+		if test := memberTest(t.Elem(), path, keepEmpty, matches); test != nil {
+			return func(v reflect.Value) bool { return slices.ContainsFunc(elements(v), test) }
+		}
+	case t.Kind() == reflect.Struct:
+		for _, field := range reflect.VisibleFields(t) {
+			wire, option, _ := strings.Cut(field.Tag.Get("wire"), ",")
+			for _, plural := range []string{"", "set", "s", "es"} {
+				rest, found := strings.CutPrefix(path, strings.TrimSuffix(squash(cmp.Or(wire, field.Name)), plural))
+				if !found || !field.IsExported() {
+					continue
+				}
+				if test := memberTest(field.Type, rest, option == "keepempty", matches); test != nil {
+					return func(v reflect.Value) bool { return test(v.FieldByIndex(field.Index)) }
+				}
+			}
+		}
+	case path == "":
+		return func(v reflect.Value) bool {
+			value := fmt.Sprint(v)
+			return (value != "" || keepEmpty) && matches(value)
+		}
+	}
+	return nil
+}
+
+// elements returns what a slice or a pointer holds.
+func elements(v reflect.Value) (all []reflect.Value) {
+	if v.Kind() == reflect.Pointer && !v.IsNil() {
+		return []reflect.Value{v.Elem()}
+	}
+	for i := 0; v.Kind() == reflect.Slice && i < v.Len(); i++ {
+		all = append(all, v.Index(i))
+	}
+	return all
 }
 
 // matcher reports whether a text is one of values. In a value, * stands for any run of characters, ? for at most one,
@@ -125,5 +166,3 @@ func wildcardPattern(value string) string {
 		return regexp.QuoteMeta(part)
 	})
 }
-
-func always[T any](value string) func(T) string { return func(T) string { return value } }

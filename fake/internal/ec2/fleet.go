@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -12,8 +13,7 @@ import (
 const (
 	fleetTagKey = "aws:ec2:fleet-id"
 	// maxFleetRecords bounds the fleets that can be described, counting one for each and one for each of its instances.
-	maxFleetRecords    = 20_000
-	maxFleetsInADelete = 25
+	maxFleetRecords = 20_000
 )
 
 // fleet is the record of an instant fleet. It never launches again, and does not follow its instances.
@@ -57,32 +57,32 @@ func (r fleetResultXML) instanceIDs() (ids []string) {
 
 func (r fleetResultXML) records() int { return 1 + len(r.instanceIDs()) }
 
-func (s *Service) createFleet(env query.Env, in createFleetInput) (change, error) {
-	if in.DryRun { // EC2 does not look the template up first (FLEET-07)
+func (c call) createFleet(in *createFleetInput) (change, error) {
+	if c.dryRun { // EC2 does not look the template up first (FLEET-07)
 		return nil, nil
 	}
 	tags, err := tagsFor(fleetKind, in.TagSpecification)
 	if err != nil {
 		return nil, err
 	}
-	options, err := s.fleetOptions(in)
+	options, err := c.fleetOptions(in)
 	if err != nil {
 		return nil, err
 	}
 	return func() any {
 		f := &fleet{
-			resource: resource{id: s.newFleetID(), created: env.Now, tags: tags},
-			target:   in.TargetCapacitySpecification, clientToken: in.ClientToken,
+			resource: resource{id: c.newFleetID(), created: c.Now, tags: tags},
+			target:   in.TargetCapacitySpecification, clientToken: c.clientToken,
 		}
-		plan := s.planFleet(in, options)
+		plan := c.planFleet(in, options)
 		f.result = fleetResultXML{FleetID: f.id, ErrorSet: plan.errors}
-		f.result.Instances = mapped(plan.launches, func(l fleetLaunch) fleetInstancesXML { return s.launchFor(f, l) })
-		s.addFleet(f)
+		f.result.Instances = api.Each(plan.launches, func(l fleetLaunch) fleetInstancesXML { return c.launchFor(f, l) })
+		c.addFleet(f)
 		return f.result
 	}, nil
 }
 
-func (s *Service) fleetOptions(in createFleetInput) (options []*fleetOption, err error) {
+func (s *Service) fleetOptions(in *createFleetInput) (options []*fleetOption, err error) {
 	for _, config := range in.LaunchTemplateConfigs {
 		base, err := s.findVersion(config.LaunchTemplateSpecification)
 		if err != nil {
@@ -113,11 +113,11 @@ func (s *Service) launchFor(f *fleet, l fleetLaunch) fleetInstancesXML {
 		f.onDemandUnits += units
 	}
 	launched := s.reserve(f.created, l.count, Launch{
-		Subnet: l.subnet.id, Spot: l.market == spotMarket, Template: l.settings, Tags: []Tag{{fleetTagKey, f.id}},
+		Subnet: l.subnet.id, Spot: l.market == spotMarket, Template: l.settings, Tags: api.Tags{{Key: fleetTagKey, Value: f.id}},
 	})
 	return fleetInstancesXML{
 		&l.echo, l.market, l.settings.InstanceType, l.subnet.id, l.subnet.zone.Name, l.subnet.zone.ID,
-		mapped(launched, func(in instanceAt) string { return in.id }),
+		api.Each(launched, func(in instanceAt) string { return in.id }),
 	}
 }
 
@@ -132,9 +132,9 @@ func (s *Service) addFleet(f *fleet) {
 	for s.fleetRecords >= maxFleetRecords {
 		oldest := s.fleets.at(s.fleets.last + 1 - uint64(s.fleets.len()))
 		s.fleetRecords -= oldest.result.records()
-		s.fleets.delete(&oldest.resource)
+		s.fleets.delete(oldest)
 	}
-	s.fleets.add(f, &f.resource)
+	s.fleets.add(f)
 	s.fleetRecords += f.result.records()
 }
 
@@ -144,7 +144,7 @@ type fleetXML struct {
 	CreateTime                                    time.Time
 	FulfilledCapacity, FulfilledOnDemandCapacity  float64
 	TargetCapacitySpecification                   fleetTarget
-	TagSet                                        []Tag
+	TagSet                                        api.Tags
 }
 
 func (f *fleet) state() string {
@@ -164,29 +164,16 @@ func (f *fleet) xml() fleetXML {
 	}
 }
 
-type describeFleetsInput struct {
-	listRequest
-	IDs []string `wire:"FleetId"`
-}
-
 // describeFleets lists an instant fleet only when it is asked for by id (FLEET-11).
-func (s *Service) describeFleets(r reading, in describeFleetsInput) (any, error) {
-	fleets, _, err := listing[*fleet]{
-		what: "fleets", kind: fleetKind, limits: networkPages, find: s.fleets.find, from: fromSlice[*fleet](nil),
-		visible: func(f *fleet) bool { return f.existedAt(r.at) },
-		filters: filters[*fleet]{fields: map[string]func(*fleet) string{"type": always[*fleet]("instant")}},
-	}.list(r, in.listRequest, in.IDs)
-	return struct{ FleetSet []fleetXML }{mapped(fleets, (*fleet).xml)}, err
+func (c call) describeFleets(in *listInput) (any, error) {
+	l := tableListing(c, "FleetSet", fleetKind, &c.fleets, (*fleet).xml)
+	l.from = fromSlice[*fleet](nil)
+	return l.describe(c, in)
 }
 
 type deleteFleetsInput struct {
-	request
 	IDs                []string `wire:"FleetId"`
 	TerminateInstances bool
-}
-
-func (in deleteFleetsInput) validate() error {
-	return checkIDCount("FleetId", in.IDs, maxFleetsInADelete)
 }
 
 type fleetDeletionXML struct {
@@ -195,13 +182,13 @@ type fleetDeletionXML struct {
 }
 
 // deleteFleets succeeds or fails for each fleet by itself.
-func (s *Service) deleteFleets(env query.Env, in deleteFleetsInput) (change, error) {
+func (c call) deleteFleets(in *deleteFleetsInput) (change, error) {
 	return func() any {
 		out := struct{ SuccessfulFleetDeletionSet, UnsuccessfulFleetDeletionSet []fleetDeletionXML }{
 			[]fleetDeletionXML{}, []fleetDeletionXML{},
 		}
 		for _, id := range in.IDs {
-			if deletion, err := s.deleteFleet(env.Now, id, in.TerminateInstances); err != nil {
+			if deletion, err := c.deleteFleet(c.Now, id, in.TerminateInstances); err != nil {
 				out.UnsuccessfulFleetDeletionSet = append(out.UnsuccessfulFleetDeletionSet,
 					fleetDeletionXML{FleetID: id, Error: newResponseError(err)})
 			} else {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -16,17 +17,10 @@ type fleetOption struct {
 	settings *Template
 }
 
-func (o *fleetOption) weight() float64 { return valueOr(o.echo.Overrides.WeightedCapacity, 1) }
+func (o *fleetOption) weight() float64 { return api.ValueOr(o.echo.Overrides.WeightedCapacity, 1) }
 
 // priority is lowest for what is launched first.
-func (o *fleetOption) priority() float64 { return valueOr(o.echo.Overrides.Priority, math.Inf(1)) }
-
-func valueOr[T any](value *T, otherwise T) T {
-	if value == nil {
-		return otherwise
-	}
-	return *value
-}
+func (o *fleetOption) priority() float64 { return api.ValueOr(o.echo.Overrides.Priority, math.Inf(1)) }
 
 // fleetPool is an option in one subnet. An option that names no place has a pool in each zone.
 type fleetPool struct {
@@ -75,7 +69,7 @@ type fleetPlan struct {
 	errors   []fleetErrorXML
 }
 
-func (s *Service) planFleet(in createFleetInput, options []*fleetOption) fleetPlan {
+func (s *Service) planFleet(in *createFleetInput, options []*fleetOption) fleetPlan {
 	plan := fleetPlan{errors: []fleetErrorXML{}}
 	pools := s.fleetPools(options)
 	onDemand, spot := in.TargetCapacitySpecification.units()

@@ -8,15 +8,9 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-const (
-	onDemandMarket, spotMarket = "on-demand", "spot"
-
-	maxMinTargetCapacity = 1000
-)
+const onDemandMarket, spotMarket = "on-demand", "spot"
 
 type createFleetInput struct {
-	request
-	idempotent
 	tagOnCreate
 	Type                        string
 	LaunchTemplateConfigs       []fleetConfig
@@ -72,7 +66,7 @@ type overrideXML struct {
 	WeightedCapacity, Priority                     *float64
 }
 
-func (in createFleetInput) validate() error {
+func (in createFleetInput) Validate() error {
 	target, spot := in.TargetCapacitySpecification, in.SpotOptions
 	switch market := target.DefaultTargetCapacityType; {
 	case len(in.LaunchTemplateConfigs) == 0:
@@ -109,7 +103,7 @@ func (o marketOptions) check() error {
 	if o.MinTargetCapacity > 0 && !o.SingleInstanceType && !o.SingleAvailabilityZone {
 		return texts.EC2FleetMinimum.Err()
 	}
-	return checkRange("MinTargetCapacity", o.MinTargetCapacity, 0, maxMinTargetCapacity)
+	return nil
 }
 
 func (c fleetConfig) check() error {

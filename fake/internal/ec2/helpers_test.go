@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -95,7 +96,7 @@ func (w *world) run(params string) string {
 }
 
 // member launches a running member of the group "nodes".
-func (w *world) member(n int, t *Template, tags ...Tag) string {
+func (w *world) member(n int, t *Template, tags ...api.Tag) string {
 	id := fmt.Sprintf("i-%017x", n)
 	w.Launch(w.env.Now, Launch{ID: id, Group: "nodes", State: Running, Template: t, Tags: tags})
 	return id

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -109,7 +110,6 @@ func (s *Service) standInImage(id string) (*image, bool) {
 }
 
 type registerImageInput struct {
-	request
 	tagOnCreate
 	Name, Description, Architecture, RootDeviceName string
 	BlockDeviceMapping                              []struct {
@@ -121,9 +121,9 @@ type registerImageInput struct {
 	EnaSupport                                                 bool
 }
 
-func (s *Service) registerImage(env query.Env, in registerImageInput) (change, error) {
+func (c call) registerImage(in *registerImageInput) (change, error) {
 	i := &image{
-		name: in.Name, description: in.Description, owner: s.opts.Account,
+		name: in.Name, description: in.Description, owner: c.opts.Account,
 		architecture: cmp.Or(in.Architecture, "i386"), // EC2's default
 		rootDevice:   cmp.Or(in.RootDeviceName, "/dev/xvda"), rootType: "gp2", rootSize: 8,
 	}
@@ -133,38 +133,29 @@ func (s *Service) registerImage(env query.Env, in registerImageInput) (change, e
 		}
 		i.rootType, i.rootSize = cmp.Or(m.Ebs.VolumeType, i.rootType), cmp.Or(m.Ebs.VolumeSize, i.rootSize)
 	}
-	for _, other := range s.images.from(0) {
+	for _, other := range c.images.from(0) {
 		if other.name == in.Name {
 			return nil, texts.EC2ImageNameTaken.Err(query.Quote(in.Name), other.id)
 		}
 	}
-	if s.images.len() >= maxImages {
+	if c.images.len() >= maxImages {
 		return nil, texts.EC2LimitReached.Err(maxImages, "images")
 	}
 	tags, err := in.tags(imageKind)
 	return func() any {
-		i.resource = resource{id: newID(&s.ids, imageKind, &s.images), created: env.Now, tags: tags}
-		s.images.add(i, &i.resource)
+		i.resource = resource{id: newID(&c.ids, imageKind, &c.images), created: c.Now, tags: tags}
+		c.images.add(i)
 		return struct{ ImageID string }{i.id}
 	}, err
 }
 
-type deregisterImageInput struct {
-	request
-	ImageID string
-}
-
-func (s *Service) deregisterImage(env query.Env, in deregisterImageInput) (change, error) {
-	i, err := findOne(imageKind, "ImageId", in.ImageID, s.findImage)
-	if err != nil {
-		return nil, err
-	}
+func (c call) deregisterImage(i *image, _ *api.None) (change, error) {
 	if i.public {
 		return nil, texts.EC2ImageNotOwned.Err(i.id)
 	}
 	return func() any {
-		s.images.delete(&i.resource)
-		s.deletions.add(i.id, env.Now)
+		c.images.delete(i)
+		c.deletions.add(i.id, c.Now)
 		return done()
 	}, nil
 }

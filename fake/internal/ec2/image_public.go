@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -56,7 +57,7 @@ func (c *imageCatalogue) addAmazonLinux(i image) {
 		for _, kernels := range [][]string{{"6.1"}, {"6.12"}, {"6.18", "default"}} {
 			c.add(i, fmt.Sprintf("al2023-ami-%s2023.12.%s.0-kernel-%s-%s", edition, day, kernels[0], arch),
 				fmt.Sprintf("Amazon Linux 2023 AMI 2023.12.%s.0 %s HVM kernel-%s", day, arch, kernels[0]),
-				mapped(kernels, func(k string) string { return tree + "al2023-ami-" + edition + "kernel-" + k + "-" + arch })...)
+				api.Each(kernels, func(k string) string { return tree + "al2023-ami-" + edition + "kernel-" + k + "-" + arch })...)
 		}
 	}
 	i.rootType = "gp2"
@@ -76,7 +77,7 @@ func (c *imageCatalogue) addUbuntu(i image) {
 		c.add(i, fmt.Sprintf("ubuntu/images/%s/ubuntu-%s-%s-%s-server-%s", r.folder, r.name, r.number, arch,
 			i.created.Format("20060102")),
 			fmt.Sprintf("Canonical, Ubuntu, %s, %s %s image", r.number, arch, r.name),
-			mapped([]string{r.number, r.name}, func(release string) string {
+			api.Each([]string{r.number, r.name}, func(release string) string {
 				return fmt.Sprintf("canonical/ubuntu/server/%s/stable/current/%s/hvm/ebs-%s/ami-id", release, arch, r.volume)
 			})...)
 	}

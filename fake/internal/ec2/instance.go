@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 const groupTagKey = "aws:autoscaling:groupName"
@@ -36,7 +38,7 @@ type Instance struct {
 	Spot                                   bool
 	Launched                               time.Time
 	Template                               *Template
-	Tags                                   []Tag
+	Tags                                   api.Tags
 	PrivateIP, PrivateDNSName              string // only in [Service.Instances]
 }
 
@@ -46,7 +48,7 @@ type Launch struct {
 	Spot                          bool
 	State                         State     // "" means Pending
 	Template                      *Template // a launch configuration is a literal with no ID
-	Tags                          []Tag     // never written
+	Tags                          api.Tags  // never written
 }
 
 // Launch records a group's launch in O(1). The instance gets the template's volumes and tags, the given tags, which
@@ -55,7 +57,7 @@ func (s *Service) Launch(now time.Time, l Launch) {
 	s.forget(now)
 	if old, ok := s.instances.find(l.ID); ok {
 		s.move(old, now, Terminated)
-		s.instances.delete(&old.resource)
+		s.instances.delete(old)
 	}
 	s.add(now, l)
 }
@@ -73,7 +75,7 @@ func (s *Service) add(now time.Time, l Launch) *instance {
 		template: l.Template,
 		spot:     l.Spot,
 	}
-	s.instances.add(in, &in.resource)
+	s.instances.add(in)
 	s.diskOwners.push(in.seq, in)
 	s.alive++
 	in.timeline.enter(now, Pending)
@@ -85,23 +87,23 @@ func (s *Service) add(now time.Time, l Launch) *instance {
 type launchTags struct {
 	group         string
 	template      *Template
-	given, merged []Tag
+	given, merged api.Tags
 }
 
-func (t *launchTags) merge(l Launch) []Tag {
+func (t *launchTags) merge(l Launch) api.Tags {
 	if t.group == l.Group && t.template == l.Template && slices.Equal(t.given, l.Tags) {
 		return t.merged
 	}
-	var system []Tag
+	var system api.Tags
 	if l.Group != "" {
-		system = append(system, Tag{groupTagKey, l.Group})
+		system = append(system, api.Tag{Key: groupTagKey, Value: l.Group})
 	}
 	if l.Template.ID != "" {
 		system = append(system,
-			Tag{"aws:ec2launchtemplate:id", l.Template.ID},
-			Tag{"aws:ec2launchtemplate:version", strconv.Itoa(l.Template.Version)})
+			api.Tag{Key: "aws:ec2launchtemplate:id", Value: l.Template.ID},
+			api.Tag{Key: "aws:ec2launchtemplate:version", Value: strconv.Itoa(l.Template.Version)})
 	}
-	*t = launchTags{l.Group, l.Template, l.Tags, mergeTags(l.Template.instanceTags, l.Tags, system)}
+	*t = launchTags{l.Group, l.Template, l.Tags, l.Template.instanceTags.With(l.Tags...).With(system...)}
 	return t.merged
 }
 
@@ -143,16 +145,16 @@ func (s *Service) Mirror(now time.Time, id string, state State) {
 }
 
 // Join records that a group has attached an instance, which takes the given tags.
-func (s *Service) Join(id, group string, tags []Tag) {
+func (s *Service) Join(id, group string, tags api.Tags) {
 	if in, ok := s.instances.find(id); ok {
-		in.group, in.tags = group, mergeTags(in.tags, tags, []Tag{{groupTagKey, group}})
+		in.group, in.tags = group, in.tags.With(tags...).With(api.Tag{Key: groupTagKey, Value: group})
 	}
 }
 
 // Leave records that a group has detached an instance. It keeps running, and loses the tag that names the group.
 func (s *Service) Leave(id string) {
 	if in, ok := s.instances.find(id); ok {
-		in.group, in.tags = "", withoutTags(in.tags, func(t Tag) bool { return t.Key == groupTagKey })
+		in.group, in.tags = "", in.tags.Without(groupTagKey)
 	}
 }
 
@@ -195,7 +197,7 @@ func (s *Service) forget(now time.Time) {
 	for len(s.ended) > 0 && s.mayForget(now, s.ended[0]) {
 		in := s.ended[0]
 		s.ended[0], s.ended = nil, s.ended[1:]
-		s.instances.delete(&in.resource)
+		s.instances.delete(in)
 		s.releaseDisks(in)
 	}
 }

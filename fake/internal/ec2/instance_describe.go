@@ -1,14 +1,11 @@
 package ec2
 
 import (
-	"iter"
-	"maps"
 	"net/netip"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -62,74 +59,45 @@ func (s *Service) architecture(in instanceAt) string {
 	return x86
 }
 
-// instanceListing has the filters that DescribeInstances and DescribeInstanceStatus share.
-func (s *Service) instanceListing(at time.Time) listing[instanceAt] {
-	return listing[instanceAt]{
-		what: "instances", kind: instanceKind, limits: pageLimits{min: 5, max: 1000, clamp: true},
-		filters: filters[instanceAt]{fields: map[string]func(instanceAt) string{
-			"availability-zone":    func(in instanceAt) string { return in.subnet.zone.Name },
-			"availability-zone-id": func(in instanceAt) string { return in.subnet.zone.ID },
-			"instance-state-code":  func(in instanceAt) string { return strconv.Itoa(in.state.code()) },
-			"instance-state-name":  func(in instanceAt) string { return string(in.state) },
-		}},
-		find: func(id string) (instanceAt, bool) {
-			in, ok := s.instances.find(id)
-			if !ok {
-				return instanceAt{}, false
-			}
-			return instanceAt{in, in.timeline.at(at)}, true
-		},
-		from: func(start uint64) iter.Seq2[uint64, instanceAt] {
-			return converted(s.instances.from(start), func(in *instance) instanceAt {
-				return instanceAt{in, in.timeline.at(at)}
-			})
-		},
+// instanceListing lists what shows an instance, or a part of one.
+func instanceListing[X any](c call, set, notWith string, show func(instanceAt) X) listing[instanceAt, X] {
+	at := c.asOf()
+	asRead := func(in *instance) instanceAt { return instanceAt{in, in.timeline.at(at)} }
+	return listing[instanceAt, X]{
+		set: set, kind: instanceKind, limits: pageLimits{clamp: true, notWith: notWith}, show: show,
+		from:    converted(c.instances.from, asRead),
 		visible: func(in instanceAt) bool { return in.existedAt(at) },
-	}
-}
-
-// managedRequest accepts a flag that makes no difference, since no other service manages anything here.
-type managedRequest struct{ IncludeManagedResources bool }
-
-type describeInstancesInput struct {
-	listRequest
-	managedRequest
-	IDs []string `wire:"InstanceId"`
-}
-
-func (in describeInstancesInput) validate() error {
-	return in.refuseIDsWithPaging("instancesSet", in.IDs)
-}
-
-func (s *Service) describeInstances(r reading, in describeInstancesInput) (any, error) {
-	l := s.instanceListing(r.at)
-	l.filters.tags = func(in instanceAt) []Tag { return in.tags }
-	l.filters.lists = map[string]func(instanceAt) []string{
-		"instance.group-id": func(in instanceAt) []string { return s.groupIDsOf(in.instance) },
-		"block-device-mapping.volume-id": func(in instanceAt) []string {
-			return mapped(s.mappings(in), func(m mappingXML) string { return m.Ebs.VolumeID })
+		find: func(id string) (instanceAt, bool) {
+			if in, ok := c.instances.find(id); ok {
+				return asRead(in), true
+			}
+			return instanceAt{}, false
 		},
 	}
-	maps.Copy(l.filters.fields, map[string]func(instanceAt) string{
-		"architecture":       s.architecture,
-		"client-token":       func(in instanceAt) string { return in.template.clientToken },
-		"image-id":           func(in instanceAt) string { return in.template.ImageID },
-		"instance-id":        func(in instanceAt) string { return in.id },
-		"instance-lifecycle": instanceAt.lifecycle,
-		"instance-type":      func(in instanceAt) string { return in.typ },
-		"key-name":           func(in instanceAt) string { return in.template.KeyName },
-		"owner-id":           always[instanceAt](s.opts.Account),
-		"private-dns-name":   func(in instanceAt) string { return s.privateDNSName(in.privateIP()) },
-		"private-ip-address": instanceAt.privateIP,
-		"reservation-id":     s.reservationID,
-		"subnet-id":          func(in instanceAt) string { return in.whileNetworked(in.subnet.id) },
-		"vpc-id":             func(in instanceAt) string { return in.whileNetworked(in.subnet.vpc.id) },
-	})
-	instances, next, err := l.list(r, in.listRequest, in.IDs)
-	return struct {
-		ReservationSet []reservationXML
-		NextToken      string
-	}{s.reservations(instances), next}, err
+}
+
+var instanceAliases = map[string]string{
+	"instance.group-id": "group.group-id", "block-device-mapping.volume-id": "block-device-mapping.ebs.volume-id",
+}
+
+func (c call) describeInstances(in *listInput) (any, error) {
+	l := instanceListing(c, "ReservationSet", "instancesSet", c.instanceXML)
+	l.aliases, l.tags = instanceAliases, func(in instanceAt) api.Tags { return in.tags }
+	l.fields = map[string]func(instanceAt) string{
+		"availability-zone":    func(in instanceAt) string { return in.subnet.zone.Name },
+		"availability-zone-id": func(in instanceAt) string { return in.subnet.zone.ID },
+		"image-id":             func(in instanceAt) string { return in.template.ImageID },
+		"instance-id":          func(in instanceAt) string { return in.id },
+		"instance-lifecycle":   instanceAt.lifecycle,
+		"instance-state-name":  func(in instanceAt) string { return string(in.state) },
+		"instance-type":        func(in instanceAt) string { return in.typ },
+		"owner-id":             func(instanceAt) string { return c.opts.Account },
+		"reservation-id":       c.reservationID,
+		"subnet-id":            func(in instanceAt) string { return in.whileNetworked(in.subnet.id) },
+		"vpc-id":               func(in instanceAt) string { return in.whileNetworked(in.subnet.vpc.id) },
+	}
+	instances, token, err := l.page(c, in)
+	return listed(l.set, c.reservations(instances), token), err
 }
 
 type reservationXML struct {
@@ -152,7 +120,7 @@ type instanceXML struct {
 	Monitoring                                                         struct{ State string }
 	RootDeviceName, RootDeviceType, VirtualizationType                 string
 	BlockDeviceMapping                                                 []mappingXML
-	TagSet                                                             []Tag
+	TagSet                                                             api.Tags
 }
 
 type (
@@ -168,7 +136,7 @@ func (s State) xml() stateXML { return stateXML{s.code(), s} }
 
 // reservations puts neighbours that one RunInstances call launched together.
 func (s *Service) reservations(instances []instanceAt) []reservationXML {
-	described := mapped(instances, s.instanceXML)
+	described := api.Each(instances, s.instanceXML)
 	reservations := make([]reservationXML, 0, len(instances))
 	start := 0
 	for i, in := range instances {
@@ -207,18 +175,11 @@ func (s *Service) instanceXML(in instanceAt) instanceXML {
 }
 
 type describeInstanceStatusInput struct {
-	describeInstancesInput
+	listInput
 	IncludeAllInstances bool
 }
 
 const maxStatusIDs = 100
-
-func (in describeInstanceStatusInput) validate() error {
-	if len(in.IDs) > maxStatusIDs {
-		return texts.EC2TooManyStatusIDs.Err(len(in.IDs), maxStatusIDs)
-	}
-	return in.describeInstancesInput.validate()
-}
 
 type (
 	instanceStatusXML struct {
@@ -244,20 +205,13 @@ func (in instanceAt) checks() checksXML {
 	return checksXML{"ok", []checkXML{{"reachability", "passed"}}}
 }
 
-func (s *Service) describeInstanceStatus(r reading, in describeInstanceStatusInput) (any, error) {
-	l := s.instanceListing(r.at)
-	l.what = "instance statuses"
-	for _, name := range []string{"instance-status", "system-status"} {
-		l.filters.fields[name+".status"] = func(in instanceAt) string { return in.checks().Status }
+func (c call) describeInstanceStatus(in *describeInstanceStatusInput) (any, error) {
+	if len(in.InstanceID) > maxStatusIDs {
+		return nil, texts.EC2TooManyStatusIDs.Err(len(in.InstanceID), maxStatusIDs)
 	}
-	if !in.IncludeAllInstances {
-		in.Filters = append(slices.Clip(in.Filters), filter{"instance-state-name", []string{string(Running)}})
-	}
-	instances, next, err := l.list(r, in.listRequest, in.IDs)
-	return struct {
-		InstanceStatusSet []instanceStatusXML
-		NextToken         string
-	}{mapped(instances, func(in instanceAt) instanceStatusXML {
+	l := instanceListing(c, "InstanceStatusSet", "instancesSet", func(in instanceAt) instanceStatusXML {
 		return instanceStatusXML{in.id, in.subnet.zone.Name, in.subnet.zone.ID, in.state.xml(), in.checks(), in.checks()}
-	}), next}, err
+	})
+	l.selected = func(one instanceAt) bool { return in.IncludeAllInstances || one.state == Running }
+	return l.describe(c, &in.listInput)
 }

@@ -5,24 +5,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-const maxIDsInAWrite = 1000
-
 type instancesInput struct {
-	request
 	IDs []string `wire:"InstanceId"`
-}
-
-func (in instancesInput) validate() error { return checkIDCount("InstanceId", in.IDs, maxIDsInAWrite) }
-
-func checkIDCount(parameter string, ids []string, maxIDs int) error {
-	if len(ids) == 0 {
-		return missing(parameter)
-	}
-	return checkRange("The number of values of "+parameter, len(ids), 1, maxIDs)
 }
 
 // terminateInput accepts Force and SkipOsShutdown, which make no difference: there is no operating system to wait for.
@@ -47,33 +36,33 @@ type transition struct {
 var ErrPartlyApplied = errors.New("the call was refused, but part of it took effect")
 
 // terminateInstances is all or nothing, except that a protected instance saves only those in its own zone.
-func (s *Service) terminateInstances(env query.Env, in terminateInput) (change, error) {
-	apply, refusal := s.transit(env.Now, in.IDs, s.termination())
-	instances, unknown := findAll(instanceKind, in.IDs, s.instances.find)
+func (c call) terminateInstances(in *terminateInput) (change, error) {
+	apply, refusal := c.transit(c.Now, in.IDs, c.termination())
+	instances, unknown := findAll(instanceKind, in.IDs, c.instances.find)
 	if refusal == nil || unknown != nil {
 		return apply, refusal
 	}
 	saved := map[*zone]bool{}
 	for _, in := range instances {
-		saved[in.subnet.zone] = saved[in.subnet.zone] || mayTerminate(in, in.timeline.at(env.Now)) != nil
+		saved[in.subnet.zone] = saved[in.subnet.zone] || mayTerminate(in, in.timeline.at(c.Now)) != nil
 	}
 	instances = slices.DeleteFunc(instances, func(in *instance) bool { return saved[in.subnet.zone] })
-	if len(instances) == 0 || in.DryRun {
+	if len(instances) == 0 || c.dryRun {
 		return nil, refusal
 	}
-	return func() any { return s.moveAll(env.Now, instances, s.termination()) }, errors.Join(refusal, ErrPartlyApplied)
+	return func() any { return c.moveAll(c.Now, instances, c.termination()) }, errors.Join(refusal, ErrPartlyApplied)
 }
 
 func (s *Service) termination() transition {
 	return transition{ShuttingDown, Terminated, s.opts.Shutdown, mayTerminate}
 }
 
-func (s *Service) stopInstances(env query.Env, in stopInput) (change, error) {
-	return s.transit(env.Now, in.IDs, transition{Stopping, Stopped, s.opts.Shutdown, mayStop})
+func (c call) stopInstances(in *stopInput) (change, error) {
+	return c.transit(c.Now, in.IDs, transition{Stopping, Stopped, c.opts.Shutdown, mayStop})
 }
 
-func (s *Service) startInstances(env query.Env, in instancesInput) (change, error) {
-	return s.transit(env.Now, in.IDs, transition{Pending, Running, s.opts.Boot, s.mayStart})
+func (c call) startInstances(in *instancesInput) (change, error) {
+	return c.transit(c.Now, in.IDs, transition{Pending, Running, c.opts.Boot, c.mayStart})
 }
 
 func mayTerminate(in *instance, current State) error {
@@ -133,7 +122,7 @@ func (s *Service) transit(now time.Time, ids []string, t transition) (change, er
 // moveAll leaves alone an instance that is on its way already.
 func (s *Service) moveAll(now time.Time, instances []*instance, t transition) []stateChangeXML {
 	var members []*instance
-	changes := mapped(instances, func(in *instance) stateChangeXML {
+	changes := api.Each(instances, func(in *instance) stateChangeXML {
 		previous := in.timeline.at(now)
 		if previous == t.through || previous == t.to {
 			return stateChangeXML{in.id, previous.xml(), previous.xml()}

@@ -12,15 +12,13 @@ import (
 const DefaultInstanceType = "m1.small"
 
 type runInstancesInput struct {
-	request
-	idempotent
 	MinCount, MaxCount int
 	SubnetID           string
 	LaunchTemplate     *versionRef
 	Data               *query.Node `wire:"*"` // the other parameters are those of launch template data
 }
 
-func (in runInstancesInput) validate() error {
+func (in runInstancesInput) Validate() error {
 	switch {
 	case in.MinCount < 1 || in.MaxCount < in.MinCount:
 		return texts.EC2BadCounts.Err(in.MinCount, in.MaxCount)
@@ -37,22 +35,23 @@ func (in runInstancesInput) validate() error {
 		checkTagged(data.TagSpecification, []string{"instance", "volume", "spot-instances-request", "network-interface"}))
 }
 
-func (s *Service) runInstances(env query.Env, in runInstancesInput) (change, error) {
-	t, err := s.settingsToRun(in)
+func (c call) runInstances(in *runInstancesInput) (change, error) {
+	t, err := c.settingsToRun(in)
 	if err != nil {
 		return nil, err
 	}
-	subnetID, err := s.subnetToRun(t.zone, cmp.Or(in.SubnetID, t.subnetID))
-	if err := cmp.Or(err, s.CheckLaunch(t, cmp.Or(t.InstanceType, DefaultInstanceType), subnetID)); err != nil {
+	t.clientToken = c.clientToken
+	subnetID, err := c.subnetToRun(t.zone, cmp.Or(in.SubnetID, t.subnetID))
+	if err := cmp.Or(err, c.CheckLaunch(t, cmp.Or(t.InstanceType, DefaultInstanceType), subnetID)); err != nil {
 		return nil, err
 	}
-	room := max(s.opts.Quota-s.alive, 0)
+	room := max(c.opts.Quota-c.alive, 0)
 	if room < in.MinCount {
 		return nil, texts.EC2InstanceLimit.Err(room, in.MinCount)
 	}
 	return func() any {
 		launch := Launch{Zone: t.zone, Subnet: subnetID, Spot: t.Spot, Template: t}
-		return s.reservations(s.reserve(env.Now, min(in.MaxCount, room), launch))[0]
+		return c.reservations(c.reserve(c.Now, min(in.MaxCount, room), launch))[0]
 	}, nil
 }
 
@@ -70,7 +69,7 @@ func (s *Service) reserve(now time.Time, count int, l Launch) []instanceAt {
 }
 
 // settingsToRun lays the request's own settings over those of the template that it names, if any.
-func (s *Service) settingsToRun(in runInstancesInput) (t *Template, err error) {
+func (s *Service) settingsToRun(in *runInstancesInput) (t *Template, err error) {
 	t = &Template{}
 	if in.LaunchTemplate != nil {
 		if t, err = s.findVersion(*in.LaunchTemplate); err != nil {
@@ -83,7 +82,6 @@ func (s *Service) settingsToRun(in runInstancesInput) (t *Template, err error) {
 	if t.ByRequirements {
 		return nil, texts.EC2RunByRequirements.Err()
 	}
-	t.clientToken = in.ClientToken
 	return t, nil
 }
 

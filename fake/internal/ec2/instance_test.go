@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 func TestAnInstancePassesThroughItsStatesAndIsForgotten(t *testing.T) {
@@ -124,17 +126,17 @@ func TestAMemberCanBeStartedUnlessItsGroupStoppedIt(t *testing.T) {
 
 func TestTagsPropagateAtLaunchAndStayApart(t *testing.T) {
 	w := newWorld(t, Options{})
-	template := &Template{instanceTags: []Tag{{"role", "template"}, {"team", "a"}}}
-	given := []Tag{{"role", "group"}}
+	template := &Template{instanceTags: api.Tags{{Key: "role", Value: "template"}, {Key: "team", Value: "a"}}}
+	given := api.Tags{{Key: "role", Value: "group"}}
 	first, second := w.member(1, template, given...), w.member(2, template, given...)
-	third := w.member(3, template, Tag{"role", "changed"})
+	third := w.member(3, template, api.Tag{Key: "role", Value: "changed"})
 	w.call("CreateTags ResourceId.1=%s Tag.1.Key=role Tag.1.Value=<own>", first)
 	w.Leave(second)
-	w.Join(third, "other", []Tag{{"team", "b"}})
-	for id, want := range map[string][]Tag{
-		first:  {{groupTagKey, "nodes"}, {"role", "<own>"}, {"team", "a"}},
-		second: {{"role", "group"}, {"team", "a"}},
-		third:  {{groupTagKey, "other"}, {"role", "changed"}, {"team", "b"}},
+	w.Join(third, "other", api.Tags{{Key: "team", Value: "b"}})
+	for id, want := range map[string]api.Tags{
+		first:  {{Key: groupTagKey, Value: "nodes"}, {Key: "role", Value: "<own>"}, {Key: "team", Value: "a"}},
+		second: {{Key: "role", Value: "group"}, {Key: "team", Value: "a"}},
+		third:  {{Key: groupTagKey, Value: "other"}, {Key: "role", Value: "changed"}, {Key: "team", Value: "b"}},
 	} {
 		if in, _ := w.Instance(w.env.Now, id); !slices.Equal(in.Tags, want) {
 			t.Errorf("%s has %v, want %v", id, in.Tags, want)

@@ -3,7 +3,6 @@ package ec2
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -91,37 +90,15 @@ func (s *Service) InstanceType(name string) (InstanceType, bool) {
 func (s *Service) InstanceTypes() []InstanceType { return slices.Clone(s.types) }
 
 type describeTypesInput struct {
-	listRequest
-	Names                      []string `wire:"InstanceType"`
+	listInput
 	IncludeUnsupportedInRegion bool
 }
 
-var usageClasses = []string{"on-demand", "spot"}
-
-func (s *Service) describeInstanceTypes(r reading, in describeTypesInput) (any, error) {
-	types, next, err := listing[InstanceType]{
-		what: "instance types", kind: typeKind, limits: pageLimits{min: 5, max: 100, always: true},
-		find: s.InstanceType, from: fromSlice(s.types),
-		filters: filters[InstanceType]{
-			fields: map[string]func(InstanceType) string{
-				"bare-metal":                            always[InstanceType]("false"),
-				"burstable-performance-supported":       func(t InstanceType) string { return strconv.FormatBool(t.Burstable()) },
-				"instance-type":                         func(t InstanceType) string { return t.Name },
-				"memory-info.size-in-mib":               func(t InstanceType) string { return strconv.Itoa(t.MemoryMiB) },
-				"processor-info.supported-architecture": func(t InstanceType) string { return t.Architecture },
-				"supported-root-device-type":            always[InstanceType]("ebs"),
-				"supported-virtualization-type":         always[InstanceType]("hvm"),
-				"vcpu-info.default-vcpus":               func(t InstanceType) string { return strconv.Itoa(t.VCPUs) },
-			},
-			lists: map[string]func(InstanceType) []string{
-				"supported-usage-class": func(InstanceType) []string { return usageClasses },
-			},
-		},
-	}.list(r, in.listRequest, in.Names)
-	return struct {
-		InstanceTypeSet []instanceTypeXML
-		NextToken       string
-	}{mapped(types, InstanceType.xml), next}, err
+func (c call) describeInstanceTypes(in *describeTypesInput) (any, error) {
+	return listing[InstanceType, instanceTypeXML]{
+		set: "InstanceTypeSet", kind: typeKind, limits: pageLimits{max: 100, always: true},
+		find: c.InstanceType, from: fromSlice(c.types), show: InstanceType.xml,
+	}.describe(c, &in.listInput)
 }
 
 type instanceTypeXML struct {
@@ -147,7 +124,7 @@ type (
 
 func (t InstanceType) xml() instanceTypeXML {
 	x := instanceTypeXML{
-		InstanceType: t.Name, BurstablePerformanceSupported: t.Burstable(), SupportedUsageClasses: usageClasses,
+		InstanceType: t.Name, BurstablePerformanceSupported: t.Burstable(), SupportedUsageClasses: []string{onDemandMarket, spotMarket},
 		SupportedRootDeviceTypes: []string{"ebs"}, SupportedVirtualizationTypes: []string{"hvm"},
 		NetworkInfo: networkInfoXML{3, 10}, // m5.large's: callers dereference these to work out how many pods fit
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -121,7 +122,7 @@ func (in settings) checkToStore(data *query.Node) error {
 	return cmp.Or(
 		checkUserData(in.UserData, texts.EC2UserDataTooLong),
 		checkExclusions(data, templateExclusions),
-		checkRange("HttpPutResponseHopLimit", valueOr(in.MetadataOptions.HopLimit, 1), 1, maxHopLimit),
+		checkRange("HttpPutResponseHopLimit", api.ValueOr(in.MetadataOptions.HopLimit, 1), 1, maxHopLimit),
 		checkTagged(in.TagSpecification, nil),
 	)
 }

@@ -2,99 +2,58 @@ package ec2
 
 import (
 	"cmp"
-	_ "embed" // for launchdata.txt
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
-
-// Launch template data is kept as the parameters that were sent, and turned into XML by a table of its members. So all
-// of it reads back, though the fake acts only on the few members in settings.
-//
-//go:embed launchdata.txt
-var launchDataMembers string
 
 const maxLaunchDataBytes = 256 << 10
 
-// shape is a member of launch template data.
-type shape struct {
-	typ         string
-	reply, item string // item is "" for what is not a list
-	members     map[string]*shape
-}
+// Launch template data is kept as the parameters that were sent, and turned into XML by the API model. So all of it
+// reads back, though the fake acts only on the few members in settings.
 
-var launchDataShape = sync.OnceValue(func() *shape {
-	root := &shape{typ: "struct", reply: "launchTemplateData", members: map[string]*shape{}}
-	byPath := map[string]*shape{"": root}
-	for line := range strings.Lines(launchDataMembers) {
-		if strings.HasPrefix(line, "#") {
-			continue
+// appendData checks the type of what is at and below n, and appends it as a reply spells it. item names a list's items.
+func appendData(buf []byte, name, item string, shape *apitable.Shape, n *query.Node) (_ []byte, err error) {
+	model := apitable.EC2()
+	switch shape.Type {
+	case "structure":
+		err = query.DecodeEC2Node(n, &struct{}{})
+		buf = fmt.Appendf(buf, "<%s>", name)
+		for i := 0; err == nil && i < len(n.Children); i++ {
+			member := shape.Member(n.Children[i].Name)
+			if member == nil {
+				return nil, query.Unmodelled("the parameter %s", n.Children[i].Path)
+			}
+			buf, err = appendData(buf, member.Reply, member.ReplyItem, model[member.Shape], n.Children[i])
 		}
-		fields := append(strings.Fields(line), "", "")
-		path := fields[0]
-		dot := strings.LastIndex(path, ".")
-		parent, name := path[:max(dot, 0)], path[dot+1:]
-		typ, isList := strings.CutPrefix(fields[1], "[]")
-		sh := &shape{typ: typ, reply: cmp.Or(fields[2], strings.ToLower(name[:1])+name[1:]), members: map[string]*shape{}}
-		if isList {
-			sh.item = cmp.Or(fields[3], "item")
+	case "list":
+		var items []*query.Node
+		err = query.DecodeEC2Node(n, &items)
+		buf = fmt.Appendf(buf, "<%s>", name)
+		for i := 0; err == nil && i < len(items); i++ {
+			buf, err = appendData(buf, item, "", model[shape.Item], items[i])
 		}
-		byPath[path], byPath[parent].members[name] = sh, sh
-	}
-	return root
-})
-
-// appendMember checks n against its shape, and appends it as a reply spells it.
-func (sh *shape) appendMember(buf []byte, n *query.Node) ([]byte, error) {
-	if sh.item == "" {
-		return sh.appendValue(buf, sh.reply, n)
-	}
-	var items []*query.Node
-	err := query.DecodeEC2Node(n, &items)
-	buf = fmt.Appendf(buf, "<%s>", sh.reply)
-	for i := 0; err == nil && i < len(items); i++ {
-		buf, err = sh.appendValue(buf, sh.item, items[i])
-	}
-	return fmt.Appendf(buf, "</%s>", sh.reply), err
-}
-
-func (sh *shape) appendValue(buf []byte, name string, n *query.Node) ([]byte, error) {
-	if sh.typ != "struct" {
-		text, err := sh.scalar(n)
+	default:
+		text, err := scalar(shape, n)
 		return query.AppendElement(buf, name, text), err
 	}
-	buf, err := sh.appendMembers(fmt.Appendf(buf, "<%s>", name), n)
 	return fmt.Appendf(buf, "</%s>", name), err
 }
 
-func (sh *shape) appendMembers(buf []byte, n *query.Node) ([]byte, error) {
-	err := query.DecodeEC2Node(n, &struct{}{})
-	for i := 0; err == nil && i < len(n.Children); i++ {
-		child := n.Children[i]
-		member, ok := sh.members[child.Name]
-		if !ok {
-			return nil, query.Unmodelled("the parameter %s", child.Path)
-		}
-		buf, err = member.appendMember(buf, child)
-	}
-	return buf, err
-}
-
-// scalar returns the value in a form that every client can read.
-func (sh *shape) scalar(n *query.Node) (string, error) {
-	switch sh.typ {
-	case "bool":
+// scalar returns a value in a form that every client can read.
+func scalar(shape *apitable.Shape, n *query.Node) (string, error) {
+	switch shape.Type {
+	case "boolean":
 		return reformat[bool](n)
-	case "int":
+	case "integer", "long":
 		return reformat[int](n)
-	case "float":
+	case "double":
 		return reformat[float64](n)
-	case "time":
+	case "timestamp":
 		var t time.Time
 		err := query.DecodeEC2Node(n, &t)
 		return t.Format(time.RFC3339Nano), err
@@ -168,7 +127,7 @@ type blockDeviceMapping struct {
 
 // newTemplate checks launch template data, and returns a version that has no name or number yet.
 func newTemplate(data *query.Node) (*Template, error) {
-	xml, err := launchDataShape().appendMembers(nil, data)
+	xml, err := appendData(nil, "launchTemplateData", "", apitable.EC2()["RequestLaunchTemplateData"], data)
 	if err != nil {
 		return nil, err
 	}
@@ -190,7 +149,7 @@ func newTemplate(data *query.Node) (*Template, error) {
 
 		persistentSpot: in.InstanceMarketOptions.SpotOptions.persistent(), unlaunchable: in.checkToLaunch(data),
 
-		data: data, xml: query.XML(xml),
+		data: data, xml: query.XML(xml[len("<launchTemplateData>") : len(xml)-len("</launchTemplateData>")]),
 		KeyName: in.KeyName, Profile: in.IamInstanceProfile, SecurityGroups: append(in.SecurityGroupID, in.SecurityGroup...),
 		zone:        cmp.Or(in.Placement.AvailabilityZone, in.Placement.AvailabilityZoneID),
 		NoTerminate: in.DisableAPITermination, noStop: in.DisableAPIStop, Monitored: in.Monitoring.Enabled,
@@ -224,8 +183,8 @@ func (t *Template) overlaid(data *query.Node) (*Template, error) {
 		return nil, err
 	}
 	merged.ID, merged.Name, merged.Version = t.ID, t.Name, t.Version
-	merged.instanceTags = mergeTags(t.instanceTags, merged.instanceTags)
-	merged.volumeTags = mergeTags(t.volumeTags, merged.volumeTags)
+	merged.instanceTags = t.instanceTags.With(merged.instanceTags...)
+	merged.volumeTags = t.volumeTags.With(merged.volumeTags...)
 	return merged, nil
 }
 

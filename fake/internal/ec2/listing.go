@@ -2,142 +2,170 @@ package ec2
 
 import (
 	"cmp"
-	"encoding/base64"
-	"fmt"
+	"encoding/binary"
 	"iter"
 	"math"
+	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-// listRequest is embedded in the input of every paged Describe call.
-type listRequest struct {
-	request
+// pageInput is the part of a Describe call that asks for a page.
+type pageInput struct {
 	Filters    []filter `wire:"Filter"`
 	MaxResults *int
 	NextToken  string
 }
 
-// pageLimits are the values that MaxResults may take.
+// listInput is the input of a Describe call, or is embedded in it. The API model keeps a call to its own lists.
+type listInput struct {
+	pageInput
+	InstanceID, InstanceType, ImageID, VolumeID, FleetID, LaunchTemplateID []string
+	VpcID, SubnetID, NetworkInterfaceID, GroupID, SecurityGroupRuleID      []string
+	ZoneName, ZoneID                                                       []string
+}
+
+func (in *listInput) ids() []string {
+	return slices.Concat(in.InstanceID, in.InstanceType, in.ImageID, in.VolumeID, in.FleetID, in.LaunchTemplateID,
+		in.VpcID, in.SubnetID, in.NetworkInterfaceID, in.GroupID, in.SecurityGroupRuleID, in.ZoneName, in.ZoneID)
+}
+
+// pageLimits are the values that MaxResults may take: by default, 5 to 1,000.
 type pageLimits struct {
 	min, max int
 	clamp    bool // a larger value is cut down rather than refused
 	always   bool // pages hold no more than max even without MaxResults
+	// notWith is EC2's name for the list of ids, in a call that takes either that or MaxResults.
+	notWith string
 }
 
-// listing is what one Describe call lists.
-type listing[T any] struct {
-	what    string
-	kind    kind
-	limits  pageLimits
-	filters filters[T]
-	find    func(id string) (T, bool)
-	// from yields in rising order of position. An item never changes its position, so pages neither repeat nor skip.
-	from func(position uint64) iter.Seq2[uint64, T]
+func (p pageLimits) size(maxResults *int, ids []string) (int, error) {
+	p.min, p.max = cmp.Or(p.min, 5), cmp.Or(p.max, 1000)
+	switch {
+	case maxResults == nil && p.always:
+		return p.max, nil
+	case maxResults == nil:
+		return math.MaxInt, nil
+	case p.notWith != "" && len(ids) > 0:
+		return 0, texts.EC2IDsWithPageSize.Err(p.notWith)
+	case *maxResults < p.min:
+		return 0, texts.EC2PageTooSmall.Err(*maxResults, p.min)
+	case *maxResults > p.max && !p.clamp:
+		return 0, texts.EC2OutOfRange.Err("MaxResults", p.min, p.max, *maxResults)
+	}
+	return min(*maxResults, p.max), nil
+}
 
-	// These are optional.
+// source yields items in rising order of position, from a position on. An item never changes its position.
+type source[T any] func(start uint64) iter.Seq2[uint64, T]
+
+// listing is what one Describe call lists: items of type T, each of which the reply shows as an X.
+type listing[T, X any] struct {
+	set  string // the reply's name for the list
+	from source[T]
+	show func(T) X
+
+	// The rest is optional.
+	kind     kind
+	find     func(id string) (T, bool)
+	limits   pageLimits
+	badToken texts.Text
 	key      func(T) string // orders the items that share a position
 	visible  func(T) bool   // false for what does not exist to this read
 	selected func(T) bool   // false for what the request's other parameters leave out
-	badToken texts.Text
+
+	// A filter looks at the member of X that it is named after, or that aliases names for it. One that is in fields looks
+	// there instead, since X has no such member or is too dear to make for every item.
+	aliases map[string]string
+	fields  map[string]func(T) string
+	tags    func(T) api.Tags
 }
 
-// cursor is where a page begins.
-type cursor struct {
-	position uint64
-	key      string
+// tableListing lists the resources of a table.
+func tableListing[T, X any](c call, set string, k kind, t *table[T], show func(*T) X) listing[*T, X] {
+	return listing[*T, X]{
+		set: set, kind: k, find: t.find, from: t.from, show: show,
+		visible: func(item *T) bool { return resourceOf(item).existedAt(c.asOf()) },
+		tags:    func(item *T) api.Tags { return resourceOf(item).tags },
+	}
 }
 
-// list returns the items with those ids, or else one page of them all, that pass the request's filters.
-func (l listing[T]) list(r reading, in listRequest, ids []string) (items []T, nextToken string, err error) {
-	passes, err := l.filters.compile(l.what, in.Filters)
-	if err != nil {
+// describe returns the whole output of the call.
+func (l listing[T, X]) describe(c call, in *listInput) (any, error) {
+	items, token, err := l.page(c, in)
+	return listed(l.set, api.Each(items, l.show), token), err
+}
+
+// listed returns an output that has a list with the given name, and a token.
+func listed[X any](set string, items []X, token string) any {
+	output := reflect.New(reflect.StructOf([]reflect.StructField{
+		{Name: set, Type: reflect.TypeFor[[]X]()}, {Name: "NextToken", Type: reflect.TypeFor[string]()},
+	}))
+	output.Elem().Field(0).Set(reflect.ValueOf(items))
+	output.Elem().Field(1).SetString(token)
+	return output.Interface()
+}
+
+// page returns the items with the request's ids, or else one page of them all, that pass its filters.
+func (l listing[T, X]) page(c call, in *listInput) (items []T, token string, err error) {
+	ids := in.ids()
+	size, sizeErr := l.limits.size(in.MaxResults, ids)
+	passes, filterErr := l.compile(c.Action, in.Filters)
+	pager, tokenErr := c.Pager(in.NextToken, size, cmp.Or(l.badToken, texts.EC2BadPageToken))
+	if err := cmp.Or(sizeErr, filterErr, tokenErr); err != nil {
 		return nil, "", err
-	}
-	size, err := l.limits.pageSize(r, in.MaxResults)
-	if err != nil {
-		return nil, "", err
-	}
-	if r.reverse {
-		defer func() { slices.Reverse(items) }()
 	}
 	visible := func(item T) bool { return l.visible == nil || l.visible(item) }
-	matches := func(item T) bool { return (l.selected == nil || l.selected(item)) && passes(item) }
+	wanted := func(item T) bool { return visible(item) && (l.selected == nil || l.selected(item)) && passes(item) }
 	if len(ids) > 0 {
 		items, err = findAll(l.kind, ids, func(id string) (T, bool) {
 			item, ok := l.find(id)
 			return item, ok && visible(item)
 		})
-		return slices.DeleteFunc(items, func(item T) bool { return !matches(item) }), "", err
+		items = slices.DeleteFunc(items, func(item T) bool { return !wanted(item) })
+	} else {
+		items, token = api.Page(pager, l.keyed(l.from(l.start(pager.After)), wanted))
 	}
-	start, err := l.parseToken(in.NextToken)
-	if err != nil {
-		return nil, "", err
+	if c.Reverse {
+		slices.Reverse(items)
 	}
-	for position, item := range l.from(start.position) {
-		at := cursor{position: position}
-		if l.key != nil {
-			at.key = l.key(item)
-		}
-		if position == start.position && at.key < start.key || !visible(item) || !matches(item) {
-			continue
-		}
-		if len(items) == size {
-			return items, l.token(at), nil
-		}
-		items = append(items, item)
-	}
-	return items, "", nil
+	return items, token, err
 }
 
-func (p pageLimits) pageSize(r reading, maxResults *int) (int, error) {
-	size := math.MaxInt
+// keyed yields the wanted items by the pager's keys, which sort as their positions do.
+func (l listing[T, X]) keyed(items iter.Seq2[uint64, T], wanted func(T) bool) iter.Seq2[string, T] {
+	return func(yield func(string, T) bool) {
+		for position, item := range items {
+			if !wanted(item) {
+				continue
+			}
+			key := binary.BigEndian.AppendUint64(nil, position)
+			if l.key != nil {
+				key = append(key, l.key(item)...)
+			}
+			if !yield(string(key), item) {
+				return
+			}
+		}
+	}
+}
+
+// start returns the first position that can follow a key.
+func (l listing[T, X]) start(after string) uint64 {
+	const positionBytes = 8
 	switch {
-	case maxResults != nil && *maxResults < p.min:
-		return 0, texts.EC2PageTooSmall.Err(*maxResults, p.min)
-	case maxResults != nil && *maxResults > p.max && !p.clamp:
-		return 0, texts.EC2OutOfRange.Err("MaxResults", p.min, p.max, *maxResults)
-	case maxResults != nil:
-		size = min(*maxResults, p.max)
-	case p.always:
-		size = p.max
+	case len(after) < positionBytes:
+		return 0
+	case l.key != nil:
+		return binary.BigEndian.Uint64([]byte(after))
 	}
-	if r.pageSize > 0 {
-		size = min(size, r.pageSize)
-	}
-	return size, nil
-}
-
-func (l listing[T]) token(at cursor) string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s:%d:%s", l.what, at.position, at.key))
-}
-
-func (l listing[T]) parseToken(token string) (at cursor, err error) {
-	if token == "" {
-		return cursor{}, nil
-	}
-	text, _ := base64.RawURLEncoding.DecodeString(token)
-	position, key, _ := strings.Cut(strings.TrimPrefix(string(text), l.what+":"), ":")
-	at.key = key
-	if at.position, err = strconv.ParseUint(position, 10, 64); err != nil || l.token(at) != token {
-		return cursor{}, cmp.Or(l.badToken, texts.EC2BadPageToken).Err(token)
-	}
-	return at, nil
-}
-
-// refuseIDsWithPaging is for the calls that take ids or a page size, but not both.
-func (in listRequest) refuseIDsWithPaging(parameter string, ids []string) error {
-	if len(ids) > 0 && in.MaxResults != nil {
-		return texts.EC2IDsWithPageSize.Err(parameter)
-	}
-	return nil
+	return binary.BigEndian.Uint64([]byte(after)) + 1
 }
 
 // fromSlice lists items by their indexes.
-func fromSlice[T any](items []T) func(uint64) iter.Seq2[uint64, T] {
+func fromSlice[T any](items []T) source[T] {
 	return func(start uint64) iter.Seq2[uint64, T] {
 		return func(yield func(uint64, T) bool) {
 			for i := start; i < uint64(len(items)); i++ {
@@ -149,21 +177,16 @@ func fromSlice[T any](items []T) func(uint64) iter.Seq2[uint64, T] {
 	}
 }
 
-// mapped is never nil, so that an empty list is written as an empty element.
-func mapped[From, To any](items []From, f func(From) To) []To {
-	result := make([]To, len(items))
-	for i, item := range items {
-		result[i] = f(item)
-	}
-	return result
-}
-
-func converted[From, To any](items iter.Seq2[uint64, From], f func(From) To) iter.Seq2[uint64, To] {
-	return func(yield func(uint64, To) bool) {
-		for position, item := range items {
-			if !yield(position, f(item)) {
-				return
+func converted[From, To any](from source[From], f func(From) To) source[To] {
+	return func(start uint64) iter.Seq2[uint64, To] {
+		return func(yield func(uint64, To) bool) {
+			for position, item := range from(start) {
+				if !yield(position, f(item)) {
+					return
+				}
 			}
 		}
 	}
 }
+
+func itself[T any](item T) T { return item }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 func TestWildcards(t *testing.T) {
@@ -28,8 +30,8 @@ func TestWildcards(t *testing.T) {
 
 func TestFiltersAreANDedAndValuesORed(t *testing.T) {
 	w := newWorld(t, Options{})
-	web, db := w.member(1, nil, Tag{"role", "web"}), w.member(2, nil, Tag{"role", "db"})
-	gone := w.member(3, nil, Tag{"role", "web"})
+	web, db := w.member(1, nil, api.Tag{Key: "role", Value: "web"}), w.member(2, nil, api.Tag{Key: "role", Value: "db"})
+	gone := w.member(3, nil, api.Tag{Key: "role", Value: "web"})
 	alone := w.run("Placement.AvailabilityZone=us-east-1b InstanceMarketOptions.MarketType=spot")
 	w.Mirror(w.env.Now, gone, Terminated)
 	for filters, want := range map[string][]string{
@@ -62,9 +64,9 @@ func TestFiltersAreANDedAndValuesORed(t *testing.T) {
 
 func TestPagesAddUpToTheWholeListing(t *testing.T) {
 	w := newWorld(t, Options{})
-	template := &Template{Devices: []BlockDevice{{Name: "/dev/sdb"}}, volumeTags: []Tag{{"a", ""}}}
+	template := &Template{Devices: []BlockDevice{{Name: "/dev/sdb"}}, volumeTags: api.Tags{{Key: "a", Value: ""}}}
 	for i := range 7 {
-		w.member(i, template, Tag{"b", ""}, Tag{"c", ""})
+		w.member(i, template, api.Tag{Key: "b", Value: ""}, api.Tag{Key: "c", Value: ""})
 		w.call("CreateLaunchTemplate LaunchTemplateName=web%d LaunchTemplateData.ImageId=ami-1", i)
 		w.call("RegisterImage Name=image%d", i)
 		w.call("CreateVpc CidrBlock=10.0.0.0/16 TagSpecification.1.ResourceType=vpc TagSpecification.1.Tag.1.Key=d")
@@ -128,7 +130,7 @@ func TestPagesNeitherRepeatNorSkipWhileTheListChanges(t *testing.T) {
 		{"DescribeLaunchTemplateVersions LaunchTemplateName=web", versions + "versionNumber", version, []string{"3", "2", "1"}},
 	} {
 		w := newWorld(t, Options{})
-		w.member(1, nil, Tag{"b", ""}, Tag{"c", ""})
+		w.member(1, nil, api.Tag{Key: "b", Value: ""}, api.Tag{Key: "c", Value: ""})
 		w.call("CreateLaunchTemplate LaunchTemplateName=web LaunchTemplateData.ImageId=ami-1")
 		w.call(version)
 		w.call(version)

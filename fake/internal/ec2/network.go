@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -61,8 +62,7 @@ func (s *Service) createDefaultNetwork() {
 
 func (s *Service) addVPC(r resource, cidr netip.Prefix, tenancy string) *vpc {
 	r.id = newID(&s.ids, vpcKind, &s.vpcs)
-	v := &vpc{resource: r, cidr: cidr, tenancy: tenancy}
-	s.vpcs.add(v, &v.resource)
+	v := s.vpcs.add(&vpc{resource: r, cidr: cidr, tenancy: tenancy})
 	s.addDefaultSecurityGroup(v)
 	return v
 }
@@ -72,8 +72,7 @@ func (s *Service) addSubnet(n *subnet) *subnet {
 		n.id = newID(&s.ids, subnetKind, &s.subnets)
 	}
 	n.vpc.subnets = append(n.vpc.subnets, n)
-	s.subnets.add(n, &n.resource)
-	return n
+	return s.subnets.add(n)
 }
 
 func (s *Service) addDefaultSubnet(z *zone) *subnet {
@@ -126,13 +125,12 @@ func parseBlock(text string, outOfRange texts.Text) (netip.Prefix, error) {
 }
 
 type createVPCInput struct {
-	request
 	tagOnCreate
 	CidrBlock, InstanceTenancy  string
 	AmazonProvidedIpv6CidrBlock bool
 }
 
-func (s *Service) createVPC(env query.Env, in createVPCInput) (change, error) {
+func (c call) createVPC(in *createVPCInput) (change, error) {
 	block, err := parseBlock(in.CidrBlock, texts.EC2VPCRange)
 	tenancy := cmp.Or(in.InstanceTenancy, "default")
 	switch {
@@ -142,45 +140,41 @@ func (s *Service) createVPC(env query.Env, in createVPCInput) (change, error) {
 		return nil, query.Unmodelled("IPv6, which AmazonProvidedIpv6CidrBlock asks for")
 	case tenancy == "host":
 		return nil, texts.EC2HostTenancy.Err()
-	case s.vpcs.len() >= maxVPCs:
+	case c.vpcs.len() >= maxVPCs:
 		return nil, texts.EC2TooManyVPCs.Err()
 	}
 	tags, err := in.tags(vpcKind)
 	return func() any {
-		return struct{ Vpc vpcXML }{s.vpcXML(s.addVPC(resource{created: env.Now, tags: tags}, block, tenancy))}
+		return struct{ Vpc vpcXML }{c.vpcXML(c.addVPC(resource{created: c.Now, tags: tags}, block, tenancy))}
 	}, err
 }
 
 type createSubnetInput struct {
-	request
 	tagOnCreate
-	VpcID, CidrBlock, AvailabilityZone, AvailabilityZoneID string
+	CidrBlock, AvailabilityZone, AvailabilityZoneID string
 }
 
-func (s *Service) createSubnet(env query.Env, in createSubnetInput) (change, error) {
-	v, vpcErr := findOne(vpcKind, "VpcId", in.VpcID, s.vpcs.find)
-	zoneName := cmp.Or(in.AvailabilityZone, in.AvailabilityZoneID, s.zones[0].Name)
-	z, zoneExists := s.findZone(zoneName)
+func (c call) createSubnet(v *vpc, in *createSubnetInput) (change, error) {
+	zoneName := cmp.Or(in.AvailabilityZone, in.AvailabilityZoneID, c.zones[0].Name)
+	z, zoneExists := c.findZone(zoneName)
 	block, err := parseBlock(in.CidrBlock, texts.EC2SubnetRange)
 	switch {
-	case vpcErr != nil:
-		return nil, vpcErr
 	case in.AvailabilityZone != "" && in.AvailabilityZoneID != "":
 		return nil, texts.EC2NotBoth.Err("AvailabilityZone", "AvailabilityZoneId")
 	case !zoneExists:
-		return nil, texts.EC2SubnetZone.Err(zoneName, strings.Join(s.zoneNames(), ", "))
+		return nil, texts.EC2SubnetZone.Err(zoneName, strings.Join(c.zoneNames(), ", "))
 	case err != nil:
 		return nil, err
 	case block.Bits() < v.cidr.Bits() || !v.cidr.Contains(block.Addr()):
 		return nil, texts.EC2SubnetRange.Err(in.CidrBlock)
 	case slices.ContainsFunc(v.subnets, func(n *subnet) bool { return !n.adopted && n.cidr.Overlaps(block) }):
 		return nil, texts.EC2SubnetConflict.Err(in.CidrBlock)
-	case len(slices.DeleteFunc(slices.Clone(v.subnets), func(n *subnet) bool { return n.adopted })) >= maxSubnetsPerVPC:
+	case len(api.Without(v.subnets, func(n *subnet) bool { return n.adopted })) >= maxSubnetsPerVPC:
 		return nil, texts.EC2TooManySubnets.Err()
 	}
 	tags, err := in.tags(subnetKind)
 	return func() any {
-		n := s.addSubnet(&subnet{resource: resource{created: env.Now, tags: tags}, vpc: v, zone: z, cidr: block})
-		return struct{ Subnet subnetXML }{s.subnetXML(n)}
+		n := c.addSubnet(&subnet{resource: resource{created: c.Now, tags: tags}, vpc: v, zone: z, cidr: block})
+		return struct{ Subnet subnetXML }{c.subnetXML(n)}
 	}, err
 }

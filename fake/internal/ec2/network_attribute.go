@@ -1,7 +1,7 @@
 package ec2
 
 import (
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -14,19 +14,7 @@ type vpcAttributes struct {
 	UsageMetrics *flagXML `wire:"EnableNetworkAddressUsageMetrics"`
 }
 
-type describeVPCAttributeInput struct {
-	request
-	VpcID, Attribute string
-}
-
-func (s *Service) describeVPCAttribute(r reading, in describeVPCAttributeInput) (any, error) {
-	v, err := findOne(vpcKind, "VpcId", in.VpcID, func(id string) (*vpc, bool) {
-		v, ok := s.vpcs.find(id)
-		return v, ok && v.existedAt(r.at)
-	})
-	if err != nil {
-		return nil, err
-	}
+func (call) describeVPCAttribute(v *vpc, in *struct{ Attribute string }) (any, error) {
 	out := struct {
 		VpcID string
 		vpcAttributes
@@ -42,43 +30,31 @@ func (s *Service) describeVPCAttribute(r reading, in describeVPCAttributeInput) 
 	return out, nil
 }
 
-type modifyVPCInput struct {
-	request
-	vpcAttributes
-	VpcID string
-}
-
-func (s *Service) modifyVPCAttribute(_ query.Env, in modifyVPCInput) (change, error) {
-	v, err := findOne(vpcKind, "VpcId", in.VpcID, s.vpcs.find)
+func (call) modifyVPCAttribute(v *vpc, in *vpcAttributes) (change, error) {
 	switch {
-	case err != nil:
-		return nil, err
 	case len(without([]*flagXML{in.DNSSupport, in.DNSHostnames, in.UsageMetrics}, nil)) != 1:
 		return nil, texts.EC2OneAttribute.Err()
 	case in.DNSHostnames != nil && in.DNSHostnames.Value && v.noDNS:
 		return nil, texts.EC2HostnamesNeedDNS.Err()
 	}
 	return func() any {
-		v.noDNS = !valueOr(in.DNSSupport, flagXML{!v.noDNS}).Value
-		v.dnsHostnames = valueOr(in.DNSHostnames, flagXML{v.dnsHostnames}).Value
-		v.usageMetrics = valueOr(in.UsageMetrics, flagXML{v.usageMetrics}).Value
+		v.noDNS = !api.ValueOr(in.DNSSupport, flagXML{!v.noDNS}).Value
+		v.dnsHostnames = api.ValueOr(in.DNSHostnames, flagXML{v.dnsHostnames}).Value
+		v.usageMetrics = api.ValueOr(in.UsageMetrics, flagXML{v.usageMetrics}).Value
 		return done()
 	}, nil
 }
 
-type modifySubnetInput struct {
-	request
-	SubnetID    string
+type subnetAttributes struct {
 	MapPublicIP *flagXML `wire:"MapPublicIpOnLaunch"`
 }
 
-func (s *Service) modifySubnetAttribute(_ query.Env, in modifySubnetInput) (change, error) {
-	n, err := findOne(subnetKind, "SubnetId", in.SubnetID, s.subnets.find)
-	if err == nil && in.MapPublicIP == nil {
-		err = texts.EC2OneAttribute.Err()
+func (call) modifySubnetAttribute(n *subnet, in *subnetAttributes) (change, error) {
+	if in.MapPublicIP == nil {
+		return nil, texts.EC2OneAttribute.Err()
 	}
 	return func() any {
 		n.mapPublicIP = in.MapPublicIP.Value
 		return done()
-	}, err
+	}, nil
 }

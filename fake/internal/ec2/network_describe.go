@@ -1,18 +1,17 @@
 package ec2
 
 import (
-	"strconv"
-
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-var networkPages = pageLimits{min: 5, max: 1000}
+var cidrAliases = map[string]string{"cidr": "cidr-block", "cidr-block": "cidr-block", "cidrBlock": "cidr-block"}
 
 type vpcXML struct {
 	VpcID, OwnerID, State, CidrBlock, InstanceTenancy string
 	IsDefault                                         bool
 	CidrBlockAssociationSet                           []blockAssociationXML
-	TagSet                                            []Tag
+	TagSet                                            api.Tags
 }
 
 type blockAssociationXML struct {
@@ -29,32 +28,10 @@ func (s *Service) vpcXML(v *vpc) vpcXML {
 	}
 }
 
-type describeVPCsInput struct {
-	listRequest
-	IDs []string `wire:"VpcId"`
-}
-
-func (s *Service) describeVPCs(r reading, in describeVPCsInput) (any, error) {
-	cidr := func(v *vpc) string { return v.cidr.String() }
-	isDefault := func(v *vpc) string { return strconv.FormatBool(v == s.defaultVPC) }
-	vpcs, next, err := listing[*vpc]{
-		what: "VPCs", kind: vpcKind, limits: networkPages, find: s.vpcs.find, from: s.vpcs.from,
-		visible: func(v *vpc) bool { return v.existedAt(r.at) }, badToken: texts.EC2BadVPCPageToken,
-		filters: filters[*vpc]{
-			tags: func(v *vpc) []Tag { return v.tags },
-			fields: map[string]func(*vpc) string{
-				"cidr": cidr, "cidr-block": cidr, "cidrBlock": cidr, "cidr-block-association.cidr-block": cidr,
-				"is-default": isDefault, "isDefault": isDefault,
-				"owner-id": always[*vpc](s.opts.Account),
-				"state":    always[*vpc]("available"),
-				"vpc-id":   func(v *vpc) string { return v.id },
-			},
-		},
-	}.list(r, in.listRequest, in.IDs)
-	return struct {
-		VpcSet    []vpcXML
-		NextToken string
-	}{mapped(vpcs, s.vpcXML), next}, err
+func (c call) describeVPCs(in *listInput) (any, error) {
+	l := tableListing(c, "VpcSet", vpcKind, &c.vpcs, c.vpcXML)
+	l.aliases, l.badToken = cidrAliases, texts.EC2BadVPCPageToken
+	return l.describe(c, in)
 }
 
 type subnetXML struct {
@@ -63,7 +40,7 @@ type subnetXML struct {
 	AvailableAddresses                                    int `wire:"availableIpAddressCount"`
 	DefaultForAz                                          bool
 	MapPublicIP                                           bool `wire:"mapPublicIpOnLaunch"`
-	TagSet                                                []Tag
+	TagSet                                                api.Tags
 }
 
 func (s *Service) subnetXML(n *subnet) subnetXML {
@@ -77,36 +54,8 @@ func (s *Service) subnetXML(n *subnet) subnetXML {
 	}
 }
 
-type describeSubnetsInput struct {
-	listRequest
-	IDs []string `wire:"SubnetId"`
-}
-
-func (s *Service) describeSubnets(r reading, in describeSubnetsInput) (any, error) {
-	cidr := func(n *subnet) string { return n.cidr.String() }
-	isDefault := func(n *subnet) string { return strconv.FormatBool(n.isDefault()) }
-	zoneName := func(n *subnet) string { return n.zone.Name }
-	zoneID := func(n *subnet) string { return n.zone.ID }
-	subnets, next, err := listing[*subnet]{
-		what: "subnets", kind: subnetKind, limits: networkPages, find: s.subnets.find, from: s.subnets.from,
-		visible: func(n *subnet) bool { return n.existedAt(r.at) },
-		filters: filters[*subnet]{
-			tags: func(n *subnet) []Tag { return n.tags },
-			fields: map[string]func(*subnet) string{
-				"availability-zone": zoneName, "availabilityZone": zoneName,
-				"availability-zone-id": zoneID, "availabilityZoneId": zoneID,
-				"cidr": cidr, "cidr-block": cidr, "cidrBlock": cidr,
-				"default-for-az": isDefault, "defaultForAz": isDefault,
-				"map-public-ip-on-launch": func(n *subnet) string { return strconv.FormatBool(n.mapPublicIP) },
-				"owner-id":                always[*subnet](s.opts.Account),
-				"state":                   always[*subnet]("available"),
-				"subnet-id":               func(n *subnet) string { return n.id },
-				"vpc-id":                  func(n *subnet) string { return n.vpc.id },
-			},
-		},
-	}.list(r, in.listRequest, in.IDs)
-	return struct {
-		SubnetSet []subnetXML
-		NextToken string
-	}{mapped(subnets, s.subnetXML), next}, err
+func (c call) describeSubnets(in *listInput) (any, error) {
+	l := tableListing(c, "SubnetSet", subnetKind, &c.subnets, c.subnetXML)
+	l.aliases = cidrAliases
+	return l.describe(c, in)
 }

@@ -1,204 +1,147 @@
 package ec2
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/asgkit/asgkit/fake/internal/apimodel"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
-var operations = map[string]preparer{
-	"DescribeInstances":      read((*Service).describeInstances),
-	"DescribeInstanceStatus": read((*Service).describeInstanceStatus),
-	"RunInstances":           write((*Service).runInstances),
-	"StartInstances":         write((*Service).startInstances),
-	"StopInstances":          write((*Service).stopInstances),
-	"TerminateInstances":     write((*Service).terminateInstances),
+var operations = map[string]api.Handler[call]{
+	"DescribeInstances":      api.Handle(call.describeInstances),
+	"DescribeInstanceStatus": api.Handle(call.describeInstanceStatus),
+	"RunInstances":           api.Handle(call.runInstances),
+	"StartInstances":         api.Handle(call.startInstances),
+	"StopInstances":          api.Handle(call.stopInstances),
+	"TerminateInstances":     api.Handle(call.terminateInstances),
 
-	"CreateFleet":    write((*Service).createFleet),
-	"DeleteFleets":   write((*Service).deleteFleets),
-	"DescribeFleets": read((*Service).describeFleets),
+	"CreateFleet":    api.Handle(call.createFleet),
+	"DeleteFleets":   api.Handle(call.deleteFleets),
+	"DescribeFleets": api.Handle(call.describeFleets),
 
-	"CreateTags":   write((*Service).createTags),
-	"DeleteTags":   write((*Service).deleteTags),
-	"DescribeTags": read((*Service).describeTags),
+	"CreateTags":   api.Handle(call.createTags),
+	"DeleteTags":   api.Handle(call.deleteTags),
+	"DescribeTags": api.Handle(call.describeTags),
 
-	"CreateLaunchTemplate":           write((*Service).createLaunchTemplate),
-	"CreateLaunchTemplateVersion":    write((*Service).createLaunchTemplateVersion),
-	"DeleteLaunchTemplate":           write((*Service).deleteLaunchTemplate),
-	"DeleteLaunchTemplateVersions":   write((*Service).deleteLaunchTemplateVersions),
-	"DescribeLaunchTemplates":        read((*Service).describeLaunchTemplates),
-	"DescribeLaunchTemplateVersions": read((*Service).describeLaunchTemplateVersions),
-	"ModifyLaunchTemplate":           write((*Service).modifyLaunchTemplate),
+	"CreateLaunchTemplate":           api.Handle(call.createLaunchTemplate),
+	"CreateLaunchTemplateVersion":    api.Handle(call.createLaunchTemplateVersion),
+	"DeleteLaunchTemplate":           api.Handle(call.deleteLaunchTemplate),
+	"DeleteLaunchTemplateVersions":   api.Handle(call.deleteLaunchTemplateVersions),
+	"DescribeLaunchTemplates":        api.Handle(call.describeLaunchTemplates),
+	"DescribeLaunchTemplateVersions": api.Handle(call.describeLaunchTemplateVersions),
+	"ModifyLaunchTemplate":           api.Handle(call.modifyLaunchTemplate),
 
-	"DeleteVolume":    write((*Service).deleteVolume),
-	"DescribeVolumes": read((*Service).describeVolumes),
+	"DeleteVolume":    on("VolumeId", volumeKind, call.findVolume, call.deleteVolume),
+	"DescribeVolumes": api.Handle(call.describeVolumes),
 
-	"DescribeAvailabilityZones":     read((*Service).describeAvailabilityZones),
-	"DescribeInstanceTypes":         read((*Service).describeInstanceTypes),
-	"DescribeInstanceTypeOfferings": read((*Service).describeOfferings),
+	"DescribeAvailabilityZones":     api.Handle(call.describeAvailabilityZones),
+	"DescribeInstanceTypes":         api.Handle(call.describeInstanceTypes),
+	"DescribeInstanceTypeOfferings": api.Handle(call.describeOfferings),
 
-	"DeregisterImage": write((*Service).deregisterImage),
-	"DescribeImages":  read((*Service).describeImages),
-	"RegisterImage":   write((*Service).registerImage),
+	"DeregisterImage": on("ImageId", imageKind, call.findImage, call.deregisterImage),
+	"DescribeImages":  api.Handle(call.describeImages),
+	"RegisterImage":   api.Handle(call.registerImage),
 
-	"CreateVpc":                 write((*Service).createVPC),
-	"DeleteVpc":                 write((*Service).deleteVPC),
-	"DescribeVpcs":              read((*Service).describeVPCs),
-	"DescribeVpcAttribute":      read((*Service).describeVPCAttribute),
-	"ModifyVpcAttribute":        write((*Service).modifyVPCAttribute),
-	"CreateSubnet":              write((*Service).createSubnet),
-	"DeleteSubnet":              write((*Service).deleteSubnet),
-	"DescribeSubnets":           read((*Service).describeSubnets),
-	"ModifySubnetAttribute":     write((*Service).modifySubnetAttribute),
-	"DescribeNetworkInterfaces": read((*Service).describeNetworkInterfaces),
+	"CreateVpc":                 api.Handle(call.createVPC),
+	"DeleteVpc":                 onVPC(call.deleteVPC),
+	"DescribeVpcs":              api.Handle(call.describeVPCs),
+	"DescribeVpcAttribute":      onVPC(call.describeVPCAttribute),
+	"ModifyVpcAttribute":        onVPC(call.modifyVPCAttribute),
+	"CreateSubnet":              onVPC(call.createSubnet),
+	"DeleteSubnet":              onSubnet(call.deleteSubnet),
+	"DescribeSubnets":           api.Handle(call.describeSubnets),
+	"ModifySubnetAttribute":     onSubnet(call.modifySubnetAttribute),
+	"DescribeNetworkInterfaces": api.Handle(call.describeNetworkInterfaces),
 
-	"CreateSecurityGroup":           write((*Service).createSecurityGroup),
-	"DeleteSecurityGroup":           write((*Service).deleteSecurityGroup),
-	"DescribeSecurityGroups":        read((*Service).describeSecurityGroups),
-	"DescribeSecurityGroupRules":    read((*Service).describeSecurityGroupRules),
-	"AuthorizeSecurityGroupIngress": write(authorize(false)),
-	"AuthorizeSecurityGroupEgress":  write(authorize(true)),
-	"RevokeSecurityGroupIngress":    write(revoke(false)),
-	"RevokeSecurityGroupEgress":     write(revoke(true)),
+	"CreateSecurityGroup":           api.Handle(call.createSecurityGroup),
+	"DeleteSecurityGroup":           api.Handle(call.deleteSecurityGroup),
+	"DescribeSecurityGroups":        api.Handle(call.describeSecurityGroups),
+	"DescribeSecurityGroupRules":    api.Handle(call.describeSecurityGroupRules),
+	"AuthorizeSecurityGroupIngress": api.Handle(authorize(false)),
+	"AuthorizeSecurityGroupEgress":  api.Handle(authorize(true)),
+	"RevokeSecurityGroupIngress":    api.Handle(revoke(false)),
+	"RevokeSecurityGroupEgress":     api.Handle(revoke(true)),
 }
 
 // Operations returns the names of the operations that are modelled, sorted.
 func Operations() []string { return slices.Sorted(maps.Keys(operations)) }
 
-// Prepare decodes a request. It touches no state, so it needs no lock.
-func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
-	prepare, ok := operations[action]
-	if !ok {
-		return query.Operation{}, query.Unmodelled("the EC2 operation %s", query.Quote(action))
-	}
-	return prepare(s, action, params)
+var ec2API = api.API{Title: "EC2", Model: apitable.EC2, Refuse: refuse, FlatLists: true, AppendXML: query.AppendEC2Result}
+
+// call is one request being carried out.
+type call struct {
+	*Service
+	api.Call
+	dryRun      bool
+	clientToken string
 }
 
-type preparer func(s *Service, action string, params url.Values) (query.Operation, error)
+// asOf is the time that a read sees, which is earlier than now if it is stale.
+func (c call) asOf() time.Time { return c.Now.Add(-c.Stale) }
 
-// request is embedded in every input.
-type request struct{ DryRun bool }
-
-func (r request) isDryRun() bool { return r.DryRun }
-
-// validate makes the checks that need no state. Inputs that have some override it.
-func (request) validate() error { return nil }
-
-type input interface {
-	isDryRun() bool
-	validate() error
-}
-
-func decode[In input](action string, params url.Values) (In, error) {
-	var in In
-	if err := query.DecodeEC2(params, &in); err != nil {
-		return in, err
-	}
-	if err := checkModel(action, params); err != nil {
-		return in, err
-	}
-	return in, in.validate()
-}
-
-// checkModel words the first way in which a request breaks EC2's API model. It leaves to the operations the members
-// for which EC2 has words of its own.
-func checkModel(action string, params url.Values) error {
-	for _, v := range apimodel.CheckEC2(action, params) {
-		switch {
-		case v.Parameter == "LaunchTemplateData": // SDKs send nothing for an empty one, which a new version may have
-		case v.Kind == apimodel.Absent:
-			return missing(v.Parameter)
-		case v.Parameter == "MaxResults", strings.Contains(v.Parameter, "LaunchTemplateName"):
-		case strings.HasSuffix(v.Parameter, ".ResourceType") && v.Value != "":
-			return texts.EC2NotTaggable.Err(v.Value)
-		case !strings.HasSuffix(v.Parameter, ".ResourceType"):
-			return texts.EC2BreaksModel.Err(query.Quote(v.Value), v.Parameter, constraints[v.Kind], v.Want)
-		}
-	}
-	return nil
-}
-
-var constraints = map[apimodel.Kind]string{
-	apimodel.TooLong: "have a length of at most", apimodel.TooShort: "have a length of at least",
-	apimodel.TooLarge: "be at most", apimodel.TooSmall: "be at least",
-	apimodel.NoMatch: "match", apimodel.NotInEnum: "be one of",
-}
-
-// reading is the standpoint of a Describe call.
-type reading struct {
-	at       time.Time // earlier than now in a stale read
-	pageSize int
-	reverse  bool
-}
-
-func read[In input](describe func(*Service, reading, In) (any, error)) preparer {
-	return func(s *Service, action string, params url.Values) (query.Operation, error) {
-		in, err := decode[In](action, params)
-		if err != nil {
-			return query.Operation{}, err
-		}
-		return query.Operation{ReadOnly: true, Run: func(env query.Env) (query.Reply, error) {
-			s.forget(env.Now)
-			output, err := describe(s, reading{at: env.Now.Add(-env.Stale), pageSize: env.PageSize, reverse: env.Reverse}, in)
-			switch {
-			case err != nil:
-				return nil, err
-			case in.isDryRun():
-				return nil, texts.EC2DryRun.Err()
-			}
-			return reply(action, output), nil
-		}}, nil
-	}
-}
-
-// change carries out a write that has passed every check, and returns its output. Splitting a write in two is what
-// makes a refused call, and a dry run, change nothing.
+// change is the output of a write's handler: it carries out a write that has passed every check, and returns the real
+// output. Splitting a write in two is what makes a refused call, and a dry run, change nothing.
 type change func() (output any)
-
-func write[In input](check func(*Service, query.Env, In) (change, error)) preparer {
-	return func(s *Service, action string, params url.Values) (query.Operation, error) {
-		in, err := decode[In](action, params)
-		if err != nil {
-			return query.Operation{}, err
-		}
-		token, err := tokenOf(action, params)
-		if err != nil {
-			return query.Operation{}, err
-		}
-		return query.Operation{Run: func(env query.Env) (query.Reply, error) {
-			s.forget(env.Now)
-			if first, ok := s.tokens.uses[token.key]; ok && !in.isDryRun() {
-				return first.replay(token)
-			}
-			apply, err := check(s, env, in)
-			switch {
-			case errors.Is(err, ErrPartlyApplied):
-				apply()
-				return nil, err
-			case err != nil:
-				return nil, refusalIn(err)
-			case in.isDryRun():
-				return nil, texts.EC2DryRun.Err()
-			}
-			output := apply()
-			s.tokens.remember(token, output)
-			return reply(action, output), nil
-		}}, nil
-	}
-}
-
-func reply(action string, output any) query.Reply {
-	return func(buf []byte, requestID string) []byte {
-		return query.AppendEC2Result(buf, action, requestID, output)
-	}
-}
 
 // done is the output of a write that has nothing to report.
 func done() any { return struct{ Return bool }{true} }
+
+// Prepare decodes a request. It touches no state, so it needs no lock.
+func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
+	r, c := ec2API.Query(action, params), call{Service: s}
+	r.Take("DryRun", &c.dryRun)
+	r.Take("ClientToken", &c.clientToken)
+	r.Take("IncludeManagedResources", new(bool)) // no other service manages anything here
+	token, tokenErr := tokenOf(action, c.clientToken, params)
+	operation, err := api.Prepare(r, operations, func(served api.Call, run api.Run[call]) (any, error) {
+		c.Call = served
+		return c.serve(token, run)
+	})
+	return operation, cmp.Or(err, tokenErr)
+}
+
+func (c call) serve(token clientToken, run api.Run[call]) (any, error) {
+	c.forget(c.Now)
+	if first, ok := c.tokens.uses[token.key]; ok && !c.dryRun {
+		return first.replay(token)
+	}
+	output, err := run(c)
+	apply, isWrite := output.(change)
+	switch {
+	case errors.Is(err, ErrPartlyApplied):
+		apply()
+		return nil, err
+	case err != nil:
+		return nil, refusalIn(err)
+	case c.dryRun:
+		return nil, texts.EC2DryRun.Err()
+	case isWrite:
+		output = apply()
+		c.tokens.remember(token, output)
+	}
+	return output, nil
+}
+
+// on makes the handler of an operation on the resource whose id a member holds.
+func on[T, In, Out any](
+	member string, k kind, find func(call, string) (T, bool), run func(call, T, *In) (Out, error),
+) api.Handler[call] {
+	return api.On(member, func(c call, id string) (T, error) {
+		return findOne(k, member, id, func(id string) (T, bool) { return find(c, id) })
+	}, run)
+}
+
+func onVPC[In, Out any](run func(call, *vpc, *In) (Out, error)) api.Handler[call] {
+	return on("VpcId", vpcKind, func(c call, id string) (*vpc, bool) { return c.vpcs.findAt(c.asOf(), id) }, run)
+}
+
+func onSubnet[In, Out any](run func(call, *subnet, *In) (Out, error)) api.Handler[call] {
+	return on("SubnetId", subnetKind, func(c call, id string) (*subnet, bool) { return c.subnets.find(id) }, run)
+}

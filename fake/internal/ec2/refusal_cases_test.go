@@ -105,7 +105,7 @@ var refusals = []struct{ call, code, mention string }{
 	{"{run} InstanceMarketOptions.SpotOptions.SpotInstanceType=persistent", "InvalidParameterCombination", "type 'persistent' is not supported"},
 	{"{run} InstanceMarketOptions.SpotOptions.MaxPrice=0.0001", "InvalidParameterValue", "0.001"},
 	{"{run} BlockDeviceMapping.1.Ebs.VolumeType=st1 BlockDeviceMapping.1.Ebs.VolumeSize=20", "InvalidBlockDeviceMapping", "125 to 16384"},
-	{"{run} InstanceRequirements.VCpuCount.Min=1 InstanceRequirements.MemoryMiB.Min=1", "InvalidParameterCombination", "InstanceRequirements"},
+	{"{run} LaunchTemplate.LaunchTemplateName=untyped", "InvalidParameterCombination", "InstanceRequirements"},
 	{"{run} ClientToken=é", "InvalidParameterValue", "ASCII"},
 	{"DescribeInstanceStatus" + numbered("InstanceId.%d={member}", 101), "InvalidRequest", "101 exceeds the maximum number"},
 	{"TerminateInstances InstanceId.1={unstoppable}", "OperationNotPermitted", "may not be terminated. Modify its 'disableApiStop'"},

@@ -8,8 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/asgkit/asgkit/fake/internal/apimodel"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 // newFullWorld returns a world with something of everything, and a replacer for the names of its parts.
@@ -26,7 +27,7 @@ func newFullWorld(t testing.TB) (*world, *strings.Replacer) {
 		"{image}", w.call("RegisterImage Name=mine Architecture=x86_64").text("imageId"), "{public}", publicImages().all[0].id,
 		"{unstoppable}", w.run("DisableApiStop=true"),
 		"{requirements}", "LaunchTemplateData.InstanceRequirements.VCpuCount.Min=1 LaunchTemplateData.InstanceRequirements.MemoryMiB.Min=1",
-		"{member}", w.member(1, nil, Tag{"role", "web"}), "{gone}", gone, "{volume}", w.Volumes(w.env.Now)[0].ID,
+		"{member}", w.member(1, nil, api.Tag{Key: "role", Value: "web"}), "{gone}", gone, "{volume}", w.Volumes(w.env.Now)[0].ID,
 		"{locked}", w.run("DisableApiTermination=true DisableApiStop=true"),
 		"{spot}", w.run("InstanceMarketOptions.MarketType=spot"),
 		"{vpc}", w.defaultVPC.id, "{subnet}", w.DefaultSubnet("us-east-1a"),
@@ -34,6 +35,7 @@ func newFullWorld(t testing.TB) (*world, *strings.Replacer) {
 		"{create}", "CreateLaunchTemplate LaunchTemplateName=new", "{data}", "LaunchTemplateData",
 		"{web}", "LaunchTemplateName=web",
 	)
+	w.call("%s", names.Replace("CreateLaunchTemplate LaunchTemplateName=untyped {requirements}"))
 	w.wait(w.opts.Boot)
 	return w, names
 }
@@ -139,6 +141,6 @@ func FuzzCall(f *testing.F) {
 
 func TestEveryOperationIsCheckedAgainstTheAPIModel(t *testing.T) {
 	for _, name := range Operations() {
-		require.True(t, apimodel.HasEC2(name), name)
+		require.NotNil(t, apitable.EC2().Input(name), "%s: run go generate in internal/apitable", name)
 	}
 }

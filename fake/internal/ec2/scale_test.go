@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"testing"
 	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 func liveBytes() int {
@@ -19,7 +21,7 @@ func TestAnInstanceIsSmall(t *testing.T) {
 	w, template := newWorld(t, Options{}), &Template{Devices: []BlockDevice{{Name: "/dev/sdb"}}}
 	before := liveBytes()
 	for i := range count {
-		w.member(i, template, Tag{"role", "web"}, Tag{"team", "a"})
+		w.member(i, template, api.Tag{Key: "role", Value: "web"}, api.Tag{Key: "team", Value: "a"})
 	}
 	if each := (liveBytes() - before) / w.Alive(); each > 320 {
 		t.Errorf("an instance takes %d bytes, want at most 320", each)
@@ -81,7 +83,11 @@ func BenchmarkPageOf100(b *testing.B) {
 		for n := range count {
 			w.member(n, template)
 		}
-		call := "DescribeInstances MaxResults=100 NextToken=" + w.instanceListing(w.env.Now).token(cursor{position: uint64(count / 2)})
+		token := ""
+		for range count / 1000 {
+			token = w.call("DescribeInstances MaxResults=500 NextToken=%s", token).text("nextToken")
+		}
+		call := "DescribeInstances MaxResults=100 NextToken=" + token
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
 				if _, err := w.send(call); err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -23,9 +23,11 @@ type securityGroup struct {
 // addSecurityGroup adds a group with the rule that lets all IPv4 traffic out (NET-08).
 func (s *Service) addSecurityGroup(g *securityGroup) *securityGroup {
 	g.id = s.ids.format(securityGroupKind.prefix, s.securityGroups.last+1)
-	s.securityGroups.add(g, &g.resource)
+	s.securityGroups.add(g)
 	g.vpc.groups = append(g.vpc.groups, g)
-	s.addRule(g, &rule{permission: permission{egress: true, ports: allTraffic, peer: peer{cidr4: "0.0.0.0/0"}}})
+	s.addRule(g, &rule{resource: resource{created: g.created}, permission: permission{
+		egress: true, ports: allTraffic, peer: peer{cidr4: "0.0.0.0/0"},
+	}})
 	return g
 }
 
@@ -35,7 +37,7 @@ func (s *Service) addDefaultSecurityGroup(v *vpc) {
 		resource: resource{created: v.created}, name: "default", description: "default VPC security group", vpc: v,
 	})
 	v.defaultGroups = []groupNameXML{{g.id, g.name}}
-	s.addRule(g, &rule{permission: permission{ports: allTraffic, peer: peer{peerGroup: g.id}}})
+	s.addRule(g, &rule{resource: resource{created: g.created}, permission: permission{ports: allTraffic, peer: peer{peerGroup: g.id}}})
 }
 
 func (v *vpc) groupNamed(name string) (*securityGroup, bool) {
@@ -67,7 +69,7 @@ func (s *Service) groupsOf(in *instance) []groupNameXML {
 	if len(in.template.SecurityGroups) == 0 {
 		return v.defaultGroups
 	}
-	return mapped(in.template.SecurityGroups, func(idOrName string) groupNameXML {
+	return api.Each(in.template.SecurityGroups, func(idOrName string) groupNameXML {
 		g, known := s.securityGroups.find(idOrName)
 		isID := strings.HasPrefix(idOrName, securityGroupKind.prefix)
 		if !isID {
@@ -84,19 +86,18 @@ func (s *Service) groupsOf(in *instance) []groupNameXML {
 }
 
 func (s *Service) groupIDsOf(in *instance) []string {
-	return mapped(s.groupsOf(in), func(g groupNameXML) string { return g.GroupID })
+	return api.Each(s.groupsOf(in), func(g groupNameXML) string { return g.GroupID })
 }
 
 // groupText is what a group's name and description, and a rule's description, may be.
 var groupText = regexp.MustCompile(`^[a-zA-Z0-9. _\-:/()#,@\[\]+=&;{}!$*]{0,255}$`)
 
 type createGroupInput struct {
-	request
 	tagOnCreate
 	GroupName, GroupDescription, VpcID string
 }
 
-func (in createGroupInput) validate() error {
+func (in createGroupInput) Validate() error {
 	switch {
 	case in.GroupName == "":
 		return missing("GroupName")
@@ -112,38 +113,33 @@ func (in createGroupInput) validate() error {
 	return nil
 }
 
-func (s *Service) createSecurityGroup(env query.Env, in createGroupInput) (change, error) {
-	v, err := findOne(vpcKind, "VpcId", cmp.Or(in.VpcID, s.defaultVPC.id), s.vpcs.find)
+func (c call) createSecurityGroup(in *createGroupInput) (change, error) {
+	v, err := findOne(vpcKind, "VpcId", cmp.Or(in.VpcID, c.defaultVPC.id), c.vpcs.find)
 	if err != nil {
 		return nil, err
 	}
 	if _, taken := v.groupNamed(in.GroupName); taken {
 		return nil, texts.EC2GroupNameTaken.Err(in.GroupName, v.id)
 	}
-	if s.securityGroups.len() >= maxSecurityGroups {
+	if c.securityGroups.len() >= maxSecurityGroups {
 		return nil, texts.EC2LimitReached.Err(maxSecurityGroups, "security groups")
 	}
 	tags, err := in.tags(securityGroupKind)
 	return func() any {
-		g := s.addSecurityGroup(&securityGroup{
-			resource: resource{created: env.Now, tags: tags}, name: in.GroupName, description: in.GroupDescription, vpc: v,
+		g := c.addSecurityGroup(&securityGroup{
+			resource: resource{created: c.Now, tags: tags}, name: in.GroupName, description: in.GroupDescription, vpc: v,
 		})
 		return struct {
 			Return                    bool
 			GroupID, SecurityGroupArn string
-			TagSet                    []Tag
-		}{true, g.id, s.arn(securityGroupKind, g.id), tags}
+			TagSet                    api.Tags
+		}{true, g.id, c.arn(securityGroupKind, g.id), tags}
 	}, err
 }
 
 type describeGroupsInput struct {
-	listRequest
-	IDs   []string `wire:"GroupId"`
-	Names []string `wire:"GroupName"`
-}
-
-func (in describeGroupsInput) validate() error {
-	return in.refuseIDsWithPaging("securityGroupIdSet", in.IDs)
+	listInput
+	GroupName []string
 }
 
 type securityGroupXML struct {
@@ -151,53 +147,32 @@ type securityGroupXML struct {
 	GroupDescription, OwnerID, VpcID, SecurityGroupArn string
 	Ingress                                            []permissionXML `wire:"ipPermissions"`
 	Egress                                             []permissionXML `wire:"ipPermissionsEgress"`
-	TagSet                                             []Tag
+	TagSet                                             api.Tags
 }
 
-func (s *Service) describeSecurityGroups(r reading, in describeGroupsInput) (any, error) {
-	ids := slices.Clone(in.IDs)
-	for _, name := range in.Names {
-		g, err := s.findSecurityGroup(securityGroupRef{GroupName: name})
+var securityGroupAliases = map[string]string{
+	"description":                   "group-description",
+	"ip-permission.group-id":        "ip-permissions.groups.group-id",
+	"egress.ip-permission.group-id": "ip-permissions-egress.groups.group-id",
+}
+
+func (c call) describeSecurityGroups(in *describeGroupsInput) (any, error) {
+	asked := in.listInput
+	for _, name := range in.GroupName {
+		g, err := c.findSecurityGroup(securityGroupRef{GroupName: name})
 		if err != nil {
 			return nil, err
 		}
-		ids = append(ids, g.id)
+		asked.GroupID = append(asked.GroupID, g.id)
 	}
-	peers := func(egress bool) func(*securityGroup) []string {
-		return func(g *securityGroup) (ids []string) {
-			for _, r := range g.rules {
-				if r.egress == egress && r.peerGroup != "" {
-					ids = append(ids, r.peerGroup)
-				}
-			}
-			return ids
-		}
-	}
-	groups, next, err := listing[*securityGroup]{
-		what: "security groups", kind: securityGroupKind, limits: networkPages,
-		find: s.securityGroups.find, from: s.securityGroups.from,
-		visible: func(g *securityGroup) bool { return g.existedAt(r.at) },
-		filters: filters[*securityGroup]{
-			tags: func(g *securityGroup) []Tag { return g.tags },
-			fields: map[string]func(*securityGroup) string{
-				"description": func(g *securityGroup) string { return g.description },
-				"group-id":    func(g *securityGroup) string { return g.id },
-				"group-name":  func(g *securityGroup) string { return g.name },
-				"owner-id":    always[*securityGroup](s.opts.Account),
-				"vpc-id":      func(g *securityGroup) string { return g.vpc.id },
-			},
-			lists: map[string]func(*securityGroup) []string{
-				"ip-permission.group-id": peers(false), "egress.ip-permission.group-id": peers(true),
-			},
-		},
-	}.list(r, in.listRequest, ids)
-	return struct {
-		SecurityGroupInfo []securityGroupXML
-		NextToken         string
-	}{mapped(groups, func(g *securityGroup) securityGroupXML {
+	l := tableListing(c, "SecurityGroupInfo", securityGroupKind, &c.securityGroups, func(g *securityGroup) securityGroupXML {
 		return securityGroupXML{
-			groupNameXML{g.id, g.name}, g.description, s.opts.Account, g.vpc.id, s.arn(securityGroupKind, g.id),
-			s.permissionsXML(g.rules, false), s.permissionsXML(g.rules, true), g.tags,
+			groupNameXML{g.id, g.name}, g.description, c.opts.Account, g.vpc.id, c.arn(securityGroupKind, g.id),
+			c.permissionsXML(g.rules, false), c.permissionsXML(g.rules, true), g.tags,
 		}
-	}), next}, err
+	})
+	if l.aliases = securityGroupAliases; len(in.GroupID) > 0 {
+		l.limits.notWith = "securityGroupIdSet"
+	}
+	return l.describe(c, &asked)
 }

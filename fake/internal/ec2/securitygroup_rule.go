@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -60,8 +61,7 @@ type peer struct{ cidr4, cidr6, prefixList, peerGroup string }
 
 func (s *Service) addRule(g *securityGroup, r *rule) {
 	r.id, r.group = s.ids.format(ruleKind.prefix, s.rules.last+1), g
-	s.rules.add(r, &r.resource)
-	g.rules = append(g.rules, r)
+	g.rules = append(g.rules, s.rules.add(r))
 }
 
 // permissionXML is the rules that share a protocol and ports, in a request or a reply.
@@ -84,7 +84,7 @@ var protocolNames = map[string]string{"all": "-1", "1": "icmp", "6": "tcp", "17"
 
 func (x permissionXML) ports() (ports, error) {
 	protocol := strings.ToLower(x.Protocol)
-	p := ports{cmp.Or(protocolNames[protocol], protocol), valueOr(x.FromPort, -1), valueOr(x.ToPort, -1)}
+	p := ports{cmp.Or(protocolNames[protocol], protocol), api.ValueOr(x.FromPort, -1), api.ValueOr(x.ToPort, -1)}
 	_, notANumber := strconv.ParseUint(p.protocol, 10, 8)
 	switch {
 	case !p.numbered() && p.protocol != allTraffic.protocol && notANumber != nil:
@@ -133,7 +133,6 @@ func canonicalCIDR(parameter, text string, rightFamily func(netip.Addr) bool) (s
 }
 
 type rulesInput struct {
-	request
 	securityGroupRef
 	Permissions []permissionXML `wire:"IpPermissions"`
 	// These give one rule, in place of Permissions.
@@ -175,9 +174,9 @@ type authorizeInput struct {
 	tagOnCreate
 }
 
-func authorize(egress bool) func(*Service, query.Env, authorizeInput) (change, error) {
-	return func(s *Service, env query.Env, in authorizeInput) (change, error) {
-		g, rules, err := s.rulesIn(in.rulesInput, egress)
+func authorize(egress bool) func(call, *authorizeInput) (change, error) {
+	return func(c call, in *authorizeInput) (change, error) {
+		g, rules, err := c.rulesIn(in.rulesInput, egress)
 		switch {
 		case err != nil:
 			return nil, err
@@ -194,13 +193,13 @@ func authorize(egress bool) func(*Service, query.Env, authorizeInput) (change, e
 		tags, err := in.tags(ruleKind)
 		return func() any {
 			for _, r := range rules {
-				r.created, r.tags = env.Now, tags
-				s.addRule(g, r)
+				r.created, r.tags = c.Now, tags
+				c.addRule(g, r)
 			}
 			return struct {
 				Return               bool
 				SecurityGroupRuleSet []ruleXML
-			}{true, mapped(rules, s.ruleXML)}
+			}{true, api.Each(rules, c.ruleXML)}
 		}, err
 	}
 }
@@ -210,14 +209,14 @@ type revokeInput struct {
 	RuleIDs []string `wire:"SecurityGroupRuleId"`
 }
 
-func revoke(egress bool) func(*Service, query.Env, revokeInput) (change, error) {
-	return func(s *Service, _ query.Env, in revokeInput) (change, error) {
-		g, described, err := s.rulesIn(in.rulesInput, egress)
+func revoke(egress bool) func(call, *revokeInput) (change, error) {
+	return func(c call, in *revokeInput) (change, error) {
+		g, described, err := c.rulesIn(in.rulesInput, egress)
 		if err != nil {
 			return nil, err
 		}
 		revoked, err := findAll(ruleKind, in.RuleIDs, func(id string) (*rule, bool) {
-			r, ok := s.rules.find(id)
+			r, ok := c.rules.find(id)
 			return r, ok && r.group == g && r.egress == egress
 		})
 		if len(in.RuleIDs)+len(described) == 0 {
@@ -231,19 +230,19 @@ func revoke(egress bool) func(*Service, query.Env, revokeInput) (change, error) 
 				unknown = append(unknown, r)
 			}
 		}
-		if len(unknown) > 0 && g.vpc != s.defaultVPC { // in the default VPC they are only reported
+		if len(unknown) > 0 && g.vpc != c.defaultVPC { // in the default VPC they are only reported
 			return nil, texts.EC2NoSuchRule.Err()
 		}
 		return func() any {
 			for _, r := range revoked {
 				g.rules = without(g.rules, r)
-				s.rules.delete(&r.resource)
+				c.rules.delete(r)
 			}
 			return struct {
 				Return  bool
 				Revoked []ruleXML       `wire:"revokedSecurityGroupRuleSet"`
 				Unknown []permissionXML `wire:"unknownIpPermissionSet"`
-			}{true, mapped(revoked, s.ruleXML), s.permissionsXML(unknown, egress)}
+			}{true, api.Each(revoked, c.ruleXML), c.permissionsXML(unknown, egress)}
 		}, err
 	}
 }
@@ -286,7 +285,7 @@ type ruleXML struct {
 	FromPort, ToPort                                                 int
 	CidrIpv4, CidrIpv6, PrefixListID, Description                    string
 	ReferencedGroupInfo                                              *peerXML
-	TagSet                                                           []Tag
+	TagSet                                                           api.Tags
 }
 
 func (s *Service) ruleXML(r *rule) ruleXML {
@@ -300,37 +299,14 @@ func (s *Service) ruleXML(r *rule) ruleXML {
 	return x
 }
 
-type describeRulesInput struct {
-	listRequest
-	IDs []string `wire:"SecurityGroupRuleId"`
-}
-
-// validate refuses a malformed group id even in a filter (NET-08).
-func (in describeRulesInput) validate() error {
+// describeSecurityGroupRules refuses a malformed group id even in a filter (NET-08).
+func (c call) describeSecurityGroupRules(in *listInput) (any, error) {
 	for _, f := range in.Filters {
 		for _, id := range f.Values {
 			if f.Name == "group-id" && !securityGroupKind.wellFormed(id) {
-				return securityGroupKind.absent(id)
+				return nil, securityGroupKind.absent(id)
 			}
 		}
 	}
-	return nil
-}
-
-func (s *Service) describeSecurityGroupRules(r reading, in describeRulesInput) (any, error) {
-	rules, next, err := listing[*rule]{
-		what: "security group rules", kind: ruleKind, limits: networkPages, find: s.rules.find, from: s.rules.from,
-		visible: func(one *rule) bool { return one.existedAt(r.at) && one.group.existedAt(r.at) },
-		filters: filters[*rule]{
-			tags: func(r *rule) []Tag { return r.tags },
-			fields: map[string]func(*rule) string{
-				"group-id":               func(r *rule) string { return r.group.id },
-				"security-group-rule-id": func(r *rule) string { return r.id },
-			},
-		},
-	}.list(r, in.listRequest, in.IDs)
-	return struct {
-		SecurityGroupRuleSet []ruleXML
-		NextToken            string
-	}{mapped(rules, s.ruleXML), next}, err
+	return tableListing(c, "SecurityGroupRuleSet", ruleKind, &c.rules, c.ruleXML).describe(c, in)
 }

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 // resource is what every taggable thing has.
@@ -12,7 +14,7 @@ type resource struct {
 	id      string
 	seq     uint64    // its place in its table
 	created time.Time // zero for what was always there
-	tags    []Tag     // shared, so replaced rather than written
+	tags    api.Tags  // shared, so replaced rather than written
 }
 
 // existedAt hides what is newer than a stale read.
@@ -78,13 +80,14 @@ type table[T any] struct {
 
 const smallTable = 8
 
-// idOf returns the id of an item that embeds a resource.
-func idOf[T any](item *T) string { return any(item).(interface{ resourceID() string }).resourceID() }
+// resourceOf returns the resource that an item embeds.
+func resourceOf[T any](item *T) *resource { return any(item).(interface{ base() *resource }).base() }
 
-func (r *resource) resourceID() string { return r.id }
+func (r *resource) base() *resource { return r }
 
-// add numbers item, whose embedded resource is r.
-func (t *table[T]) add(item *T, r *resource) {
+// add numbers an item that has its id, and returns it.
+func (t *table[T]) add(item *T) *T {
+	r := resourceOf(item)
 	t.last++
 	r.seq = t.last
 	t.push(r.seq, item)
@@ -93,13 +96,14 @@ func (t *table[T]) add(item *T, r *resource) {
 	} else if len(t.slots) > smallTable {
 		t.byID = map[string]*T{}
 		for _, item := range t.from(0) {
-			t.byID[idOf(item)] = item
+			t.byID[resourceOf(item).id] = item
 		}
 	}
+	return item
 }
 
-func (t *table[T]) delete(r *resource) {
-	if t.at(r.seq) != nil {
+func (t *table[T]) delete(item *T) {
+	if r := resourceOf(item); t.at(r.seq) != nil {
 		delete(t.byID, r.id)
 		t.remove(r.seq)
 	}
@@ -111,7 +115,7 @@ func (t *table[T]) get(id string) *T {
 		return t.byID[id]
 	}
 	for _, slot := range slices.Backward(t.slots) {
-		if slot.item != nil && idOf(slot.item) == id {
+		if slot.item != nil && resourceOf(slot.item).id == id {
 			return slot.item
 		}
 	}
@@ -121,4 +125,10 @@ func (t *table[T]) get(id string) *T {
 func (t *table[T]) find(id string) (*T, bool) {
 	item := t.get(id)
 	return item, item != nil
+}
+
+// findAt is find for a read that may be stale.
+func (t *table[T]) findAt(at time.Time, id string) (*T, bool) {
+	item := t.get(id)
+	return item, item != nil && resourceOf(item).existedAt(at)
 }

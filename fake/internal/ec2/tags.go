@@ -1,52 +1,21 @@
 package ec2
 
 import (
-	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-const (
-	maxTags           = 50 // not counting AWS's own
-	maxTagsInADelete  = 1000
-	maxTagKeyLength   = 128
-	maxTagValueLength = 256
-)
+const maxTagKeyLength, maxTagValueLength = 128, 256
 
-// Tag is a key and its value.
-type Tag struct {
-	Key   string
-	Value string `wire:",keepempty"`
-}
-
-func (t Tag) reserved() bool { return strings.HasPrefix(strings.ToLower(t.Key), "aws:") }
-
-// mergeTags returns a new slice sorted by key, or nil. A later value for a key wins.
-func mergeTags(lists ...[]Tag) []Tag {
-	values := map[string]string{}
-	for _, t := range slices.Concat(lists...) {
-		values[t.Key] = t.Value
-	}
-	var merged []Tag
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		merged = append(merged, Tag{key, values[key]})
-	}
-	return merged
-}
-
-func withoutTags(tags []Tag, drop func(Tag) bool) []Tag {
-	return slices.DeleteFunc(slices.Clone(tags), drop)
-}
-
-func checkTag(t Tag) error {
+func checkTag(t api.Tag) error {
 	switch {
 	case t.Key == "":
 		return texts.EC2TagKeyEmpty.Err()
-	case t.reserved():
+	case t.Reserved():
 		return texts.EC2TagReserved.Err(t.Key)
 	case utf8.RuneCountInString(t.Key) > maxTagKeyLength:
 		return texts.EC2TagKeyTooLong.Err(query.Quote(t.Key), maxTagKeyLength)
@@ -57,25 +26,21 @@ func checkTag(t Tag) error {
 }
 
 // addTags returns the tags that a resource has after a caller has added some.
-func addTags(tags, added []Tag) ([]Tag, error) {
+func addTags(tags, added api.Tags) (api.Tags, error) {
 	for _, t := range added {
 		if err := checkTag(t); err != nil {
 			return nil, err
 		}
 	}
-	merged := mergeTags(tags, added)
-	if len(withoutTags(merged, Tag.reserved)) > maxTags {
-		return nil, texts.EC2TooManyTags.Err(maxTags)
-	}
-	return merged, nil
+	return tags.Add(added, texts.EC2TooManyTags)
 }
 
 type tagSpecification struct {
 	ResourceType string
-	Tags         []Tag `wire:"Tag"`
+	Tags         api.Tags `wire:"Tag"`
 }
 
-func tagsOfKind(k kind, specs []tagSpecification) (tags []Tag) {
+func tagsOfKind(k kind, specs []tagSpecification) (tags api.Tags) {
 	for _, spec := range specs {
 		if spec.ResourceType == k.name {
 			tags = append(tags, spec.Tags...)
@@ -84,7 +49,7 @@ func tagsOfKind(k kind, specs []tagSpecification) (tags []Tag) {
 	return tags
 }
 
-func tagsFor(k kind, specs []tagSpecification) ([]Tag, error) {
+func tagsFor(k kind, specs []tagSpecification) (api.Tags, error) {
 	return addTags(nil, tagsOfKind(k, specs))
 }
 
@@ -96,7 +61,7 @@ func checkTagged(specs []tagSpecification, resourceTypes []string) error {
 			return texts.EC2TagsWithoutType.Err()
 		case resourceTypes != nil && !slices.Contains(resourceTypes, spec.ResourceType):
 			return texts.EC2NotTaggable.Err(spec.ResourceType)
-		case slices.ContainsFunc(spec.Tags, Tag.reserved):
+		case slices.ContainsFunc(spec.Tags, api.Tag.Reserved):
 			return texts.EC2TagReservedOnCreate.Err()
 		}
 	}
@@ -107,7 +72,7 @@ func checkTagged(specs []tagSpecification, resourceTypes []string) error {
 type tagOnCreate struct{ TagSpecification []tagSpecification }
 
 // tags is for a call that creates only that kind.
-func (in tagOnCreate) tags(k kind) ([]Tag, error) {
+func (in tagOnCreate) tags(k kind) (api.Tags, error) {
 	if err := checkTagged(in.TagSpecification, []string{k.name}); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/sts"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -47,7 +48,7 @@ type Template struct {
 	data                   *query.Node
 	xml                    query.XML
 
-	instanceTags, volumeTags []Tag
+	instanceTags, volumeTags api.Tags
 	zone, subnetID           string
 	clientToken              string // of the RunInstances call that these settings were made for
 	noStop, persistentSpot   bool
@@ -134,7 +135,7 @@ func (s *Service) addTemplate(now time.Time, id, name string) *template {
 		id = newID(&s.ids, templateKind, &s.templates)
 	}
 	t := &template{resource: resource{id: id, created: now}, name: cmp.Or(name, id), versions: map[int]*Template{}}
-	s.templates.add(t, &t.resource)
+	s.templates.add(t)
 	if s.templatesByName[t.name] == nil {
 		s.templatesByName[t.name] = t
 	}

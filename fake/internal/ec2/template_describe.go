@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -20,7 +21,7 @@ type templateXML struct {
 	CreateTime                                time.Time
 	CreatedBy                                 string
 	DefaultVersionNumber, LatestVersionNumber int
-	TagSet                                    []Tag
+	TagSet                                    api.Tags
 }
 
 func (t *template) xml() templateXML {
@@ -28,42 +29,25 @@ func (t *template) xml() templateXML {
 }
 
 type describeTemplatesInput struct {
-	listRequest
-	managedRequest
-	IDs   []string `wire:"LaunchTemplateId"`
-	Names []string `wire:"LaunchTemplateName"`
+	listInput
+	LaunchTemplateName []string
 }
 
-func (in describeTemplatesInput) validate() error {
-	if len(in.IDs) > 0 && len(in.Names) > 0 {
-		return texts.EC2NotBoth.Err("LaunchTemplateId", "LaunchTemplateName")
+func (c call) describeLaunchTemplates(in *describeTemplatesInput) (any, error) {
+	if len(in.LaunchTemplateID) > 0 && len(in.LaunchTemplateName) > 0 {
+		return nil, texts.EC2NotBoth.Err("LaunchTemplateId", "LaunchTemplateName")
 	}
-	return nil
-}
-
-func (s *Service) describeLaunchTemplates(r reading, in describeTemplatesInput) (any, error) {
-	l := listing[*template]{
-		what: "launch templates", kind: templateKind, limits: templatePages,
-		filters: filters[*template]{
-			tags:   func(t *template) []Tag { return t.tags },
-			fields: map[string]func(*template) string{"launch-template-name": func(t *template) string { return t.name }},
-		},
-		find: s.templates.find, from: s.templates.from,
-		visible: func(t *template) bool { return t.existedAt(r.at) },
-	}
-	ids := slices.Clone(in.IDs)
-	for _, name := range in.Names {
-		t := s.templatesByName[name]
-		if t == nil || !t.existedAt(r.at) {
+	asked := in.listInput
+	for _, name := range in.LaunchTemplateName {
+		t := c.templatesByName[name]
+		if t == nil || !t.existedAt(c.asOf()) {
 			return nil, cmp.Or(checkTemplateName(name), texts.EC2TemplateNamesNotFound.Err())
 		}
-		ids = append(ids, t.id)
+		asked.LaunchTemplateID = append(asked.LaunchTemplateID, t.id)
 	}
-	templates, next, err := l.list(r, in.listRequest, ids)
-	return struct {
-		LaunchTemplates []templateXML
-		NextToken       string
-	}{mapped(templates, (*template).xml), next}, err
+	l := tableListing(c, "LaunchTemplates", templateKind, &c.templates, (*template).xml)
+	l.limits = templatePages
+	return l.describe(c, &asked)
 }
 
 type versionXML struct {
@@ -85,41 +69,36 @@ func (s *Service) versionXML(v *Template, data query.XML) versionXML {
 }
 
 type describeVersionsInput struct {
-	listRequest
-	managedRequest
+	pageInput
 	aliasRequest
 	templateRef
 	Versions               []string `wire:"LaunchTemplateVersion"`
 	MinVersion, MaxVersion string
 }
 
-func (s *Service) describeLaunchTemplateVersions(r reading, in describeVersionsInput) (any, error) {
-	from, err := s.versionsAskedFor(in)
+func (c call) describeLaunchTemplateVersions(in *describeVersionsInput) (any, error) {
+	from, err := c.versionsAskedFor(in)
 	if err != nil {
 		return nil, err
 	}
-	versions, next, err := listing[*Template]{
-		what: "launch template versions", limits: templatePages, from: from,
-		filters: filters[*Template]{fields: map[string]func(*Template) string{
+	var aliasErr error
+	output, err := listing[*Template, versionXML]{
+		set: "LaunchTemplateVersionSet", limits: templatePages, from: from,
+		fields: map[string]func(*Template) string{
 			"image-id":           func(v *Template) string { return v.ImageID },
 			"instance-type":      func(v *Template) string { return v.InstanceType },
-			"is-default-version": func(v *Template) string { return strconv.FormatBool(s.isDefault(v)) },
-		}},
-	}.list(r, in.listRequest, nil)
-	described := make([]versionXML, len(versions))
-	for i, v := range versions {
-		data, aliasErr := s.dataXML(v, in.aliasRequest)
-		described[i], err = s.versionXML(v, data), cmp.Or(err, aliasErr)
-	}
-	return struct {
-		LaunchTemplateVersionSet []versionXML
-		NextToken                string
-	}{described, next}, err
+			"is-default-version": func(v *Template) string { return strconv.FormatBool(c.isDefault(v)) },
+		},
+		show: func(v *Template) versionXML {
+			data, err := c.dataXML(v, in.aliasRequest)
+			aliasErr = cmp.Or(aliasErr, err)
+			return c.versionXML(v, data)
+		},
+	}.describe(c, &listInput{pageInput: in.pageInput})
+	return output, cmp.Or(err, aliasErr)
 }
 
-type versionSource func(start uint64) iter.Seq2[uint64, *Template]
-
-func (s *Service) versionsAskedFor(in describeVersionsInput) (versionSource, error) {
+func (s *Service) versionsAskedFor(in *describeVersionsInput) (source[*Template], error) {
 	if in.templateRef == (templateRef{}) {
 		return s.aliasedVersions(in.Versions)
 	}
@@ -159,7 +138,7 @@ func (s *Service) versionsAskedFor(in describeVersionsInput) (versionSource, err
 }
 
 // aliasedVersions lists the default or the latest version, or both, of every template.
-func (s *Service) aliasedVersions(aliases []string) (versionSource, error) {
+func (s *Service) aliasedVersions(aliases []string) (source[*Template], error) {
 	notAlias := func(version string) bool { return version != defaultAlias && version != latestAlias }
 	if len(aliases) == 0 {
 		return nil, texts.EC2NoVersionsNamed.Err()

@@ -14,9 +14,8 @@ import (
 
 // EC2's quotas and limits.
 const (
-	maxTemplates         = 5_000
-	maxVersions          = 10_000
-	maxVersionsInADelete = 200
+	maxTemplates = 5_000
+	maxVersions  = 10_000
 )
 
 var templateName = regexp.MustCompile(`^[a-zA-Z0-9().\-/_]{3,128}$`)
@@ -69,12 +68,11 @@ func (s *Service) findVersion(ref versionRef) (*Template, error) {
 
 // versionInput is embedded in the inputs that make a version.
 type versionInput struct {
-	idempotent
 	VersionDescription string
 	LaunchTemplateData *query.Node
 }
 
-func (s *Service) newVersion(env query.Env, in versionInput, source *query.Node) (*Template, error) {
+func (c call) newVersion(in versionInput, source *query.Node) (*Template, error) {
 	if in.LaunchTemplateData == nil && source == nil {
 		return nil, missing("LaunchTemplateData")
 	}
@@ -82,41 +80,40 @@ func (s *Service) newVersion(env query.Env, in versionInput, source *query.Node)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.resolveImage(v.ImageID); err != nil { // IMG-06
+	if _, err := c.resolveImage(v.ImageID); err != nil { // IMG-06
 		return nil, err
 	}
-	v.description, v.createdBy = in.VersionDescription, sts.CallerARN(s.opts.Account, env.Actor)
+	v.description, v.createdBy = in.VersionDescription, sts.CallerARN(c.opts.Account, c.Actor)
 	return v, nil
 }
 
 type createTemplateInput struct {
-	request
 	versionInput
 	tagOnCreate
 	LaunchTemplateName string
 }
 
-func (s *Service) createLaunchTemplate(env query.Env, in createTemplateInput) (change, error) {
+func (c call) createLaunchTemplate(in *createTemplateInput) (change, error) {
 	switch name := in.LaunchTemplateName; {
 	case !templateName.MatchString(name):
 		return nil, texts.EC2TemplateNameMalformed.Err()
-	case s.templatesByName[name] != nil:
+	case c.templatesByName[name] != nil:
 		return nil, texts.EC2TemplateNameTaken.Err()
-	case s.templates.len() >= maxTemplates:
+	case c.templates.len() >= maxTemplates:
 		return nil, texts.EC2TooManyTemplates.Err()
 	}
 	tags, err := in.tags(templateKind)
 	if err != nil {
 		return nil, err
 	}
-	v, err := s.newVersion(env, in.versionInput, nil)
+	v, err := c.newVersion(in.versionInput, nil)
 	if err != nil {
 		return nil, err
 	}
 	return func() any {
-		t := s.addTemplate(env.Now, "", in.LaunchTemplateName)
+		t := c.addTemplate(c.Now, "", in.LaunchTemplateName)
 		t.tags, t.createdBy = tags, v.createdBy
-		t.addVersion(env.Now, 1, v)
+		t.addVersion(c.Now, 1, v)
 		return templateOutput{t.xml()}
 	}, nil
 }
@@ -124,7 +121,6 @@ func (s *Service) createLaunchTemplate(env query.Env, in createTemplateInput) (c
 type templateOutput struct{ LaunchTemplate templateXML }
 
 type createVersionInput struct {
-	request
 	templateRef
 	versionInput
 	aliasRequest
@@ -147,8 +143,8 @@ func (s *Service) dataXML(v *Template, in aliasRequest) (query.XML, error) {
 	return query.XML(strings.Replace(string(v.xml), element(v.ImageID), element(id), 1)), err
 }
 
-func (s *Service) createLaunchTemplateVersion(env query.Env, in createVersionInput) (change, error) {
-	t, err := s.findTemplate(in.templateRef)
+func (c call) createLaunchTemplateVersion(in *createVersionInput) (change, error) {
+	t, err := c.findTemplate(in.templateRef)
 	if err != nil {
 		return nil, err
 	}
@@ -161,37 +157,35 @@ func (s *Service) createLaunchTemplateVersion(env query.Env, in createVersionInp
 			return nil, err
 		}
 	}
-	v, err := s.newVersion(env, in.versionInput, source.data)
+	v, err := c.newVersion(in.versionInput, source.data)
 	if err != nil {
 		return nil, err
 	}
-	data, err := s.dataXML(v, in.aliasRequest)
+	data, err := c.dataXML(v, in.aliasRequest)
 	if err != nil {
 		return nil, err
 	}
 	return func() any {
-		t.addVersion(env.Now, t.lastNumber+1, v)
-		s.templateChanged(env.Now, t)
-		return struct{ LaunchTemplateVersion versionXML }{s.versionXML(v, data)}
+		t.addVersion(c.Now, t.lastNumber+1, v)
+		c.templateChanged(c.Now, t)
+		return struct{ LaunchTemplateVersion versionXML }{c.versionXML(v, data)}
 	}, nil
 }
 
 type modifyTemplateInput struct {
-	request
-	idempotent
 	templateRef
 	SetDefaultVersion string
 }
 
-func (in modifyTemplateInput) validate() error {
+func (in modifyTemplateInput) Validate() error {
 	if in.LaunchTemplateID != "" && in.LaunchTemplateName != "" {
 		return texts.EC2ModifyByIDAndName.Err()
 	}
 	return nil
 }
 
-func (s *Service) modifyLaunchTemplate(env query.Env, in modifyTemplateInput) (change, error) {
-	t, err := s.findTemplate(in.templateRef)
+func (c call) modifyLaunchTemplate(in *modifyTemplateInput) (change, error) {
+	t, err := c.findTemplate(in.templateRef)
 	if err != nil {
 		return nil, err
 	}
@@ -205,40 +199,30 @@ func (s *Service) modifyLaunchTemplate(env query.Env, in modifyTemplateInput) (c
 	return func() any {
 		if t.defaultVersion != v.Version {
 			t.defaultVersion, t.versions[v.Version] = v.Version, v
-			s.templateChanged(env.Now, t)
+			c.templateChanged(c.Now, t)
 		}
 		return templateOutput{t.xml()}
 	}, nil
 }
 
-type deleteTemplateInput struct {
-	request
-	templateRef
-}
-
-func (s *Service) deleteLaunchTemplate(env query.Env, in deleteTemplateInput) (change, error) {
-	t, err := s.findTemplate(in.templateRef)
+func (c call) deleteLaunchTemplate(in *templateRef) (change, error) {
+	t, err := c.findTemplate(*in)
 	if err != nil {
 		return nil, err
 	}
 	return func() any {
-		s.templates.delete(&t.resource)
-		if s.templatesByName[t.name] == t {
-			delete(s.templatesByName, t.name)
+		c.templates.delete(t)
+		if c.templatesByName[t.name] == t {
+			delete(c.templatesByName, t.name)
 		}
-		s.templateChanged(env.Now, t)
+		c.templateChanged(c.Now, t)
 		return templateOutput{t.xml()}
 	}, nil
 }
 
 type deleteVersionsInput struct {
-	request
 	templateRef
 	Versions []string `wire:"LaunchTemplateVersion"`
-}
-
-func (in deleteVersionsInput) validate() error {
-	return checkIDCount("LaunchTemplateVersion", in.Versions, maxVersionsInADelete)
 }
 
 type deletedVersionXML struct {
@@ -255,8 +239,8 @@ func newResponseError(err error) *responseErrorXML {
 }
 
 // deleteLaunchTemplateVersions reports by itself a version that does not exist, but fails whole on the default one.
-func (s *Service) deleteLaunchTemplateVersions(env query.Env, in deleteVersionsInput) (change, error) {
-	t, err := s.findTemplate(in.templateRef)
+func (c call) deleteLaunchTemplateVersions(in *deleteVersionsInput) (change, error) {
+	t, err := c.findTemplate(in.templateRef)
 	if err != nil {
 		return nil, err
 	}
@@ -285,7 +269,7 @@ func (s *Service) deleteLaunchTemplateVersions(env query.Env, in deleteVersionsI
 			out.Deleted = append(out.Deleted, x)
 		}
 		if len(out.Deleted) > 0 {
-			s.templateChanged(env.Now, t)
+			c.templateChanged(c.Now, t)
 		}
 		return out
 	}, nil

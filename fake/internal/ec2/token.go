@@ -3,10 +3,9 @@ package ec2
 import (
 	"crypto/sha256"
 	"net/url"
-	"strings"
 	"unicode/utf8"
 
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -16,9 +15,6 @@ const (
 	maxTokenRecords = 5_000
 )
 
-// idempotent is embedded in the inputs that take a client token.
-type idempotent struct{ ClientToken string }
-
 type tokenKey struct{ action, token string }
 
 // clientToken is a request's token, if it has one, with a digest of the request.
@@ -27,8 +23,7 @@ type clientToken struct {
 	digest [sha256.Size]byte
 }
 
-func tokenOf(action string, params url.Values) (clientToken, error) {
-	token := params.Get("ClientToken")
+func tokenOf(action, token string, params url.Values) (clientToken, error) {
 	if token == "" {
 		return clientToken{}, nil
 	}
@@ -39,7 +34,7 @@ func tokenOf(action string, params url.Values) (clientToken, error) {
 	if len(token) > maxLength || utf8.RuneCountInString(token) < len(token) {
 		return clientToken{}, texts.EC2BadClientToken.Err(maxLength)
 	}
-	return clientToken{tokenKey{action, strings.Clone(token)}, sha256.Sum256([]byte(params.Encode()))}, nil
+	return clientToken{tokenKey{action, token}, sha256.Sum256([]byte(params.Encode()))}, nil
 }
 
 type tokenUse struct {
@@ -48,11 +43,11 @@ type tokenUse struct {
 }
 
 // replay answers a retry with the first reply.
-func (u tokenUse) replay(retry clientToken) (query.Reply, error) {
+func (u tokenUse) replay(retry clientToken) (output any, err error) {
 	if retry != u.token {
 		return nil, texts.EC2TokenMismatch.Err()
 	}
-	return reply(retry.key.action, u.output), nil
+	return u.output, nil
 }
 
 func (u tokenUse) records() int {
@@ -76,16 +71,13 @@ func (c *tokenCache) remember(token clientToken, output any) {
 	if token == (clientToken{}) {
 		return
 	}
-	if c.uses == nil {
-		c.uses = map[tokenKey]tokenUse{}
-	}
 	for c.records >= maxTokenRecords {
 		c.records -= c.uses[c.order[0]].records()
 		delete(c.uses, c.order[0])
 		c.order = c.order[1:]
 	}
 	use := tokenUse{token, output}
-	c.uses[token.key] = use
+	api.Put(&c.uses, token.key, use)
 	c.order = append(c.order, token.key)
 	c.records += use.records()
 }

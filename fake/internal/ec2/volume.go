@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"strconv"
 	"time"
 
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -50,7 +49,7 @@ func (t *Template) root() BlockDevice {
 }
 
 type volumeEdit struct {
-	tags    []Tag
+	tags    api.Tags
 	deleted bool
 }
 
@@ -64,7 +63,7 @@ type volume struct {
 
 func (v volume) position() uint64 { return v.owner.seq<<diskBits | uint64(v.disk) }
 
-func (v volume) tags() []Tag {
+func (v volume) tags() api.Tags {
 	if edit, ok := v.owner.volumes[v.disk]; ok {
 		return edit.tags
 	}
@@ -76,13 +75,6 @@ func (v volume) edit(e volumeEdit) {
 		v.owner.volumes = map[int]volumeEdit{}
 	}
 	v.owner.volumes[v.disk] = e
-}
-
-func (v volume) status() string {
-	if v.attached {
-		return "in-use"
-	}
-	return "available"
 }
 
 func (s *Service) volumeID(v volume) string { return s.ids.format(volumeKind.prefix, v.position()) }
@@ -106,10 +98,10 @@ func (s *Service) volumesOf(in *instance, at time.Time) []volume {
 	return in.volumesIn(in.timeline.at(at))
 }
 
-func (s *Service) volumesFrom(at time.Time, start uint64) iter.Seq2[uint64, volume] {
+func (c call) volumesFrom(start uint64) iter.Seq2[uint64, volume] {
 	return func(yield func(uint64, volume) bool) {
-		for _, in := range s.diskOwners.from(start >> diskBits) {
-			for _, v := range s.volumesOf(in, at) {
+		for _, in := range c.diskOwners.from(start >> diskBits) {
+			for _, v := range c.volumesOf(in, c.asOf()) {
 				if v.position() >= start && !yield(v.position(), v) {
 					return
 				}
@@ -118,10 +110,10 @@ func (s *Service) volumesFrom(at time.Time, start uint64) iter.Seq2[uint64, volu
 	}
 }
 
-func (s *Service) findVolume(at time.Time, id string) (volume, bool) {
-	position, ok := s.ids.parse(volumeKind.prefix, id)
-	if in := s.diskOwners.at(position >> diskBits); ok && in != nil {
-		for _, v := range s.volumesOf(in, at) {
+func (c call) findVolume(id string) (volume, bool) {
+	position, ok := c.ids.parse(volumeKind.prefix, id)
+	if in := c.diskOwners.at(position >> diskBits); ok && in != nil {
+		for _, v := range c.volumesOf(in, c.asOf()) {
 			if v.position() == position {
 				return v, true
 			}
@@ -162,75 +154,35 @@ type Volume struct {
 func (s *Service) Volumes(now time.Time) []Volume {
 	s.forget(now)
 	var all []Volume
-	for _, v := range s.volumesFrom(now, 0) {
-		all = append(all, Volume{s.volumeID(v), v.whileAttached(v.owner.id), !v.survives()})
+	for _, in := range s.diskOwners.from(0) {
+		for _, v := range s.volumesOf(in, now) {
+			if all = append(all, Volume{ID: s.volumeID(v), DeleteOnTermination: !v.survives()}); v.attached {
+				all[len(all)-1].InstanceID = in.id
+			}
+		}
 	}
 	return all
 }
 
-func (v volume) whileAttached(value string) string {
+func (c call) deleteVolume(v volume, _ *api.None) (change, error) {
 	if v.attached {
-		return value
-	}
-	return ""
-}
-
-type deleteVolumeInput struct {
-	request
-	VolumeID string
-}
-
-func (s *Service) deleteVolume(env query.Env, in deleteVolumeInput) (change, error) {
-	v, err := findOne(volumeKind, "VolumeId", in.VolumeID, func(id string) (volume, bool) { return s.findVolume(env.Now, id) })
-	switch {
-	case err != nil:
-		return nil, err
-	case v.attached:
-		return nil, texts.EC2VolumeInUse.Err(in.VolumeID, v.owner.id)
+		return nil, texts.EC2VolumeInUse.Err(c.volumeID(v), v.owner.id)
 	}
 	return func() any {
 		v.edit(volumeEdit{deleted: true})
-		if s.instances.at(v.owner.seq) == nil {
-			s.releaseDisks(v.owner)
+		if c.instances.at(v.owner.seq) == nil {
+			c.releaseDisks(v.owner)
 		}
 		return done()
 	}, nil
 }
 
-type describeVolumesInput struct {
-	listRequest
-	managedRequest
-	IDs []string `wire:"VolumeId"`
-}
-
-func (in describeVolumesInput) validate() error { return in.refuseIDsWithPaging("volumeSet", in.IDs) }
-
-func (s *Service) describeVolumes(r reading, in describeVolumesInput) (any, error) {
-	volumes, next, err := listing[volume]{
-		what: "volumes", kind: volumeKind, limits: pageLimits{min: 5, max: 500, clamp: true},
-		filters: filters[volume]{tags: volume.tags, fields: map[string]func(volume) string{
-			"attachment.delete-on-termination": func(v volume) string {
-				return v.whileAttached(strconv.FormatBool(!v.survives()))
-			},
-			"attachment.device":      func(v volume) string { return v.whileAttached(v.Name) },
-			"attachment.instance-id": func(v volume) string { return v.whileAttached(v.owner.id) },
-			"attachment.status":      func(v volume) string { return v.whileAttached("attached") },
-			"availability-zone":      func(v volume) string { return v.owner.subnet.zone.Name },
-			"availability-zone-id":   func(v volume) string { return v.owner.subnet.zone.ID },
-			"encrypted":              func(v volume) string { return strconv.FormatBool(v.Encrypted) },
-			"size":                   func(v volume) string { return strconv.Itoa(v.size()) },
-			"status":                 volume.status,
-			"volume-id":              s.volumeID,
-			"volume-type":            volume.typ,
-		}},
-		find:    func(id string) (volume, bool) { return s.findVolume(r.at, id) },
-		from:    func(start uint64) iter.Seq2[uint64, volume] { return s.volumesFrom(r.at, start) },
-		visible: func(v volume) bool { return v.owner.existedAt(r.at) },
-	}.list(r, in.listRequest, in.IDs)
-	return struct {
-		VolumeSet []volumeXML
-		NextToken string
-	}{mapped(volumes, s.volumeXML), next}, err
+func (c call) describeVolumes(in *listInput) (any, error) {
+	return listing[volume, volumeXML]{
+		set: "VolumeSet", kind: volumeKind, limits: pageLimits{max: 500, clamp: true, notWith: "volumeSet"},
+		find: c.findVolume, from: c.volumesFrom, show: c.volumeXML, tags: volume.tags,
+		visible: func(v volume) bool { return v.owner.existedAt(c.asOf()) },
+	}.describe(c, in)
 }
 
 type volumeXML struct {
@@ -240,7 +192,7 @@ type volumeXML struct {
 	Encrypted                            bool
 	CreateTime                           time.Time
 	AttachmentSet                        []attachmentXML
-	TagSet                               []Tag
+	TagSet                               api.Tags
 }
 
 type attachmentXML struct {
@@ -263,14 +215,14 @@ func (s *Service) attachment(v volume) attachmentXML {
 func (s *Service) volumeXML(v volume) volumeXML {
 	z := v.owner.subnet.zone
 	x := volumeXML{
-		VolumeID: s.volumeID(v), VolumeType: v.typ(), Status: v.status(), AvailabilityZone: z.Name, AvailabilityZoneID: z.ID,
+		VolumeID: s.volumeID(v), VolumeType: v.typ(), Status: "available", AvailabilityZone: z.Name, AvailabilityZoneID: z.ID,
 		Size: v.size(), Encrypted: v.Encrypted, CreateTime: v.owner.created,
 		AttachmentSet: []attachmentXML{}, TagSet: v.tags(),
 	}
 	if v.attached {
 		a := s.attachment(v)
 		a.InstanceID, a.Device = v.owner.id, v.Name
-		x.AttachmentSet = append(x.AttachmentSet, a)
+		x.Status, x.AttachmentSet = "in-use", []attachmentXML{a}
 	}
 	return x
 }
@@ -279,5 +231,5 @@ func (s *Service) mappings(in instanceAt) []mappingXML {
 	if in.state == Terminated {
 		return []mappingXML{}
 	}
-	return mapped(in.volumesIn(in.state), func(v volume) mappingXML { return mappingXML{v.Name, s.attachment(v)} })
+	return api.Each(in.volumesIn(in.state), func(v volume) mappingXML { return mappingXML{v.Name, s.attachment(v)} })
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 // zoneLetters is as many as any region has, so that no real zone's name is refused.
@@ -18,10 +20,10 @@ type zone struct {
 }
 
 // Zones returns the region's zones, then any that were added.
-func (s *Service) Zones() []Zone { return mapped(s.zones, func(z *zone) Zone { return z.Zone }) }
+func (s *Service) Zones() []Zone { return api.Each(s.zones, func(z *zone) Zone { return z.Zone }) }
 
 func (s *Service) zoneNames() []string {
-	return mapped(s.zones, func(z *zone) string { return z.Name })
+	return api.Each(s.zones, func(z *zone) string { return z.Name })
 }
 
 // Zone finds a zone by its name or its id.
@@ -79,10 +81,7 @@ var compassPoints = strings.NewReplacer(
 func zoneIDPrefix(region string) string { return compassPoints.Replace(region) + "-az" }
 
 type describeZonesInput struct {
-	request
-	Filters              []filter `wire:"Filter"`
-	Names                []string `wire:"ZoneName"`
-	IDs                  []string `wire:"ZoneId"`
+	listInput
 	AllAvailabilityZones bool
 }
 
@@ -91,22 +90,14 @@ type zoneXML struct {
 	RegionName, GroupName, NetworkBorderGroup          string
 }
 
-func (s *Service) describeAvailabilityZones(_ reading, in describeZonesInput) (any, error) {
-	const state, zoneType, optIn = "available", "availability-zone", "opt-in-not-required"
-	region := func(z *zone) string { return regionOf(z.Name) }
-	zones, _, err := listing[*zone]{
-		what: "zones", kind: zoneKind, find: s.findZone, from: fromSlice(s.zones),
-		filters: filters[*zone]{fields: map[string]func(*zone) string{
-			"group-name":    region,
-			"opt-in-status": always[*zone](optIn),
-			"region-name":   region,
-			"state":         always[*zone](state),
-			"zone-id":       func(z *zone) string { return z.ID },
-			"zone-name":     func(z *zone) string { return z.Name },
-			"zone-type":     always[*zone](zoneType),
-		}},
-	}.list(reading{}, listRequest{Filters: in.Filters}, slices.Concat(in.Names, in.IDs)) // this call has no pages
-	return struct{ AvailabilityZoneInfo []zoneXML }{mapped(zones, func(z *zone) zoneXML {
-		return zoneXML{z.Name, z.ID, state, zoneType, optIn, region(z), region(z), region(z)}
-	})}, err
+func (c call) describeAvailabilityZones(in *describeZonesInput) (any, error) {
+	c.PageSize, c.Reverse = 0, false // this call has no pages
+	return listing[*zone, zoneXML]{
+		set: "AvailabilityZoneInfo", kind: zoneKind, find: c.findZone, from: fromSlice(c.zones),
+		aliases: map[string]string{"state": "zone-state"},
+		show: func(z *zone) zoneXML {
+			region := regionOf(z.Name)
+			return zoneXML{z.Name, z.ID, "available", "availability-zone", "opt-in-not-required", region, region, region}
+		},
+	}.describe(c, &in.listInput)
 }

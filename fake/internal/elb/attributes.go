@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -74,11 +75,15 @@ func loadBalancerDefaults(balancerType string) map[string]string {
 	return defaults
 }
 
-type attributesResult struct{ Attributes []pair }
+type attributeList struct{ Attributes api.Tags }
 
-// modify stores all of the attributes or none, and returns what the resource then has.
-func (r *resource) modify(attributes []pair) (any, error) {
-	for _, a := range attributes {
+func describeAttributes(_ call, r *resource, _ *api.None) (any, error) {
+	return attributeList{api.TagsOf(r.attributes)}, nil
+}
+
+// modifyAttributes stores all of the attributes or none. It leaves alone the drains that have begun.
+func modifyAttributes(c call, r *resource, in *attributeList) (any, error) {
+	for _, a := range in.Attributes {
 		seconds, err := strconv.Atoi(a.Value)
 		switch limit := int(maxDeregistration / time.Second); {
 		case a.Key == "":
@@ -89,63 +94,12 @@ func (r *resource) modify(attributes []pair) (any, error) {
 			return nil, texts.ELBBadAttribute.Err(a.Key, "true or false", a.Value)
 		}
 	}
-	for _, a := range attributes {
+	for _, a := range in.Attributes {
 		r.attributes[a.Key] = a.Value
 	}
-	return attributesResult{pairsOf(r.attributes)}, nil
-}
-
-type targetGroupAttributesInput struct {
-	targetGroupRef
-	Attributes []pair
-}
-
-// modifyTargetGroupAttributes leaves alone the drains that have begun.
-func modifyTargetGroupAttributes(c call, in targetGroupAttributesInput) (any, error) {
-	g, err := c.targetGroup(in.TargetGroupArn)
-	if err != nil {
-		return nil, err
+	if g := c.targetGroups[r.arn]; g != nil {
+		seconds, _ := strconv.Atoi(r.attributes[deregistrationKey]) // only a number is stored
+		g.registry.deregistration = time.Duration(seconds) * time.Second
 	}
-	result, err := g.modify(in.Attributes)
-	seconds, _ := strconv.Atoi(g.attributes[deregistrationKey]) // modify stores only a number
-	g.registry.deregistration = time.Duration(seconds) * time.Second
-	return result, err
-}
-
-func describeTargetGroupAttributes(c call, in targetGroupRef) (any, error) {
-	return modifyTargetGroupAttributes(c, targetGroupAttributesInput{targetGroupRef: in})
-}
-
-type loadBalancerAttributesInput struct {
-	loadBalancerRef
-	Attributes []pair
-}
-
-func modifyLoadBalancerAttributes(c call, in loadBalancerAttributesInput) (any, error) {
-	b, err := c.loadBalancer(in.LoadBalancerArn)
-	if err != nil {
-		return nil, err
-	}
-	return b.modify(in.Attributes)
-}
-
-func describeLoadBalancerAttributes(c call, in loadBalancerRef) (any, error) {
-	return modifyLoadBalancerAttributes(c, loadBalancerAttributesInput{loadBalancerRef: in})
-}
-
-type listenerAttributesInput struct {
-	listenerRef
-	Attributes []pair
-}
-
-func modifyListenerAttributes(c call, in listenerAttributesInput) (any, error) {
-	l, err := c.listener(in.ListenerArn)
-	if err != nil {
-		return nil, err
-	}
-	return l.modify(in.Attributes)
-}
-
-func describeListenerAttributes(c call, in listenerRef) (any, error) {
-	return modifyListenerAttributes(c, listenerAttributesInput{listenerRef: in})
+	return describeAttributes(c, r, nil)
 }

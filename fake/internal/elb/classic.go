@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -38,11 +39,12 @@ type createClassicInput struct {
 	LoadBalancerName, Scheme                   string
 	Listeners                                  []classicListener
 	AvailabilityZones, Subnets, SecurityGroups []string
-	Tags                                       []pair
+	Tags                                       api.Tags
 }
 
-func createClassic(c call, in createClassicInput) (any, error) {
-	tags, tagsErr := tagSet(nil).with(in.Tags)
+func createClassic(c call, sent *createClassicInput) (any, error) {
+	in := *sent
+	tags, tagsErr := addTags(nil, in.Tags)
 	in.Tags = nil
 	listeners, listenersErr := withListeners(nil, in.Listeners)
 	subnets, zonesErr := c.classicSubnets(&in)
@@ -87,7 +89,7 @@ func (c call) addClassic(request createClassicInput, place *placement, listeners
 		Target: "TCP:" + strconv.Itoa(listeners[0].InstancePort), Interval: 30, Timeout: 5,
 		UnhealthyThreshold: 2, HealthyThreshold: 10,
 	})
-	put(&c.classics, name, b)
+	api.Put(&c.classics, name, b)
 	return b
 }
 
@@ -95,9 +97,6 @@ func (b *classicBalancer) setCheck(check classicCheck) {
 	b.check = check
 	b.registry.setChecks(check.Interval, check.HealthyThreshold, check.UnhealthyThreshold)
 }
-
-// classicRef is the part of a request that names a classic load balancer.
-type classicRef struct{ LoadBalancerName string }
 
 func (c call) classic(name string) (*classicBalancer, error) {
 	if b := c.classics[name]; b != nil {
@@ -107,16 +106,16 @@ func (c call) classic(name string) (*classicBalancer, error) {
 }
 
 // deleteClassic succeeds if there is no such load balancer.
-func deleteClassic(c call, in classicRef) (any, error) {
+func deleteClassic(c call, in *struct{ LoadBalancerName string }) (any, error) {
 	if b := c.classics[in.LoadBalancerName]; b != nil {
 		c.removeClassic(b)
 	}
-	return noResult{}, nil
+	return nil, nil
 }
 
 func (c call) removeClassic(b *classicBalancer) {
 	delete(c.classics, b.name())
-	put(&c.deleted, b.name(), true)
+	api.Put(&c.deleted, b.name(), true)
 	b.place.release()
 }
 
@@ -143,17 +142,17 @@ type describeClassicsInput struct {
 	LoadBalancerNames []string
 }
 
-func describeClassics(c call, in describeClassicsInput) (any, error) {
+func describeClassics(c call, in *describeClassicsInput) (any, error) {
 	found, missing := pick(c.classics, in.LoadBalancerNames, (*classicBalancer).name)
 	if len(missing) > 0 {
 		return nil, texts.ELBClassicNotFound.Err(missing[0])
 	}
-	described, marker, err := page(in.paging, found, func(b *classicBalancer) classicXML {
+	described, marker, err := page(c, in.paging, found, nil, func(b *classicBalancer) classicXML {
 		return classicXML{
 			LoadBalancerName: b.name(), DNSName: b.dnsName, Scheme: cmp.Or(b.request.Scheme, "internet-facing"),
 			HostedZone: hostedZone, VpcID: b.place.vpc, CreatedTime: b.created, AvailabilityZones: b.place.zones,
 			Subnets: b.place.subnets, SecurityGroups: b.place.securityGroups, Instances: c.instancesOf(b), HealthCheck: b.check,
-			ListenerDescriptions: each(b.listeners, func(l classicListener) classicListenerXML {
+			ListenerDescriptions: api.Each(b.listeners, func(l classicListener) classicListenerXML {
 				return classicListenerXML{l, []string{}}
 			}),
 		}
@@ -164,21 +163,12 @@ func describeClassics(c call, in describeClassicsInput) (any, error) {
 	}{described, marker}, err
 }
 
-type configureHealthCheckInput struct {
-	classicRef
-	HealthCheck classicCheck
-}
-
-func configureHealthCheck(c call, in configureHealthCheckInput) (any, error) {
-	b, err := c.classic(in.LoadBalancerName)
-	if err != nil {
-		return nil, err
-	}
+func configureHealthCheck(_ call, b *classicBalancer, in *struct{ HealthCheck classicCheck }) (any, error) {
 	if in.HealthCheck.Timeout >= in.HealthCheck.Interval {
 		return nil, texts.ELBCheckTimeoutTooLong.Err()
 	}
 	b.setCheck(in.HealthCheck)
-	return struct{ HealthCheck classicCheck }{b.check}, nil
+	return in, nil
 }
 
 // withListeners returns a copy of listeners that has the added ones too. A port may be given again with equal settings.
@@ -201,35 +191,17 @@ func withListeners(listeners, added []classicListener) ([]classicListener, error
 	return listeners, nil
 }
 
-type createClassicListenersInput struct {
-	classicRef
-	Listeners []classicListener
-}
-
-func createClassicListeners(c call, in createClassicListenersInput) (any, error) {
-	b, err := c.classic(in.LoadBalancerName)
-	if err != nil {
-		return nil, err
-	}
+func createClassicListeners(_ call, b *classicBalancer, in *struct{ Listeners []classicListener }) (any, error) {
 	listeners, err := withListeners(b.listeners, in.Listeners)
 	if err == nil {
 		b.listeners = listeners
 	}
-	return noResult{}, err
+	return nil, err
 }
 
-type deleteClassicListenersInput struct {
-	classicRef
-	LoadBalancerPorts []int
-}
-
-func deleteClassicListeners(c call, in deleteClassicListenersInput) (any, error) {
-	b, err := c.classic(in.LoadBalancerName)
-	if err != nil {
-		return nil, err
-	}
+func deleteClassicListeners(_ call, b *classicBalancer, in *struct{ LoadBalancerPorts []int }) (any, error) {
 	b.listeners = slices.DeleteFunc(b.listeners, func(l classicListener) bool {
 		return slices.Contains(in.LoadBalancerPorts, l.LoadBalancerPort)
 	})
-	return noResult{}, nil
+	return nil, nil
 }

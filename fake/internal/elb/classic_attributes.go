@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -16,7 +17,7 @@ type classicAttributes struct {
 	CrossZoneLoadBalancing *crossZone
 	ConnectionSettings     *connectionSettings
 	AccessLog              *accessLog
-	AdditionalAttributes   []pair
+	AdditionalAttributes   api.Tags
 }
 
 type connectionDraining struct {
@@ -51,23 +52,15 @@ func (b *classicBalancer) setDraining(draining connectionDraining) {
 }
 
 type classicAttributesXML struct {
-	classicRef
+	LoadBalancerName       string
 	LoadBalancerAttributes classicAttributes
 }
 
-func describeClassicAttributes(c call, in classicRef) (any, error) {
-	b, err := c.classic(in.LoadBalancerName)
-	if err != nil {
-		return nil, err
-	}
+func describeClassicAttributes(_ call, b *classicBalancer, _ *api.None) (any, error) {
 	return classicAttributesXML{LoadBalancerAttributes: b.settings}, nil
 }
 
-func modifyClassicAttributes(c call, in classicAttributesXML) (any, error) {
-	b, err := c.classic(in.LoadBalancerName)
-	if err != nil {
-		return nil, err
-	}
+func modifyClassicAttributes(_ call, b *classicBalancer, in *classicAttributesXML) (any, error) {
 	given, has := &in.LoadBalancerAttributes, &b.settings
 	draining := *cmp.Or(given.ConnectionDraining, has.ConnectionDraining)
 	draining.Timeout = cmp.Or(draining.Timeout, has.ConnectionDraining.Timeout)
@@ -79,5 +72,5 @@ func modifyClassicAttributes(c call, in classicAttributesXML) (any, error) {
 	has.ConnectionSettings = cmp.Or(given.ConnectionSettings, has.ConnectionSettings)
 	has.AccessLog = cmp.Or(given.AccessLog, has.AccessLog)
 	has.AdditionalAttributes = orElse(given.AdditionalAttributes, has.AdditionalAttributes)
-	return in, nil
+	return classicAttributesXML{b.name(), *given}, nil
 }

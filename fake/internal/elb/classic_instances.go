@@ -8,26 +8,17 @@ import (
 // anyPort is the port of every target of a classic load balancer, whose listeners choose the real ones.
 const anyPort = 0
 
-type instancesInput struct {
-	classicRef
-	Instances []instanceXML
-}
-
 type instanceXML struct {
 	ID string `wire:"InstanceId"`
 }
 
-type instancesResult struct{ Instances []instanceXML }
+type instanceList struct{ Instances []instanceXML }
 
 func (c call) instancesOf(b *classicBalancer) []instanceXML {
 	return list(c.Now, &b.registry, func(id string, _ int, _ state) instanceXML { return instanceXML{id} })
 }
 
-func registerInstances(c call, in instancesInput) (any, error) {
-	b, err := c.classic(in.LoadBalancerName)
-	if err != nil {
-		return nil, err
-	}
+func registerInstances(c call, b *classicBalancer, in *instanceList) (any, error) {
 	for _, i := range in.Instances {
 		if machine, _ := c.machines.Instance(c.Now, i.ID); machine.State != ec2.Running || !b.registry.Suits(machine.Subnet) {
 			return nil, texts.ELBInstanceUnfit.Err(i.ID)
@@ -36,33 +27,27 @@ func registerInstances(c call, in instancesInput) (any, error) {
 	for _, i := range in.Instances {
 		b.registry.register(c.Now, i.ID, anyPort)
 	}
-	return instancesResult{c.instancesOf(b)}, nil
+	return instanceList{c.instancesOf(b)}, nil
 }
 
-// classicWith returns the load balancer that a request names, if each of its instances is or was registered there
-// (LB-18, LB-19).
-func (c call) classicWith(in instancesInput) (*classicBalancer, error) {
-	b, err := c.classic(in.LoadBalancerName)
-	if err != nil {
-		return nil, err
-	}
+// checkKnown refuses an instance that has never been registered (LB-18, LB-19).
+func (b *classicBalancer) checkKnown(in *instanceList) error {
 	for _, i := range in.Instances {
 		if b.registry.find(i.ID, anyPort) == nil {
-			return nil, texts.ELBInstanceNotFound.Err(i.ID)
+			return texts.ELBInstanceNotFound.Err(i.ID)
 		}
 	}
-	return b, nil
+	return nil
 }
 
-func deregisterInstances(c call, in instancesInput) (any, error) {
-	b, err := c.classicWith(in)
-	if err != nil {
+func deregisterInstances(c call, b *classicBalancer, in *instanceList) (any, error) {
+	if err := b.checkKnown(in); err != nil {
 		return nil, err
 	}
 	for _, i := range in.Instances {
 		b.registry.deregister(c.Now, i.ID, anyPort)
 	}
-	return instancesResult{c.instancesOf(b)}, nil
+	return instanceList{c.instancesOf(b)}, nil
 }
 
 type instanceHealthXML struct {
@@ -84,9 +69,8 @@ var instanceHealths = [...]instanceHealth{
 	notRegistered:  {"OutOfService", "Instance", texts.ELBInstanceNotRegistered.With()},
 }
 
-func describeInstanceHealth(c call, in instancesInput) (any, error) {
-	b, err := c.classicWith(in)
-	if err != nil {
+func describeInstanceHealth(c call, b *classicBalancer, in *instanceList) (any, error) {
+	if err := b.checkKnown(in); err != nil {
 		return nil, err
 	}
 	describe := func(id string, _ int, s state) instanceHealthXML {

@@ -1,9 +1,9 @@
 package elb
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -19,65 +19,35 @@ func (c call) defaultSubnets(zones []string) (subnets []string, err error) {
 	return subnets, nil
 }
 
-// addSubnets puts the named load balancer in more subnets, and passes over those that it is in already.
-func (c call) addSubnets(name string, subnets []string) (*placement, error) {
-	b, err := c.classic(name)
-	if err != nil {
-		return nil, err
-	}
+// attachToSubnets passes over the subnets that the load balancer is in already.
+func attachToSubnets(c call, b *classicBalancer, in *subnetList) (*subnetList, error) {
 	before := b.place
-	added := slices.DeleteFunc(slices.Clone(subnets), func(id string) bool { return slices.Contains(before.subnets, id) })
-	subnets = slices.Concat(before.subnets, added)
+	added := api.Without(in.Subnets, func(id string) bool { return slices.Contains(before.subnets, id) })
+	subnets := slices.Concat(before.subnets, added)
 	if err := c.checkPlacement(subnets, nil); err != nil || len(added) == 0 {
-		return before, err
+		return &subnetList{subnets}, err
 	}
 	before.release()
 	b.place = c.place(subnets, before.securityGroups)
 	b.place.exact = b.place.exact && before.exact
 	b.registry.zones = b.place.trafficZones()
-	return b.place, nil
+	return &subnetList{subnets}, nil
 }
 
-type attachToSubnetsInput struct {
-	classicRef
-	Subnets []string
-}
+type (
+	subnetList        struct{ Subnets []string }
+	zoneList          struct{ AvailabilityZones []string }
+	securityGroupList struct{ SecurityGroups []string }
+)
 
-func attachToSubnets(c call, in attachToSubnetsInput) (any, error) {
-	place, err := c.addSubnets(in.LoadBalancerName, in.Subnets)
-	if err != nil {
-		return nil, err
-	}
-	return struct{ Subnets []string }{place.subnets}, nil
-}
-
-type enableZonesInput struct {
-	classicRef
-	AvailabilityZones []string
-}
-
-func enableZones(c call, in enableZonesInput) (any, error) {
+func enableZones(c call, b *classicBalancer, in *zoneList) (any, error) {
 	subnets, err := c.defaultSubnets(in.AvailabilityZones)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = attachToSubnets(c, b, &subnetList{subnets})
 	}
-	place, err := c.addSubnets(in.LoadBalancerName, subnets)
-	if err != nil {
-		return nil, err
-	}
-	return struct{ AvailabilityZones []string }{place.zones}, nil
+	return zoneList{b.place.zones}, err
 }
 
-type applySecurityGroupsInput struct {
-	classicRef
-	SecurityGroups []string
-}
-
-func applySecurityGroups(c call, in applySecurityGroupsInput) (any, error) {
-	b, err := c.classic(in.LoadBalancerName)
-	if err := cmp.Or(err, c.checkPlacement(nil, in.SecurityGroups)); err != nil {
-		return nil, err
-	}
-	c.secure(b.place, in.SecurityGroups)
-	return struct{ SecurityGroups []string }{in.SecurityGroups}, nil
+func applySecurityGroups(c call, b *classicBalancer, in *securityGroupList) (any, error) {
+	return in, c.replaceSecurityGroups(b.place, in.SecurityGroups)
 }

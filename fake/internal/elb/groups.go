@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 )
 
@@ -61,7 +62,7 @@ func (s *Service) SetFailing(now time.Time, instanceID string, failing bool) {
 	case s.failing[instanceID] == failing:
 		return
 	case failing:
-		put(&s.failing, instanceID, true)
+		api.Put(&s.failing, instanceID, true)
 	default:
 		delete(s.failing, instanceID)
 	}

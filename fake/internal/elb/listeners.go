@@ -2,9 +2,9 @@ package elb
 
 import (
 	"cmp"
-	"maps"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -163,18 +163,13 @@ func (l *listener) describe() listenerXML { return listenerXML{l.arn, l.balancer
 func (l *listener) result() any { return listenersResult{Listeners: []listenerXML{l.describe()}} }
 
 type createListenerInput struct {
-	loadBalancerRef
 	listenerSettings
-	Tags []pair
+	Tags api.Tags
 }
 
-func createListener(c call, in createListenerInput) (any, error) {
-	b, err := c.loadBalancer(in.LoadBalancerArn)
-	if err != nil {
-		return nil, err
-	}
-	in.DefaultActions = each(in.DefaultActions, action.completed)
-	tags, err := tagSet(nil).with(in.Tags)
+func createListener(c call, b *loadBalancer, in *createListenerInput) (any, error) {
+	in.DefaultActions = api.Each(in.DefaultActions, action.completed)
+	tags, err := addTags(nil, in.Tags)
 	if err := cmp.Or(c.checkListener(b, &in.listenerSettings), err); err != nil {
 		return nil, err
 	}
@@ -189,13 +184,10 @@ func createListener(c call, in createListenerInput) (any, error) {
 func (c call) addListener(b *loadBalancer, settings listenerSettings) *listener {
 	arn := c.newARN("listener" + strings.TrimPrefix(resourceOf(b.arn), "loadbalancer"))
 	l := &listener{resource{arn: arn, attributes: map[string]string{}}, b, settings}
-	put(&c.listeners, l.arn, l)
+	api.Put(&c.listeners, l.arn, l)
 	c.reroute()
 	return l
 }
-
-// listenerRef is the part of a request that names a listener.
-type listenerRef struct{ ListenerArn string }
 
 func (c call) listener(arn string) (*listener, error) {
 	if l := c.listeners[arn]; l != nil {
@@ -204,21 +196,12 @@ func (c call) listener(arn string) (*listener, error) {
 	return nil, cmp.Or(checkARN("listener", arn), texts.ELBListenerNotFound.Err(arn))
 }
 
-type modifyListenerInput struct {
-	listenerRef
-	listenerSettings
-}
-
-func modifyListener(c call, in modifyListenerInput) (any, error) {
-	l, err := c.listener(in.ListenerArn)
-	if err != nil {
-		return nil, err
-	}
+func modifyListener(c call, l *listener, in *listenerSettings) (any, error) {
 	next := l.settings
 	next.Protocol, next.Port = cmp.Or(in.Protocol, next.Protocol), cmp.Or(in.Port, next.Port)
 	next.SslPolicy = cmp.Or(in.SslPolicy, next.SslPolicy)
 	next.Certificates, next.AlpnPolicy = orElse(in.Certificates, next.Certificates), orElse(in.AlpnPolicy, next.AlpnPolicy)
-	next.DefaultActions = each(orElse(in.DefaultActions, next.DefaultActions), action.completed)
+	next.DefaultActions = api.Each(orElse(in.DefaultActions, next.DefaultActions), action.completed)
 	if !isSecure(next.Protocol) {
 		next.SslPolicy, next.Certificates = "", nil
 	}
@@ -240,23 +223,19 @@ func orElse[T any](given, fallback []T) []T {
 	return given
 }
 
-func deleteListener(c call, in listenerRef) (any, error) {
-	l, err := c.listener(in.ListenerArn)
-	if err != nil {
-		return nil, err
-	}
+func deleteListener(c call, l *listener, _ *api.None) (any, error) {
 	delete(c.listeners, l.arn)
 	c.reroute()
-	return noResult{}, nil
+	return nil, nil
 }
 
 type describeListenersInput struct {
 	paging
-	loadBalancerRef
-	ListenerArns []string
+	LoadBalancerArn string
+	ListenerArns    []string
 }
 
-func describeListeners(c call, in describeListenersInput) (any, error) {
+func describeListeners(c call, in *describeListenersInput) (any, error) {
 	if (in.LoadBalancerArn == "") == (len(in.ListenerArns) == 0) {
 		return nil, texts.ELBMembersRequired.Err("The request", "either a LoadBalancerArn or ListenerArns")
 	}
@@ -266,13 +245,12 @@ func describeListeners(c call, in describeListenersInput) (any, error) {
 		return nil, err
 	}
 	if in.LoadBalancerArn != "" {
-		b, err := c.loadBalancer(in.LoadBalancerArn)
-		if err != nil {
+		if _, err := c.loadBalancer(in.LoadBalancerArn); err != nil {
 			return nil, err
 		}
-		found = maps.Clone(found)
-		maps.DeleteFunc(found, func(_ string, l *listener) bool { return l.balancer != b })
 	}
-	described, marker, err := page(in.paging, found, (*listener).describe)
+	described, marker, err := page(c, in.paging, found, func(l *listener) bool {
+		return in.LoadBalancerArn == "" || l.balancer.arn == in.LoadBalancerArn
+	}, (*listener).describe)
 	return listenersResult{described, marker}, err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -32,7 +33,7 @@ type createLoadBalancerInput struct {
 	IPAddressType           string `wire:"IpAddressType"`
 	Subnets, SecurityGroups []string
 	SubnetMappings          []subnetMapping
-	Tags                    []pair
+	Tags                    api.Tags
 }
 
 type subnetMapping struct {
@@ -43,7 +44,7 @@ type subnetMapping struct {
 func (in createLoadBalancerInput) withDefaults() createLoadBalancerInput {
 	in.Scheme, in.Type = cmp.Or(in.Scheme, "internet-facing"), cmp.Or(in.Type, application)
 	in.IPAddressType = cmp.Or(in.IPAddressType, "ipv4")
-	in.Subnets = slices.Concat(in.Subnets, each(in.SubnetMappings, func(m subnetMapping) string { return m.SubnetID }))
+	in.Subnets = slices.Concat(in.Subnets, api.Each(in.SubnetMappings, func(m subnetMapping) string { return m.SubnetID }))
 	in.SubnetMappings, in.Tags = nil, nil
 	return in
 }
@@ -70,9 +71,9 @@ func checkRepeat[Settings any](first, again Settings, duplicate error) error {
 	return duplicate
 }
 
-func createLoadBalancer(c call, in createLoadBalancerInput) (any, error) {
+func createLoadBalancer(c call, in *createLoadBalancerInput) (any, error) {
 	request := in.withDefaults()
-	tags, err := tagSet(nil).with(in.Tags)
+	tags, err := addTags(nil, in.Tags)
 	if err := cmp.Or(
 		checkOneFilter("Subnets and SubnetMappings", len(in.Subnets) > 0, len(in.SubnetMappings) > 0),
 		request.check(), c.checkPlacement(request.Subnets, request.SecurityGroups), err,
@@ -95,7 +96,7 @@ func (c call) addLoadBalancer(request createLoadBalancerInput, place *placement)
 		resource: resource{arn: arn, label: request.Name, attributes: loadBalancerDefaults(request.Type)},
 		request:  request, place: place, dnsName: c.newDNSName(request.Name, request.Scheme), created: c.Now,
 	}
-	put(&c.loadBalancers, b.arn, b)
+	api.Put(&c.loadBalancers, b.arn, b)
 	return b
 }
 
@@ -138,9 +139,6 @@ func (b *loadBalancer) result() any {
 	return loadBalancersResult{LoadBalancers: []loadBalancerXML{b.describe()}}
 }
 
-// loadBalancerRef is the part of a request that names a load balancer.
-type loadBalancerRef struct{ LoadBalancerArn string }
-
 func (c call) loadBalancer(arn string) (*loadBalancer, error) {
 	if b := c.loadBalancers[arn]; b != nil {
 		return b, nil
@@ -148,15 +146,15 @@ func (c call) loadBalancer(arn string) (*loadBalancer, error) {
 	return nil, cmp.Or(checkARN("loadbalancer", arn), texts.ELBLoadBalancersNotFound.Err())
 }
 
-func deleteLoadBalancer(c call, in loadBalancerRef) (any, error) {
+func deleteLoadBalancer(c call, in *struct{ LoadBalancerArn string }) (any, error) {
 	switch b := c.loadBalancers[in.LoadBalancerArn]; {
 	case b == nil:
-		return noResult{}, checkARN("loadbalancer", in.LoadBalancerArn)
+		return nil, checkARN("loadbalancer", in.LoadBalancerArn)
 	case b.attributes[deletionProtectionKey] == "true":
 		return nil, texts.ELBDeletionProtected.Err(b.arn)
 	default:
 		c.removeLoadBalancer(b)
-		return noResult{}, nil
+		return nil, nil
 	}
 }
 
@@ -172,7 +170,7 @@ type describeLoadBalancersInput struct {
 	LoadBalancerArns, Names []string
 }
 
-func describeLoadBalancers(c call, in describeLoadBalancersInput) (any, error) {
+func describeLoadBalancers(c call, in *describeLoadBalancersInput) (any, error) {
 	if err := cmp.Or(
 		checkOneFilter("LoadBalancerArns and Names", len(in.LoadBalancerArns) > 0, len(in.Names) > 0),
 		checkARN("loadbalancer", in.LoadBalancerArns...),
@@ -186,28 +184,17 @@ func describeLoadBalancers(c call, in describeLoadBalancersInput) (any, error) {
 	if found, missing = pick(found, in.Names, (*loadBalancer).name); len(missing) > 0 {
 		return nil, texts.ELBLoadBalancerNamesNotFound.Err(strings.Join(missing, ", "))
 	}
-	described, marker, err := page(in.paging, found, (*loadBalancer).describe)
+	described, marker, err := page(c, in.paging, found, nil, (*loadBalancer).describe)
 	return loadBalancersResult{described, marker}, err
 }
 
 // describeCapacityReservation finds none, since none can be made. OpenTofu reads it.
-func describeCapacityReservation(c call, in loadBalancerRef) (any, error) {
-	_, err := c.loadBalancer(in.LoadBalancerArn)
-	return struct{ CapacityReservationState []string }{[]string{}}, err
+func describeCapacityReservation(call, *loadBalancer, *api.None) (any, error) {
+	return struct{ CapacityReservationState []string }{[]string{}}, nil
 }
 
-type setSecurityGroupsInput struct {
-	loadBalancerRef
-	SecurityGroups []string
-}
-
-func setSecurityGroups(c call, in setSecurityGroupsInput) (any, error) {
-	b, err := c.loadBalancer(in.LoadBalancerArn)
-	if err := cmp.Or(err, c.checkPlacement(nil, in.SecurityGroups)); err != nil {
-		return nil, err
-	}
-	c.secure(b.place, in.SecurityGroups)
+func setSecurityGroups(c call, b *loadBalancer, in *securityGroupList) (any, error) {
 	return struct {
 		IDs []string `wire:"SecurityGroupIds"`
-	}{in.SecurityGroups}, nil
+	}{in.SecurityGroups}, c.replaceSecurityGroups(b.place, in.SecurityGroups)
 }

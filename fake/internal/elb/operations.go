@@ -2,10 +2,10 @@ package elb
 
 import (
 	"net/url"
-	"strings"
 
-	"github.com/asgkit/asgkit/fake/internal/apimodel"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 // The versions that tell the two APIs apart (LB-10).
@@ -14,124 +14,117 @@ const (
 	ClassicVersion = "2012-06-01"
 )
 
-var v2Operations = map[string]operation{
-	"CreateTargetGroup":             handle(createTargetGroup),
-	"ModifyTargetGroup":             handle(modifyTargetGroup),
-	"DeleteTargetGroup":             handle(deleteTargetGroup),
-	"DescribeTargetGroups":          handle(describeTargetGroups),
-	"DescribeTargetGroupAttributes": handle(describeTargetGroupAttributes),
-	"ModifyTargetGroupAttributes":   handle(modifyTargetGroupAttributes),
+var v2Operations = map[string]api.Handler[call]{
+	"CreateTargetGroup":             api.Handle(createTargetGroup),
+	"ModifyTargetGroup":             onTargetGroup(modifyTargetGroup),
+	"DeleteTargetGroup":             api.Handle(deleteTargetGroup),
+	"DescribeTargetGroups":          api.Handle(describeTargetGroups),
+	"DescribeTargetGroupAttributes": onTargetGroup(onResource[*targetGroup](describeAttributes)),
+	"ModifyTargetGroupAttributes":   onTargetGroup(onResource[*targetGroup](modifyAttributes)),
 
-	"RegisterTargets":      handle(registerTargets),
-	"DeregisterTargets":    handle(deregisterTargets),
-	"DescribeTargetHealth": handle(describeTargetHealth),
+	"RegisterTargets":      onTargetGroup(registerTargets),
+	"DeregisterTargets":    onTargetGroup(deregisterTargets),
+	"DescribeTargetHealth": onTargetGroup(describeTargetHealth),
 
-	"CreateLoadBalancer":             handle(createLoadBalancer),
-	"DeleteLoadBalancer":             handle(deleteLoadBalancer),
-	"DescribeLoadBalancers":          handle(describeLoadBalancers),
-	"DescribeLoadBalancerAttributes": handle(describeLoadBalancerAttributes),
-	"ModifyLoadBalancerAttributes":   handle(modifyLoadBalancerAttributes),
-	"DescribeCapacityReservation":    handle(describeCapacityReservation),
-	"SetSecurityGroups":              handle(setSecurityGroups),
+	"CreateLoadBalancer":             api.Handle(createLoadBalancer),
+	"DeleteLoadBalancer":             api.Handle(deleteLoadBalancer),
+	"DescribeLoadBalancers":          api.Handle(describeLoadBalancers),
+	"DescribeLoadBalancerAttributes": onLoadBalancer(onResource[*loadBalancer](describeAttributes)),
+	"ModifyLoadBalancerAttributes":   onLoadBalancer(onResource[*loadBalancer](modifyAttributes)),
+	"DescribeCapacityReservation":    onLoadBalancer(describeCapacityReservation),
+	"SetSecurityGroups":              onLoadBalancer(setSecurityGroups),
 
-	"CreateListener":             handle(createListener),
-	"ModifyListener":             handle(modifyListener),
-	"DeleteListener":             handle(deleteListener),
-	"DescribeListeners":          handle(describeListeners),
-	"DescribeListenerAttributes": handle(describeListenerAttributes),
-	"ModifyListenerAttributes":   handle(modifyListenerAttributes),
+	"CreateListener":             onLoadBalancer(createListener),
+	"ModifyListener":             onListener(modifyListener),
+	"DeleteListener":             onListener(deleteListener),
+	"DescribeListeners":          api.Handle(describeListeners),
+	"DescribeListenerAttributes": onListener(onResource[*listener](describeAttributes)),
+	"ModifyListenerAttributes":   onListener(onResource[*listener](modifyAttributes)),
 
-	"AddTags":      handle(addTags),
-	"RemoveTags":   handle(removeTags),
-	"DescribeTags": handle(describeTags),
+	"AddTags":      api.Handle(putTags),
+	"RemoveTags":   api.Handle(removeTags),
+	"DescribeTags": api.Handle(describeTags),
 }
 
-var classicOperations = map[string]operation{
-	"CreateLoadBalancer":             handle(createClassic),
-	"DeleteLoadBalancer":             handle(deleteClassic),
-	"DescribeLoadBalancers":          handle(describeClassics),
-	"ConfigureHealthCheck":           handle(configureHealthCheck),
-	"DescribeLoadBalancerAttributes": handle(describeClassicAttributes),
-	"ModifyLoadBalancerAttributes":   handle(modifyClassicAttributes),
-	"CreateLoadBalancerListeners":    handle(createClassicListeners),
-	"DeleteLoadBalancerListeners":    handle(deleteClassicListeners),
+var classicOperations = map[string]api.Handler[call]{
+	"CreateLoadBalancer":             api.Handle(createClassic),
+	"DeleteLoadBalancer":             api.Handle(deleteClassic),
+	"DescribeLoadBalancers":          api.Handle(describeClassics),
+	"ConfigureHealthCheck":           onClassic(configureHealthCheck),
+	"DescribeLoadBalancerAttributes": onClassic(describeClassicAttributes),
+	"ModifyLoadBalancerAttributes":   onClassic(modifyClassicAttributes),
+	"CreateLoadBalancerListeners":    onClassic(createClassicListeners),
+	"DeleteLoadBalancerListeners":    onClassic(deleteClassicListeners),
 
-	"AttachLoadBalancerToSubnets":            handle(attachToSubnets),
-	"EnableAvailabilityZonesForLoadBalancer": handle(enableZones),
-	"ApplySecurityGroupsToLoadBalancer":      handle(applySecurityGroups),
+	"AttachLoadBalancerToSubnets":            onClassic(attachToSubnets),
+	"EnableAvailabilityZonesForLoadBalancer": onClassic(enableZones),
+	"ApplySecurityGroupsToLoadBalancer":      onClassic(applySecurityGroups),
 
-	"RegisterInstancesWithLoadBalancer":   handle(registerInstances),
-	"DeregisterInstancesFromLoadBalancer": handle(deregisterInstances),
-	"DescribeInstanceHealth":              handle(describeInstanceHealth),
+	"RegisterInstancesWithLoadBalancer":   onClassic(registerInstances),
+	"DeregisterInstancesFromLoadBalancer": onClassic(deregisterInstances),
+	"DescribeInstanceHealth":              onClassic(describeInstanceHealth),
 
-	"AddTags":      handle(addClassicTags),
-	"RemoveTags":   handle(removeClassicTags),
-	"DescribeTags": handle(describeClassicTags),
+	"AddTags":      api.Handle(putTags),
+	"RemoveTags":   api.Handle(removeTags),
+	"DescribeTags": api.Handle(describeTags),
 }
 
 // V2 is the API of target groups, and of Application and Network Load Balancers.
 type V2 struct{ *Service }
 
 // Prepare decodes a request and checks its form.
-func (api V2) Prepare(action string, params url.Values) (query.Operation, error) {
-	return api.prepare(Version, v2Operations[action], action, params)
+func (v V2) Prepare(action string, params url.Values) (query.Operation, error) {
+	return v.prepare(v2API.Query(action, params), v2Operations)
 }
 
 // Classic is the API of Classic Load Balancers.
 type Classic struct{ *Service }
 
 // Prepare decodes a request and checks its form.
-func (api Classic) Prepare(action string, params url.Values) (query.Operation, error) {
-	return api.prepare(ClassicVersion, classicOperations[action], action, params)
+func (v Classic) Prepare(action string, params url.Values) (query.Operation, error) {
+	return v.prepare(classicAPI.Query(action, params), classicOperations)
 }
 
-// call is one request being carried out.
+var v2API, classicAPI = newAPI(Version, apitable.ELBV2), newAPI(ClassicVersion, apitable.ClassicELB)
+
+// newAPI assumes that these APIs word a violation as Auto Scaling does.
+func newAPI(version string, model func() apitable.Table) *api.API {
+	return &api.API{
+		Title: "Elastic Load Balancing (" + version + ")", Model: model, Refuse: api.NameAll("ValidationError"),
+		AppendXML: api.InNamespace("http://elasticloadbalancing.amazonaws.com/doc/" + version + "/"),
+	}
+}
+
+// call is one request being carried out. An output is encoded outside the lock, so slices and pointers in the service's
+// descriptions are replaced, never written to.
 type call struct {
 	*Service
-	query.Env
+	api.Call
 }
 
-// operation decodes a request into the function that carries it out. What that returns is encoded outside the lock, so
-// slices and pointers in the service's descriptions are replaced, never written to.
-type operation func(request *query.Node) (func(call) (any, error), error)
-
-func handle[In any](run func(call, In) (any, error)) operation {
-	return func(request *query.Node) (func(call) (any, error), error) {
-		var in In
-		err := query.DecodeTree(request, &in)
-		return func(c call) (any, error) { return run(c, in) }, err
-	}
+func (s *Service) prepare(r *api.Request, operations map[string]api.Handler[call]) (query.Operation, error) {
+	return api.Prepare(r, operations, func(c api.Call, run api.Run[call]) (any, error) { return run(call{s, c}) })
 }
 
-// noResult is the result of an operation whose reply is empty.
-type noResult struct{}
+func onTargetGroup[In any](run func(call, *targetGroup, *In) (any, error)) api.Handler[call] {
+	return api.On("TargetGroupArn", call.targetGroup, run)
+}
 
-func (s *Service) prepare(version string, op operation, action string, params url.Values) (query.Operation, error) {
-	if op == nil {
-		return query.Operation{}, query.Unmodelled("the Elastic Load Balancing (%s) operation %s", version, query.Quote(action))
-	}
-	request, err := query.Tree(params)
-	if err != nil {
-		return query.Operation{}, err
-	}
-	run, err := op(request)
-	if err != nil {
-		return query.Operation{}, err
-	}
-	if err := apimodel.CheckELB(version, action, request); err != nil {
-		return query.Operation{}, err
-	}
-	namespace := "http://elasticloadbalancing.amazonaws.com/doc/" + version + "/"
-	return query.Operation{
-		ReadOnly: strings.HasPrefix(action, "Describe"),
-		Run: func(env query.Env) (query.Reply, error) {
-			out, err := run(call{s, env})
-			if err != nil {
-				return nil, err
-			}
-			return func(buf []byte, requestID string) []byte {
-				return query.AppendResultIn(buf, namespace, action, requestID, out)
-			}, nil
-		},
-	}, nil
+func onLoadBalancer[In any](run func(call, *loadBalancer, *In) (any, error)) api.Handler[call] {
+	return api.On("LoadBalancerArn", call.loadBalancer, run)
+}
+
+func onListener[In any](run func(call, *listener, *In) (any, error)) api.Handler[call] {
+	return api.On("ListenerArn", call.listener, run)
+}
+
+func onClassic[In, Out any](run func(call, *classicBalancer, *In) (Out, error)) api.Handler[call] {
+	return api.On("LoadBalancerName", call.classic, run)
+}
+
+// onResource lets one handler serve target groups, load balancers and listeners.
+func onResource[R interface{ base() *resource }, In any](
+	run func(call, *resource, *In) (any, error),
+) func(call, R, *In) (any, error) {
+	return func(c call, r R, in *In) (any, error) { return run(c, r.base(), in) }
 }

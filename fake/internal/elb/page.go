@@ -2,18 +2,13 @@ package elb
 
 import (
 	"cmp"
-	"encoding/base64"
-	"maps"
 	"slices"
-	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-const (
-	defaultPageSize = 400
-	markerPrefix    = "after "
-)
+const defaultPageSize = 400
 
 // paging is the part of a request that asks for a page (LB-16).
 type paging struct {
@@ -21,19 +16,11 @@ type paging struct {
 	PageSize int
 }
 
-// page describes one page of the records, in order of key, and returns the marker for the next. A marker holds the last
-// key, so a page stays right when records come and go.
-func page[R, D any](p paging, records map[string]R, describe func(R) D) (described []D, marker string, err error) {
-	decoded, err := base64.RawURLEncoding.DecodeString(p.Marker)
-	after, issued := strings.CutPrefix(string(decoded), markerPrefix)
-	if p.Marker != "" && (err != nil || !issued) {
-		return nil, "", texts.ELBBadMarker.Err(p.Marker)
-	}
-	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(records)), func(key string) bool { return key <= after })
-	if size := cmp.Or(p.PageSize, defaultPageSize); len(keys) > size {
-		keys, marker = keys[:size], base64.RawURLEncoding.EncodeToString([]byte(markerPrefix+keys[size-1]))
-	}
-	return each(keys, func(key string) D { return describe(records[key]) }), marker, nil
+// page describes one page of the records that keep accepts, or of all if it is nil, and returns the marker for the next.
+func page[R, D any](c call, in paging, records map[string]R, keep func(R) bool, describe func(R) D) ([]D, string, error) {
+	pager, err := c.Pager(in.Marker, cmp.Or(in.PageSize, defaultPageSize), texts.ELBBadMarker)
+	found, marker := api.Page(pager, api.Sorted(records, keep))
+	return api.Each(found, describe), marker, err
 }
 
 // pick returns the records that have the given keys, or all of them if none is given, and the keys that none has.

@@ -67,6 +67,15 @@ func (s *Service) secure(p *placement, securityGroups []string) {
 	p.securityGroups, p.release = securityGroups, s.machines.Use(slices.Concat(p.subnets, securityGroups)...)
 }
 
+// replaceSecurityGroups is secure for groups that have not been checked.
+func (s *Service) replaceSecurityGroups(p *placement, securityGroups []string) error {
+	err := s.checkPlacement(nil, securityGroups)
+	if err == nil {
+		s.secure(p, securityGroups)
+	}
+	return err
+}
+
 // orDefaultGroup gives a load balancer that needs a security group its VPC's default one.
 func (s *Service) orDefaultGroup(p *placement) {
 	if id := s.machines.DefaultSecurityGroup(p.vpc); len(p.securityGroups) == 0 && id != "" {

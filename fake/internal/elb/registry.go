@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 )
 
@@ -90,7 +91,7 @@ func (r *Registry) register(now time.Time, id string, port int) *target {
 	case t == nil:
 		r.sweep(now)
 		t = &target{id: id, port: port}
-		put(&r.targets, id, append(r.targets[id], t))
+		api.Put(&r.targets, id, append(r.targets[id], t))
 	case t.drainEnd.IsZero():
 		return t
 	}

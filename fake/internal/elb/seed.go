@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -24,7 +25,7 @@ func (s *Service) Seed(now time.Time, name string, classic bool, deregistration 
 	}
 	const protocol, port = "HTTP", 80
 	vpc := s.machines.VPCOf(s.machines.DefaultSubnet(s.machines.Zones()[0].Name))
-	c, everywhere := call{s, query.Env{Now: now}}, &placement{vpc: vpc, release: func() {}}
+	c, everywhere := call{s, api.Call{Env: query.Env{Now: now}}}, &placement{vpc: vpc, release: func() {}}
 	seconds := int(deregistration / time.Second)
 	if classic {
 		b := c.addClassic(createClassicInput{LoadBalancerName: name}, everywhere,
@@ -44,7 +45,7 @@ func (s *Service) Seed(now time.Time, name string, classic bool, deregistration 
 // Remove deletes the load balancers and the target group with a name, whatever protects or uses them. It returns false
 // if there is none.
 func (s *Service) Remove(now time.Time, name string) bool {
-	c := call{s, query.Env{Now: now}}
+	c := call{s, api.Call{Env: query.Env{Now: now}}}
 	classic, balancer, group := s.classics[name], named(s.loadBalancers, name), named(s.targetGroups, name)
 	if classic != nil {
 		c.removeClassic(classic)

@@ -69,19 +69,3 @@ func checkName(name string) error {
 	}
 	return nil
 }
-
-func put[V any](m *map[string]V, key string, value V) {
-	if *m == nil {
-		*m = map[string]V{}
-	}
-	(*m)[key] = value
-}
-
-// each converts every item. The result is never nil, so that an empty list is present in a reply.
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}

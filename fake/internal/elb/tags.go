@@ -1,58 +1,37 @@
 package elb
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
-
-const maxTags = 50
 
 // resource is what target groups, listeners and load balancers of every kind have in common.
 type resource struct {
 	// A classic load balancer has no arn, and a listener no label.
 	arn, label string
-	tags       tagSet
+	tags       api.Tags
 	attributes map[string]string
 }
+
+func (r *resource) base() *resource { return r }
 
 func (r *resource) id() string { return r.arn }
 
 func (r *resource) name() string { return r.label }
 
-// pair is a tag or an attribute.
-type pair struct {
-	Key   string
-	Value string `wire:",keepempty"`
-}
-
-func pairsOf(values map[string]string) []pair {
-	return each(slices.Sorted(maps.Keys(values)), func(key string) pair { return pair{key, values[key]} })
-}
-
-type tagSet map[string]string
-
-// with returns a copy that has the given tags too.
-func (t tagSet) with(tags []pair) (tagSet, error) {
-	added := tagSet{}
-	for _, tag := range tags {
-		if _, twice := added[tag.Key]; twice {
+// addTags returns the tags that a resource has after a caller has added some.
+func addTags(tags, added api.Tags) (api.Tags, error) {
+	seen := map[string]bool{}
+	for _, tag := range added {
+		if seen[tag.Key] {
 			return nil, texts.ELBDuplicateTagKey.Err(tag.Key)
 		}
-		added[tag.Key] = tag.Value
+		seen[tag.Key] = true
 	}
-	all := tagSet{}
-	maps.Copy(all, t)
-	if maps.Copy(all, added); len(all) > maxTags {
-		return nil, texts.ELBTooManyTags.Err(maxTags)
-	}
-	return all, nil
+	return tags.Add(added, texts.ELBTooManyTags)
 }
-
-// finder looks up a resource that can have tags.
-type finder func(id string) (*resource, error)
 
 func (c call) byARN(arn string) (*resource, error) {
 	switch kind, _, _ := strings.Cut(resourceOf(arn), "/"); {
@@ -72,82 +51,63 @@ func (c call) byARN(arn string) (*resource, error) {
 	}
 }
 
-func (c call) byClassicName(name string) (*resource, error) {
-	b, err := c.classic(name)
-	if err != nil {
-		return nil, err
-	}
-	return &b.resource, nil
+// tagsInput is the input of each operation on tags, in either API. The API model keeps each to its own members.
+type tagsInput struct {
+	ResourceArns, LoadBalancerNames, TagKeys []string
+	Tags                                     api.Tags
 }
 
-// retag changes the tags of all of the resources or of none.
-func (find finder) retag(ids []string, add []pair, remove []string) (any, error) {
-	next := map[*resource]tagSet{}
-	for _, id := range ids {
-		r, err := find(id)
+func (c call) tagged(in *tagsInput) (resources []*resource, err error) {
+	for _, arn := range in.ResourceArns {
+		r, err := c.byARN(arn)
 		if err != nil {
 			return nil, err
 		}
-		if next[r], err = r.tags.with(add); err != nil {
+		resources = append(resources, r)
+	}
+	for _, name := range in.LoadBalancerNames {
+		b, err := c.classic(name)
+		if err != nil {
+			return nil, err
+		}
+		resources = append(resources, &b.resource)
+	}
+	return resources, nil
+}
+
+// putTags changes the tags of all of the resources or of none.
+func putTags(c call, in *tagsInput) (any, error) {
+	resources, err := c.tagged(in)
+	next := make([]api.Tags, len(resources))
+	for i, r := range resources {
+		if next[i], err = addTags(r.tags, in.Tags); err != nil {
 			return nil, err
 		}
 	}
-	for r, tags := range next {
-		maps.DeleteFunc(tags, func(key, _ string) bool { return slices.Contains(remove, key) })
-		r.tags = tags
+	for i, r := range resources {
+		r.tags = next[i]
 	}
-	return noResult{}, nil
+	return nil, err
 }
 
-func (find finder) describeTags(ids []string) (any, error) {
+func removeTags(c call, in *tagsInput) (any, error) {
+	resources, err := c.tagged(in)
+	for _, r := range resources {
+		r.tags = r.tags.Without(in.TagKeys...).Without(api.Each(in.Tags, func(tag api.Tag) string { return tag.Key })...)
+	}
+	return nil, err
+}
+
+func describeTags(c call, in *tagsInput) (any, error) {
 	type description struct {
 		ResourceArn, LoadBalancerName string
-		Tags                          []pair
+		Tags                          api.Tags
 	}
-	described := []description{}
-	for _, id := range ids {
-		switch r, err := find(id); {
-		case err != nil:
-			return nil, err
-		case r.arn == "":
-			described = append(described, description{LoadBalancerName: id, Tags: pairsOf(r.tags)})
-		default:
-			described = append(described, description{ResourceArn: id, Tags: pairsOf(r.tags)})
+	resources, err := c.tagged(in)
+	return struct{ TagDescriptions []description }{api.Each(resources, func(r *resource) description {
+		if r.arn == "" {
+			return description{LoadBalancerName: r.label, Tags: append(api.Tags{}, r.tags...)}
 		}
-	}
-	return struct{ TagDescriptions []description }{described}, nil
-}
-
-type addTagsInput struct {
-	ResourceArns []string
-	Tags         []pair
-}
-
-func addTags(c call, in addTagsInput) (any, error) {
-	return finder(c.byARN).retag(in.ResourceArns, in.Tags, nil)
-}
-
-func removeTags(c call, in struct{ ResourceArns, TagKeys []string }) (any, error) {
-	return finder(c.byARN).retag(in.ResourceArns, nil, in.TagKeys)
-}
-
-func describeTags(c call, in struct{ ResourceArns []string }) (any, error) {
-	return finder(c.byARN).describeTags(in.ResourceArns)
-}
-
-type classicTagsInput struct {
-	LoadBalancerNames []string
-	Tags              []pair
-}
-
-func addClassicTags(c call, in classicTagsInput) (any, error) {
-	return finder(c.byClassicName).retag(in.LoadBalancerNames, in.Tags, nil)
-}
-
-func removeClassicTags(c call, in classicTagsInput) (any, error) {
-	return finder(c.byClassicName).retag(in.LoadBalancerNames, nil, each(in.Tags, func(tag pair) string { return tag.Key }))
-}
-
-func describeClassicTags(c call, in struct{ LoadBalancerNames []string }) (any, error) {
-	return finder(c.byClassicName).describeTags(in.LoadBalancerNames)
+		return description{ResourceArn: r.arn, Tags: append(api.Tags{}, r.tags...)}
+	})}, err
 }

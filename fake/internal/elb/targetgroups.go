@@ -2,10 +2,10 @@ package elb
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -117,12 +117,12 @@ func (g *targetGroup) result() any {
 type createTargetGroupInput struct {
 	Name string
 	targetGroupSettings
-	Tags []pair
+	Tags api.Tags
 }
 
-func createTargetGroup(c call, in createTargetGroupInput) (any, error) {
+func createTargetGroup(c call, in *createTargetGroupInput) (any, error) {
 	settings := in.withDefaults()
-	tags, err := tagSet(nil).with(in.Tags)
+	tags, err := addTags(nil, in.Tags)
 	if err := cmp.Or(checkName(in.Name), settings.check(), err); err != nil {
 		return nil, err
 	}
@@ -147,12 +147,9 @@ func (c call) addTargetGroup(name string, settings targetGroupSettings) *targetG
 		usedBy: []string{},
 	}
 	g.configure(settings)
-	put(&c.targetGroups, g.arn, g)
+	api.Put(&c.targetGroups, g.arn, g)
 	return g
 }
-
-// targetGroupRef is the part of a request that names a target group.
-type targetGroupRef struct{ TargetGroupArn string }
 
 func (c call) targetGroup(arn string) (*targetGroup, error) {
 	if g := c.targetGroups[arn]; g != nil {
@@ -171,16 +168,7 @@ func checkARN(resourceType string, arns ...string) error {
 	return nil
 }
 
-type modifyTargetGroupInput struct {
-	targetGroupRef
-	healthCheck
-}
-
-func modifyTargetGroup(c call, in modifyTargetGroupInput) (any, error) {
-	g, err := c.targetGroup(in.TargetGroupArn)
-	if err != nil {
-		return nil, err
-	}
+func modifyTargetGroup(_ call, g *targetGroup, in *healthCheck) (any, error) {
 	settings := g.settings
 	settings.healthCheck = in.over(settings.healthCheck)
 	if err := settings.check(); err != nil {
@@ -191,21 +179,21 @@ func modifyTargetGroup(c call, in modifyTargetGroupInput) (any, error) {
 }
 
 // deleteTargetGroup is not held up by a group that has it attached (LB-09).
-func deleteTargetGroup(c call, in targetGroupRef) (any, error) {
+func deleteTargetGroup(c call, in *struct{ TargetGroupArn string }) (any, error) {
 	switch g := c.targetGroups[in.TargetGroupArn]; {
 	case g == nil:
-		return noResult{}, checkARN("targetgroup", in.TargetGroupArn)
+		return nil, checkARN("targetgroup", in.TargetGroupArn)
 	case len(g.usedBy) > 0:
 		return nil, texts.ELBTargetGroupInUse.Err(g.arn)
 	default:
 		c.removeTargetGroup(g)
-		return noResult{}, nil
+		return nil, nil
 	}
 }
 
 func (c call) removeTargetGroup(g *targetGroup) {
 	delete(c.targetGroups, g.arn)
-	put(&c.deleted, g.arn, true)
+	api.Put(&c.deleted, g.arn, true)
 }
 
 type describeTargetGroupsInput struct {
@@ -214,7 +202,7 @@ type describeTargetGroupsInput struct {
 	Names, TargetGroupArns []string
 }
 
-func describeTargetGroups(c call, in describeTargetGroupsInput) (any, error) {
+func describeTargetGroups(c call, in *describeTargetGroupsInput) (any, error) {
 	if err := cmp.Or(
 		checkOneFilter("LoadBalancerArn, Names and TargetGroupArns",
 			in.LoadBalancerArn != "", len(in.Names) > 0, len(in.TargetGroupArns) > 0),
@@ -233,9 +221,9 @@ func describeTargetGroups(c call, in describeTargetGroupsInput) (any, error) {
 		if _, err := c.loadBalancer(in.LoadBalancerArn); err != nil {
 			return nil, err
 		}
-		found = maps.Clone(found)
-		maps.DeleteFunc(found, func(_ string, g *targetGroup) bool { return !slices.Contains(g.usedBy, in.LoadBalancerArn) })
 	}
-	described, marker, err := page(in.paging, found, (*targetGroup).describe)
+	described, marker, err := page(c, in.paging, found, func(g *targetGroup) bool {
+		return in.LoadBalancerArn == "" || slices.Contains(g.usedBy, in.LoadBalancerArn)
+	}, (*targetGroup).describe)
 	return targetGroupsResult{described, marker}, err
 }

@@ -6,14 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-type targetsInput struct {
-	targetGroupRef
-	Targets []targetXML
-}
+type targetsInput struct{ Targets []targetXML }
 
 // targetXML takes an AvailabilityZone, which only an address outside the VPC needs, and which changes nothing here.
 type targetXML struct {
@@ -22,26 +20,21 @@ type targetXML struct {
 	AvailabilityZone string
 }
 
-// targets returns the target group that a request names, if each target has the form of its type.
-func (c call) targets(in targetsInput) (*targetGroup, error) {
-	g, err := c.targetGroup(in.TargetGroupArn)
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range in.Targets {
+// checkForm refuses a target that does not have the form of the group's type.
+func (g *targetGroup) checkForm(targets []targetXML) error {
+	for _, t := range targets {
 		_, err := netip.ParseAddr(t.ID)
 		if g.registry.byIP && err != nil || !g.registry.byIP && !strings.HasPrefix(t.ID, "i-") {
-			return nil, texts.ELBBadTarget.Err(t.ID, g.settings.TargetType)
+			return texts.ELBBadTarget.Err(t.ID, g.settings.TargetType)
 		}
 	}
-	return g, nil
+	return nil
 }
 
 func (g *targetGroup) portOf(t targetXML) int { return cmp.Or(t.Port, g.registry.port) }
 
-func registerTargets(c call, in targetsInput) (any, error) {
-	g, err := c.targets(in)
-	if err != nil {
+func registerTargets(c call, g *targetGroup, in *targetsInput) (any, error) {
+	if err := g.checkForm(in.Targets); err != nil {
 		return nil, err
 	}
 	var notRunning []string
@@ -60,19 +53,18 @@ func registerTargets(c call, in targetsInput) (any, error) {
 	for _, t := range in.Targets {
 		g.registry.register(c.Now, t.ID, g.portOf(t))
 	}
-	return noResult{}, nil
+	return nil, nil
 }
 
 // deregisterTargets passes over a target that is not registered (LB-13).
-func deregisterTargets(c call, in targetsInput) (any, error) {
-	g, err := c.targets(in)
-	if err != nil {
+func deregisterTargets(c call, g *targetGroup, in *targetsInput) (any, error) {
+	if err := g.checkForm(in.Targets); err != nil {
 		return nil, err
 	}
 	for _, t := range in.Targets {
 		g.registry.deregister(c.Now, t.ID, g.portOf(t))
 	}
-	return noResult{}, nil
+	return nil, nil
 }
 
 type targetHealthXML struct {
@@ -97,9 +89,8 @@ var targetHealths = [...]targetHealth{
 }
 
 // describeTargetHealth answers for each target that is named, registered or not (LB-11).
-func describeTargetHealth(c call, in targetsInput) (any, error) {
-	g, err := c.targets(in)
-	if err != nil {
+func describeTargetHealth(c call, g *targetGroup, in *targetsInput) (any, error) {
+	if err := g.checkForm(in.Targets); err != nil {
 		return nil, err
 	}
 	describe := func(id string, port int, s state) targetHealthXML {
@@ -109,7 +100,7 @@ func describeTargetHealth(c call, in targetsInput) (any, error) {
 		}
 		return targetHealthXML{targetXML{ID: id, Port: port}, checkPort, targetHealths[s]}
 	}
-	described := each(in.Targets, func(t targetXML) targetHealthXML {
+	described := api.Each(in.Targets, func(t targetXML) targetHealthXML {
 		return describe(t.ID, g.portOf(t), g.registry.stateOf(c.Now, g.registry.find(t.ID, g.portOf(t))))
 	})
 	if len(in.Targets) == 0 {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -100,7 +99,7 @@ func matchesValue(want, got any) bool {
 	}
 }
 
-func testPattern(_ *Service, _ time.Time, in *struct{ EventPattern, Event string }) (any, error) {
+func (call) testPattern(in *struct{ EventPattern, Event string }) (any, error) {
 	p, err := parsePattern(in.EventPattern)
 	if err != nil {
 		return nil, err

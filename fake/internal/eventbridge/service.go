@@ -3,9 +3,9 @@ package eventbridge
 
 import (
 	"encoding/json"
-	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -27,7 +27,7 @@ type Outside interface {
 type Service struct {
 	account    query.Account
 	outside    Outside
-	rules      []*rule // in order of name
+	rules      map[string]*rule
 	published  int
 	subscribed bool
 }
@@ -73,11 +73,8 @@ func (s *Service) Publish(at time.Time, source, detailType string, resources []s
 	})
 	var event map[string]any
 	_ = json.Unmarshal(body, &event) // it was encoded just now
-	for _, r := range s.rules {
-		if !r.active() || !r.pattern.matches(event) {
-			continue
-		}
-		for _, t := range r.targets {
+	for _, r := range api.Sorted(s.rules, func(r *rule) bool { return r.active() && r.pattern.matches(event) }) {
+		for _, t := range api.Sorted(r.targets, nil) {
 			arn := t.ARN
 			if t.DeadLetterConfig != nil && s.outside.Deleted(arn) { // NOTE-14
 				arn = t.DeadLetterConfig.ARN
@@ -95,63 +92,4 @@ func (s *Service) PublishInstance(at time.Time, detailType, instanceID, key, val
 		detail[key] = value
 	}
 	s.Publish(at, "aws.ec2", detailType, []string{s.account.ARN("ec2", "instance/"+instanceID)}, detail)
-}
-
-var operations = map[string]operation{
-	"PutRule":          serve((*Service).putRule),
-	"DescribeRule":     serve((*Service).describeRule),
-	"ListRules":        serve((*Service).listRules),
-	"EnableRule":       serve(setState(enabled)),
-	"DisableRule":      serve(setState(disabled)),
-	"DeleteRule":       serve((*Service).deleteRule),
-	"TestEventPattern": serve(testPattern),
-
-	"PutTargets":            serve((*Service).putTargets),
-	"RemoveTargets":         serve((*Service).removeTargets),
-	"ListTargetsByRule":     serve((*Service).listTargets),
-	"ListRuleNamesByTarget": serve((*Service).listRuleNames),
-
-	"TagResource":         serve((*Service).tagRule),
-	"UntagResource":       serve((*Service).untagRule),
-	"ListTagsForResource": serve((*Service).listTags),
-}
-
-// operation decodes a request, and returns what carries it out.
-type operation func(s *Service, body []byte) (run func(query.Env) (query.Reply, error), err error)
-
-func serve[In any](run func(*Service, time.Time, *In) (output any, err error)) operation {
-	return func(s *Service, body []byte) (func(query.Env) (query.Reply, error), error) {
-		in := new(In)
-		err := awsjson.Decode(body, in)
-		if named, ok := any(in).(interface{ checkBus(query.Account) error }); ok && err == nil {
-			err = named.checkBus(s.account)
-		}
-		return func(env query.Env) (query.Reply, error) {
-			output, err := run(s, env.Now, in)
-			return awsjson.Reply(output), err
-		}, err
-	}
-}
-
-// onBus is embedded in the input of every operation that can name a bus.
-type onBus struct{ EventBusName string }
-
-const defaultBus = "default"
-
-func (in onBus) checkBus(account query.Account) error {
-	if name := in.EventBusName; name != "" && name != defaultBus && name != account.ARN("events", "event-bus/default") {
-		return query.Unmodelled("the event bus %s, or any but the default one", query.Quote(name))
-	}
-	return nil
-}
-
-// PrepareJSON decodes a request. It touches no state, so it needs no lock.
-func (s *Service) PrepareJSON(action string, body []byte) (query.Operation, error) {
-	op, ok := operations[action]
-	if !ok {
-		return query.Operation{}, query.Unmodelled("the EventBridge operation %s", query.Quote(action))
-	}
-	run, err := op(s, body)
-	readOnly := strings.HasPrefix(action, "List") || action == "DescribeRule" || action == "TestEventPattern"
-	return query.Operation{ReadOnly: readOnly, Run: run}, err
 }

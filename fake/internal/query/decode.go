@@ -2,46 +2,34 @@ package query
 
 import (
 	"math"
-	"net/url"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// Decode fills input, a pointer to one of the SDK's input structs, from params.
+// Decode fills what input points to, such as one of the SDK's input structs, from n.
 //
 // A mistyped value is an *Error, and an unknown parameter an Unmodelled one; both name the parameter. A list sent empty
 // (`X=`) becomes an empty slice that is not nil, and gaps in a list's numbering are closed. Whether required members
 // are there, and whether an enum's value is one of its own, are the caller's to check.
-func Decode(params url.Values, input any) error { return plainDialect.decodeParams(params, input) }
+func Decode(n *Node, input any) error { return decoder{dialect: plainDialect}.into(n, input) }
 
 // DecodeEC2 is Decode for EC2's dialect, in which lists are `X.1` rather than `X.member.1`.
 // A *Node field tagged `wire:"*"` gathers the parameters that have no field of their own.
-func DecodeEC2(params url.Values, input any) error { return ec2Dialect.decodeParams(params, input) }
+func DecodeEC2(n *Node, input any) error { return decoder{dialect: ec2Dialect}.into(n, input) }
 
-// DecodeEC2Node fills what input points to from n, and passes over the members that it has no field for.
+// DecodeEC2Node is DecodeEC2, but passes over the members that input has no field for.
 func DecodeEC2Node(n *Node, input any) error {
-	return decoder{dialect: ec2Dialect, lenient: true}.value(n, reflect.ValueOf(input).Elem(), "")
-}
-
-// DecodeTree is Decode for parameters that [Tree] has arranged.
-func DecodeTree(request *Node, input any) error {
-	return decoder{dialect: plainDialect}.structure(request, reflect.ValueOf(input).Elem())
-}
-
-func (d *dialect) decodeParams(params url.Values, input any) error {
-	root, err := d.tree(params)
-	if err != nil {
-		return err
-	}
-	return decoder{dialect: d}.structure(root, reflect.ValueOf(input).Elem())
+	return decoder{dialect: ec2Dialect, lenient: true}.into(n, input)
 }
 
 type decoder struct {
 	*dialect
 	lenient bool
 }
+
+func (d decoder) into(n *Node, input any) error { return d.value(n, reflect.ValueOf(input).Elem(), "") }
 
 func (d decoder) value(n *Node, v reflect.Value, item string) error {
 	switch t := v.Type(); {
@@ -56,7 +44,7 @@ func (d decoder) value(n *Node, v reflect.Value, item string) error {
 	case t.Kind() == reflect.Struct && t != timeType:
 		return d.structure(n, v)
 	case len(n.Children) > 0:
-		return d.invalid("The parameter %s takes a single value, so %s is not valid.", n.Path, n.Children[0].firstKey())
+		return d.invalid("The parameter %s takes a single value, so %s is not valid.", n.Path, n.Children[0].FirstKey())
 	}
 	return d.scalar(n, v)
 }
@@ -77,7 +65,7 @@ func (d decoder) structure(n *Node, v reflect.Value) error {
 	if m, ok := members["*"]; ok {
 		v.FieldByIndex(m.index).Set(reflect.ValueOf(&Node{Children: others}))
 	} else if len(others) > 0 && !d.lenient {
-		return Unmodelled("the parameter %s", others[0].firstKey())
+		return Unmodelled("the parameter %s", others[0].FirstKey())
 	}
 	return nil
 }
@@ -91,7 +79,7 @@ func (d decoder) list(n *Node, v reflect.Value, item string) error {
 		return d.mistyped(n, "a list, sent as "+prefix+".1")
 	}
 	misplaced := func(c *Node) error {
-		return d.invalid("The parameter %s is a list, sent as %s.1, so %s is not valid.", n.Path, prefix, c.firstKey())
+		return d.invalid("The parameter %s is a list, sent as %s.1, so %s is not valid.", n.Path, prefix, c.FirstKey())
 	}
 	if !d.ec2 {
 		for _, c := range n.Children {

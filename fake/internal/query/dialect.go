@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	_ "embed" // for members.txt
 	"net/http"
 	"reflect"
 	"strings"
@@ -63,27 +62,6 @@ func (d *dialect) members(t reflect.Type) []member {
 	return members
 }
 
-// knownMembers names the input members of the oldest SDK that the module allows. A consumer's build may pick a newer
-// one, whose structs have members that the fake has never heard of: decoding those would accept them in silence.
-// TestKnownMembers keeps the file true.
-//
-//go:embed members.txt
-var knownMembers string
-
-const sdkPackage = "github.com/aws/aws-sdk-go-v2/service/autoscaling"
-
-func isKnown(t reflect.Type, name string) bool {
-	if !strings.HasPrefix(t.PkgPath(), sdkPackage) {
-		return true
-	}
-	for line := range strings.Lines(knownMembers) {
-		if names, ok := strings.CutPrefix(line, t.Name()+":"); ok {
-			return strings.Contains(strings.TrimRight(names, "\r\n")+" ", " "+name+" ")
-		}
-	}
-	return false
-}
-
 // inputMembers returns the members that a request may set in t, by their names on the wire.
 func (d *dialect) inputMembers(t reflect.Type) map[string]member {
 	if cached, ok := d.inputs.Load(t); ok {
@@ -91,9 +69,7 @@ func (d *dialect) inputMembers(t reflect.Type) map[string]member {
 	}
 	byName := map[string]member{}
 	for _, m := range d.members(t) {
-		if isKnown(t, m.name) {
-			byName[m.name] = m
-		}
+		byName[m.name] = m
 	}
 	d.inputs.Store(t, byName)
 	return byName

@@ -133,8 +133,8 @@ func (n *Node) Child(name string) *Node {
 // IsList reports whether n's children are numbered.
 func (n *Node) IsList() bool { return len(n.Children) > 0 && listIndex(n.Children[0].Name) > 0 }
 
-// firstKey returns a whole parameter name at or below n, for a message.
-func (n *Node) firstKey() string {
+// FirstKey returns a whole parameter name at or below n, for a message.
+func (n *Node) FirstKey() string {
 	for !n.HasValue && len(n.Children) > 0 {
 		n = n.Children[0]
 	}
@@ -143,6 +143,9 @@ func (n *Node) firstKey() string {
 
 // Tree arranges params by their dotted keys. Its error is an *Error.
 func Tree(params url.Values) (*Node, error) { return plainDialect.tree(params) }
+
+// TreeEC2 is Tree with EC2's error code.
+func TreeEC2(params url.Values) (*Node, error) { return ec2Dialect.tree(params) }
 
 // tree is Tree in either dialect. Going in sorted order makes errors the same on every run, and keeps the keys with one
 // prefix together, since a dot sorts before every letter and digit.

@@ -2,27 +2,19 @@ package query_test
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
-	"os"
 	"reflect"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/google/go-cmp/cmp"
-	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
-
-var update = flag.Bool("update", false, "rewrite members.txt from the SDK in go.mod")
 
 // operation is one method of the SDK's client.
 type operation struct {
@@ -118,11 +110,7 @@ func TestEveryOperationRoundTripsThroughTheSDK(t *testing.T) {
 				sent, answer := filled(op.input, listLength), filled(op.output, listLength)
 				received := reflect.New(op.input)
 				client := newClient(func(request []byte) (int, []byte) {
-					params, err := query.Parse(request)
-					if err == nil {
-						err = query.Decode(params, received.Interface())
-					}
-					if err != nil {
+					if err := decode(string(request), received.Interface()); err != nil {
 						t.Error(err)
 					}
 					return http.StatusOK, query.AppendResult(nil, op.name, "id", answer.Interface())
@@ -144,38 +132,5 @@ func TestEveryOperationRoundTripsThroughTheSDK(t *testing.T) {
 				}
 			})
 		}
-	}
-}
-
-func TestKnownMembers(t *testing.T) {
-	lines := map[string]bool{}
-	var visit func(reflect.Type)
-	visit = func(t reflect.Type) {
-		for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
-			t = t.Elem()
-		}
-		if t.Kind() != reflect.Struct || t == reflect.TypeFor[time.Time]() {
-			return
-		}
-		var names []string
-		for _, field := range reflect.VisibleFields(t) {
-			if field.IsExported() {
-				names = append(names, strings.Replace(field.Name, "References", "Reference", 1))
-				visit(field.Type)
-			}
-		}
-		lines[strings.TrimSpace(t.Name()+": "+strings.Join(names, " "))+"\n"] = true
-	}
-	for _, op := range operations() {
-		visit(op.input)
-	}
-	want := strings.Join(slices.Sorted(maps.Keys(lines)), "")
-	if *update {
-		require.NoError(t, os.WriteFile("members.txt", []byte(want), 0o644))
-	}
-	got, err := os.ReadFile("members.txt")
-	require.NoError(t, err)
-	if diff := cmp.Diff(strings.ReplaceAll(string(got), "\r\n", "\n"), want); diff != "" {
-		t.Errorf("the SDK's input members changed. Model the new ones, then run this test with -update:\n%s", diff)
 	}
 }

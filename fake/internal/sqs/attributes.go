@@ -2,6 +2,7 @@ package sqs
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -163,9 +164,7 @@ func (c *call) getAttributes(q *queue, in *struct {
 		"ApproximateNumberOfMessagesNotVisible": strconv.Itoa(inFlight),
 		"ApproximateNumberOfMessagesDelayed":    strconv.Itoa(delayed),
 	}
-	for name, value := range q.attributes {
-		all[name] = value
-	}
+	maps.Copy(all, q.attributes)
 	for _, name := range in.AttributeNames {
 		if name != "All" && all[name] == "" && settable[name] == nil {
 			return nil, texts.SQSAttributeName.Err(name)

@@ -34,7 +34,7 @@ func batch[E interface{ entryID() string }](c *call, entries []E, run func(E) (r
 	const maxEntries = 10
 	switch {
 	case len(entries) == 0:
-		return nil, texts.SQSBatchEmpty.Err(c.action)
+		return nil, texts.SQSBatchEmpty.Err(c.Action)
 	case len(entries) > maxEntries:
 		return nil, texts.SQSBatchTooMany.Err(len(entries))
 	}
@@ -56,7 +56,7 @@ func batch[E interface{ entryID() string }](c *call, entries []E, run func(E) (r
 			continue
 		}
 		done.EntryID = e.entryID()
-		out.Successful = append(out.Successful, succeeded{xml.Name{Local: c.action + "ResultEntry"}, done})
+		out.Successful = append(out.Successful, succeeded{xml.Name{Local: c.Action + "ResultEntry"}, done})
 	}
 	return out, nil
 }

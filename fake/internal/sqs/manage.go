@@ -2,14 +2,12 @@ package sqs
 
 import (
 	"cmp"
-	"encoding/base64"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -30,7 +28,7 @@ func (c *call) createQueue(in *struct {
 	Tags       pairs[string] `wire:"Tag"`
 },
 ) (any, error) {
-	err := c.create(c.Now, in.QueueName, in.Attributes.toMap(), in.Tags.toMap())
+	err := c.create(c.Now, in.QueueName, in.Attributes.toMap(), in.Tags)
 	return urlOutput{c.URL(c.Caller.Endpoint(), in.QueueName)}, err
 }
 
@@ -40,11 +38,11 @@ func (s *Service) Seed(now time.Time, name string, timeout time.Duration) error 
 	if timeout != 0 {
 		attributes[visibilityTimeout] = strconv.FormatFloat(timeout.Seconds(), 'f', -1, 64)
 	}
-	return s.create(now, name, attributes, map[string]string{})
+	return s.create(now, name, attributes, nil)
 }
 
 // create makes a queue, unless one with that name and those attributes exists (SQS-04).
-func (s *Service) create(now time.Time, name string, attributes, tags map[string]string) error {
+func (s *Service) create(now time.Time, name string, attributes map[string]string, sentTags pairs[string]) error {
 	switch {
 	case name == "":
 		return texts.SQSMissing.Err("QueueName")
@@ -53,7 +51,8 @@ func (s *Service) create(now time.Time, name string, attributes, tags map[string
 	case !plainName.MatchString(name):
 		return texts.SQSQueueName.Err(query.Quote(name))
 	}
-	if err := cmp.Or(s.checkAttributes(name, attributes), checkTags(tags)); err != nil {
+	tags, err := addTags(nil, sentTags)
+	if err := cmp.Or(s.checkAttributes(name, attributes), err); err != nil {
 		return err
 	}
 	if q := s.queues[name]; q != nil {
@@ -67,15 +66,12 @@ func (s *Service) create(now time.Time, name string, attributes, tags map[string
 	if at, ok := s.deleted[name]; ok && now.Sub(at) < coolOff {
 		return texts.SQSDeletedRecently.Err()
 	}
-	if s.queues == nil {
-		s.queues, s.deleted = map[string]*queue{}, map[string]time.Time{}
-	}
 	s.made++
 	q := &queue{
 		name: name, serial: s.made, created: now, attributes: defaultAttributes(), tags: tags, messages: map[int]*message{},
 	}
 	q.set(now, attributes)
-	s.queues[name] = q
+	api.Put(&s.queues, name, q)
 	delete(s.deleted, name)
 	return nil
 }
@@ -96,33 +92,24 @@ func (c *call) listQueues(in *struct {
 },
 ) (any, error) {
 	const maxResults = 1000
-	if err := checkRange("MaxResults", in.MaxResults, 1, maxResults); err != nil {
+	pager, err := c.Pager(in.NextToken, api.ValueOr(in.MaxResults, maxResults), texts.SQSNextToken)
+	if err := cmp.Or(checkRange("MaxResults", in.MaxResults, 1, maxResults), err); err != nil {
 		return nil, err
 	}
-	after, err := base64.StdEncoding.DecodeString(in.NextToken)
-	if err != nil || in.NextToken != "" && !plainName.Match(after) {
-		return nil, texts.SQSNextToken.Err(query.Quote(in.NextToken))
+	named := func(q *queue) bool { return strings.HasPrefix(q.name, in.QueueNamePrefix) }
+	queues, token := api.Page(pager, api.Sorted(c.queues, named))
+	if in.MaxResults == nil { // SQS-06
+		token = ""
 	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.queues)), func(name string) bool {
-		return name <= string(after) || !strings.HasPrefix(name, in.QueueNamePrefix)
-	})
-	var out struct {
+	return struct {
 		QueueURLs []string `json:"QueueUrls,omitempty" xml:"QueueUrl"`
 		NextToken string   `json:",omitempty" xml:",omitempty"`
-	}
-	if in.MaxResults != nil && len(names) > *in.MaxResults { // SQS-06
-		names = names[:*in.MaxResults]
-		out.NextToken = base64.StdEncoding.EncodeToString([]byte(names[len(names)-1]))
-	}
-	for _, name := range names[:min(len(names), maxResults)] {
-		out.QueueURLs = append(out.QueueURLs, c.URL(c.Caller.Endpoint(), name))
-	}
-	return out, nil
+	}{api.Each(queues, func(q *queue) string { return c.URL(c.Caller.Endpoint(), q.name) }), token}, nil
 }
 
 func (c *call) deleteQueue(q *queue, _ *queueInput) (any, error) {
 	delete(c.queues, q.name)
-	c.deleted[q.name] = c.Now
+	api.Put(&c.deleted, q.name, c.Now)
 	c.endPolls(func(p *poll) bool { return p.queue == q })
 	return nil, nil
 }
@@ -135,15 +122,13 @@ func (c *call) purgeQueue(q *queue, _ *queueInput) (any, error) {
 	return nil, nil
 }
 
-func checkTags(tags map[string]string) error {
-	const maxTags = 50
-	if _, blank := tags[""]; blank {
-		return texts.SQSMissing.Err("Tag.Key")
+// addTags returns the tags that a queue has after a caller has added some, or its own if that is refused.
+func addTags(tags api.Tags, sent pairs[string]) (api.Tags, error) {
+	added := api.Each(sent, func(p pair[string]) api.Tag { return api.Tag{Key: cmp.Or(p.Name, p.Key), Value: p.Value} })
+	if _, blank := api.Tags(added).Find(""); blank {
+		return tags, texts.SQSMissing.Err("Tag.Key")
 	}
-	if len(tags) > maxTags {
-		return texts.SQSTooManyTags.Err(maxTags)
-	}
-	return nil
+	return tags.Add(added, texts.SQSTooManyTags)
 }
 
 func (*call) tagQueue(q *queue, in *struct {
@@ -154,13 +139,9 @@ func (*call) tagQueue(q *queue, in *struct {
 	if len(in.Tags) == 0 {
 		return nil, texts.SQSMissing.Err("Tags")
 	}
-	tags := maps.Clone(q.tags)
-	maps.Copy(tags, in.Tags.toMap())
-	if err := checkTags(tags); err != nil {
-		return nil, err
-	}
-	q.tags = tags
-	return nil, nil
+	var err error
+	q.tags, err = addTags(q.tags, in.Tags)
+	return nil, err
 }
 
 func (*call) untagQueue(q *queue, in *struct {
@@ -171,18 +152,12 @@ func (*call) untagQueue(q *queue, in *struct {
 	if len(in.TagKeys) == 0 {
 		return nil, texts.SQSMissing.Err("TagKeys")
 	}
-	for _, key := range in.TagKeys {
-		delete(q.tags, key)
-	}
+	q.tags = q.tags.Without(in.TagKeys...)
 	return nil, nil
 }
 
 func (*call) listTags(q *queue, _ *queueInput) (any, error) {
-	var out struct {
+	return struct {
 		Tags pairs[string] `json:",omitempty" xml:"Tag"`
-	}
-	for _, tag := range pairsOf(q.tags) {
-		out.Tags = append(out.Tags, pair[string]{Key: tag.Name, Value: tag.Value})
-	}
-	return out, nil
+	}{api.Each(q.tags, func(tag api.Tag) pair[string] { return pair[string]{Key: tag.Key, Value: tag.Value} })}, nil
 }

@@ -9,15 +9,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-var operations = map[string]operation{
-	"CreateQueue":        serve((*call).createQueue),
-	"GetQueueUrl":        serve((*call).getQueueURL),
-	"ListQueues":         serve((*call).listQueues),
+var operations = map[string]api.Handler[*call]{
+	"CreateQueue":        api.Handle((*call).createQueue),
+	"GetQueueUrl":        api.Handle((*call).getQueueURL),
+	"ListQueues":         api.Handle((*call).listQueues),
 	"DeleteQueue":        onQueue((*call).deleteQueue),
 	"PurgeQueue":         onQueue((*call).purgeQueue),
 	"GetQueueAttributes": onQueue((*call).getAttributes),
@@ -38,22 +39,7 @@ var operations = map[string]operation{
 // call is one request being carried out.
 type call struct {
 	*Service
-	query.Env
-	action string
-	isJSON bool
-}
-
-// operation decodes its input, and returns what carries it out. An output of nil is a reply with no result.
-//
-// One struct serves both protocols. An input's `wire` tags give the singular names of the Query protocol's lists, and
-// an output's `xml` tags do the same.
-type operation func(decode func(input any) error) (run func(*call) (output any, err error), err error)
-
-func serve[In any](run func(*call, *In) (any, error)) operation {
-	return func(decode func(any) error) (func(*call) (any, error), error) {
-		in := new(In)
-		return func(c *call) (any, error) { return run(c, in) }, decode(in)
-	}
+	api.Call
 }
 
 // queueInput is embedded in the input of every operation on one queue.
@@ -64,8 +50,8 @@ type queueInput struct {
 func (in queueInput) queueURL() string { return in.QueueURL }
 
 // onQueue finds the queue by the end of its URL, or of the request's path if no URL is sent (SQS-02).
-func onQueue[In interface{ queueURL() string }](run func(*call, *queue, *In) (any, error)) operation {
-	return serve(func(c *call, in *In) (any, error) {
+func onQueue[In interface{ queueURL() string }](run func(*call, *queue, *In) (any, error)) api.Handler[*call] {
+	return api.Handle(func(c *call, in *In) (any, error) {
 		path := strings.Trim(cmp.Or((*in).queueURL(), c.Caller.Path()), "/")
 		if path == "" {
 			return nil, texts.SQSMissing.Err("QueueUrl")
@@ -81,54 +67,36 @@ func onQueue[In interface{ queueURL() string }](run func(*call, *queue, *In) (an
 }
 
 func (c *call) noQueue() error {
-	if c.isJSON {
+	if c.IsJSON {
 		return texts.SQSNoQueue.Err()
 	}
 	return texts.SQSNoQueueQuery.Err()
 }
 
-// Prepare decodes a request in the Query protocol, whose lists are spelled as in EC2's. It needs no lock.
+// sqsAPI has no model, since SQS publishes its bounds only in prose. One struct serves both protocols: an input's `wire`
+// tags give the singular names of the Query protocol's lists, and an output's `xml` tags do the same.
+var sqsAPI = api.API{Title: "SQS", FlatLists: true, AppendXML: appendXML}
+
+// Prepare decodes a request in the Query protocol. It needs no lock.
 func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
-	return s.prepare(action, false, func(input any) error { return query.DecodeEC2(params, input) })
+	return api.Prepare(sqsAPI.Query(action, params), operations, s.serve)
 }
 
 // PrepareJSON decodes a request in the JSON protocol. It needs no lock.
 func (s *Service) PrepareJSON(action string, body []byte) (query.Operation, error) {
-	return s.prepare(action, true, func(input any) error { return awsjson.Decode(body, input) })
+	return api.Prepare(sqsAPI.JSON(action, body), operations, s.serve)
 }
 
-func (s *Service) prepare(action string, isJSON bool, decode func(any) error) (query.Operation, error) {
-	op, ok := operations[action]
-	if !ok {
-		return query.Operation{}, query.Unmodelled("the SQS operation %s", query.Quote(action))
-	}
-	run, err := op(decode)
-	return query.Operation{
-		ReadOnly: strings.HasPrefix(action, "Get") || strings.HasPrefix(action, "List"),
-		Run: func(env query.Env) (query.Reply, error) {
-			c := &call{s, env, action, isJSON}
-			output, err := run(c)
-			return c.reply(output), err
-		},
-	}, err
-}
+func (s *Service) serve(c api.Call, run api.Run[*call]) (any, error) { return run(&call{s, c}) }
 
-func (c *call) reply(output any) query.Reply {
-	if c.isJSON {
-		if output == nil {
-			output = struct{}{}
-		}
-		return awsjson.Reply(output)
-	}
-	return func(buf []byte, requestID string) []byte {
-		const namespace = "http://queue.amazonaws.com/doc/" + Version + "/"
-		body, _ := xml.Marshal(struct { // the outputs hold nothing that XML cannot
-			XMLName   xml.Name
-			Result    *result
-			RequestID string `xml:"ResponseMetadata>RequestId"`
-		}{xml.Name{Space: namespace, Local: c.action + "Response"}, &result{c.action, output}, requestID})
-		return append(buf, body...)
-	}
+func appendXML(buf []byte, action, requestID string, output any) []byte {
+	const namespace = "http://queue.amazonaws.com/doc/" + Version + "/"
+	body, _ := xml.Marshal(struct { // the outputs hold nothing that XML cannot
+		XMLName   xml.Name
+		Result    *result
+		RequestID string `xml:"ResponseMetadata>RequestId"`
+	}{xml.Name{Space: namespace, Local: action + "Response"}, &result{action, output}, requestID})
+	return append(buf, body...)
 }
 
 // result is an output in an element that is named after its action.

@@ -5,13 +5,15 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 type queue struct {
 	name       string
 	serial     int // tells it from earlier queues of its name
 	attributes map[string]string
-	tags       map[string]string
+	tags       api.Tags
 
 	created, modified, purged time.Time
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -44,10 +45,8 @@ type poll struct {
 }
 
 func (c *call) receiveMessage(q *queue, in *receiveInput) (any, error) {
-	p := &poll{call: c, receiveInput: in, queue: q, limit: 1, deadline: c.Now.Add(q.secondsOr(in.WaitTimeSeconds, waitTime))}
-	if in.MaxNumberOfMessages != nil {
-		p.limit = *in.MaxNumberOfMessages
-	}
+	p := &poll{call: c, receiveInput: in, queue: q, limit: api.ValueOr(in.MaxNumberOfMessages, 1)}
+	p.deadline = c.Now.Add(q.secondsOr(in.WaitTimeSeconds, waitTime))
 	switch wait := in.WaitTimeSeconds; {
 	case p.limit < 1 || p.limit > 10:
 		return nil, texts.SQSMaxMessages.Err(p.limit)
@@ -165,7 +164,7 @@ func (s *Service) CatchUp(now time.Time) {
 	s.polls = slices.DeleteFunc(s.polls, func(p *poll) bool {
 		out, done := p.try(now)
 		if done {
-			p.answer(p.reply(out), nil)
+			p.answer(p.Reply(out), nil)
 		}
 		return done
 	})

@@ -23,7 +23,6 @@ const Target = "AmazonSSM"
 const (
 	maxParameters   = 10_000
 	maxVersionsKept = 100
-	maxNamesInAGet  = 10
 	maxNameLength   = 1011
 	maxValueBytes   = 4096
 )
@@ -52,32 +51,6 @@ type parameterJSON struct {
 	Version                          int
 	Selector                         string `json:",omitempty"`
 	LastModifiedDate                 awsjson.Time
-}
-
-// PrepareJSON decodes a request. It touches no state, so it needs no lock.
-func (s *Service) PrepareJSON(action string, body []byte) (query.Operation, error) {
-	switch action {
-	case "GetParameter":
-		return prepare(body, true, s.getParameter)
-	case "GetParameters":
-		return prepare(body, true, s.getParameters)
-	case "PutParameter":
-		return prepare(body, false, s.putParameter)
-	case "DeleteParameter":
-		return prepare(body, false, s.deleteParameter)
-	}
-	return query.Operation{}, query.Unmodelled("the SSM operation %s", query.Quote(action))
-}
-
-func prepare[In any](body []byte, readOnly bool, run func(time.Time, In) (any, error)) (query.Operation, error) {
-	var in In
-	return query.Operation{ReadOnly: readOnly, Run: func(env query.Env) (query.Reply, error) {
-		output, err := run(env.Now, in)
-		if err != nil {
-			return nil, err
-		}
-		return awsjson.Reply(output), nil
-	}}, awsjson.Decode(body, &in)
 }
 
 // Resolve returns the value of a name, which may end in a version. known is false if the fake never had the parameter;
@@ -150,33 +123,20 @@ func checkName(name string) error {
 	return nil
 }
 
-type getInput struct {
-	Name           string
-	WithDecryption bool // it means nothing for a String
-}
-
-func (s *Service) getParameter(_ time.Time, in getInput) (any, error) {
-	p, err := s.find(in.Name)
+func (c call) getParameter(in *struct{ Name string }) (any, error) {
+	p, err := c.find(in.Name)
 	return struct{ Parameter parameterJSON }{p}, err
 }
 
-type getManyInput struct {
-	Names          []string
-	WithDecryption bool
-}
-
 // getParameters lists apart the names that it cannot find (IMG-04).
-func (s *Service) getParameters(_ time.Time, in getManyInput) (any, error) {
-	if len(in.Names) < 1 || len(in.Names) > maxNamesInAGet {
-		return nil, texts.SSMNameCount.Err(maxNamesInAGet, len(in.Names))
-	}
+func (c call) getParameters(in *struct{ Names []string }) (any, error) {
 	out := struct {
 		Parameters        []parameterJSON
 		InvalidParameters []string
 	}{[]parameterJSON{}, []string{}}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(in.Names))) {
 		var refusal *query.Error
-		switch p, err := s.find(name); {
+		switch p, err := c.find(name); {
 		case !errors.As(err, &refusal):
 			out.Parameters = append(out.Parameters, p)
 		case refusal.Unmodelled:
@@ -194,28 +154,28 @@ type putInput struct {
 	Overwrite                   bool
 }
 
-func (s *Service) putParameter(now time.Time, in putInput) (any, error) {
-	versions := s.parameters[in.Name]
+func (c call) putParameter(in *putInput) (any, error) {
+	versions := c.parameters[in.Name]
 	previous := parameterJSON{DataType: "text"}
 	if versions != nil {
 		previous = versions[len(versions)-1]
 	}
 	p := parameterJSON{
 		Name: in.Name, Type: cmp.Or(in.Type, previous.Type), Value: in.Value, DataType: cmp.Or(in.DataType, previous.DataType),
-		ARN: s.arn(s.opts.Account, in.Name), Version: previous.Version + 1, LastModifiedDate: awsjson.Time(now),
+		ARN: c.arn(c.opts.Account, in.Name), Version: previous.Version + 1, LastModifiedDate: awsjson.Time(c.Now),
 	}
 	switch err := p.check(); {
 	case err != nil:
 		return nil, err
 	case versions != nil && !in.Overwrite:
 		return nil, texts.SSMExists.Err(in.Name)
-	case versions == nil && len(s.parameters) >= maxParameters:
+	case versions == nil && len(c.parameters) >= maxParameters:
 		return nil, texts.SSMTooMany.Err(maxParameters)
 	}
-	if s.parameters == nil {
-		s.parameters, s.deleted = map[string][]parameterJSON{}, map[string]bool{}
+	if c.parameters == nil {
+		c.parameters, c.deleted = map[string][]parameterJSON{}, map[string]bool{}
 	}
-	s.parameters[in.Name], s.changed = append(versions[max(len(versions)+1-maxVersionsKept, 0):], p), true
+	c.parameters[in.Name], c.changed = append(versions[max(len(versions)+1-maxVersionsKept, 0):], p), true
 	return struct {
 		Version int
 		Tier    string
@@ -230,22 +190,22 @@ func (p parameterJSON) check() error {
 		return texts.SSMBadValue.Err(maxValueBytes)
 	case p.Type == "SecureString":
 		return query.Unmodelled("a parameter of type SecureString")
-	case p.Type != "String" && p.Type != "StringList":
-		return texts.SSMBadType.Err(query.Quote(p.Type))
+	case p.Type == "":
+		return texts.SSMNeedsType.Err()
 	case p.DataType != "text" && p.DataType != "aws:ec2:image":
 		return query.Unmodelled("a parameter with the DataType %s", query.Quote(p.DataType))
 	}
 	return checkName(p.Name)
 }
 
-func (s *Service) deleteParameter(_ time.Time, in struct{ Name string }) (any, error) {
-	if s.parameters[in.Name] == nil {
+func (c call) deleteParameter(in *struct{ Name string }) (any, error) {
+	if c.parameters[in.Name] == nil {
 		return nil, cmp.Or(checkName(in.Name), texts.SSMNotFound.Err())
 	}
-	if len(s.deleted) >= maxParameters { // so that a server that runs for long does not grow
-		clear(s.deleted)
+	if len(c.deleted) >= maxParameters { // so that a server that runs for long does not grow
+		clear(c.deleted)
 	}
-	delete(s.parameters, in.Name)
-	s.deleted[in.Name] = true
+	delete(c.parameters, in.Name)
+	c.deleted[in.Name] = true
 	return struct{}{}, nil
 }

@@ -24,8 +24,8 @@ func newService() *Service {
 	}})
 }
 
-// call returns the reply to "Action {body}", or the code of its refusal.
-func call(s *Service, request string) string {
+// send returns the reply to "Action {body}", or the code of its refusal.
+func send(s *Service, request string) string {
 	action, body, _ := strings.Cut(request, " ")
 	operation, err := s.PrepareJSON(action, []byte(body))
 	var reply query.Reply
@@ -68,16 +68,16 @@ func TestCallsInTurn(t *testing.T) {
 		{`DeleteParameter {"Name":"/web/image"}`, "ParameterNotFound"},
 		{`SendCommand {}`, "UnsupportedOperation"},
 	} {
-		require.Contains(t, call(s, step[0]), step[1], step[0])
+		require.Contains(t, send(s, step[0]), step[1], step[0])
 	}
 }
 
 func TestResolveTellsWhatHasGoneFromWhatNeverWas(t *testing.T) {
 	s := newService()
 	require.False(t, s.Changed())
-	call(s, `PutParameter {"Name":"kept","Value":"ami-1","Type":"String"}`)
-	call(s, `PutParameter {"Name":"gone","Value":"ami-2","Type":"String"}`)
-	call(s, `DeleteParameter {"Name":"gone"}`)
+	send(s, `PutParameter {"Name":"kept","Value":"ami-1","Type":"String"}`)
+	send(s, `PutParameter {"Name":"gone","Value":"ami-2","Type":"String"}`)
+	send(s, `DeleteParameter {"Name":"gone"}`)
 	require.True(t, s.Changed())
 	for name, want := range map[string]string{
 		"kept": "ami-1 true", "kept:2": " true", "gone": " true", "never": " false",

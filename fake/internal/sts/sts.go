@@ -4,29 +4,31 @@ package sts
 import (
 	"cmp"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
 // Version is the API version that STS requests carry.
 const Version = "2011-06-15"
 
-const namespace = "https://sts.amazonaws.com/doc/" + Version + "/"
+var (
+	stsAPI     = api.API{Title: "STS", AppendXML: api.InNamespace("https://sts.amazonaws.com/doc/" + Version + "/")}
+	operations = map[string]api.Handler[identity]{
+		"GetCallerIdentity": api.Handle(func(caller identity, _ *api.None) (identity, error) { return caller, nil }),
+	}
+)
+
+type identity struct {
+	Account string
+	ARN     string `wire:"Arn"`
+	UserID  string `wire:"UserId"`
+}
 
 // Prepare returns the operation for action. The caller is an IAM user named after the actor.
 func Prepare(account, action string) (query.Operation, error) {
-	if action != "GetCallerIdentity" {
-		return query.Operation{}, query.Unmodelled("the STS operation %s", query.Quote(action))
-	}
-	return query.Operation{ReadOnly: true, Run: func(env query.Env) (query.Reply, error) {
-		identity := struct {
-			Account string
-			ARN     string `wire:"Arn"`
-			UserID  string `wire:"UserId"`
-		}{account, CallerARN(account, env.Actor), user(env.Actor)}
-		return func(buf []byte, requestID string) []byte {
-			return query.AppendResultIn(buf, namespace, action, requestID, &identity)
-		}, nil
-	}}, nil
+	return api.Prepare(stsAPI.Query(action, nil), operations, func(c api.Call, run api.Run[identity]) (any, error) {
+		return run(identity{account, CallerARN(account, c.Actor), user(c.Actor)})
+	})
 }
 
 // CallerARN returns the ARN of the IAM user that stands for an actor.

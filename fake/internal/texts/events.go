@@ -13,6 +13,8 @@ var (
 		"The requested resource exceeds the maximum number allowed.")
 	EventsRuleHasTargets = fromAWS("NOTE-17", eventsValidation, "Rule can't be deleted since it has targets.")
 	EventsInvalid        = ours(eventsValidation, "The parameter %s must be %s.")
+	EventsBadToken       = ours(eventsValidation, "The NextToken %.200q is not one that this operation returned.")
+	EventsTooManyTags    = ours(eventsValidation, "A rule can have at most %d tags.")
 
 	EventsPatternEmptyList = fromAWS("NOTE-16", eventsBadPattern, eventsNotValid+"Empty arrays are not allowed")
 	EventsPatternLeaf      = fromAWS("NOTE-16", eventsBadPattern, eventsNotValid+"%s must be an object or an array")

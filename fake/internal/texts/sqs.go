@@ -21,7 +21,7 @@ var (
 	SQSPurgedRecently = ours(sqsLegacy+"PurgeQueueInProgress",
 		"The queue %s was purged less than 60 seconds ago.").withStatus(403)
 	SQSTooManyTags = ours(sqsInvalidValue, "A queue can have at most %d tags.")
-	SQSNextToken   = ours(sqsInvalidValue, "The NextToken %s is not one that ListQueues returned.")
+	SQSNextToken   = ours(sqsInvalidValue, "The NextToken %.200q is not one that ListQueues returned.")
 
 	SQSAttributeValue = fromAWS("SQS-04", sqsBadAttribute, "Invalid value for the parameter %s.")
 	SQSAttributeName  = fromAWS("SQS-07", "InvalidAttributeName", "Unknown Attribute %.200s.")

@@ -9,8 +9,7 @@ var (
 	SSMBadName   = ours("ValidationException", "The parameter name %s must be up to 15 levels of letters, digits "+
 		"and _.-, at most 1,011 characters in all, and begin with a slash if it has one.")
 	SSMReservedName = ours("ValidationException", "The parameter name %s must not begin with aws or ssm.")
-	SSMNameCount    = ours("ValidationException", "Names must hold from 1 to %d names, not %d.")
 	SSMBadValue     = ours("ValidationException", "Value must have from 1 to %d bytes.")
-	SSMBadType      = ours("ValidationException", "Type must be String, StringList or SecureString, not %s.")
+	SSMNeedsType    = ours("ValidationException", "A new parameter needs a Type.")
 	SSMTooMany      = ours("ParameterLimitExceeded", "An account has at most %d parameters in a Region.")
 )

@@ -1,9 +1,7 @@
-// Command generate writes the tables of package apitable, in the current folder, from botocore's service models.
+// Command generate writes the table of package apitable, in whose folder it runs, from botocore's service models. The
+// table gets each operation that the fake has a handler for.
 //
-//	go run ./generate BOTOCORE [EC2 operation ...]
-//
-// The tables of Auto Scaling and of load balancing have every operation.
-// EC2's has those that it had, and those that are named.
+//	go run ./generate BOTOCORE
 package main
 
 import (
@@ -18,80 +16,69 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/asgkit/asgkit/internal/apitable"
 )
+
+// services gives the folder of each model in botocore, and the package of the fake that answers it.
+var services = [][2]string{
+	{"autoscaling/2011-01-01", "autoscaling"}, {"ec2/2016-11-15", "ec2"}, {"elbv2/2015-12-01", "elb"}, {"elb/2012-06-01", "elb"},
+	{"events/2015-10-07", "eventbridge"}, {"ssm/2014-11-06", "ssm"},
+}
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 2 {
-		log.Fatal("usage: go run ./generate BOTOCORE [EC2 operation ...]")
+	if len(os.Args) != 2 || os.Args[1] == "" {
+		log.Fatal("set BOTOCORE to the folder of Python's botocore package, whose data holds uncompressed service-2.json files")
 	}
-	if err := generate(os.Args[1], os.Args[2:]); err != nil {
+	botocore := os.Args[1]
+	version := captures(`__version__ = ['"](.+)['"]`, read(botocore, "__init__.py"))
+	out := fmt.Appendf(nil, "# Code generated from botocore %s by go generate. DO NOT EDIT.\n", strings.Join(version, ""))
+	for _, service := range services {
+		m := model{table: apitable.Table{}}
+		check(json.Unmarshal([]byte(read(botocore, "data", service[0], "service-2.json")), &m))
+		m.cut(captures(`"(\w+)": `, read("../../fake/internal", service[1], "operations.go")))
+		for _, name := range slices.Sorted(maps.Keys(m.table)) {
+			shape, err := json.Marshal(m.table[name])
+			check(err)
+			out = fmt.Appendf(out, "%s %s %s\n", filepath.Dir(service[0]), name, shape)
+		}
+	}
+	check(os.WriteFile("table.txt", out, 0o644))
+}
+
+func check(err error) {
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func generate(botocore string, ec2Operations []string) error {
-	module, err := os.ReadFile(filepath.Join(botocore, "__init__.py"))
-	if err != nil {
-		return err
-	}
-	source := "botocore"
-	if version := regexp.MustCompile(`__version__ = ['"](.+)['"]`).FindSubmatch(module); version != nil {
-		source += " " + string(version[1])
-	}
-	var autoScaling, ec2, elbV2, classicELB service
-	var current struct{ Operations map[string]string }
-	if err := cmp.Or(
-		readJSON(filepath.Join(botocore, "data/autoscaling/2011-01-01/service-2.json"), &autoScaling),
-		readJSON(filepath.Join(botocore, "data/ec2/2016-11-15/service-2.json"), &ec2),
-		readJSON(filepath.Join(botocore, "data/elbv2/2015-12-01/service-2.json"), &elbV2),
-		readJSON(filepath.Join(botocore, "data/elb/2012-06-01/service-2.json"), &classicELB),
-		readJSON("ec2.json", &current),
-	); err != nil {
-		return err
-	}
-	ec2.Shapes["InstanceType"].Enum = nil // the fake launches a type of any name
-	return cmp.Or(
-		autoScaling.write("autoscaling.json", source, slices.Collect(maps.Keys(autoScaling.Operations))),
-		elbV2.write("elbv2.json", source, slices.Collect(maps.Keys(elbV2.Operations))),
-		classicELB.write("elb.json", source, slices.Collect(maps.Keys(classicELB.Operations))),
-		ec2.write("ec2.json", source, slices.AppendSeq(ec2Operations, maps.Keys(current.Operations))),
-	)
+func read(path ...string) string {
+	text, err := os.ReadFile(filepath.Join(path...))
+	check(err)
+	return string(text)
 }
 
-func readJSON(file string, into any) error {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
+func captures(pattern, text string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
 	}
-	if err := json.Unmarshal(text, into); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	return nil
+	return found
 }
 
-// service is a service-2.json.
-type service struct {
-	Metadata   struct{ Protocol string }
+// model is a service-2.json, and the table that is being cut from it.
+type model struct {
 	Operations map[string]struct{ Input reference }
-	Shapes     map[string]*struct {
-		constraints
-		Required []string
-		Members  orderedMembers
-		Member   reference
+	Shapes     map[string]struct {
+		apitable.Shape // for the constraints, which are spelled alike
+		Required       []string
+		Members        orderedMembers `json:"members"`
+		Member         reference
 	}
+	table apitable.Table
 }
 
-// constraints are spelled alike in the model and in the table.
-type constraints struct {
-	Type    string   `json:"type"`
-	Min     *float64 `json:"min,omitempty"`
-	Max     *float64 `json:"max,omitempty"`
-	Pattern string   `json:"pattern,omitempty"`
-	Enum    []string `json:"enum,omitempty"`
-}
-
-type reference struct{ Name, Shape, LocationName, QueryName string }
+type reference struct{ Name, Shape, LocationName, QueryName, Documentation string }
 
 // orderedMembers keeps the model's order, in which violations are reported.
 type orderedMembers []reference
@@ -108,63 +95,52 @@ func (members *orderedMembers) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-type tableShape struct {
-	constraints
-	Item    string        `json:"item,omitempty"`
-	Members []tableMember `json:"members,omitempty"`
-}
-
-type tableMember struct {
-	Name     string `json:"name"`
-	Shape    string `json:"shape"`
-	Required bool   `json:"required,omitempty"`
-}
-
-func (s *service) write(file, source string, operations []string) error {
-	inputs, shapes := map[string]string{}, map[string]tableShape{}
+func (m *model) cut(operations []string) {
 	for _, name := range operations {
-		operation, known := s.Operations[name]
-		if !known {
-			return fmt.Errorf("the model has no operation %s", name)
+		if operation, published := m.Operations[name]; published {
+			m.add(name+"Input", operation.Input.Shape)
 		}
-		inputs[name] = operation.Input.Shape
-		s.collect(operation.Input.Shape, true, shapes)
 	}
-	text := fmt.Sprintf("{\n\"source\": %q,\n\"operations\": %s,\n\"shapes\": %s\n}\n", source, lines(inputs), lines(shapes))
-	return os.WriteFile(file, []byte(text), 0o644)
+	if m.table["RequestLaunchTemplateData"] != nil {
+		m.nameReplies("RequestLaunchTemplateData", "ResponseLaunchTemplateData")
+		m.table["InstanceType"].Enum = nil // new types come faster than models
+	}
 }
 
-// collect adds the named shape and those that it reaches, and reports whether it is in the table. EC2's table keeps
-// only an input's own members and what leads to a constraint. The others keep all, since shapes are corrected by name.
-func (s *service) collect(name string, isInput bool, shapes map[string]tableShape) bool {
-	given, isEC2 := s.Shapes[name], s.Metadata.Protocol == "ec2"
-	if given == nil {
-		return false
+// add puts a published shape in the table under a name, along with the shapes that it reaches.
+func (m *model) add(name, published string) {
+	if name == "" || m.table[name] != nil {
+		return
 	}
-	kept := tableShape{constraints: given.constraints}
-	if s.collect(given.Member.Shape, false, shapes) {
-		kept.Item = given.Member.Shape
+	given := m.Shapes[published]
+	shape := &given.Shape
+	m.table[name], shape.Type, shape.Item = shape, cmp.Or(shape.Type, "structure"), given.Member.Shape
+	m.add(shape.Item, shape.Item)
+	if strings.Contains(shape.Pattern, "(?!") { // Go's regexp cannot look ahead
+		shape.Pattern = ""
 	}
 	for _, member := range given.Members {
-		wireName := cmp.Or(member.QueryName, member.LocationName, member.Name)
-		required := slices.Contains(given.Required, member.Name)
-		if s.collect(member.Shape, false, shapes) || required || isInput {
-			kept.Members = append(kept.Members, tableMember{strings.ToUpper(wireName[:1]) + wireName[1:], member.Shape, required})
+		m.add(member.Shape, member.Shape)
+		wire := cmp.Or(member.QueryName, member.LocationName, member.Name)
+		shape.Members = append(shape.Members, apitable.Member{
+			Name: strings.ToUpper(wire[:1]) + wire[1:], Shape: member.Shape, Required: slices.Contains(given.Required, member.Name),
+		})
+		if member.Shape == "FilterList" {
+			shape.Filters = captures(`<li> <p> <code>([\w.-]+)</code>`, member.Documentation)
 		}
 	}
-	if isEC2 && kept.Min == nil && kept.Max == nil && kept.Pattern+kept.Item == "" && len(kept.Enum)+len(kept.Members) == 0 {
-		return false
-	}
-	shapes[name] = kept
-	return true
 }
 
-// lines writes an object with a member on each line, so that a new model makes a diff that can be read.
-func lines[V any](object map[string]V) string {
-	var members []string
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		value, _ := json.Marshal(object[name]) // plain strings and numbers cannot fail
-		members = append(members, fmt.Sprintf("  %q: %s", name, value))
+// nameReplies gives the members of a request's shape the names that they have in its twin in a reply.
+func (m *model) nameReplies(request, reply string) {
+	if item := m.Shapes[request].Member.Shape; item != "" {
+		m.nameReplies(item, m.Shapes[reply].Member.Shape)
 	}
-	return "{\n" + strings.Join(members, ",\n") + "\n}"
+	for i, member := range m.Shapes[request].Members {
+		twins := m.Shapes[reply].Members
+		twin := twins[slices.IndexFunc(twins, func(r reference) bool { return r.Name == member.Name })]
+		kept := &m.table[request].Members[i]
+		kept.Reply, kept.ReplyItem = twin.LocationName, m.Shapes[twin.Shape].Member.LocationName
+		m.nameReplies(member.Shape, twin.Shape)
+	}
 }

@@ -1,26 +1,31 @@
-package apimodel
+package api
 
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 // maxEcho is how much of a value a refusal repeats.
 const maxEcho = 8192
 
-// CheckAutoScaling refuses a request that breaks the model, naming every violation as AWS does (GRP-15).
-func CheckAutoScaling(action string, request *query.Node) error {
-	return autoScalingModel().refusal(action, request)
+// NameAll returns the [API.Refuse] of the framework that most of AWS's services share, which names every violation
+// (GRP-15). Only its code differs among them.
+func NameAll(code string) func([]Violation) error {
+	return func(violations []Violation) error {
+		return query.Errorf(http.StatusBadRequest, code, "%s", nameAll(violations))
+	}
 }
 
-func (m *model) refusal(action string, request *query.Node) error {
+func nameAll(violations []Violation) string {
 	var clauses []string
 	var lastList *query.Node
-	for _, v := range m.check(action, request) {
+	for _, v := range violations {
 		switch {
 		case v.list == nil:
 			clauses = append(clauses, clause(v, requirement(v.Kind, v.Want)))
@@ -29,19 +34,22 @@ func (m *model) refusal(action string, request *query.Node) error {
 			clauses = append(clauses, clause(v, texts.ItemsMustSatisfy.With(requirements(v.item))))
 		}
 	}
-	switch len(clauses) {
-	case 0:
-		return nil
-	case 1:
-		return texts.OneViolation.Err(clauses[0])
+	if len(clauses) == 1 {
+		return texts.OneViolation.With(clauses[0])
 	}
-	return texts.SeveralViolations.Err(len(clauses), strings.Join(clauses, "; "))
+	return texts.SeveralViolations.With(len(clauses), strings.Join(clauses, "; "))
 }
 
 // Missing is Auto Scaling's refusal for a member that is required only in some requests. The path is as AWS's message
 // spells it, such as "tags.1.member.key".
 func Missing(path string) error {
 	return texts.OneViolation.Err(texts.Violation.With("null", path, requirement(Absent, "")))
+}
+
+// internalNames are the paths by which Auto Scaling's refusals call members that it knows by another name (API-04).
+var internalNames = map[string]string{
+	"MixedInstancesPolicy.InstancesDistribution.OnDemandPercentageAboveBaseCapacity": "mixedInstancesPolicy.launchStrategy." +
+		"onDemandCapacityOverBasePercentage",
 }
 
 func clause(v Violation, requirement string) string {
@@ -64,27 +72,20 @@ func memberPath(parameter string) string {
 	return strings.Join(parts, ".")
 }
 
+var requirementTexts = map[Kind]texts.Text{
+	TooLong: texts.MustBeShorter, TooShort: texts.MustBeLonger, TooLarge: texts.MustBeSmaller, TooSmall: texts.MustBeGreater,
+	NoMatch: texts.MustMatch, NotInEnum: texts.MustBeInEnum,
+}
+
 func requirement(kind Kind, want string) string {
-	switch kind {
-	case TooLong:
-		return texts.MustBeShorter.With(want)
-	case TooShort:
-		return texts.MustBeLonger.With(want)
-	case TooLarge:
-		return texts.MustBeSmaller.With(want)
-	case TooSmall:
-		return texts.MustBeGreater.With(want)
-	case NoMatch:
-		return texts.MustMatch.With(want)
-	case NotInEnum:
-		return texts.MustBeInEnum.With(want)
-	default:
+	if kind == Absent {
 		return texts.MustBePresent.With()
 	}
+	return requirementTexts[kind].With(want)
 }
 
 // requirements lists all that the shape of a list's items asks.
-func requirements(s *shape) string {
+func requirements(s *apitable.Shape) string {
 	above, below := TooLarge, TooSmall
 	if s.Type == "string" {
 		above, below = TooLong, TooShort

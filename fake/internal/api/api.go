@@ -1,0 +1,189 @@
+// Package api is what the fake's services are built from: the adapter from an operation to its handler, the check of a
+// request against AWS's API model, the pager and the tag set.
+//
+// A service describes itself with an [API], and lists its handlers by operation. For each request it reads the members
+// that all of its operations share with [Request.Take], and then calls [Prepare].
+package api
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/asgkit/asgkit/fake/internal/awsjson"
+	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/internal/apitable"
+)
+
+// API is how a service reads requests and writes replies.
+type API struct {
+	// Title names the service when an operation is refused.
+	Title string
+	// Model is nil for a service whose model bounds nothing. Refuse words the ways in which a request breaks it, or
+	// returns nil to leave them to the handler.
+	Model  func() apitable.Table
+	Refuse func([]Violation) error
+	// SDKInputs is set if handlers take the SDK's structs, which in a newer SDK have members that the fake never heard of.
+	SDKInputs bool
+	// FlatLists is set if the lists of a Query request are X.1, as in EC2, rather than X.member.1.
+	FlatLists bool
+	// AppendXML appends the reply to a Query request.
+	AppendXML func(buf []byte, action, requestID string, output any) []byte
+}
+
+// InNamespace returns the AppendXML of the plain Query protocol.
+func InNamespace(namespace string) func(buf []byte, action, requestID string, output any) []byte {
+	return func(buf []byte, action, requestID string, output any) []byte {
+		return query.AppendResultIn(buf, namespace, action, requestID, output)
+	}
+}
+
+// Request is a request that is being decoded. It keeps the first thing that is found wrong with it for [Prepare].
+type Request struct {
+	api    *API
+	action string
+	isJSON bool
+	body   []byte      // of a JSON request
+	tree   *query.Node // nil for a JSON request that has no model
+	input  *apitable.Shape
+	taken  []string
+	err    error
+}
+
+// Query reads a request in the Query protocol.
+func (a *API) Query(action string, params url.Values) *Request {
+	r, tree := a.request(action), query.Tree
+	if a.FlatLists {
+		tree = query.TreeEC2
+	}
+	r.tree, r.err = tree(params)
+	return r
+}
+
+// JSON reads a request in one of the JSON protocols.
+func (a *API) JSON(action string, body []byte) *Request {
+	r := a.request(action)
+	if r.isJSON, r.body = true, body; r.input != nil {
+		r.tree = awsjson.Tree(body)
+	}
+	return r
+}
+
+func (a *API) request(action string) *Request {
+	r := &Request{api: a, action: action}
+	if a.Model != nil {
+		r.input = a.Model().Input(action)
+	}
+	return r
+}
+
+// Take decodes a plain member into value, if it was sent and the operation has it. The handler's input then needs no
+// field for it.
+func (r *Request) Take(member string, value any) {
+	if n := r.tree.Child(member); n != nil && r.input != nil && r.input.Member(member) != nil {
+		r.taken, r.err = append(r.taken, member), cmp.Or(r.err, r.decodeNode(n, value))
+	}
+}
+
+func (r *Request) decodeNode(n *query.Node, value any) error {
+	if r.api.FlatLists {
+		return query.DecodeEC2(n, value)
+	}
+	return query.Decode(n, value)
+}
+
+// decode fills a handler's input from the members that have not been taken. One that the input lacks is not modelled.
+func (r *Request) decode(input any) error {
+	if r.isJSON {
+		return awsjson.Decode(r.body, input, r.taken...)
+	}
+	rest := r.tree
+	if len(r.taken) > 0 {
+		rest = &query.Node{Children: Without(rest.Children, func(n *query.Node) bool { return slices.Contains(r.taken, n.Name) })}
+	}
+	return r.decodeNode(rest, input)
+}
+
+// Call is a request that is being carried out.
+type Call struct {
+	query.Env
+	Action string
+	IsJSON bool
+	api    *API
+}
+
+// Reply returns the reply that carries output, which may be nil. It is encoded outside the cloud's lock, so nothing that
+// it points to may change afterwards.
+func (c Call) Reply(output any) query.Reply {
+	if c.IsJSON {
+		return awsjson.Reply(output)
+	}
+	appendXML, action := c.api.AppendXML, c.Action
+	return func(buf []byte, requestID string) []byte { return appendXML(buf, action, requestID, output) }
+}
+
+// Run carries out a decoded request, and returns its output. C is what a service's handlers know of their call.
+type Run[C any] func(C) (output any, err error)
+
+// Handler makes an empty input for an operation, and returns it with what will carry the operation out.
+type Handler[C any] func(*Request) (input any, run Run[C])
+
+// Handle makes a Handler of a function. If its input has a method Validate, that makes the checks which need no state.
+func Handle[C, In, Out any](run func(C, *In) (Out, error)) Handler[C] {
+	return func(*Request) (any, Run[C]) {
+		in := new(In)
+		return in, func(c C) (any, error) { return run(c, in) }
+	}
+}
+
+// On is [Handle] for an operation on one resource, which find looks up by a member of the request.
+func On[C, Resource, In, Out any](
+	member string, find func(C, string) (Resource, error), run func(C, Resource, *In) (Out, error),
+) Handler[C] {
+	return func(r *Request) (any, Run[C]) {
+		var id string
+		r.Take(member, &id)
+		return Handle(func(c C, in *In) (out Out, err error) {
+			resource, err := find(c, id)
+			if err != nil {
+				return out, err
+			}
+			return run(c, resource, in)
+		})(r)
+	}
+}
+
+// None is the input of an operation that has no members left to decode.
+type None = struct{}
+
+// Prepare decodes and checks a request. It touches no state, so it needs no lock. When the operation runs, serve gives the
+// handler its C.
+func Prepare[C any](r *Request, handlers map[string]Handler[C], serve func(Call, Run[C]) (any, error)) (query.Operation, error) {
+	handler := handlers[r.action]
+	if handler == nil {
+		return query.Operation{}, query.Unmodelled("the %s operation %s", r.api.Title, query.Quote(r.action))
+	}
+	input, run := handler(r)
+	err := r.err
+	if err == nil {
+		err = cmp.Or(r.decode(input), r.checkModel())
+	}
+	if in, ok := input.(interface{ Validate() error }); ok && err == nil {
+		err = in.Validate()
+	}
+	return query.Operation{ReadOnly: isRead(r.action), Run: func(env query.Env) (query.Reply, error) {
+		c := Call{env, r.action, r.isJSON, r.api}
+		output, err := serve(c, run)
+		if err != nil {
+			return nil, err
+		}
+		return c.Reply(output), nil
+	}}, err
+}
+
+func isRead(action string) bool {
+	return slices.ContainsFunc([]string{"Describe", "Get", "List", "Test"}, func(verb string) bool {
+		return strings.HasPrefix(action, verb)
+	})
+}
