@@ -248,7 +248,9 @@ func TestSecretsAreRedactedWhereverACallIsShown(t *testing.T) {
 		forwarded = r.FormValue("Password")
 	})})
 	var seen []fake.Call
-	r.Intercept(func(_ context.Context, call fake.Call, proceed func() fake.Call) { seen = append(seen, call, proceed()) })
+	r.Intercept(func(_ context.Context, call fake.Call, proceed func() fake.Call) {
+		seen = append(seen, call, proceed())
+	})
 	r.inject(fake.Fault{Kind: fake.LostReply, Match: func(call fake.Call) bool { seen = append(seen, call); return false }})
 	const configuration = asgAPI + "CreateLaunchConfiguration&LaunchConfigurationName=c&ImageId=ami-12345678&InstanceType=m5.large"
 	for _, form := range []string{

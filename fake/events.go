@@ -7,7 +7,8 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
-// Event is something that happened in a group. Switch on the type of its Event field.
+// Event is something that happened in a group. Switch on the type of its Event field, which is one of package
+// capacity's events or a [MachineChanged].
 type Event struct {
 	// Seq numbers the cloud's events from 1.
 	Seq   int
@@ -20,6 +21,22 @@ type Event struct {
 
 	_ struct{}
 }
+
+// MachineChanged is a change in EC2 of an instance that has been detached: it stops, starts or ends. The event's Group is
+// the one that it left.
+type MachineChanged struct {
+	At         time.Time
+	InstanceID string
+	Machine    capacity.Machine
+
+	sealed
+}
+
+// sealed lends a type the unexported method of a [capacity.Event].
+type sealed = capacity.Event
+
+// When returns the time of the change.
+func (e MachineChanged) When() time.Time { return e.At }
 
 // Events returns the latest 10,000 events, oldest first. Use [Cloud.Follow] to miss none.
 func (c *Cloud) Events() []Event {
@@ -46,5 +63,8 @@ func (c *Cloud) Follow(f func(Event)) (stop func()) {
 }
 
 func exportEvent(e world.Event) Event {
+	if d := e.Detached; d != nil {
+		e.Event = MachineChanged{At: d.At, InstanceID: d.InstanceID, Machine: d.Machine}
+	}
 	return Event{Seq: e.Seq, Group: e.Group, Call: e.Call, Event: e.Event}
 }

@@ -116,3 +116,28 @@ func TestTheFeedIsBoundedButFollowersMissNothing(t *testing.T) {
 		t.Errorf("%d events were heard of 6,000 launches", heard)
 	}
 }
+
+func TestFollowersHearWhatBecomesOfADetachedInstance(t *testing.T) {
+	r := manualRig(t)
+	id := r.member("web")
+	var heard []string
+	r.Follow(func(e fake.Event) {
+		if changed, ok := e.Event.(fake.MachineChanged); ok && changed.InstanceID == id {
+			equal(t, "time", e.When(), r.Now())
+			heard = append(heard, fmt.Sprint(e.Group, " ", changed.Machine, " by call ", e.Call))
+		}
+	})
+	detach := asgAPI + "DetachInstances&AutoScalingGroupName=web&ShouldDecrementDesiredCapacity=true&InstanceIds.member.1="
+	attach := asgAPI + "AttachInstances&AutoScalingGroupName=web&InstanceIds.member.1="
+	for _, form := range []string{
+		detach, ec2API + "StopInstances&InstanceId.1=", ec2API + "StartInstances&InstanceId.1=", attach, detach,
+		ec2API + "TerminateInstances&InstanceId.1=",
+	} {
+		r.call(form + id)
+		r.advance(10 * time.Minute)
+	}
+	equal(t, "heard", heard, []string{
+		"web stopping by call 2", "web stopped by call 2", "web pending by call 3", "web running by call 3",
+		"web shutting-down by call 6", "web terminated by call 6",
+	})
+}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -82,10 +81,8 @@ func TestALoadedGroupIsAsListedAndThenFollowsTheRules(t *testing.T) {
 func TestEveryFormOfAListingLoadsTheSame(t *testing.T) {
 	text := listing(t)
 	load := func(t *testing.T, text string) string {
-		var log strings.Builder
-		cloud := fake.New(fake.Options{Now: epoch, Logger: slog.New(slog.NewTextHandler(&log, nil))})
+		cloud := fake.New(fake.Options{Now: epoch})
 		must(t, cloud.Load("listing.json", strings.NewReader(text)))
-		require.Empty(t, log.String())
 		_, body := post(cloud, asgAPI+"DescribeAutoScalingGroups")
 		return body
 	}
@@ -98,9 +95,7 @@ func TestEveryFormOfAListingLoadsTheSame(t *testing.T) {
 		"BOM":                 "\ufeff" + text,
 		"CRLF":                crlf,
 		"PowerShell":          inUTF16("\ufeff"+crlf, binary.LittleEndian),
-		"UTF-16LE, no BOM":    inUTF16(text, binary.LittleEndian),
 		"UTF-16BE":            inUTF16("\ufeff"+text, binary.BigEndian),
-		"UTF-16BE, no BOM":    inUTF16("\n"+text, binary.BigEndian),
 		"bare list":           text[strings.Index(text, "[") : strings.LastIndex(text, "]")+1],
 		"escaped":             strings.NewReplacer("é", `\u00e9`, "🐙", `\ud83d\udc19`).Replace(text),
 		"SDK's reply":         edited(t, "{", `{"NextToken": null, "ResponseMetadata": {},`),
@@ -124,15 +119,22 @@ func TestEveryFormOfAListingLoadsTheSame(t *testing.T) {
 	t.Run("one group", func(t *testing.T) { equal(t, "groups", load(t, first), load(t, "["+first+"]")) })
 }
 
-func TestAPartialListingLoadsWithAWarning(t *testing.T) {
-	page := edited(t, "{", `{"NextToken": "abc",`)
-	for _, text := range []string{page, "[" + page + "]", `{"AutoScalingGroups": []}` + page} {
-		var log strings.Builder
-		cloud := fake.New(fake.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))})
-		require.NoError(t, cloud.Load("prod.json", strings.NewReader(text)))
-		require.Len(t, cloud.Groups(), 2)
-		require.Regexp(t, `level=WARN .*NextToken.*--max-items.* file=prod.json groups=2\n$`, log.String())
+func TestAVeryWideListingIsRefusedBeforeItIsDecoded(t *testing.T) {
+	many := strings.Repeat("{},", 600_000) + "{}"
+	for _, text := range []string{
+		"[" + many + "]",
+		strings.ReplaceAll(many, ",", ""),
+		strings.Repeat("0 ", 600_000),
+		`{"AutoScalingGroups": [` + many + "]}",
+		`{"AutoScalingGroupName": "\"[", "Instances": [` + strings.ReplaceAll(many, "{}", "null") + "]}",
+	} {
+		var err error
+		allocations := testing.AllocsPerRun(1, func() { err = fake.New(fake.Options{}).Load("wide.json", strings.NewReader(text)) })
+		failsWith(t, err, "limit of 500000")
+		require.Less(t, allocations, 1000.0)
 	}
+	commas := edited(t, `"MinSize"`, `"Note": ["`+many+`"], "MinSize"`)
+	must(t, fake.New(fake.Options{}).Load("commas.json", strings.NewReader(commas)))
 }
 
 func TestEveryLifecycleStateOfTheSDKLoads(t *testing.T) {
@@ -161,34 +163,37 @@ func TestABadListingIsNamedAndLoadsNothing(t *testing.T) {
 	text := listing(t)
 	powerShell := inUTF16("\ufeff"+text, binary.LittleEndian)
 	for name, test := range map[string][]string{
-		"empty":           {" \n", "empty"},
-		"YAML":            {"AutoScalingGroups:\n- MinSize: 1\n", "line 1, column 1", "not JSON", "YAML", "--output json"},
-		"another reply":   {`{"Reservations": []}`, "no list named AutoScalingGroups"},
-		"null":            {"null", "no list named AutoScalingGroups"},
-		"YAML stream":     {"- AutoScalingGroups: []\n", "YAML"},
-		"text output":     {"AUTOSCALINGGROUPS\tarn", "text"},
-		"a page twice":    {text + text, loadedName, "already"},
-		"deep lists":      {"[[[[]]]]", "not an object"},
-		"names only":      {`["web"]`, "group number 1", "not an object"},
-		"cut short":       {strings.Split(text, `"spare"`)[0], "line 62", "unexpected end"},
-		"trailing prompt": {"[]\n$ exit", "line 2, column 1"},
-		"stray comma":     {edited(t, `"MinSize": 1,`, `"MinSize": 1,,`), "line 11, column 26"},
-		"Latin-1":         {strings.ReplaceAll(text, "é", "\xe9"), "line 4", "not UTF-8"},
-		"UTF-32":          {"\xff\xfe\x00\x00[\x00\x00\x00]\x00\x00\x00", "as UTF-8"},
-		"half a unit":     {powerShell[:len(powerShell)-1], "not JSON"},
-		"mistyped":        {edited(t, `"MaxSize": 0`, `"MaxSize": "0"`), `"spare"`, "MaxSize must be a whole number"},
-		"past 32 bits":    {edited(t, `"MaxSize": 0`, `"MaxSize": 4294967296`), `"spare"`, "32 bits"},
-		"deep mistype":    {edited(t, `"Version": "7"`, `"Version": []`), loadedName, "LaunchTemplate.Version must be a string"},
-		"control code":    {edited(t, "mascot", `\u001b[32m`), loadedName, `"\x1b[32m" has a control character`},
-		"bad time":        {edited(t, loadedTime, `"06/07/2025"`), loadedName, "CreatedTime", "06/07/2025"},
-		"no size":         {edited(t, `"MaxSize": 0,`, ""), "spare", "MaxSize"},
-		"no name":         {edited(t, `"AutoScalingGroupName": "spare",`, ""), "2", "AutoScalingGroupName"},
-		"no process":      {edited(t, `"AZRebalance"`, "null"), loadedName, "no ProcessName"},
-		"bad size":        {edited(t, `"MinSize": 0`, `"MinSize": 3`), "spare", "min 3"},
-		"bad state":       {edited(t, `"Terminating"`, `"Dozing"`), loadedName, "Dozing"},
-		"id twice":        {edited(t, "aaa2", "aaa1"), loadedName, "i-0aaaaaaaaaaaaaaa1"},
-		"name twice":      {edited(t, `"spare"`, `"`+loadedName+`"`), loadedName},
-		"name in use":     {edited(t, `"spare"`, `"web"`), "web"},
+		"empty":            {" \n", "empty"},
+		"YAML":             {"AutoScalingGroups:\n- MinSize: 1\n", "line 1, column 1", "not JSON", "YAML", "--output json"},
+		"another reply":    {`{"Reservations": []}`, "no list named AutoScalingGroups"},
+		"null":             {"null", "no list named AutoScalingGroups"},
+		"YAML stream":      {"- AutoScalingGroups: []\n", "YAML"},
+		"text output":      {"AUTOSCALINGGROUPS\tarn", "text"},
+		"a page twice":     {text + text, loadedName, "already"},
+		"a first page":     {edited(t, "{", `{"NextToken": "abc",`), "ends in a NextToken", "--max-items"},
+		"pages, cut short": {`[{"AutoScalingGroups": []}, {"AutoScalingGroups": [], "NextToken": "abc"}]`, "ends in a NextToken"},
+		"UTF-16, no BOM":   {inUTF16(text, binary.LittleEndian), "as UTF-8"},
+		"deep lists":       {"[[[[]]]]", "not an object"},
+		"names only":       {`["web"]`, "group number 1", "not an object"},
+		"cut short":        {strings.Split(text, `"spare"`)[0], "line 62", "unexpected end"},
+		"trailing prompt":  {"[]\n$ exit", "line 2, column 1"},
+		"stray comma":      {edited(t, `"MinSize": 1,`, `"MinSize": 1,,`), "line 11, column 26"},
+		"Latin-1":          {strings.ReplaceAll(text, "é", "\xe9"), "line 4", "not UTF-8"},
+		"UTF-32":           {"\xff\xfe\x00\x00[\x00\x00\x00]\x00\x00\x00", "as UTF-8"},
+		"half a unit":      {powerShell[:len(powerShell)-1], "not JSON"},
+		"mistyped":         {edited(t, `"MaxSize": 0`, `"MaxSize": "0"`), `"spare"`, "MaxSize must be a whole number"},
+		"past 32 bits":     {edited(t, `"MaxSize": 0`, `"MaxSize": 4294967296`), `"spare"`, "32 bits"},
+		"deep mistype":     {edited(t, `"Version": "7"`, `"Version": []`), loadedName, "LaunchTemplate.Version must be a string"},
+		"control code":     {edited(t, "mascot", `\u001b[32m`), loadedName, `"\x1b[32m" has a control character`},
+		"bad time":         {edited(t, loadedTime, `"06/07/2025"`), loadedName, "CreatedTime", "06/07/2025"},
+		"no size":          {edited(t, `"MaxSize": 0,`, ""), "spare", "MaxSize"},
+		"no name":          {edited(t, `"AutoScalingGroupName": "spare",`, ""), "2", "AutoScalingGroupName"},
+		"no process":       {edited(t, `"AZRebalance"`, "null"), loadedName, "no ProcessName"},
+		"bad size":         {edited(t, `"MinSize": 0`, `"MinSize": 3`), "spare", "min 3"},
+		"bad state":        {edited(t, `"Terminating"`, `"Dozing"`), loadedName, "Dozing"},
+		"id twice":         {edited(t, "aaa2", "aaa1"), loadedName, "i-0aaaaaaaaaaaaaaa1"},
+		"name twice":       {edited(t, `"spare"`, `"`+loadedName+`"`), loadedName},
+		"name in use":      {edited(t, `"spare"`, `"web"`), "web"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := manualRig(t)

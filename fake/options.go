@@ -44,8 +44,7 @@ type Options struct {
 	// Without a fallback they are refused as unmodelled.
 	Fallback http.Handler
 
-	// Logger receives warnings, such as that [Cloud.Load] was given only one page of a listing. Nil means slog.Default().
-	// One that is set is also warned of each unmodelled call.
+	// Logger, if not nil, is warned of each unmodelled call.
 	Logger *slog.Logger
 
 	_ struct{}

@@ -49,6 +49,8 @@ func eventJSON(event capacity.Event) object {
 		return hookJSON(e.Action, object{"type": "hook-ended", "result": e.Result, "timedOut": e.TimedOut})
 	case capacity.RefreshChanged:
 		return object{"type": "refresh-changed", "status": e.Refresh.Status, "percent": e.Refresh.Percent}
+	case fake.MachineChanged:
+		return object{"type": "machine-changed", "instance": e.InstanceID, "machine": e.Machine}
 	case capacity.Deleted:
 		return object{"type": "deleted"}
 	}

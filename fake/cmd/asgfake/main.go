@@ -18,6 +18,8 @@ import (
 	"runtime/debug"
 	"syscall"
 	"time"
+
+	listingfile "github.com/asgkit/asgkit/fake/internal/listing"
 )
 
 func main() {
@@ -132,13 +134,9 @@ type listing struct {
 func readListings(names []string, stdin io.Reader) ([]listing, error) {
 	listings := make([]listing, len(names))
 	for i, name := range names {
-		var data []byte
-		var err error
+		data, err := readListing(name, stdin)
 		if name == "-" {
 			name = "standard input"
-			data, err = io.ReadAll(stdin)
-		} else {
-			data, err = os.ReadFile(name)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("-load: %w", err)
@@ -146,4 +144,18 @@ func readListings(names []string, stdin io.Reader) ([]listing, error) {
 		listings[i] = listing{name, data}
 	}
 	return listings, nil
+}
+
+// readListing stops as soon as the file is too large to load.
+func readListing(name string, stdin io.Reader) ([]byte, error) {
+	from := stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		from = file
+	}
+	return io.ReadAll(io.LimitReader(from, listingfile.MaxBytes+1))
 }

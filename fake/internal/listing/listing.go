@@ -15,47 +15,54 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 )
 
+// MaxBytes is the size of the largest listing.
+const MaxBytes = 256 << 20
+
 const (
-	maxBytes = 256 << 20
-	cure     = `save the output of "aws autoscaling describe-auto-scaling-groups --output json" as UTF-8`
+	maxEntries = 500_000
+	cure       = `save the output of "aws autoscaling describe-auto-scaling-groups --output json" as UTF-8`
 	// maxDepth is how deep lists may nest: jq -s puts lists of groups into another.
 	maxDepth = 2
 )
 
-// Listing is the groups of one file.
-type Listing struct {
-	Groups []types.AutoScalingGroup
-	// Partial is set if the last page has a NextToken, so that AWS had more groups to list.
-	Partial bool
+var errPartial = errors.New("the listing ends in a NextToken, so it lacks some groups: add the later pages, list again " +
+	"without --max-items and --no-paginate, or delete the NextToken to load only these")
+
+type listing struct {
+	groups  []types.AutoScalingGroup
+	partial bool // the latest page has a NextToken
 }
 
 // Read returns the groups of a listing. It checks their form, but not whether they make sense.
-func Read(r io.Reader) (Listing, error) {
+func Read(r io.Reader) ([]types.AutoScalingGroup, error) {
 	if r == nil {
-		return Listing{}, errors.New("the reader is nil")
+		return nil, errors.New("the reader is nil")
 	}
-	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	if err != nil {
-		return Listing{}, err
+		return nil, err
 	}
-	if len(data) > maxBytes {
-		return Listing{}, fmt.Errorf("the file is over the limit of %d MiB", maxBytes>>20)
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("the file is over the limit of %d MiB", MaxBytes>>20)
 	}
 	values, err := jsonValues(data)
 	if err != nil {
-		return Listing{}, fmt.Errorf("%w; %s", err, cure)
+		return nil, fmt.Errorf("%w; %s", err, cure)
 	}
-	var l Listing
+	var l listing
 	for _, value := range values {
 		if err := l.add(value, 0); err != nil {
-			return Listing{}, err
+			return nil, err
 		}
 	}
-	return l, nil
+	if l.partial {
+		return nil, errPartial
+	}
+	return l.groups, nil
 }
 
 // add takes in a page of the reply, a group, or a list of either. Depth counts the lists around it.
-func (l *Listing) add(value json.RawMessage, depth int) error {
+func (l *listing) add(value json.RawMessage, depth int) error {
 	var list []json.RawMessage
 	if value[0] == '[' && depth < maxDepth && json.Unmarshal(value, &list) == nil {
 		for _, element := range list {
@@ -73,7 +80,7 @@ func (l *Listing) add(value json.RawMessage, depth int) error {
 	}
 	switch err := json.Unmarshal(value, &object); {
 	case err == nil && object.AutoScalingGroups != nil:
-		l.Partial = object.NextToken != nil && object.NextToken != ""
+		l.partial = object.NextToken != nil && object.NextToken != ""
 		return l.addGroups(object.AutoScalingGroups...)
 	case depth == 0 && object.AutoScalingGroupName == nil:
 		return errors.New("there is no list named AutoScalingGroups, and no group; " + cure)
@@ -81,13 +88,13 @@ func (l *Listing) add(value json.RawMessage, depth int) error {
 	return l.addGroups(value)
 }
 
-func (l *Listing) addGroups(entries ...json.RawMessage) error {
+func (l *listing) addGroups(entries ...json.RawMessage) error {
 	for _, entry := range entries {
 		group, err := decodeGroup(entry)
 		if err != nil {
-			return fmt.Errorf("group %s: %w", label(entry, len(l.Groups)), err)
+			return fmt.Errorf("group %s: %w", label(entry, len(l.groups)), err)
 		}
-		l.Groups = append(l.Groups, group)
+		l.groups = append(l.groups, group)
 	}
 	return nil
 }
@@ -105,6 +112,9 @@ func decodeGroup(entry json.RawMessage) (types.AutoScalingGroup, error) {
 	if errors.As(err, &mistyped) {
 		field := strings.TrimPrefix(mistyped.Field, "AutoScalingGroup.")
 		err = fmt.Errorf("%s must be %s, but is a JSON %.60s", field, describe(mistyped.Type), mistyped.Value)
+	}
+	if err == nil && group.AutoScalingGroupName == nil {
+		err = errors.New("it has no AutoScalingGroupName; a --query must keep whole groups")
 	}
 	if err == nil {
 		err = checkText(entry)

@@ -15,14 +15,7 @@ import (
 // toUTF8 returns a file's text. It refuses a legacy code page, whose bytes package json would silently turn into other
 // names and tags.
 func toUTF8(data []byte) ([]byte, error) {
-	unmarked := encoding.Nop
-	switch bytes.IndexByte(data[:min(len(data), 2)], 0) { // JSON starts with ASCII, so only in UTF-16 is either byte zero
-	case 0:
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case 1:
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	}
-	decoder := transform.Chain(unicode.BOMOverride(unmarked.NewDecoder()), encoding.UTF8Validator)
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
 	text, _, err := transform.Bytes(decoder, data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: the text is not UTF-8", position(text, len(text)))
@@ -35,6 +28,9 @@ func jsonValues(data []byte) (values []json.RawMessage, err error) {
 	text, err := toUTF8(data)
 	if err != nil {
 		return nil, err
+	}
+	if countEntries(text) > maxEntries {
+		return nil, fmt.Errorf("the file is over the limit of %d groups, instances and other entries of lists", maxEntries)
 	}
 	const between = " \t\r\n\ufeff" // files that are joined keep their byte order marks
 	for rest := bytes.TrimLeft(text, between); len(rest) > 0; {
@@ -58,6 +54,30 @@ func jsonValues(data []byte) (values []json.RawMessage, err error) {
 		return nil, errors.New("the file is empty")
 	}
 	return values, nil
+}
+
+// countEntries counts the values that are not members of an object. Each takes far more memory decoded than as text.
+func countEntries(text []byte) (entries int) {
+	var open []byte // the brackets around this place
+	for i, inString := 0, false; i < len(text) && entries <= maxEntries; i++ {
+		switch c := text[i]; {
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case inString:
+		case c == '[' || c == '{':
+			if c == '[' || len(open) == 0 {
+				entries++
+			}
+			open = append(open, c)
+		case len(open) > 0 && (c == ']' || c == '}'):
+			open = open[:len(open)-1]
+		case len(open) == 0 && c > ' ', c == ',' && open[len(open)-1] == '[':
+			entries++
+		}
+	}
+	return entries
 }
 
 // position names the place of the byte at offset.

@@ -139,11 +139,13 @@ func (p *Pipeline) apply(x *Exchange, now time.Time) {
 
 func (p *Pipeline) run(x *Exchange, now time.Time) {
 	e := &x.effects
-	x.world.SetCall(x.Seq)
-	reply, err := x.operation.Run(query.Env{
-		Now: now, Actor: x.Actor, Stale: e.Stale, PageSize: e.PageSize, Reverse: e.Reverse, Caller: caller{p, x},
+	var reply query.Reply
+	var err error
+	x.world.OnBehalfOf(x.Seq, func() {
+		reply, err = x.operation.Run(query.Env{
+			Now: now, Actor: x.Actor, Stale: e.Stale, PageSize: e.PageSize, Reverse: e.Reverse, Caller: caller{p, x},
+		})
 	})
-	x.world.SetCall(0)
 	if x.deferred == nil {
 		p.conclude(x, reply, err)
 	}

@@ -23,8 +23,15 @@ type instanceCause struct {
 	failing bool
 }
 
-// SetCall says which call is being applied, by its Seq, or with 0 that none is.
-func (w *World) SetCall(seq int) { w.causes.current = seq }
+// OnBehalfOf runs f, and puts what it brings about down to the call with the given Seq.
+func (w *World) OnBehalfOf(call int, f func()) {
+	w.causes.current = call
+	f()
+	if len(w.detached) > 0 {
+		w.Machines.Feed.CatchUp(w.now)
+	}
+	w.causes.current = 0
+}
 
 // callBehind takes in an event, and returns the Seq of the call that brought it about, or 0.
 func (c *causes) callBehind(group string, event capacity.Event) int {

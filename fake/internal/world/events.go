@@ -13,6 +13,7 @@ type Event struct {
 	Seq, Call int
 	Group     string
 	Event     capacity.Event
+	Detached  *MachineChange // in place of Event
 }
 
 // Follow calls f with each event from now on, outside the lock, until stop is called.
@@ -47,11 +48,14 @@ type delivery struct {
 // observe is how the groups report an event, in the midst of their change.
 func (w *World) observe(group string, e capacity.Event) {
 	w.notifier.Observe(group, e)
-	w.announce(group, w.causes.callBehind(group, e), e)
+	w.announce(Event{Group: group, Call: w.causes.callBehind(group, e), Event: e})
+	if changed, ok := e.(capacity.InstanceChanged); ok {
+		w.noteMembership(group, changed)
+	}
 }
 
-func (w *World) announce(group string, call int, e capacity.Event) {
-	event := Event{Seq: w.Events.NextSeq(), Group: group, Call: call, Event: e}
+func (w *World) announce(event Event) {
+	event.Seq = w.Events.NextSeq()
 	w.Events.Add(event, 0)
 	if f := w.followers; len(f.list) > 0 {
 		f.waiting = append(f.waiting, delivery{event, f.list})

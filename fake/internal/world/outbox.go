@@ -5,7 +5,6 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
-	"github.com/asgkit/asgkit/fake/internal/ec2"
 )
 
 // outbox is how the groups and the bus reach the services that they send to.
@@ -23,14 +22,7 @@ func (p outbox) Publish(at time.Time, source, detailType string, resources []str
 	p.w.Bus.Publish(at, source, detailType, resources, detail)
 }
 
-// Subscribe starts EC2's events, which a cloud with no rule does not pay for.
-func (p outbox) Subscribe(now time.Time) {
-	feed := &p.w.Machines.Feed
-	feed.Start(p.w.Machines, now, func(at time.Time, instanceID string, state ec2.State) {
-		p.w.Bus.PublishInstance(at, "EC2 Instance State-change Notification", instanceID, "state", string(state))
-	})
-	p.w.timers = append(p.w.timers, feed)
-}
+func (p outbox) Subscribe(now time.Time) { p.w.watchMachines(now) }
 
 // PublishSpotNotice raises EC2's event for a command that a group has taken, if it has one.
 func (w *World) PublishSpotNotice(now time.Time, command capacity.Command) {

@@ -43,6 +43,8 @@ type World struct {
 	now        time.Time // what the timers have caught up with
 	causes     causes
 	followers  *followers
+	detached   map[string]formerMember // by instance id
+	watching   bool                    // EC2 reports its changes
 }
 
 // newWorld does next to nothing for each service, since a property test makes a cloud for every case.

@@ -1,0 +1,59 @@
+package world
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/ec2"
+)
+
+// MachineChange is a change in EC2 of an instance that has been detached.
+type MachineChange struct {
+	At         time.Time
+	InstanceID string
+	Machine    capacity.Machine
+}
+
+// formerMember is the group that an instance was detached from, and the latest call to change its machine since.
+type formerMember struct {
+	group string
+	call  int
+}
+
+// noteMembership keeps track of the instances that live on outside their group.
+func (w *World) noteMembership(group string, e capacity.InstanceChanged) {
+	switch i := &e.Instance; {
+	case e.From == capacity.Gone:
+		delete(w.detached, i.ID)
+	case e.From == capacity.Detaching && i.State == capacity.Gone && i.Machine != capacity.MachineTerminated:
+		if w.detached == nil {
+			w.detached = map[string]formerMember{}
+		}
+		w.detached[i.ID] = formerMember{group: group}
+		w.watchMachines(e.At)
+	}
+}
+
+// watchMachines starts EC2's reports, which a cloud with no rule and no detached instance does not pay for.
+func (w *World) watchMachines(now time.Time) {
+	if !w.watching {
+		w.watching, w.timers = true, append(w.timers, &w.Machines.Feed)
+		w.Machines.Feed.Start(w.Machines, now, w.machineChanged)
+	}
+}
+
+func (w *World) machineChanged(at time.Time, instanceID string, state ec2.State) {
+	if w.Bus.Listening() {
+		w.Bus.PublishInstance(at, "EC2 Instance State-change Notification", instanceID, "state", string(state))
+	}
+	former, ok := w.detached[instanceID]
+	if !ok {
+		return
+	}
+	former.call = cmp.Or(w.causes.current, former.call)
+	if w.detached[instanceID] = former; state == ec2.Terminated {
+		delete(w.detached, instanceID)
+	}
+	w.announce(Event{Group: former.group, Call: former.call, Detached: &MachineChange{at, instanceID, capacity.Machine(state)}})
+}
