@@ -1,4 +1,4 @@
-// Command asgconform puts package conformance's questions to an endpoint, and prints each answer beside the fake's.
+// Command asgconform puts questions to an Auto Scaling endpoint, and prints each answer beside the fake's.
 //
 // On AWS it launches instances, so it runs there only with -allow-charges:
 //
@@ -26,7 +26,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
-	"github.com/asgkit/asgkit/fake/conformance"
+	"github.com/asgkit/asgkit/fake/conformance/internal/conformance"
 )
 
 const (

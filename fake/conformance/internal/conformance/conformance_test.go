@@ -19,7 +19,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
-	"github.com/asgkit/asgkit/fake/conformance"
+	"github.com/asgkit/asgkit/fake/conformance/internal/conformance"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/report.txt")
@@ -128,7 +128,7 @@ func TestCostIsAsDocumented(t *testing.T) {
 		t.finish()
 		t.Logf("%d groups, %d instances, %d at once, %v billed, in %v", groups, launched, maxAtOnce, billed, time.Since(start))
 		if groups != 11 || launched != 15 || maxAtOnce > 3 || billed > time.Hour || time.Since(start) > 40*time.Minute {
-			t.Error("the package's doc, ErrNotLocal and asgconform's help need new figures")
+			t.Error("README.md, ErrNotLocal and asgconform's help need new figures")
 		}
 	})
 }
@@ -141,10 +141,6 @@ func TestSwitchedAssumptionShowsAsADifference(t *testing.T) {
 			report := t.finish()
 			if got := rulesWith(report, conformance.Different); !slices.Equal(got, []string{rule}) || report.Agrees() {
 				t.Errorf("%+v: these differ: %v, want %s", assume, got, rule)
-			}
-			t.opts.Assume = assume
-			if report := t.finish(rule); !report.Agrees() {
-				t.Errorf("%+v on both sides:\n%v", assume, report)
 			}
 		})
 	}
@@ -297,7 +293,6 @@ func TestBadOptions(t *testing.T) {
 		opts   conformance.Options
 	}{
 		"are required":        {client, conformance.Options{}},
-		"client is nil":       {nil, conformance.Options{LaunchTemplate: "tiny", Subnet: "subnet-1"}},
 		`no question on rule`: {client, conformance.Options{LaunchTemplate: "tiny", Subnet: "subnet-1", Rules: []string{"TERM"}}},
 		"setting up a group":  {client, conformance.Options{LaunchTemplate: "missing", Subnet: "subnet-1"}},
 	} {

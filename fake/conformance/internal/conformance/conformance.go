@@ -1,18 +1,7 @@
 // Package conformance puts questions to an Auto Scaling endpoint, and reports each answer beside the fake's. The
 // questions cover the main rules, and those assumed rules that a few instances can settle, the repeated terminate
-// first. Rule ids are those of docs/fidelity.md. The command in cmd/asgconform runs it from a shell.
-//
-// # On AWS
-//
-// A run launches real instances, so [Run] refuses any endpoint that is not local unless [Options.AllowCharges] is set.
-// A whole run makes 11 groups, one after another, and about 15 instances, at most 3 at a time and each for a few
-// minutes: allow an hour, and two instance-hours of the template's type with its volumes. These figures are the fake's,
-// rounded up. The package has never been run on AWS.
-//
-// A run changes only the groups that it makes, whose names start with "asgkit-conformance-". It deletes each before it
-// goes on, even when cancelled. The caller needs the autoscaling:* actions on those groups, autoscaling:Describe*, and
-// the right to launch from the template. What stays in the account is AWS's record of the activities, any volume that
-// the template keeps, and the service-linked role that AWS makes with an account's first group.
+// first. Rule ids are those of docs/fidelity.md. The command asgconform runs it, and ../../README.md says what a run on AWS
+// costs.
 package conformance
 
 import (
@@ -25,8 +14,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/internal/clock"
 )
 
 // Options configures a run. LaunchTemplate and Subnet are required.
@@ -41,17 +30,11 @@ type Options struct {
 
 	// Rules, if not empty, narrows the run to the questions on these rules, and the others put to the same groups.
 	Rules []string
-	// Assume is for the fake that the answers are compared with.
-	Assume capacity.Assumptions
-	// Sleep lets time pass at the endpoint. Nil sleeps on the real clock.
-	Sleep func(ctx context.Context, d time.Duration) error
 	// Progress, if set, is told of each finding as it is made.
 	Progress func(Finding)
 	// Track, if set, is told of each group before the request to create it is sent, and again, with false, once the group
 	// is known not to exist. So a caller that is killed can have named what it leaves behind.
 	Track func(group string, mayExist bool)
-
-	_ struct{}
 }
 
 // Run puts the questions to the client's endpoint. An answer that differs from the fake's is no error, and nor is a
@@ -60,24 +43,16 @@ type Options struct {
 // An error means that the run stopped early: it was refused or cancelled, a group could not be set up, or one could not
 // be deleted, in which case the error names it. The report then holds what was found so far. After a cancellation, Run
 // returns once the current group has been deleted, which takes minutes on AWS.
-func Run(ctx context.Context, client *autoscaling.Client, opts Options) (Report, error) {
-	report, err := run(ctx, client, opts)
-	if err != nil {
-		err = fmt.Errorf("conformance: %w", err)
-	}
-	return report, err
-}
-
-func run(ctx context.Context, client *autoscaling.Client, opts Options) (report Report, err error) {
+func Run(ctx context.Context, client *autoscaling.Client, opts Options) (report Report, err error) {
 	chosen, err := opts.scenarios()
 	if err != nil {
 		return report, err
 	}
-	target, err := newEndpoint(client, opts)
+	target, err := newEndpoint(client, opts, clock.Sleep)
 	if err != nil {
 		return report, err
 	}
-	model, err := newModel(opts)
+	model, err := newModel()
 	if err != nil {
 		return report, err
 	}
@@ -117,9 +92,9 @@ func (o *Options) scenarios() ([]scenario, error) {
 }
 
 // newModel returns the fake to compare with, on a clock of its own.
-func newModel(opts Options) (*endpoint, error) {
+func newModel() (*endpoint, error) {
 	start := time.Now()
-	cloud := fake.New(fake.Options{Assume: opts.Assume, Now: func() time.Time { return start }})
+	cloud := fake.New(fake.Options{Now: func() time.Time { return start }})
 	// A seeded group brings a launch template of its name.
 	const template = "model"
 	if err := cloud.Seed(fake.Group{Name: template}); err != nil {
@@ -127,6 +102,5 @@ func newModel(opts Options) (*endpoint, error) {
 	}
 	return newEndpoint(autoscaling.NewFromConfig(cloud.Config()), Options{
 		LaunchTemplate: template, Subnet: "subnet-0123456789abcdef0",
-		Sleep: func(_ context.Context, d time.Duration) error { return cloud.Advance(d) },
-	})
+	}, func(_ context.Context, d time.Duration) error { return cloud.Advance(d) })
 }

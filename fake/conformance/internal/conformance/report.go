@@ -9,8 +9,6 @@ import (
 // Report is what a run found. It holds no ids, names or times, so it is fit to share, unless an answer is an error.
 type Report struct {
 	Findings []Finding
-
-	_ struct{}
 }
 
 // Finding is one question, with the endpoint's answer and the fake's.
@@ -21,8 +19,6 @@ type Finding struct {
 	// Open is set if AWS's answer, or its wording, is not known, so that the fake's is a guess.
 	Open      bool
 	Saw, Fake Answer
-
-	_ struct{}
 }
 
 // Answer is how an endpoint behaved.
@@ -33,8 +29,6 @@ type Answer struct {
 	Text string
 	// Err is why there is no answer, such as a lost reply or a wait that ran out.
 	Err error
-
-	_ struct{}
 }
 
 // Verdict says how two answers compare.

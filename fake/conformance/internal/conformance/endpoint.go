@@ -12,8 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
-
-	"github.com/asgkit/asgkit/internal/clock"
 )
 
 // ErrNotLocal means that the endpoint may be AWS, and [Options.AllowCharges] is not set. Nothing has been sent to it.
@@ -31,10 +29,7 @@ type endpoint struct {
 
 var throttling = retry.RetryableErrorCode{Codes: retry.DefaultThrottleErrorCodes}
 
-func newEndpoint(client *autoscaling.Client, opts Options) (*endpoint, error) {
-	if client == nil {
-		return nil, errors.New("the client is nil")
-	}
+func newEndpoint(client *autoscaling.Client, opts Options, sleep func(context.Context, time.Duration) error) (*endpoint, error) {
 	options := client.Options()
 	if !opts.AllowCharges {
 		if base, err := url.Parse(aws.ToString(options.BaseEndpoint)); err != nil || !isLocal(base) {
@@ -44,7 +39,7 @@ func newEndpoint(client *autoscaling.Client, opts Options) (*endpoint, error) {
 	}
 	e := &endpoint{
 		reader: autoscaling.New(options), template: opts.LaunchTemplate, subnet: opts.Subnet,
-		sleep: opts.Sleep, track: opts.Track,
+		sleep: sleep, track: opts.Track,
 	}
 	e.writer = autoscaling.New(options, func(o *autoscaling.Options) {
 		o.RetryMaxAttempts = 0
@@ -52,9 +47,6 @@ func newEndpoint(client *autoscaling.Client, opts Options) (*endpoint, error) {
 			o.MaxAttempts, o.Retryables = 8, []retry.IsErrorRetryable{throttling}
 		})
 	})
-	if e.sleep == nil {
-		e.sleep = clock.Sleep
-	}
 	if e.track == nil {
 		e.track = func(string, bool) {}
 	}
