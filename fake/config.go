@@ -70,5 +70,5 @@ func (c *Cloud) Transport() http.RoundTripper {
 var _ http.Handler = (*Cloud)(nil)
 
 // ServeHTTP answers requests at any path for every service of the cloud, in AWS's Query and JSON protocols. It refuses
-// a form of over 1 MiB, or JSON of over 8. Where a fault loses the reply, it closes the connection.
+// a form of over 1 MiB, and JSON of over 8 MiB or 20,000 tokens. Where a fault loses the reply, it closes the connection.
 func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) { c.pipeline.ServeHTTP(w, r) }

@@ -25,7 +25,8 @@ const (
 	// the caller's timeouts, so it is on package time's clock, whatever [Options.Now] is.
 	Latency FaultKind = "latency"
 	// StaleRead answers a read as of Delay ago, at most five minutes. In EC2, only new resources and the states of
-	// instances lag. With Every or Times, stale reads follow fresh ones, and the caller sees time go backwards.
+	// instances lag. Policies, notifications and launch configurations never do, and a very busy group may be half a second
+	// fresher than was asked. With Every or Times, stale reads follow fresh ones, and the caller sees time go backwards.
 	StaleRead FaultKind = "stale-read"
 	// ShortPages cuts the pages of a read to PageSize records.
 	ShortPages FaultKind = "short-pages"

@@ -20,16 +20,19 @@ Usage: asgfake [flags]
 
   -listen HOST:PORT   where to listen; port 0 picks a free one (default 127.0.0.1:4599)
   -clock real|manual  a manual clock moves only when it is advanced (default real)
-  -speed N            run the real clock N times as fast, up to 10000 (default 1)
+  -speed N            run the real clock N times as fast, up to 10000 (default 1); it slips if
+                      the groups change faster than they can be simulated
   -instant            no delays: instances launch and terminate at once
   -load FILE          start with the groups that "aws autoscaling describe-auto-scaling-groups"
                       printed; may be repeated, and - is standard input
-  -forward URL        send the calls that the fake does not model to another endpoint on this machine
+  -forward URL        send the calls that the fake does not model to another endpoint on this machine,
+                      which shares no state with it
   -version            print the version
   -help               print this text
 
-The first line on standard output is AWS_ENDPOINT_URL=http://HOST:PORT. Logs go to standard error.
-SIGINT or SIGTERM stops it. Any credentials will do: there is no authentication.
+The first line on standard output is AWS_ENDPOINT_URL=http://HOST:PORT. Logs, unmodelled calls
+included, go to standard error. SIGINT or SIGTERM stops it with status 0; bad flags give 2, and
+other failures 1. Any credentials will do: there is no authentication.
 
 Routes for tests:
 
@@ -44,9 +47,11 @@ Routes for tests:
   POST   /_asgfake/disturb?instance=ID&kind=K interrupt an instance: terminate, stop, start, impair,
                                               load-balancer, recover, spot-warning or spot-interruption
   POST   /_asgfake/alarm?group=G&policy=P     run a simple or step policy as its alarm would;
-                                              it also takes name and breach
+                                              breach (the metric less the threshold) picks the step,
+                                              and name names the alarm
   POST   /_asgfake/metric?group=G&value=80    hold the metric of tracking policies at a value, or
-                                              with load=300 spread a load; it also takes name and max
+                                              with load=300 spread a load over the instances, with an
+                                              optional max; name picks one metric
 `
 
 const maxSpeed = 10_000

@@ -45,7 +45,14 @@ func Read(r io.Reader) ([]types.AutoScalingGroup, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("the file is over the limit of %d MiB", MaxBytes>>20)
 	}
-	values, err := jsonValues(data)
+	text, err := toUTF8(data)
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, cure)
+	}
+	if countEntries(text) > maxEntries {
+		return nil, fmt.Errorf("the file is over the limit of %d groups, instances and other entries of lists", maxEntries)
+	}
+	values, err := jsonValues(text)
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, cure)
 	}

@@ -24,14 +24,7 @@ func toUTF8(data []byte) ([]byte, error) {
 }
 
 // jsonValues returns the JSON values that follow one another in a file. There is at least one.
-func jsonValues(data []byte) (values []json.RawMessage, err error) {
-	text, err := toUTF8(data)
-	if err != nil {
-		return nil, err
-	}
-	if countEntries(text) > maxEntries {
-		return nil, fmt.Errorf("the file is over the limit of %d groups, instances and other entries of lists", maxEntries)
-	}
+func jsonValues(text []byte) (values []json.RawMessage, err error) {
 	const between = " \t\r\n\ufeff" // files that are joined keep their byte order marks
 	for rest := bytes.TrimLeft(text, between); len(rest) > 0; {
 		var value json.RawMessage

@@ -118,7 +118,7 @@ func (c *call) purgeQueue(q *queue, _ *queueInput) (any, error) {
 	if c.Now.Sub(q.purged) < coolOff {
 		return nil, texts.SQSPurgedRecently.Err(q.name)
 	}
-	q.messages, q.visible, q.hidden, q.purged = map[int]*message{}, nil, nil, c.Now
+	q.messages, q.visible, q.hidden, q.bytes, q.purged = map[int]*message{}, nil, nil, 0, c.Now
 	return nil, nil
 }
 

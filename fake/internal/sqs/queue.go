@@ -21,6 +21,7 @@ type queue struct {
 	messages map[int]*message // by serial
 	visible  []*message       // oldest first
 	hidden   []*message       // soonest to be visible first
+	bytes    int              // that the messages count for
 }
 
 type message struct {
@@ -33,6 +34,34 @@ type message struct {
 	firstReceived, lastReceived time.Time
 	// Each fault has one chance at a message, so that a fault with no end still lets it through.
 	askedLate, askedDuplicate bool
+}
+
+// bytes estimates the memory that the message takes.
+func (m *message) bytes() int {
+	const perMessage, perAttribute = 300, 100
+	size := perMessage + len(m.body)
+	for name, a := range m.attributes {
+		size += perAttribute + len(name) + len(a.DataType) + len(a.StringValue) + len(a.BinaryValue)
+	}
+	return size
+}
+
+// maxStored is the most bytes of messages that senders can leave on all queues together. AWS has no such limit.
+const maxStored = 256 << 20
+
+func (s *Service) hasRoom(now time.Time, m *message) bool {
+	stored := m.bytes()
+	for _, q := range s.queues {
+		stored += q.bytes
+	}
+	if stored > maxStored { // some may have expired since their queue was last used
+		for _, q := range s.queues {
+			before := q.bytes
+			q.catchUp(now)
+			stored -= before - q.bytes
+		}
+	}
+	return stored <= maxStored
 }
 
 func byAge(a, b *message) int { return cmp.Or(a.sent.Compare(b.sent), a.serial-b.serial) }
@@ -56,10 +85,14 @@ func (s *Service) add(q *queue, now time.Time, delay time.Duration, m *message) 
 func (q *queue) hide(m *message, until time.Time) {
 	q.remove(m)
 	m.visibleAt = until
+	q.bytes += m.bytes()
 	q.messages[m.serial], q.hidden = m, insert(q.hidden, m, byVisibleAt)
 }
 
 func (q *queue) remove(m *message) {
+	if q.messages[m.serial] != nil {
+		q.bytes -= m.bytes()
+	}
 	delete(q.messages, m.serial)
 	q.visible, q.hidden = without(q.visible, m, byAge), without(q.hidden, m, byVisibleAt)
 }
