@@ -116,19 +116,19 @@ func TestEachInstanceHasItsOwnResult(t *testing.T) {
 	}{
 		"one is busy, though listed in service": {
 			400, busy, asgclient.ErrBusy,
-			"[i-a i-b] true; [i-a] true; [i-b] true; [i-c] false", "i-a ended; i-b failed; i-c ended; i-d done; i-gone done",
+			"[i-a i-b] true; [i-a] true; [i-b] true; [i-c] false", "i-a ended; i-b failed; i-c ended; i-d done; i-0000dead done",
 		},
 		"no room": {
 			400, errorXML("ValidationError", "will violate group's min size constraint"), asgclient.ErrBelowMin,
-			"[i-a i-b] true; [i-c] false", "i-a failed; i-b failed; i-c ended; i-d done; i-gone done",
+			"[i-a i-b] true; [i-c] false", "i-a failed; i-b failed; i-c ended; i-d done; i-0000dead done",
 		},
-		"unknown outcome": {
-			500, "", asgclient.ErrOutcomeUnknown,
-			"[i-a i-b] true", "i-a unknown; i-b unknown; i-c failed; i-d done; i-gone done",
+		"a reply that leaves one out": {
+			200, resultXML(terminateAction, ""), nil,
+			"[i-a i-b] true; [i-a] true; [i-b] true; [i-c] false", "i-a ended; i-b failed; i-c ended; i-d done; i-0000dead done",
 		},
 		"the group is being deleted": {
 			400, errorXML("ValidationError", "it is pending delete"), asgclient.ErrDeleting,
-			"[i-a i-b] true", "i-a failed; i-b failed; i-c failed; i-d done; i-gone done",
+			"[i-a i-b] true; [i-c] false", "i-a failed; i-b failed; i-c ended; i-d done; i-0000dead done",
 		},
 	} {
 		bubble(t, name, func(t *testing.T) {
@@ -140,12 +140,14 @@ func TestEachInstanceHasItsOwnResult(t *testing.T) {
 				if slices.Contains(instancesIn(formOf(r)), "i-b") {
 					return respond(tc.status, tc.body), nil
 				}
-				return respond(http.StatusOK, resultXML(terminateAction, "")), nil
+				return accept(formOf(r)), nil
 			}
-			ids := []string{"i-a", "i-b", "i-c", "i-a", "i-d", "i-gone"}
+			ids := []string{"i-a", "i-b", "i-c", "i-a", "i-d", "i-0000dead"}
 			results, err := remote.client().Terminate(t.Context(), groupName, ids, withDecrement)
-			require.ErrorIs(t, err, tc.kind)
-			require.ErrorIs(t, results[1].Err, tc.kind)
+			if tc.kind != nil {
+				require.ErrorIs(t, err, tc.kind)
+				require.ErrorIs(t, results[1].Err, tc.kind)
+			}
 			want(t, "sent", remote.sent(), tc.sent)
 			want(t, "results", summary(results), tc.results)
 		})

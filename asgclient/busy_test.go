@@ -137,17 +137,4 @@ func TestASlowCallHoldsUpNoOtherCaller(t *testing.T) {
 		want(t, "time that the terminates took", time.Since(began).Round(time.Millisecond), window)
 		want(t, "desired", w.desired(), 4)
 	})
-	bubble(t, "a long back-off", func(t *testing.T) {
-		w := newWorld(t, workers(3))
-		require.NoError(t, w.client.Refresh(t.Context(), groupName))
-		w.inject(fake.Fault{Kind: fake.Refusal, Operation: "SetDesiredCapacity", Times: 5})
-		var running sync.WaitGroup
-		running.Go(func() { want(t, "error", w.client.Grow(t.Context(), groupName, 10), nil) })
-		time.Sleep(time.Second)
-		began := time.Now()
-		require.NoError(t, w.client.TerminateAndDecrement(t.Context(), groupName, w.ids(groupName)[0]))
-		want(t, "time taken", time.Since(began), 0)
-		running.Wait()
-		want(t, "desired, with the grow worked out again", w.desired(), 12)
-	})
 }

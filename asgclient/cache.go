@@ -1,42 +1,62 @@
 package asgclient
 
 import (
+	"maps"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
 )
 
+// moment is a time, with its place among the client's reads and writes.
+type moment struct {
+	at  time.Time
+	seq uint64
+}
+
+// window is the bound on lag.
+type window time.Duration
+
+// after returns the first time at which what happened at t is sure to be visible, or what was sent at t to have landed.
+func (w window) after(t time.Time) time.Time {
+	return t.Add(time.Duration(w)).Add(min(time.Duration(w), time.Nanosecond)) // a lag of exactly w is allowed
+}
+
+// passed reports whether a read that begins at start is sure to show what happened at t.
+func (w window) passed(t, start time.Time) bool {
+	return !start.Before(w.after(t))
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
 // cache is what the client knows of one group name. Its methods do no I/O, and are called under Client.mu.
 type cache struct {
+	queue
 	name   string
 	window window
-	gate   chan struct{} // held for each attempt at a write; a mutex held across a sleep would hang synctest
-	users  int           // writes that hold the gate or wait for it
 
-	exists     bool
-	known      View
-	readEnd    time.Time // when the read behind known.ReadAt returned
-	departures departures
+	exists      bool
+	known       View
+	settled     View      // as of the last full read that showed every write
+	readEnd     time.Time // when the read behind known.ReadAt returned
+	departures  departures
+	protections map[string]protection // those that a read may not show yet, by instance ID
 
-	inFlight *capacity.SizeRange // the size if the write in flight takes effect
-	inDoubt  bool                // no write may be sent until a read's size is accepted
-	trustAt  time.Time           // reads that begin from here on show every write sent so far
-
-	// Since the last accepted read:
-	ownSizes    capacity.SizeRange // every size that this client's writes may have given the group
-	otherWriter bool               // a read has shown a size outside ownSizes
-	skippedAt   time.Time          // when the first read that was not accepted began, if there was one
+	inFlight  *capacity.SizeRange // the size if the write in flight takes effect
+	inDoubt   bool                // no write may be sent until a full read has shown every write
+	trustAt   time.Time           // reads that begin from here on show every write sent so far
+	skippedAt time.Time           // when the first read since the last accepted one began, if there was one
 
 	discoveredBy []string // the tag filters that have matched the group
 
-	lastRead, lastAccepted, lastWrite uint64 // by moment.seq
+	lastRead, lastAccepted, lastSettled, lastWrite uint64 // by moment.seq
 
 	goneARN string // the last group of this name to be seen to go
 	goneAt  time.Time
-}
-
-func newCache(name string, w window, trustAt time.Time) *cache {
-	return &cache{name: name, window: w, gate: make(chan struct{}, 1), known: unknownView(name), trustAt: trustAt}
 }
 
 func (g *cache) view() View {
@@ -48,26 +68,24 @@ func (g *cache) view() View {
 }
 
 // outcome is what a write's reply, or the lack of one, says of its effect.
-type outcome int
+type outcome string
 
 const (
-	unsent  outcome = iota // the attempt ended before it had a request to send
-	applied                // as predicted
-	refused                // no effect
-	partial                // finished, but for any part of the prediction
-	unknown                // may take effect until the window has passed
+	unsent  outcome = ""
+	applied outcome = "applied" // as predicted
+	refused outcome = "refused" // no effect
+	partial outcome = "partial" // finished, but for any part of the prediction
+	unknown outcome = "unknown" // may take effect until the window has passed
 )
 
-func (o outcome) String() string {
-	return [...]string{"unsent", "applied", "refused", "partial", "unknown"}[o]
+func appliedIf(shown bool) outcome {
+	if shown {
+		return applied
+	}
+	return refused
 }
 
-// beginWrite records that a write which is to give the size after is about to be sent.
-func (g *cache) beginWrite(after capacity.SizeRange) {
-	g.inFlight, g.ownSizes = &after, g.ownSizes.Union(g.known.Size).Union(after)
-}
-
-// endWrite records the outcome of a write. One that cannot change the size has had no beginWrite.
+// endWrite records the outcome of a write. One that cannot change the size has set no inFlight.
 func (g *cache) endWrite(now moment, result outcome) {
 	after := g.known.Size
 	if g.inFlight != nil {
@@ -92,40 +110,41 @@ func (g *cache) endWrite(now moment, result outcome) {
 	g.trustAt = later(g.trustAt, visible)
 }
 
-// trusts reports whether a read that began at start shows every write so far (rule 5).
+// isLatest reports whether no write, and no accepted read, has overtaken the read that began at start.
+func (g *cache) isLatest(start moment) bool {
+	return g.inFlight == nil && max(g.lastWrite, g.lastAccepted) < start.seq
+}
+
+// trusts reports whether a read that began at start shows every write so far.
 func (g *cache) trusts(start moment) bool {
-	return g.inFlight == nil && g.lastWrite < start.seq && !start.at.Before(g.trustAt)
+	return g.isLatest(start) && !start.at.Before(g.trustAt)
 }
 
-// accept records that the size of the read that began at start is believed.
-func (g *cache) accept(start moment, size capacity.SizeRange) {
-	g.inDoubt, g.lastAccepted = false, start.seq
-	g.ownSizes, g.otherWriter, g.skippedAt = size, false, time.Time{}
-}
-
-// skip records that the size of the read that began at start is not believed.
-func (g *cache) skip(start moment) {
-	if g.skippedAt.IsZero() {
+// observeSize takes in the size from a read, if that can be believed (rule 5).
+func (g *cache) observeSize(start moment, read View) {
+	switch {
+	case read.ARN != g.known.ARN: // only a full read can sort that out
+		g.inDoubt = g.exists
+	case g.trusts(start), g.isLatest(start) && !g.inDoubt && read.Size == g.known.Size:
+		g.known.Size, g.known.SizeReadAt = read.Size, start.at
+		g.lastAccepted, g.skippedAt = start.seq, time.Time{}
+	case g.skippedAt.IsZero() && g.lastAccepted < start.seq:
 		g.skippedAt = start.at
 	}
 }
 
-// Why writes wait for an accepted read.
-const (
-	forOutcome     = "to learn the outcome of an earlier write"
-	forOtherWriter = "to confirm another writer's change"
-	forCurrentSize = "for a read that shows the current size"
-)
+// settle records that the cache is as a full read, which began at start and showed every write, left it.
+func (g *cache) settle(start moment) {
+	g.settled, g.inDoubt, g.skippedAt, g.lastAccepted, g.lastSettled = g.known, false, time.Time{}, start.seq, start.seq
+}
 
-// reasonToSettle returns why no write may be sent until a read is accepted, or "" if one may (rules 4 and 6).
+// reasonToSettle returns why no write may be sent until a read has shown every write, or "" if one may (rules 4 and 6).
 func (g *cache) reasonToSettle(now time.Time) string {
 	switch {
 	case g.inDoubt:
 		return forOutcome
-	case g.otherWriter:
-		return forOtherWriter
 	case !g.skippedAt.IsZero() && g.window.passed(g.skippedAt, now):
-		return forCurrentSize
+		return forCurrentRead
 	}
 	return ""
 }
@@ -145,24 +164,23 @@ func (g *cache) observe(start moment, end time.Time, read View) {
 	if g.exists && !replaced {
 		read.Deleting = read.Deleting || g.known.Deleting
 	}
-	read.ReadAt, read.SizeReadAt = start.at, g.known.SizeReadAt
-	switch {
-	case trusted:
-		g.accept(start, read.Size)
+	if trusted {
 		read.SizeReadAt = start.at
-	case replaced: // our last write may have reached either group
-		read.Size, g.inDoubt = read.Size.Union(g.known.Size), true
-	default:
-		g.skip(start)
-		own := g.ownSizes.Union(g.known.Size)
-		g.otherWriter = g.otherWriter || own.Union(read.Size) != own
-		read.Size = g.known.Size
+		defer g.settle(start)
+	} else if replaced { // our last write may have reached either group
+		read.Size, read.SizeReadAt, g.inDoubt = read.Size.Union(g.known.Size), g.known.SizeReadAt, true
+	} else {
+		g.observeSize(start, read)
+		read.Size, read.SizeReadAt = g.known.Size, g.known.SizeReadAt
 	}
 	if g.window.passed(g.readEnd, start.at) && !read.pooled { // an instance that is missing may be in the pool
 		g.departures.noteMissing(g.known, read, end)
 	}
+	read.ReadAt = start.at
 	read.instances = g.departures.correct(read, g.window)
 	g.known, g.exists, g.lastRead, g.readEnd = read, true, start.seq, end
+	maps.DeleteFunc(g.protections, func(_ string, p protection) bool { return p.seq < start.seq && g.window.passed(p.at, start.at) })
+	g.showProtections()
 }
 
 // observeAbsence takes in a read that asked for the group and did not list it.
@@ -171,9 +189,9 @@ func (g *cache) observeAbsence(start moment, end time.Time) {
 	case start.seq < g.lastRead, g.exists && g.mayPredateGroup(start):
 	case g.trusts(start):
 		g.markGone(moment{at: end, seq: start.seq})
-		g.accept(start, capacity.AnySize())
-	default:
-		g.skip(start)
+		g.settle(start)
+	case g.skippedAt.IsZero():
+		g.skippedAt = start.at
 	}
 }
 
@@ -204,7 +222,14 @@ func (g *cache) depart(ids []string, terminated bool) {
 	g.known.instances = g.departures.apply(g.known)
 }
 
+// isUnseen reports whether an instance is neither listed nor known to have gone.
+func (g *cache) isUnseen(id string) bool {
+	_, listed := g.known.Instance(id)
+	_, departed := g.departures[id]
+	return !listed && !departed
+}
+
 // forgettable reports whether a new cache would do as well as this one.
 func (g *cache) forgettable(now time.Time) bool {
-	return !g.exists && g.users == 0 && now.Sub(later(g.trustAt, g.goneAt)) > retention
+	return !g.exists && g.interrupt == nil && now.Sub(later(g.trustAt, g.goneAt)) > retention
 }

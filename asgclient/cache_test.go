@@ -109,7 +109,7 @@ func TestAGroupDeletedAndCreatedAgain(t *testing.T) {
 	bubble(t, "a late write may reach the new group", func(t *testing.T) {
 		remote, client, _, recreated := start(t)
 		remote.reply = func(*http.Request) (*http.Response, error) { return nil, io.EOF }
-		require.ErrorIs(t, client.SetDesired(t.Context(), groupName, 2), asgclient.ErrOutcomeUnknown)
+		require.ErrorIs(t, client.SetDesired(within(t, time.Second), groupName, 2), asgclient.ErrOutcomeUnknown)
 		require.NoError(t, show(t, remote, client, recreated))
 		wantSize(t, client, "0..1/2..7/8..9")
 		remote.reply = nil

@@ -1,6 +1,7 @@
 package asgclient
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -31,24 +32,30 @@ type Options struct {
 	// written the groups' sizes that recently.
 	SkipStartupWait bool
 
-	// MaxAttempts is how often a write is tried while it fails in a way that may pass and is sure to have had no effect,
-	// as when it is throttled. Zero means 6, or the SDK client's own limit if that is higher.
+	// MaxAttempts is how often a write is tried while it fails in a way that the SDK's retryer would retry. Zero means
+	// 6, or the SDK client's own limit if that is higher.
 	MaxAttempts int
+
+	// AttemptTimeout is how long one request to AWS may take. Zero means 30 seconds.
+	AttemptTimeout time.Duration
 
 	// Logger receives unknown outcomes at warn level; waits, retries, writes that leave a range wide and changes made by
 	// other writers at info; and the other writes at debug. Nil logs nothing.
 	Logger *slog.Logger
 
+	// Observe, if set, is told of each request, wait and outcome. It is called from many goroutines, and must not block.
+	Observe func(context.Context, Event)
+
 	_ struct{}
 }
 
 // Client sizes, watches and deletes the Auto Scaling groups of one account and region. Any method may name any group,
-// which is read on first use. A Client is safe for concurrent use and starts no goroutine.
+// which is read on first use. A Client is safe for concurrent use. It runs a goroutine for a group only while a caller
+// waits for a write to it, so there is nothing to close.
 type Client struct {
-	api       *autoscaling.Client
-	retries   retryPolicy
+	api       API
+	opts      Options
 	window    window
-	log       *slog.Logger
 	startupAt time.Time // when the writes of an earlier process have landed and are visible
 
 	mu     sync.Mutex // guards what follows, and every cache; never held across a call or a wait
@@ -57,17 +64,10 @@ type Client struct {
 }
 
 // New returns a client that calls AWS through api. It does no I/O.
-func New(api *autoscaling.Client, opts Options) *Client {
-	c := &Client{api: api, window: window(max(opts.Window, 0)), log: opts.Logger, caches: map[string]*cache{}}
-	if opts.Window == 0 {
-		c.window = window(DefaultWindow)
-	}
-	if api != nil {
-		c.retries = newRetryPolicy(api.Options().Retryer, opts.MaxAttempts)
-	}
-	if c.log == nil {
-		c.log = slog.New(slog.DiscardHandler)
-	}
+func New(api API, opts Options) *Client {
+	opts.AttemptTimeout = cmp.Or(opts.AttemptTimeout, 30*time.Second)
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	c := &Client{api: api, opts: opts, window: window(max(cmp.Or(opts.Window, DefaultWindow), 0)), caches: map[string]*cache{}}
 	if !opts.SkipStartupWait {
 		c.startupAt = c.window.after(c.window.after(time.Now()))
 	}
@@ -95,19 +95,16 @@ func (c *Client) Views() []View {
 			views = append(views, g.view())
 		}
 	}
-	sortViews(views)
-	return views
-}
-
-func sortViews(views []View) {
 	slices.SortFunc(views, func(a, b View) int { return strings.Compare(a.Name, b.Name) })
+	return views
 }
 
 // cacheOf returns the group's cache, making one if need be. The caller holds c.mu.
 func (c *Client) cacheOf(group string) *cache {
 	g, ok := c.caches[group]
 	if !ok {
-		g = newCache(group, c.window, c.startupAt)
+		g = &cache{name: group, window: c.window, known: unknownView(group), trustAt: c.startupAt}
+		g.protections = map[string]protection{}
 		c.caches[group] = g
 	}
 	return g
@@ -127,14 +124,20 @@ func (c *Client) now() moment {
 
 // check refuses a call that cannot work, before it waits for anything.
 func (c *Client) check(ctx context.Context, groups ...string) error {
-	if c.api == nil {
-		return fmt.Errorf("%w: New was given a nil *autoscaling.Client", ErrInvalid)
-	}
-	if n := c.retries.maxAttempts; n < 0 {
-		return fmt.Errorf("%w: Options.MaxAttempts %d is negative", ErrInvalid, n)
-	}
-	if slices.Contains(groups, "") {
+	switch {
+	case c.api == nil || c.api == (*autoscaling.Client)(nil):
+		return fmt.Errorf("%w: New was given a nil API", ErrInvalid)
+	case c.opts.MaxAttempts < 0 || c.opts.AttemptTimeout < 0:
+		return fmt.Errorf("%w: Options.MaxAttempts or Options.AttemptTimeout is negative", ErrInvalid)
+	case slices.Contains(groups, ""):
 		return fmt.Errorf("%w: empty group name", ErrInvalid)
 	}
 	return ctx.Err()
+}
+
+func (c *Client) checkIDs(ctx context.Context, ids []string, groups ...string) error {
+	if slices.Contains(ids, "") {
+		return fmt.Errorf("%w: empty instance ID", ErrInvalid)
+	}
+	return c.check(ctx, groups...)
 }

@@ -24,26 +24,24 @@ type DeleteOptions struct {
 // does not exist counts as done. Without force, instances give [ErrConflict] and an open activity [ErrBusy].
 func (c *Client) Delete(ctx context.Context, group string, opts DeleteOptions) error {
 	input := &autoscaling.DeleteAutoScalingGroupInput{AutoScalingGroupName: &group, ForceDelete: aws.Bool(opts.Force)}
-	_, err := c.write(ctx, group, func(writer) (*request, error) {
-		return &request{
-			operation: "DeleteAutoScalingGroup",
-			predict: func(size capacity.SizeRange) (capacity.SizeRange, error) {
-				zero := capacity.Size{}.Range()
-				if opts.Force {
-					return zero, nil // DEL-05
-				}
-				return size.Union(zero), nil // nobody has recorded what a plain delete does to the size
-			},
-			call: func(ctx context.Context, option func(*autoscaling.Options)) error {
-				_, err := c.api.DeleteAutoScalingGroup(ctx, input, option)
-				return err
-			},
-			acknowledged: func(g *cache) { g.known.Deleting = true },
-		}, nil
-	})
-	if errors.Is(err, ErrNotFound) {
-		return nil
+	r := request{
+		predict: func(size capacity.SizeRange) (capacity.SizeRange, error) {
+			zero := capacity.Size{}.Range()
+			if opts.Force {
+				return zero, nil // DEL-05
+			}
+			return size.Union(zero), nil // nobody has recorded what a plain delete does to the size
+		},
+		call:         func(ctx context.Context, o option) error { return errorOf(c.api.DeleteAutoScalingGroup(ctx, input, o)) },
+		acknowledged: func(g *cache) { g.known.Deleting = true },
+		verify:       func(g *cache, _ *write, _ outcome) outcome { return appliedIf(!g.exists || g.known.Deleting) },
 	}
+	err := c.write(group, call{ctx: ctx, method: "Delete", take: func(t *turn, ctx context.Context) error {
+		if _, err := t.send(ctx, r); !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		return nil
+	}}, &write{})
 	return failed(err, "delete %q", group)
 }
 
@@ -53,14 +51,14 @@ func (c *Client) WaitDeleted(ctx context.Context, group string, opts WaitOptions
 	began := time.Now()
 	var deleting View
 	c.locked(func() { deleting = c.cacheOf(group).known })
-	err := c.poll(ctx, group, opts, func(v View, exists, accepted bool) (bool, error) {
+	err := c.poll(ctx, group, opts, func(v View, exists, settled bool) (bool, error) {
 		replaced := deleting.Deleting && (!v.Deleting || deleting.ARN != "" && v.ARN != deleting.ARN)
 		switch {
 		case !exists || replaced:
-			return accepted, nil
+			return settled, nil
 		case v.Deleting:
 			deleting = v
-		case accepted && c.window.passed(began, v.ReadAt):
+		case settled && c.window.passed(began, v.ReadAt):
 			return true, fmt.Errorf("%w: it is not being deleted", ErrConflict)
 		}
 		opts.report(Progress{View: v})

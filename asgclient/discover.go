@@ -33,23 +33,11 @@ func (c *Client) discover(ctx context.Context, tags tagFilter) ([]View, error) {
 	if err != nil {
 		return nil, err
 	}
-	var views []View
-	var unlisted []string
-	for _, name := range c.everMatched(tags) {
-		if _, ok := listed[name]; !ok {
-			unlisted = append(unlisted, name)
-		}
-	}
-	if _, err := c.read(ctx, unlisted...); err != nil {
+	isListed := func(name string) bool { return listed[name].Name != "" }
+	if _, err := c.read(ctx, true, slices.DeleteFunc(c.everMatched(tags), isListed)...); err != nil {
 		return nil, err
 	}
-	for name := range listed {
-		if v, ok := c.View(name); ok {
-			views = append(views, v)
-		}
-	}
-	sortViews(views)
-	return views, nil
+	return filter(c.Views(), func(v View) bool { return isListed(v.Name) }), nil
 }
 
 // everMatched returns the known groups that have the tags, or had them at an earlier call, sorted by name.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
@@ -37,31 +36,22 @@ var (
 	ErrNotMember = errors.New("not a member of the group")
 	// ErrThrottled means that AWS throttled every attempt.
 	ErrThrottled = errors.New("throttled")
-	// ErrOutcomeUnknown means that a write was sent and may have taken effect, or may yet. The group's view covers both
-	// cases, and the next write finds out which holds before it is sent. After any other error, nothing is still to
-	// take effect.
+	// ErrOutcomeUnknown means that a write was sent, and the client could not find out whether it took effect: the
+	// context ended, reads failed, or another writer changed the size. After any other error, nothing is still to happen.
 	ErrOutcomeUnknown = errors.New("outcome unknown")
 )
-
-// LaunchError is a launch that AWS tried and could not make.
-type LaunchError struct {
-	// Reason is AWS's explanation, the status message of the failed activity.
-	Reason string
-	// At is when the activity began, by AWS's clock.
-	At time.Time
-
-	_ struct{}
-}
-
-// Error gives AWS's reason.
-func (e *LaunchError) Error() string { return "launch failed: " + e.Reason }
 
 // errGone is AWS's answer about an instance that is in no group. Callers never see it: such an instance counts as done.
 var errGone = errors.New("instance is in no group")
 
-// errEmptyReply is a reply to a read that lacks its list, which the SDK gives as a nil slice and no error. A listing of
-// nothing has an empty list.
-var errEmptyReply = errors.New("the reply is empty")
+// checkListed refuses a reply that lacks its list, which the SDK gives as a nil slice and no error. A listing of nothing
+// has an empty list.
+func checkListed[T any](list []T) error {
+	if list == nil {
+		return errors.New("the reply is empty")
+	}
+	return nil
+}
 
 // validationKinds sorts ValidationErrors, which only their texts tell apart.
 var validationKinds = []struct {
@@ -71,6 +61,8 @@ var validationKinds = []struct {
 	{"AutoScalingGroup name not found", ErrNotFound},
 	{"pending delete", ErrDeleting},
 	{"No managed instance found", errGone},
+	{"is not part of Auto Scaling group", errGone},
+	{"is not in InService", ErrBusy},
 	{"above max value", ErrAboveMax},
 	{"below min value", ErrBelowMin},
 	{"min size constraint", ErrBelowMin},
@@ -79,36 +71,44 @@ var validationKinds = []struct {
 	{"retention trigger", ErrConflict},
 }
 
-// refusal returns AWS's answer if err proves that AWS turned the request down.
-func refusal(err error) (smithy.APIError, bool) {
+// refusalStatus returns the reply's status if err proves that AWS turned the request down.
+func refusalStatus(err error) (int, bool) {
 	var response *smithyhttp.ResponseError
 	var answer smithy.APIError
 	if !errors.As(err, &response) || !errors.As(err, &answer) {
-		return nil, false
+		return 0, false
 	}
 	status, code := response.HTTPStatusCode(), answer.ErrorCode()
-	_, timedOut := retry.DefaultRetryableErrorCodes[code]
+	timedOut := status == http.StatusRequestTimeout || strings.HasPrefix(code, "RequestTimeout")
 	// The SDK says UnknownError when the body has no code, so the reply may be a proxy's.
-	if status/100 != 4 || status == http.StatusRequestTimeout || timedOut || code == "" || code == "UnknownError" {
-		return nil, false
-	}
-	return answer, true
+	return status, status/100 == 4 && !timedOut && code != "" && code != "UnknownError"
+}
+
+// concernsEveryInstance reports whether a refusal was of the request as a whole.
+func concernsEveryInstance(status int, err error) bool {
+	return status == http.StatusForbidden || errors.Is(err, ErrThrottled) || errors.Is(err, ErrNotFound) ||
+		errors.Is(err, ErrDeleting)
+}
+
+func isPermanent(err error) bool {
+	_, turnedDown := refusalStatus(err)
+	return turnedDown && !errors.Is(err, ErrThrottled) && !errors.As(err, new(*retry.MaxAttemptsError))
 }
 
 // classify adds its kind, if it has one, to an error from the SDK.
 func classify(err error) error {
-	answer, ok := refusal(err)
-	if !ok {
-		return err
-	}
-	if kind := kindOf(answer.ErrorCode(), answer.ErrorMessage()); kind != nil {
-		return fmt.Errorf("%w: %w", kind, err)
+	var answer smithy.APIError
+	if _, turnedDown := refusalStatus(err); turnedDown && errors.As(err, &answer) {
+		if kind := kindOf(answer); kind != nil {
+			return fmt.Errorf("%w: %w", kind, err)
+		}
 	}
 	return err
 }
 
-func kindOf(code, message string) error {
-	if _, ok := retry.DefaultThrottleErrorCodes[code]; ok || code == "RateExceeded" {
+func kindOf(answer smithy.APIError) error {
+	code, message := answer.ErrorCode(), answer.ErrorMessage()
+	if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(answer).Bool() || code == "RateExceeded" {
 		return ErrThrottled
 	}
 	switch code {

@@ -51,7 +51,7 @@ func Example() {
 	// [workers 2/2/10, 2 in service, 3 listed]
 }
 
-// A lost reply widens the range, and the next write settles it before it is sent.
+// After a lost reply the client reads to find out what happened, so a Grow counts once.
 func ExampleClient_Grow() {
 	ctx := context.Background()
 	cloud, client := exampleCloud(nil)
@@ -59,16 +59,36 @@ func ExampleClient_Grow() {
 		log.Fatal(err)
 	}
 
-	err := client.Grow(ctx, "workers", 2)
+	err := client.Grow(ctx, "workers", 2) // AWS applies it, but the reply is lost
 	view, _ := client.View("workers")
-	fmt.Println(errors.Is(err, asgclient.ErrOutcomeUnknown), view.Size.Desired)
-
-	err = client.Grow(ctx, "workers", 1)
-	view, _ = client.View("workers")
 	fmt.Println(err, view.Size.Desired)
+	// Output: <nil> 5
+}
+
+// Take back capacity that AWS cannot launch, at no risk to the instances in service.
+func ExampleClient_CancelUnlaunched() {
+	ctx := context.Background()
+	cloud, client := exampleCloud(&capacity.Timing{})
+	_, err := cloud.Inject(fake.Fault{Kind: fake.LaunchFailure, Message: "No capacity."})
+	if err = errors.Join(err, client.Grow(ctx, "workers", 2)); err != nil {
+		log.Fatal(err)
+	}
+	view, _ := client.View("workers")
+	var running []string
+	for _, instance := range view.Instances() {
+		running = append(running, instance.ID)
+	}
+	failure, err := client.FailedLaunch(ctx, "workers")
+	fmt.Println(failure != nil, err)
+
+	if err := client.Protect(ctx, "workers", running...); err != nil {
+		log.Fatal(err)
+	}
+	cancelled, err := client.CancelUnlaunched(ctx, "workers", view.Unlaunched())
+	fmt.Println(cancelled, err)
 	// Output:
-	// true 3..5
-	// <nil> 6
+	// true <nil>
+	// 2 <nil>
 }
 
 // An instance that cannot be ended yet does not stop the others.

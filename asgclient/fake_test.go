@@ -100,6 +100,12 @@ func (s *fakeServer) truth() truth {
 	return g
 }
 
+func (s *fakeServer) isProtected(id string) bool {
+	group, _ := s.cloud.Group(groupName)
+	in, _ := group.Instance(id)
+	return in.Protected
+}
+
 func (s *fakeServer) terminations() map[string]int {
 	counts := map[string]int{}
 	for _, call := range s.cloud.Calls() {

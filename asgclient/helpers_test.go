@@ -31,7 +31,7 @@ func (c *canned) RoundTrip(r *http.Request) (*http.Response, error) {
 		return respond(http.StatusOK, resultXML(action, lists)), nil
 	}
 	if c.writes = append(c.writes, form); c.reply == nil {
-		return respond(http.StatusOK, resultXML(action, "")), nil
+		return accept(form), nil
 	}
 	return c.reply(r)
 }

@@ -3,7 +3,6 @@ package asgclient
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,55 +11,46 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 )
 
-// launchWatch follows a group's launches for the length of one wait.
-type launchWatch struct {
-	api     *autoscaling.Client
-	failure *LaunchError // the latest launch, if it failed and the group is short
+// LaunchError is a launch that AWS tried and could not make.
+type LaunchError struct {
+	// Reason is AWS's explanation, the status message of the failed activity.
+	Reason string
+	// At is when the activity began, by AWS's clock.
+	At time.Time
 
-	looked bool
-	// old is the start of the launch that had already failed at the first look, whose cause may have been fixed since.
-	// It is by AWS's clock, so ours need not agree.
-	old time.Time
+	_ struct{}
 }
 
-func (l *launchWatch) update(ctx context.Context, v View) error {
-	var failure *LaunchError
-	if v.Capacity() < v.Size.Desired.Hi {
-		out, err := l.api.DescribeScalingActivities(ctx, &autoscaling.DescribeScalingActivitiesInput{
-			AutoScalingGroupName: &v.Name,
-		})
-		if err != nil {
-			return classify(err)
-		}
-		if out.Activities == nil {
-			return errEmptyReply
-		}
-		failure = latestFailure(out.Activities)
+// Error gives AWS's reason.
+func (e *LaunchError) Error() string { return "launch failed: " + e.Reason }
+
+// FailedLaunch returns the latest of a group's launches to have finished, if it failed, and otherwise nil. It reads the
+// group's activities and does not wait. Ask while [View.Unlaunched] is above 0.
+func (c *Client) FailedLaunch(ctx context.Context, group string) (failure *LaunchError, err error) {
+	if err = c.check(ctx, group); err == nil {
+		failure, err = c.failedLaunch(ctx, group)
 	}
-	if !l.looked && failure != nil {
-		l.old = failure.At
-	}
-	l.failure, l.looked = failure, true
-	return nil
+	return failure, failed(err, "read launches of %q", group)
 }
 
-// stalled reports whether a launch has failed since the first look, with none pending.
-func (l *launchWatch) stalled(v View) bool {
-	return l.failure != nil && l.failure.At.After(l.old) && v.InService() == v.Capacity()
-}
-
-// latestFailure returns the latest launch if it failed. AWS lists open activities first, then the newest.
-func latestFailure(activities []types.Activity) *LaunchError {
-	i := slices.IndexFunc(activities, func(a types.Activity) bool {
-		description := aws.ToString(a.Description)
-		return strings.HasPrefix(description, "Launching") && !strings.Contains(description, "into warm pool")
+func (c *Client) failedLaunch(ctx context.Context, group string) (failure *LaunchError, err error) {
+	input := &autoscaling.DescribeScalingActivitiesInput{AutoScalingGroupName: &group}
+	pages := autoscaling.NewDescribeScalingActivitiesPaginator(c.api, input)
+	err = eachPage(ctx, c.eachAttempt(group), pages, func(page *autoscaling.DescribeScalingActivitiesOutput) (bool, error) {
+		for _, a := range page.Activities { // the open ones come first, and then the newest
+			what := aws.ToString(a.Description)
+			if !strings.HasPrefix(what, "Launching") || strings.Contains(what, "into warm pool") {
+				continue
+			}
+			switch a.StatusCode {
+			case types.ScalingActivityStatusCodeFailed, types.ScalingActivityStatusCodeCancelled:
+				failure = &LaunchError{Reason: cmp.Or(aws.ToString(a.StatusMessage), what), At: aws.ToTime(a.StartTime)}
+				return true, nil
+			case types.ScalingActivityStatusCodeSuccessful:
+				return true, nil
+			}
+		}
+		return false, checkListed(page.Activities)
 	})
-	if i < 0 {
-		return nil
-	}
-	a := activities[i]
-	if a.StatusCode != types.ScalingActivityStatusCodeFailed && a.StatusCode != types.ScalingActivityStatusCodeCancelled {
-		return nil
-	}
-	return &LaunchError{Reason: cmp.Or(aws.ToString(a.StatusMessage), *a.Description), At: aws.ToTime(a.StartTime)}
+	return failure, err
 }

@@ -85,6 +85,7 @@ type busyRun struct {
 	server       server
 	client       *asgclient.Client
 	growsChecked *atomic.Int64
+	growing      atomic.Int64 // calls of Grow by 1 that could share a request
 
 	mu        sync.Mutex
 	otherAt   time.Time // when the other writer last wrote
@@ -154,6 +155,8 @@ func (r *busyRun) work(ctx context.Context, op string, n int) error {
 	}
 	switch op {
 	case "grow":
+		r.growing.Add(1)
+		defer r.growing.Add(-1)
 		return r.client.Grow(context.WithValue(ctx, growKey{}, true), groupName, 1)
 	case "set":
 		return r.client.SetDesired(ctx, groupName, 5+n%2)
@@ -198,9 +201,10 @@ func (r *busyRun) wait() {
 
 func (r *busyRun) RoundTrip(request *http.Request) (*http.Response, error) {
 	if asked := formOf(request).Get("DesiredCapacity"); asked != "" && request.Context().Value(growKey{}) != nil {
-		if g := r.server.truth(); r.sinceOtherWrote() > 2*window {
-			if r.growsChecked.Add(1); asked != strconv.Itoa(g.desired+1) {
-				r.fail("grow: asked for %s to grow %v by 1, %v after the other writer", asked, g, r.sinceOtherWrote())
+		if g := r.server.truth(); r.sinceOtherWrote() > window {
+			r.growsChecked.Add(1)
+			if n, _ := strconv.Atoi(asked); n <= g.desired || n > g.desired+int(r.growing.Load()) {
+				r.fail("grow: asked for %s to grow %v, %v after the other writer", asked, g, r.sinceOtherWrote())
 			}
 		}
 	}

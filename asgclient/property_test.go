@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -48,7 +47,7 @@ func checkTraces(t *testing.T, start newServer, ops []string, faulty bool) tally
 func TestSizeIsWithinRangeUnderFaults(t *testing.T) {
 	onEachServer(t, func(t *testing.T, start newServer) {
 		total := checkTraces(t, start, soleWriterOps, true)
-		if total.steps > 1000 && (total.unknown == 0 || total.restarts == 0) {
+		if total.steps > 1000 && (total.doubts == 0 || total.unknown == 0 || total.restarts == 0) {
 			t.Error("the traces met no unknown outcome, or no restart")
 		}
 	})
@@ -95,9 +94,9 @@ func TestConcurrentCallersLoseNoGrowAndCountNoRemovalTwice(t *testing.T) {
 
 func runCallers(remote server, callers []caller) error {
 	ctx := context.Background()
-	client := asgclient.New(sdkFor(remote), asgclient.Options{})
+	client := asgclient.New(sdkFor(remote), asgclient.Options{MaxAttempts: 20}) // more than the callers have faults
 	first := remote.truth()
-	var grown, maybeGrown atomic.Int64
+	grown := 0
 	removed := map[string]bool{}
 	errs := make([]error, len(callers))
 	var running sync.WaitGroup
@@ -108,29 +107,17 @@ func runCallers(remote server, callers []caller) error {
 		}
 		running.Go(func() {
 			time.Sleep(c.Pause)
-			switch err := client.Grow(ctx, groupName, c.Grow); {
-			case err == nil:
-				grown.Add(int64(c.Grow))
-			case errors.Is(err, asgclient.ErrOutcomeUnknown):
-				maybeGrown.Add(int64(c.Grow))
-			default:
-				errs[i] = err
-			}
+			grew := client.Grow(ctx, groupName, c.Grow)
 			remote.arm(faults{Write: c.Fault, Delay: window, Read: "stale", Staleness: window})
-			err := asgclient.ErrOutcomeUnknown
-			for errors.Is(err, asgclient.ErrOutcomeUnknown) {
-				err = client.TerminateAndDecrement(ctx, groupName, ids...)
-			}
-			errs[i] = errors.Join(errs[i], err, client.Refresh(ctx))
+			errs[i] = errors.Join(grew, client.TerminateAndDecrement(ctx, groupName, ids...), client.Refresh(ctx))
 		})
+		grown += c.Grow
 	}
 	running.Wait()
 	time.Sleep(window)
 
-	want := first.desired + int(grown.Load()) - len(removed)
-	if got := remote.truth().desired; got < want || got > want+int(maybeGrown.Load()) {
-		errs = append(errs, fmt.Errorf("desired is %d; want %d, plus up to %d from grows of unknown outcome",
-			got, want, maybeGrown.Load()))
+	if got, want := remote.truth().desired, first.desired+grown-len(removed); got != want {
+		errs = append(errs, fmt.Errorf("desired is %d, want %d", got, want))
 	}
 	for id := range removed {
 		if n := remote.terminations()[id]; n != 1 {

@@ -18,8 +18,7 @@ const groupsPerCall = 100
 // With no names it reads every group in [Client.Views], and drops those that have gone.
 //
 // Within a window of a write to a group, or two if its outcome is unknown, a read may be older than the write. Refresh
-// then updates the instances and leaves the size as it is: see [View.SizeReadAt]. If that goes on for a window, the
-// group's next write waits until a read has been accepted.
+// then updates the instances and leaves the size as it is: see [View.SizeReadAt].
 func (c *Client) Refresh(ctx context.Context, groups ...string) error {
 	return failed(c.refresh(ctx, groups), "refresh")
 }
@@ -35,7 +34,7 @@ func (c *Client) refresh(ctx context.Context, groups []string) error {
 			names = append(names, v.Name)
 		}
 	}
-	missing, err := c.read(ctx, names...)
+	missing, err := c.read(ctx, true, names...)
 	if err != nil {
 		return err
 	}
@@ -46,7 +45,7 @@ func (c *Client) refresh(ctx context.Context, groups []string) error {
 }
 
 // read reads groups by name, and returns those that it found not to exist.
-func (c *Client) read(ctx context.Context, names ...string) (missing []string, err error) {
+func (c *Client) read(ctx context.Context, withInstances bool, names ...string) (missing []string, err error) {
 	for chunk := range slices.Chunk(names, groupsPerCall) {
 		var notBefore time.Time
 		c.locked(func() {
@@ -57,6 +56,9 @@ func (c *Client) read(ctx context.Context, names ...string) (missing []string, e
 			}
 		})
 		input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: chunk}
+		if !withInstances {
+			input.IncludeInstances = &withInstances
+		}
 		if _, err := c.describe(ctx, notBefore, input); err != nil {
 			return nil, err
 		}
@@ -73,8 +75,11 @@ func (c *Client) read(ctx context.Context, names ...string) (missing []string, e
 func (c *Client) describe(
 	ctx context.Context, notBefore time.Time, input *autoscaling.DescribeAutoScalingGroupsInput,
 ) (map[string]View, error) {
-	err := c.sleep(ctx, time.Until(notBefore), "for earlier writes to show in reads", input.AutoScalingGroupNames...)
-	if err != nil {
+	var group string
+	if len(input.AutoScalingGroupNames) == 1 {
+		group = input.AutoScalingGroupNames[0]
+	}
+	if err := c.sleep(ctx, time.Until(notBefore), forStartup, group); err != nil {
 		return nil, err
 	}
 	var start moment
@@ -82,25 +87,22 @@ func (c *Client) describe(
 
 	input.MaxRecords = aws.Int32(groupsPerCall)
 	listed := map[string]View{}
-	for pages := autoscaling.NewDescribeAutoScalingGroupsPaginator(c.api, input); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, classify(err)
-		}
-		if page.AutoScalingGroups == nil {
-			return nil, errEmptyReply
-		}
+	pages := autoscaling.NewDescribeAutoScalingGroupsPaginator(c.api, input)
+	err := eachPage(ctx, c.eachAttempt(group), pages, func(page *autoscaling.DescribeAutoScalingGroupsOutput) (bool, error) {
 		for i := range page.AutoScalingGroups {
 			v, err := viewOf(&page.AutoScalingGroups[i])
 			if err != nil {
-				return nil, err
+				return false, err
 			}
 			listed[v.Name] = v
 		}
+		return false, checkListed(page.AutoScalingGroups)
+	})
+	if err != nil {
+		return nil, err
 	}
-
 	for _, read := range listed {
-		c.observe(ctx, start, read)
+		c.observe(ctx, start, read, input.IncludeInstances == nil)
 	}
 	c.locked(func() {
 		for _, name := range input.AutoScalingGroupNames {
@@ -112,16 +114,19 @@ func (c *Client) describe(
 	return listed, nil
 }
 
-func (c *Client) observe(ctx context.Context, start moment, read View) {
+func (c *Client) observe(ctx context.Context, start moment, read View, withInstances bool) {
 	var before, after View
 	c.locked(func() {
 		g := c.cacheOf(read.Name)
-		before = g.known
-		g.observe(start, time.Now(), read)
+		if before = g.known; withInstances {
+			g.observe(start, time.Now(), read)
+		} else {
+			g.observeSize(start, read)
+		}
 		after = g.known
 	})
 	if size, ok := after.Size.Exact(); ok && !before.Size.Contains(size) {
-		c.log.InfoContext(ctx, "size changed by another writer",
+		c.opts.Logger.InfoContext(ctx, "size changed by another writer",
 			"group", read.Name, "cached", before.Size.String(), "read", size.String())
 	}
 }
@@ -136,9 +141,11 @@ func (c *Client) forgetOldGroups() {
 // distinct returns the strings without repeats, in the order given.
 func distinct(all []string) []string {
 	seen := make(map[string]bool, len(all))
-	return slices.DeleteFunc(slices.Clone(all), func(s string) bool {
-		repeated := seen[s]
-		seen[s] = true
-		return repeated
-	})
+	return filter(all, func(s string) bool { return isNew(seen, s) })
+}
+
+func isNew(seen map[string]bool, s string) bool {
+	repeated := seen[s]
+	seen[s] = true
+	return !repeated
 }

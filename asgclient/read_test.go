@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -161,8 +162,8 @@ func TestAnEmptyOrTruncatedListingProvesNothing(t *testing.T) {
 			wantSize(t, client, "1/3/9")
 		}
 		cutAction, length = "DescribeAutoScalingInstances", 0
-		require.ErrorContains(t, client.TerminateAndDecrement(t.Context(), groupName, "i-new"), "the reply is empty")
-		_, _, err := client.Split(t.Context(), "i-new")
+		require.ErrorContains(t, client.TerminateAndDecrement(t.Context(), groupName, "i-0000dead"), "the reply is empty")
+		_, _, err := client.Split(t.Context(), "i-0000dead")
 		require.ErrorContains(t, err, "the reply is empty")
 	})
 }
@@ -182,5 +183,38 @@ func TestWaitDeletedOutlastsAnEmptyReply(t *testing.T) {
 		require.NoError(t, client.Delete(t.Context(), groupName, asgclient.DeleteOptions{Force: true}))
 		require.NoError(t, client.WaitDeleted(within(t, time.Hour), groupName, asgclient.WaitOptions{}))
 		require.Empty(t, w.Groups())
+	})
+}
+
+func TestGrowDoesNotListInstances(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, workers(50))
+		before := w.view()
+		time.Sleep(time.Minute)
+		require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
+		want(t, "IncludeInstances", w.Calls()[1].Params.Get("IncludeInstances"), "false")
+		after := w.client.Views()[0]
+		want(t, "view", after.String(), "workers 0/51/1000, 50 in service, 50 listed")
+		want(t, "when the instances were read", after.ReadAt, before.ReadAt)
+		want(t, "when the size was read", after.SizeReadAt, time.Now())
+	})
+}
+
+func TestAViewSaysWhatTheGroupLaunches(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		plain := newWorld(t, workers(1)).view()
+		require.Nil(t, plain.MixedInstancesPolicy())
+		*plain.LaunchTemplate().LaunchTemplateName = "changed by the caller"
+		require.NotEqual(t, "changed by the caller", *plain.LaunchTemplate().LaunchTemplateName)
+
+		mixed := newWorld(t, weighted(capacity.Size{Max: 1}, 3)).view()
+		require.Nil(t, mixed.LaunchTemplate())
+		want(t, "type", *mixed.MixedInstancesPolicy().LaunchTemplate.Overrides[0].InstanceType, "m5.large")
+
+		remote := newCanned()
+		remote.listing = strings.Replace(remote.listing, "<Instances>", "<LaunchConfigurationName>v1</LaunchConfigurationName><Instances>", 1)
+		client := remote.client()
+		require.NoError(t, client.Refresh(t.Context(), groupName))
+		want(t, "launch configuration", client.Views()[0].LaunchConfiguration, "v1")
 	})
 }

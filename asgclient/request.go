@@ -1,122 +1,123 @@
 package asgclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
-	"net/http/httptrace"
-	"sync/atomic"
-	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"slices"
 
 	"github.com/asgkit/asgkit/capacity"
 )
 
-// maxTokenWait is how long the SDK's rate limiter may hold a request back before it is worked out afresh.
-const maxTokenWait = time.Second
+// errUnaccounted is a reply that leaves out part of what was asked.
+var errUnaccounted = errors.New("AWS accepted the request, but neither its reply nor a read shows the change")
 
-// request is one write to AWS.
+// request is one write to AWS. All of its functions but call run under the lock.
 type request struct {
-	operation string
-	// predict gives the size once AWS has accepted the request. It runs under the lock. It is nil if the request cannot
-	// change the size.
+	// predict gives the size once AWS has accepted the request. It is nil if the request cannot change the size.
 	predict func(capacity.SizeRange) (capacity.SizeRange, error)
-	// call makes the SDK call, with the given option.
-	call func(context.Context, func(*autoscaling.Options)) error
-	// acknowledged, if set, records what else the reply proves. It runs under the lock.
+	call    func(context.Context, option) error
+	// acknowledged, if set, records what else a reply of success proves.
 	acknowledged func(*cache)
+	// verify tells from a settled cache what became of a write whose reply left it in doubt. If the result is unsent,
+	// the next turn is to judge the write afresh.
+	verify func(*cache, *write, outcome) outcome
 	// divisible is set if part of the request may take effect although the whole is refused.
 	divisible bool
 }
 
-// planner works out the request to send, or nil for none. It runs again for each attempt, since other callers may have
-// written in between.
-type planner func(writer) (*request, error)
-
-// attempt plans one request and sends it once.
-func (w writer) attempt(ctx context.Context, plan planner) (result outcome, err error) {
-	if err := w.settleIfDue(ctx); err != nil {
+// send makes one attempt at a request for the turn's writes. If the reply leaves a doubt, it reads to find out, and
+// finishes those that took effect. The error is the outcome of the rest.
+func (t *turn) send(ctx context.Context, r request) (result outcome, err error) {
+	if t.locked(func() { err = t.begin(r) }); err != nil {
 		return unsent, err
 	}
-	r, err := plan(w)
-	if r == nil {
-		return unsent, err
+	if result, err = t.attempt(ctx, r); result == applied || result == refused {
+		return result, err
 	}
-
-	c, planned := w.client, time.Now()
-	release, err := c.retries.attemptToken(ctx)
-	if err != nil {
-		return unsent, fmt.Errorf("waiting for the SDK's rate limiter: %w", err)
+	if unsettled := t.settle(ctx, forOutcome); unsettled != nil {
+		t.retryUpTo = 0
+		return unknown, fmt.Errorf("%w; then %w", err, unsettled)
 	}
-	defer func() { _ = release(err) }() // the outcome stands, whatever the limiter makes of it
-	if waited := time.Since(planned); waited > maxTokenWait {
-		c.log.InfoContext(ctx, "waited for the SDK's rate limiter", "group", w.cache.name, "for", waited)
-		c.locked(func() { w.began = c.now() })
-		if r, err = plan(w); r == nil {
-			return unsent, err
+	t.locked(func() {
+		verdicts := map[*write]outcome{}
+		for _, w := range t.writes {
+			if !w.finished {
+				verdicts[w] = r.verify(t.group, w, result)
+				w.inDoubt = verdicts[w] == unknown
+			}
 		}
-	}
-	return w.send(ctx, r)
+		if !slices.ContainsFunc(t.writes, func(w *write) bool { return !w.finished && verdicts[w] != applied }) {
+			err = nil
+			return
+		}
+		for _, w := range t.writes {
+			switch verdicts[w] {
+			case applied:
+				w.applied = true
+				t.group.finish(w, nil)
+			case unknown:
+				t.group.finish(w, fmt.Errorf("%w; then another writer changed the size", err))
+			}
+		}
+		t.writes = filter(t.writes, func(w *write) bool { return verdicts[w] == refused })
+	})
+	return result, err
 }
 
-func (w writer) send(ctx context.Context, r *request) (result outcome, err error) {
-	if err = ctx.Err(); err == nil && r.predict != nil {
-		w.client.locked(func() {
-			var after capacity.SizeRange
-			if after, err = r.predict(w.cache.known.Size); err == nil {
-				w.cache.beginWrite(after)
-			}
-		})
+// begin widens the range for a request (rule 2), unless one of its callers has left since it was planned.
+func (t *turn) begin(r request) error {
+	if len(t.writes) == 0 || slices.ContainsFunc(t.writes, func(w *write) bool { return w.finished }) {
+		return errPlanAgain
 	}
-	if err != nil {
-		return unsent, err
+	if r.predict != nil {
+		after, err := r.predict(t.group.known.Size)
+		if err != nil {
+			return err
+		}
+		t.group.inFlight = &after
 	}
-
-	result = unknown // stands if the caller's middleware panics
-	defer func() { w.record(ctx, r, result, err) }()
-	var transport watchedTransport
-	err = r.call(ctx, func(o *autoscaling.Options) {
-		o.Retryer = aws.NopRetryer{} // rule 1; retryPolicy does the caller's retryer's work
-		transport.next, o.HTTPClient = o.HTTPClient, &transport
-	})
-	return outcomeOf(err, transport.sent, r.divisible)
+	for _, w := range t.writes {
+		w.inDoubt = true
+	}
+	t.group.waitingFor = "for AWS"
+	return nil
 }
 
 // outcomeOf works out what a call's error says of its effect.
-func outcomeOf(err error, sent, divisible bool) (outcome, error) {
-	switch _, answered := refusal(err); {
+func outcomeOf(err error, sent, divisible bool) outcome {
+	switch status, answered := refusalStatus(err); {
 	case err == nil:
-		return applied, nil
-	case !sent:
-		return refused, err
-	case !answered:
-		return unknown, fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+		return applied
+	case errors.Is(err, errUnaccounted):
+		return partial
+	case sent && !answered:
+		return unknown
+	case sent && divisible && !concernsEveryInstance(status, err):
+		return partial
 	}
-	err = classify(err)
-	clockSkew := retry.RetryableError{}.IsErrorRetryable(err).Bool()
-	if divisible && !clockSkew && !errors.Is(err, ErrThrottled) && !errors.Is(err, ErrNotFound) {
-		return partial, err
-	}
-	return refused, err
+	return refused
 }
 
-func (w writer) record(ctx context.Context, r *request, result outcome, err error) {
-	c, g := w.client, w.cache
+// record tells the cache, the writes and the log how an attempt ended.
+func (t *turn) record(ctx context.Context, r request, result outcome, err error) {
+	g := t.group
 	var size capacity.SizeRange
-	c.locked(func() {
-		now := c.now()
+	t.locked(func() {
+		now := t.now()
 		g.endWrite(now, result)
 		switch {
-		case result == applied && r.acknowledged != nil:
+		case r.acknowledged != nil && (err == nil || errors.Is(err, errUnaccounted)):
 			r.acknowledged(g)
 		case errors.Is(err, ErrNotFound):
 			g.markGone(now)
+		}
+		for _, w := range t.writes {
+			if w.inDoubt = result == unknown || result == partial; !w.finished {
+				w.err = cmp.Or(err, w.err)
+			}
 		}
 		size = g.known.Size
 	})
@@ -126,24 +127,5 @@ func (w writer) record(ctx context.Context, r *request, result outcome, err erro
 	} else if result != refused && !exact {
 		level = slog.LevelInfo
 	}
-	c.log.Log(ctx, level, r.operation, "group", g.name, "outcome", result.String(), "size", size.String(), "error", err)
-}
-
-// watchedTransport tells a request that failed on its way from one that never left: for want of credentials, when Do is
-// not called, or for want of a connection.
-type watchedTransport struct {
-	next autoscaling.HTTPClient
-	sent bool
-}
-
-func (t *watchedTransport) Do(r *http.Request) (*http.Response, error) {
-	var connecting, connected atomic.Bool
-	response, err := t.next.Do(r.WithContext(httptrace.WithClientTrace(r.Context(), &httptrace.ClientTrace{
-		GetConn: func(string) { connecting.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
-	})))
-	var op *net.OpError
-	dialFailed := errors.As(err, &op) && op.Op == "dial" // all that a transport other than net/http's may tell
-	t.sent = t.sent || err == nil || connected.Load() || !connecting.Load() && !dialFailed
-	return response, err
+	t.opts.Logger.Log(ctx, level, t.call.method, "group", g.name, "outcome", string(result), "size", size.String(), "error", err)
 }

@@ -1,106 +1,124 @@
 package asgclient
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-
-	"github.com/asgkit/asgkit/internal/clock"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 )
 
-// Pauses between attempts double from firstPause, and jitter adds up to as much again. By default they come to between
-// 7.75 and 15.5 s, long enough for a bucket to refill that many clients have drained.
-const (
-	defaultMaxAttempts = 6
-	firstPause         = 250 * time.Millisecond
-	maxDoublings       = 6
-)
-
-// retryPolicy applies the SDK client's retryer to writes. The SDK's own loop won't do: it would resend a request that
-// may have taken effect, and keep the group's other callers waiting while it backs off.
-type retryPolicy struct {
-	retryer     aws.Retryer
-	maxAttempts int
+func (c *Client) maxAttempts(ofSDK int) int {
+	return cmp.Or(c.opts.MaxAttempts, max(6, ofSDK))
 }
 
-func newRetryPolicy(retryer aws.Retryer, maxAttempts int) retryPolicy {
-	if retryer == nil { // only an SDK client that was not made by its constructor has none
-		retryer = aws.NopRetryer{}
-	}
-	if maxAttempts == 0 {
-		maxAttempts = max(defaultMaxAttempts, retryer.MaxAttempts())
-	}
-	return retryPolicy{retryer: retryer, maxAttempts: maxAttempts}
+// attempt stands in for the SDK's retryer and HTTP client during one write. The SDK's own loop decides whether a failure
+// is worth retrying, and backs off. It is stopped before it sends again, since a read may have to come first.
+type attempt struct {
+	aws.RetryerV2
+	transport autoscaling.HTTPClient
+	turn      *turn
+	limit     int
+
+	sent     bool
+	failed   func(error)
+	failedAt time.Time
 }
 
-// write sends the request that plan gives, and tries again while that is safe and may help. It returns the outcome of
-// the last attempt.
-func (c *Client) write(ctx context.Context, group string, plan planner) (result outcome, err error) {
-	if err := c.check(ctx, group); err != nil {
-		return unsent, err
-	}
-	release := func(error) error { return nil }
-	failures := map[outcome]int{} // so that a throttled read does not use up the attempts of the write after it
-	for attempt := 1; ; attempt++ {
-		result = unsent
-		err = c.exclusively(ctx, group, func(w writer) (err error) {
-			result, err = w.attempt(ctx, plan)
-			return err
-		})
-		_ = release(err) // the outcome stands, whatever the retry quota makes of it
-		if failures[result]++; failures[result] >= c.retries.maxAttempts || !c.retries.allows(result, err) {
-			return result, err
-		}
-		var stop error
-		if release, stop = c.retries.retryer.GetRetryToken(ctx, err); stop == nil {
-			pause := c.retries.pause(attempt, err)
-			c.log.InfoContext(ctx, "retrying", "group", group, "attempt", attempt, "after", pause, "error", err)
-			stop = clock.Sleep(ctx, pause)
-		}
-		if stop != nil {
-			return result, fmt.Errorf("%w: %w", stop, err)
+// attempt sends a request once, and sets t.retryUpTo if the SDK would have sent it again.
+func (t *turn) attempt(ctx context.Context, r request) (result outcome, err error) {
+	a := &attempt{turn: t}
+	end := func(failure error) {
+		if result == unsent {
+			err = classify(failure)
+			result = outcomeOf(err, a.sent || a.transport == nil, r.divisible)
+			t.record(ctx, r, result, err)
 		}
 	}
+	a.failed = end // before the back-off, so that the view and a caller who leaves meanwhile have the news
+	defer end(errors.New("the call did not return"))
+	final := r.call(ctx, func(o *autoscaling.Options) {
+		a.limit = t.maxAttempts(o.Retryer.MaxAttempts())
+		a.RetryerV2, _ = retry.AddWithMaxAttempts(o.Retryer, 2).(aws.RetryerV2)
+		a.transport, o.HTTPClient, o.Retryer = o.HTTPClient, a, a
+		t.eachAttempt(t.group.name)(o)
+	})
+	if end(final); final != nil && !errors.Is(final, errPlanAgain) {
+		err = classify(final) // with all that the SDK adds
+	}
+	for _, w := range t.writes {
+		w.attempts++
+	}
+	return result, err
 }
 
-// allows reports whether an attempt may be followed by another. The SDK has corrected for clock skew by then.
-func (p retryPolicy) allows(result outcome, err error) bool {
-	switch result {
-	case unsent: // a read that the write needed was throttled
-		return errors.Is(err, ErrThrottled)
-	case refused:
-		return errors.Is(err, ErrThrottled) || p.retryer.IsErrorRetryable(err)
-	default:
+func (a *attempt) GetAttemptToken(ctx context.Context) (_ func(error) error, err error) {
+	t, q, began := a.turn, &a.turn.group.queue, time.Now()
+	if !a.failedAt.IsZero() {
+		t.retryUpTo = a.limit
+		t.opts.Logger.InfoContext(ctx, "retrying", "group", t.group.name, "after", time.Since(a.failedAt))
+		t.report(ctx, EventWait, t.group.name, forRetry, time.Since(a.failedAt), nil)
+		return nil, errPlanAgain
+	}
+	if q.token == nil {
+		if q.token, err = a.RetryerV2.GetAttemptToken(ctx); err != nil {
+			q.token = nil
+			return nil, err
+		}
+	}
+	if waited := time.Since(began); waited > justNow { // the token is kept for a plan that rests on a new read
+		t.report(ctx, EventWait, t.group.name, "for the SDK's rate limiter", waited, nil)
+		return nil, errPlanAgain
+	}
+	token, refund := q.token, q.refund
+	q.token, q.refund = nil, nil
+	if refund == nil {
+		return token, nil
+	}
+	return func(err error) error { return errors.Join(refund(err), token(err)) }, nil
+}
+
+func (a *attempt) IsErrorRetryable(err error) bool {
+	a.failed(err)
+	a.failedAt = time.Now()
+	retryable := a.RetryerV2.IsErrorRetryable(err) &&
+		slices.ContainsFunc(a.turn.writes, func(w *write) bool { return w.attempts+1 < a.limit })
+	// This is how the SDK marks clock skew. It keeps its correction only if its loop ends with the reply that showed it.
+	if retryable && (retry.RetryableError{}).IsErrorRetryable(err).Bool() {
+		a.turn.retryUpTo = a.limit
 		return false
 	}
+	return retryable
 }
 
-// attemptToken waits for the retryer's rate limiter, which is to be told the attempt's result.
-func (p retryPolicy) attemptToken(ctx context.Context) (release func(error) error, err error) {
-	if limiter, ok := p.retryer.(aws.RetryerV2); ok {
-		return limiter.GetAttemptToken(ctx)
-	}
-	return p.retryer.GetInitialToken(), nil
+func (a *attempt) GetRetryToken(ctx context.Context, cause error) (_ func(error) error, err error) {
+	a.turn.group.refund, err = a.RetryerV2.GetRetryToken(ctx, cause)
+	return a.turn.group.refund, err
 }
 
-// pause returns how long to back off after an attempt: the retryer's delay, or ours if that is longer.
-func (p retryPolicy) pause(attempt int, err error) time.Duration {
-	least := firstPause << min(attempt-1, maxDoublings)
-	theirs, _ := p.retryer.RetryDelay(attempt, err) // one that has no delay to give leaves ours
-	return max(theirs, least+time.Duration(jitter(err)*float64(least)))
+func (a *attempt) RetryDelay(n int, err error) (time.Duration, error) {
+	return a.RetryerV2.RetryDelay(n+a.turn.writes[0].attempts, err)
 }
 
-// jitter returns a number from 0 up to 1. It follows from the id of the failed request, which AWS picks at random and a
-// fake does not, so that a test's run can be replayed.
-func jitter(err error) float64 {
-	var reply interface{ ServiceRequestID() string }
-	if !errors.As(err, &reply) || reply.ServiceRequestID() == "" {
-		return rand.Float64()
-	}
-	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(reply.ServiceRequestID())))).Float64()
+// Do tells a request that failed on its way from one that never left: for want of credentials, when Do is not called,
+// or for want of a connection.
+func (a *attempt) Do(r *http.Request) (*http.Response, error) {
+	var connecting, connected atomic.Bool
+	a.sent = true // stands if the transport panics
+	response, err := a.transport.Do(r.WithContext(httptrace.WithClientTrace(r.Context(), &httptrace.ClientTrace{
+		GetConn: func(string) { connecting.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})))
+	var op *net.OpError
+	dialFailed := errors.As(err, &op) && op.Op == "dial" // all that a transport other than net/http's may tell
+	a.sent = err == nil || connected.Load() || !connecting.Load() && !dialFailed
+	return response, err
 }

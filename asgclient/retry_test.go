@@ -6,8 +6,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -46,6 +44,13 @@ func (c *countingRetryer) GetAttemptToken(ctx context.Context) (func(error) erro
 
 func (c *countingRetryer) RetryDelay(int, error) (time.Duration, error) { return c.delay, nil }
 
+// pausing returns a retryer that backs off for one step after the first attempt, two after the second, and so on.
+func pausing(step time.Duration, options ...func(*retry.StandardOptions)) aws.Retryer {
+	return retry.NewStandard(append(options, func(o *retry.StandardOptions) {
+		o.Backoff = retry.BackoffDelayerFunc(func(n int, _ error) (time.Duration, error) { return time.Duration(n) * step, nil })
+	})...)
+}
+
 func clientWith(transport http.RoundTripper, retryer aws.Retryer, opts asgclient.Options) *asgclient.Client {
 	opts.SkipStartupWait = true
 	return asgclient.New(sdkFor(transport, func(o *autoscaling.Options) { o.Retryer, o.RetryMaxAttempts = retryer, 0 }), opts)
@@ -54,16 +59,16 @@ func clientWith(transport http.RoundTripper, retryer aws.Retryer, opts asgclient
 func TestThrottledWritesBackOff(t *testing.T) {
 	quota := func(o *retry.StandardOptions) { o.RateLimiter, o.RetryCost = ratelimit.NewTokenRateLimit(10), 5 }
 	for name, tc := range map[string]struct {
-		retryer           aws.Retryer
-		option, attempts  int
-		shortest, longest float64 // seconds
+		retryer          aws.Retryer
+		option, attempts int
+		seconds          time.Duration
 	}{
-		"by default":          {aws.NopRetryer{}, 0, 6, 7.75, 15.5},
-		"as configured":       {aws.NopRetryer{}, 2, 2, 0.25, 0.5},
-		"not at all":          {retry.NewStandard(), 1, 1, 0, 0},
-		"as often as the SDK": {retry.AddWithMaxAttempts(aws.NopRetryer{}, 9), 0, 9, 47.75, 95.5},
-		"as long as the SDK":  {&countingRetryer{RetryerV2: retry.NewStandard(), delay: time.Minute}, 0, 6, 300, 300},
-		"within its quota":    {&countingRetryer{RetryerV2: retry.NewStandard(quota)}, 0, 3, 0.75, 1.5},
+		"by default":           {pausing(time.Second), 0, 6, 15},
+		"as configured":        {pausing(time.Second), 2, 2, 1},
+		"not at all":           {pausing(time.Second), 1, 1, 0},
+		"not if the SDK won't": {aws.NopRetryer{}, 0, 1, 0},
+		"as often as the SDK":  {retry.AddWithMaxAttempts(pausing(time.Second), 9), 0, 9, 36},
+		"within its quota":     {pausing(time.Second, quota), 0, 3, 3},
 	} {
 		bubble(t, name, func(t *testing.T) {
 			remote, began := newCanned(), time.Now()
@@ -71,42 +76,83 @@ func TestThrottledWritesBackOff(t *testing.T) {
 			client := clientWith(remote, tc.retryer, asgclient.Options{MaxAttempts: tc.option})
 			require.ErrorIs(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrThrottled)
 			want(t, "attempts", len(remote.writes), tc.attempts)
-			if took := time.Since(began).Seconds(); took < tc.shortest || took > tc.longest {
-				t.Errorf("it took %v s, want %v to %v", took, tc.shortest, tc.longest)
-			}
+			want(t, "time taken", time.Since(began), tc.seconds*time.Second)
 			wantSize(t, client, "1/3/9")
 		})
 	}
 	bubble(t, "until the context ends", func(t *testing.T) {
 		remote := newCanned()
 		remote.answer(http.StatusBadRequest, throttled)
-		err := remote.client().Grow(within(t, time.Second), groupName, 1)
+		err := clientWith(remote, pausing(time.Minute), asgclient.Options{}).Grow(within(t, time.Second), groupName, 1)
+		require.NotErrorIs(t, err, asgclient.ErrOutcomeUnknown)
 		require.ErrorIs(t, err, asgclient.ErrThrottled)
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 	})
 }
 
-func TestManyClientsGetThroughOneThrottle(t *testing.T) {
+func TestASuccessfulRetryGetsItsQuotaBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t, workers(1))
+		w.inject(fake.Fault{Kind: fake.Refusal, Operation: "SetDesiredCapacity", Every: 2})
+		client := clientWith(w.Transport(), pausing(time.Second, func(o *retry.StandardOptions) {
+			o.RateLimiter, o.NoRetryIncrement = ratelimit.NewTokenRateLimit(10), 0
+		}), asgclient.Options{})
+		for range 20 {
+			require.NoError(t, client.Grow(t.Context(), groupName, 1))
+		}
+		want(t, "desired", w.desired(), 21)
+	})
+}
+
+// The SDK's versions differ on these, so the plain SDK is the judge.
+func TestAWriteIsRetriedAsTheSDKWouldRetryIt(t *testing.T) {
 	for name, tc := range map[string]struct {
-		operation   string
-		maxFailures int64
-	}{"on writes": {"SetDesiredCapacity", 0}, "on their first reads too": {"", 15}} {
+		status           int
+		code, retryAfter string
+	}{
+		"an expired token":   {403, "ExpiredToken", ""},
+		"an invalid token":   {403, "InvalidToken", ""},
+		"access denied":      {403, "AccessDenied", ""},
+		"a throttle":         {400, "Throttling", ""},
+		"told when to retry": {400, "Throttling", "4000"},
+	} {
 		bubble(t, name, func(t *testing.T) {
-			w := newWorld(t, workers(1))
-			w.inject(fake.Fault{Kind: fake.Throttle, Operation: tc.operation, Burst: 10, PerSecond: 20})
-			var running sync.WaitGroup
-			var failures atomic.Int64
-			for range 150 {
-				client := asgclient.New(autoscaling.NewFromConfig(w.Config()), asgclient.Options{})
-				running.Go(func() {
-					if client.SetDesired(t.Context(), groupName, 2) != nil {
-						failures.Add(1)
-					}
-				})
+			remote := newCanned()
+			remote.reply = func(r *http.Request) (*http.Response, error) {
+				if len(remote.writes) > 1 {
+					return accept(formOf(r)), nil
+				}
+				response := respond(tc.status, errorXML(tc.code, "no"))
+				response.Header.Set("X-Amz-Retry-After", tc.retryAfter)
+				return response, nil
 			}
-			running.Wait()
-			t.Logf("%d failed, after %d calls", failures.Load(), len(w.Calls()))
-			require.LessOrEqual(t, failures.Load(), tc.maxFailures)
+			api, began := sdkFor(remote), time.Now()
+			_, plain := api.SetDesiredCapacity(t.Context(),
+				&autoscaling.SetDesiredCapacityInput{AutoScalingGroupName: aws.String(groupName), DesiredCapacity: aws.Int32(3)})
+			took, attempts := time.Since(began), len(remote.writes)
+
+			remote.writes, began = nil, time.Now()
+			client := asgclient.New(api, asgclient.Options{SkipStartupWait: true})
+			err := client.SetDesired(t.Context(), groupName, 3)
+			want(t, "succeeded", err == nil, plain == nil)
+			want(t, "attempts", len(remote.writes), attempts)
+			require.NoError(t, client.SetDesired(t.Context(), groupName, 4))
+			want(t, "time taken, with a second write", time.Since(began), took)
+		})
+	}
+}
+
+func TestAnAttemptHasATimeLimit(t *testing.T) {
+	for _, operation := range []string{describeAction, "SetDesiredCapacity"} {
+		bubble(t, operation, func(t *testing.T) {
+			w := newWorld(t, workers(3))
+			require.NoError(t, w.client.Refresh(t.Context(), groupName))
+			w.inject(fake.Fault{Kind: fake.Latency, Operation: operation, Delay: 4 * time.Minute, Times: 1})
+			errs, took := together(2, func(int) error { return w.client.Grow(t.Context(), groupName, 1) })
+			require.NoError(t, errors.Join(errs...))
+			require.Less(t, took, 30*time.Second+2*window+time.Second)
+			time.Sleep(time.Hour)
+			want(t, "desired", w.desired(), 5)
 		})
 	}
 }
@@ -138,7 +184,7 @@ func TestEachAttemptGoesThroughTheCallersRateLimiter(t *testing.T) {
 				}
 				return last()
 			}
-			err := clientWith(remote, retryer, asgclient.Options{}).SetDesired(t.Context(), groupName, 5)
+			err := clientWith(remote, retryer, asgclient.Options{}).SetDesired(within(t, time.Second), groupName, 5)
 			want(t, "outcome unknown", errors.Is(err, asgclient.ErrOutcomeUnknown), name != "success")
 			want(t, "writes", len(remote.writes), 3)
 			require.Len(t, retryer.results, 3)
@@ -171,7 +217,7 @@ func TestWritesCorrectForClockSkew(t *testing.T) {
 			remote := newCanned(member{"i-a", "InService", 1}, member{"i-b", "InService", 1})
 			remote.reply = func(r *http.Request) (*http.Response, error) {
 				now := time.Now().Add(-20 * time.Minute)
-				response := respond(http.StatusOK, "")
+				response := accept(formOf(r))
 				if signed, _ := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date")); signed.Sub(now).Abs() > time.Minute {
 					response = respond(http.StatusForbidden, errorXML("SignatureDoesNotMatch", "Signature not yet current"))
 				}
@@ -221,7 +267,7 @@ func TestARequestThatHadNoConnectionWasNotSent(t *testing.T) {
 			remote := newCanned()
 			remote.reply = tc.reply
 			client := remote.client()
-			err := client.Grow(t.Context(), groupName, 2)
+			err := client.Grow(within(t, time.Second), groupName, 2)
 			require.Error(t, err)
 			want(t, "outcome unknown", errors.Is(err, asgclient.ErrOutcomeUnknown), tc.size != "1/3/9")
 			want(t, "attempts", len(remote.writes), tc.attempts)

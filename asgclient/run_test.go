@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,6 +26,7 @@ type server interface {
 	http.RoundTripper
 	arm(faults) // replaces the faults in force
 	truth() truth
+	isProtected(id string) bool
 	terminations() map[string]int // how many terminate requests took effect on each instance
 }
 
@@ -32,13 +34,13 @@ type newServer func(setup) server
 
 // tally counts what traces exercised.
 type tally struct {
-	traces, steps, views, exact, width, requests, unknown, restarts int
+	traces, steps, views, exact, width, requests, doubts, unknown, restarts int
 }
 
 func (t tally) String() string {
-	return fmt.Sprintf("%d traces, %d steps, %d requests, %d unknown outcomes, %d restarts; "+
+	return fmt.Sprintf("%d traces, %d steps, %d requests, %d outcomes looked for, %d calls left unknown, %d restarts; "+
 		"%.1f%% of %d views exact, the others %.1f units wide on average",
-		t.traces, t.steps, t.requests, t.unknown, t.restarts,
+		t.traces, t.steps, t.requests, t.doubts, t.unknown, t.restarts,
 		100*float64(t.exact)/float64(max(t.views, 1)), t.views, float64(t.width)/float64(max(t.views-t.exact, 1)))
 }
 
@@ -53,8 +55,9 @@ type run struct {
 	ids        []string        // every instance so far, gone or not, newest first
 	removed    map[string]bool // those whose termination was acknowledged to this client
 	otherWrote bool            // another writer has changed the size since the last quiet refresh
+	mayYetLand bool            // a write has been left with an unknown outcome since then
 	faultless  bool            // so far
-	nested     bool            // inside an overlapping call
+	nested     atomic.Bool     // inside an overlapping call
 	log        []string
 	violation  error
 }
@@ -132,10 +135,14 @@ func (r *run) do(s step) {
 	if !r.interfere(s, ids) {
 		r.server.arm(s.faults)
 		err = r.call(s, ids)
+		for synctest.Wait(); r.nested.Load(); synctest.Wait() { // an overlap outlasts a caller that gives up
+			time.Sleep(time.Second)
+		}
 	}
 	if errors.Is(err, asgclient.ErrOutcomeUnknown) {
 		r.tally.unknown++
 	}
+	r.checkGrow(s, before, err)
 	r.log = append(r.log, fmt.Sprintf("\t%v, // remote %v, cached %v, error %v", s, r.server.truth(), r.view().Size, err))
 	if err == nil {
 		r.checkSuccess(s, ids, before, was)
@@ -190,7 +197,7 @@ func (r *run) call(s step, ids []string) error {
 		r.tally.restarts++
 		fallthrough
 	case "start":
-		r.client, r.removed = asgclient.New(sdkFor(r), asgclient.Options{}), map[string]bool{}
+		r.client, r.removed = asgclient.New(sdkFor(r), asgclient.Options{Observe: r.observe}), map[string]bool{}
 		return r.client.Refresh(ctx, groupName)
 	case "quiet":
 		r.step.Overlap = false
@@ -206,6 +213,13 @@ func (r *run) call(s step, ids []string) error {
 		return r.client.TerminateAndDecrement(ctx, groupName, ids...)
 	case "replace":
 		return r.client.TerminateAndReplace(ctx, groupName, ids...)
+	case "protect":
+		return r.client.Protect(ctx, groupName, ids...)
+	case "unprotect":
+		return r.client.Unprotect(ctx, groupName, ids...)
+	case "cancel":
+		_, err := r.client.CancelUnlaunched(ctx, groupName, s.N)
+		return err
 	case "delete":
 		return r.client.Delete(ctx, groupName, asgclient.DeleteOptions{Force: true})
 	}
@@ -217,11 +231,17 @@ func (r *run) call(s step, ids []string) error {
 	}[s.Op])
 }
 
+func (r *run) observe(_ context.Context, e asgclient.Event) {
+	if e.Kind == asgclient.EventWait && strings.Contains(e.Name, "outcome") {
+		r.tally.doubts++
+	}
+}
+
 func (r *run) RoundTrip(request *http.Request) (*http.Response, error) {
 	r.tally.requests++
 	form := formOf(request)
 	isRead := strings.HasPrefix(form.Get("Action"), "Describe")
-	overlap := r.step.Overlap && !r.nested
+	overlap := r.step.Overlap && !r.nested.Load()
 	if overlap && !isRead { // a read overtakes a write that is slow to arrive
 		r.overlap(func(ctx context.Context) { _ = r.client.Refresh(ctx) })
 	}
@@ -239,11 +259,11 @@ func (r *run) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (r *run) overlap(call func(context.Context)) {
-	r.nested = true
+	r.nested.Store(true)
 	time.Sleep(window + time.Second)
 	call(context.Background())
 	time.Sleep(window + time.Second)
-	r.nested = false
+	r.nested.Store(false)
 }
 
 // checkView holds at every moment.
@@ -256,6 +276,23 @@ func (r *run) checkView() {
 		if r.removed[in.ID] && !in.State.IsTerminating() {
 			r.fail("stays removed: %s is back as %s", in.ID, in.State)
 		}
+	}
+}
+
+// checkGrow holds of a sole writer: a Grow counts once if it returns nil, and not at all after an error that is definite.
+func (r *run) checkGrow(s step, before truth, err error) {
+	if s.Op != "grow" || r.otherWrote || r.mayYetLand {
+		r.mayYetLand = r.mayYetLand && s.Op != "quiet" || errors.Is(err, asgclient.ErrOutcomeUnknown)
+		return
+	}
+	switch desired := r.server.truth().desired; {
+	case errors.Is(err, asgclient.ErrOutcomeUnknown):
+		r.mayYetLand = true
+		if s.For == 0 {
+			r.fail("finishes: a grow with no deadline gave %v", err)
+		}
+	case err == nil && desired != before.desired+s.N, err != nil && desired != before.desired:
+		r.fail("grow: desired went from %d to %d, and the error is %v", before.desired, desired, err)
 	}
 }
 
@@ -281,6 +318,14 @@ func (r *run) checkSuccess(s step, ids []string, before truth, was asgclient.Vie
 	case "set", "grow", "update-all":
 		if !exact {
 			r.fail("tight: an acknowledged %s left %v", s.Op, r.view().Size)
+		}
+	case "protect", "unprotect":
+		for _, m := range r.server.truth().members {
+			in, listed := r.view().Instance(m.id)
+			if on := s.Op == "protect"; slices.Contains(ids, m.id) && m.state == "InService" && !r.removed[m.id] &&
+				(r.server.isProtected(m.id) != on || listed && in.Protected != on) {
+				r.fail("protection: after %s, %s is protected: %v, and in the view: %v", s.Op, m.id, r.server.isProtected(m.id), in.Protected)
+			}
 		}
 	case "remove", "replace":
 		for _, id := range ids {

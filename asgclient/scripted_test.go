@@ -82,6 +82,8 @@ func (s *scriptedServer) truth() truth {
 	return s.history[len(s.history)-1].group
 }
 
+func (s *scriptedServer) isProtected(id string) bool { return slices.Contains(s.truth().protected, id) }
+
 func (s *scriptedServer) terminations() map[string]int { return s.accepted }
 
 func (s *scriptedServer) catchUp() {
@@ -101,7 +103,7 @@ func (s *scriptedServer) settle(now time.Time) {
 	units := 0
 	for i, m := range g.members {
 		switch {
-		case g.deleting || m.state == "InService" && units >= g.desired:
+		case g.deleting || m.state == "InService" && units >= g.desired && !slices.Contains(g.protected, m.id):
 			s.end(i, now)
 		case m.state == "InService":
 			units += m.weight
@@ -109,7 +111,7 @@ func (s *scriptedServer) settle(now time.Time) {
 	}
 	for ; units < g.desired; s.launched++ {
 		weight := s.weights[s.launched%len(s.weights)]
-		g.members = append(g.members, member{fmt.Sprintf("i-%03d", s.launched), "InService", weight})
+		g.members = append(g.members, member{fmt.Sprintf("i-%08d", s.launched), "InService", weight})
 		units += weight
 	}
 	g.exists = !g.deleting || len(g.members) > 0
@@ -153,7 +155,7 @@ func (s *scriptedServer) serve(form url.Values) (status int, body string, hold t
 		if f.Read != "stale" {
 			f.Staleness = 0
 		}
-		return http.StatusOK, resultXML(action, s.describe(action, time.Now().Add(-f.Staleness))), 0
+		return http.StatusOK, resultXML(action, s.describe(form, time.Now().Add(-f.Staleness))), 0
 	}
 	s.faults.Write = ""
 	switch f.Write {
@@ -184,17 +186,27 @@ func (s *scriptedServer) serve(form url.Values) (status int, body string, hold t
 	return status, body, hold
 }
 
-func (s *scriptedServer) describe(action string, asOf time.Time) string {
+func (s *scriptedServer) describe(form url.Values, asOf time.Time) string {
 	var g truth
 	for _, past := range s.history {
 		if !past.at.After(asOf) {
 			g = past.group
 		}
 	}
+	if form.Get("IncludeInstances") == "false" {
+		g.members = nil
+	}
 	another := groupXML("another", "arn:0", time.Time{}, truth{})
 	switch {
-	case action != "DescribeAutoScalingGroups":
-		return "<AutoScalingInstances/>" // there is no other group to find an instance in
+	case form.Get("Action") != "DescribeAutoScalingGroups":
+		var found strings.Builder
+		for _, id := range instancesIn(form) {
+			if state := g.state(id); state != "" {
+				fmt.Fprintf(&found, "<member><InstanceId>%s</InstanceId><AutoScalingGroupName>%s</AutoScalingGroupName>"+
+					"<LifecycleState>%s</LifecycleState></member>", id, groupName, state)
+			}
+		}
+		return "<AutoScalingInstances>" + found.String() + "</AutoScalingInstances><Activities/>"
 	case !g.exists:
 		return "<AutoScalingGroups>" + another + "</AutoScalingGroups>"
 	}
@@ -229,6 +241,8 @@ func (s *scriptedServer) apply(form url.Values, now time.Time) (result string, r
 		if i := g.index(form.Get("InstanceId")); i >= 0 {
 			s.end(i, now)
 		}
+	case action == "SetInstanceProtection":
+		return "", s.protect(instancesIn(form), form.Get("ProtectedFromScaleIn") == "true")
 	case action == "EnterStandby":
 		if i := g.index(form.Get("InstanceIds.member.1")); i >= 0 && g.members[i].state == "InService" {
 			g.members[i].state = "Standby"
@@ -237,6 +251,21 @@ func (s *scriptedServer) apply(form url.Values, now time.Time) (result string, r
 		return s.terminate(instancesIn(form), form.Get("ShouldDecrementDesiredCapacity") == "true", now)
 	}
 	return "", nil
+}
+
+func (s *scriptedServer) protect(ids []string, on bool) (rejected *rejection) {
+	g := &s.group
+	if i := slices.IndexFunc(ids, func(id string) bool { return g.state(id) == "" || g.state(id) == "Terminating" }); i >= 0 {
+		rejected = invalid("The instance %s is not in InService or EnteringStandby or Standby.", ids[i])
+		if ids = ids[:i]; !s.PartialBatches {
+			return rejected
+		}
+	}
+	g.protected = slices.DeleteFunc(slices.Clone(g.protected), func(id string) bool { return slices.Contains(ids, id) })
+	if on {
+		g.protected = append(g.protected, ids...)
+	}
+	return rejected
 }
 
 func (s *scriptedServer) terminate(ids []string, decrement bool, now time.Time) (string, *rejection) {
@@ -254,7 +283,7 @@ func (s *scriptedServer) terminate(ids []string, decrement bool, now time.Time) 
 			s.end(i, now)
 		}
 		s.accepted[id]++
-		activities = append(activities, activityXML(cause))
+		activities = append(activities, activityXML(id, cause))
 	}
 	g.desired = sizes[len(sizes)-1]
 	if s.Causes == "reversed" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -11,8 +12,8 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 )
 
-// instancesPerDescribe is the most that DescribeAutoScalingInstances takes.
-const instancesPerDescribe = 50
+// The limits of DescribeAutoScalingInstances. One ID that is too long fails the whole call.
+const instancesPerDescribe, maxIDLength = 50, 19
 
 // Split sorts instances into those that a group will end when it is force-deleted, by the name of that group, and the
 // rest, which the caller must end through EC2 if they still run. Standby and warm instances go with their group; one
@@ -52,22 +53,18 @@ type place struct {
 
 // places finds the instances in recent views, and asks AWS about the others.
 func (c *Client) places(ctx context.Context, ids []string) (map[string]place, error) {
-	if err := c.check(ctx); err != nil {
-		return nil, err
-	}
-	if err := checkIDs(ids); err != nil {
+	if err := c.checkIDs(ctx, ids); err != nil {
 		return nil, err
 	}
 	cached := map[string]place{}
 	for _, v := range c.Views() {
-		if c.isRecent(v.ReadAt) {
+		if !c.window.passed(v.ReadAt, time.Now()) {
 			for _, in := range v.instances {
 				cached[in.ID] = place{group: v.Name, state: in.State}
 			}
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return cached[id].group != "" })
-	located, err := c.locate(ctx, others)
+	located, err := c.locate(ctx, filter(ids, func(id string) bool { return cached[id].group == "" }))
 	maps.Copy(cached, located)
 	return cached, err
 }
@@ -75,22 +72,18 @@ func (c *Client) places(ctx context.Context, ids []string) (map[string]place, er
 // locate asks AWS where instances belong. Those in no group are left out.
 func (c *Client) locate(ctx context.Context, ids []string) (map[string]place, error) {
 	places := map[string]place{}
-	for chunk := range slices.Chunk(ids, instancesPerDescribe) {
+	for chunk := range slices.Chunk(filter(ids, func(id string) bool { return len(id) <= maxIDLength }), instancesPerDescribe) {
 		input := &autoscaling.DescribeAutoScalingInstancesInput{InstanceIds: chunk}
-		for pages := autoscaling.NewDescribeAutoScalingInstancesPaginator(c.api, input); pages.HasMorePages(); {
-			page, err := pages.NextPage(ctx)
-			if err != nil {
-				return nil, classify(err)
-			}
-			if page.AutoScalingInstances == nil {
-				return nil, errEmptyReply
-			}
+		pages := autoscaling.NewDescribeAutoScalingInstancesPaginator(c.api, input)
+		err := eachPage(ctx, c.eachAttempt(""), pages, func(page *autoscaling.DescribeAutoScalingInstancesOutput) (bool, error) {
 			for _, in := range page.AutoScalingInstances {
-				places[aws.ToString(in.InstanceId)] = place{
-					group: aws.ToString(in.AutoScalingGroupName),
-					state: capacity.State(aws.ToString(in.LifecycleState)),
-				}
+				state := capacity.State(aws.ToString(in.LifecycleState))
+				places[aws.ToString(in.InstanceId)] = place{group: aws.ToString(in.AutoScalingGroupName), state: state}
 			}
+			return false, checkListed(page.AutoScalingInstances)
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return places, nil

@@ -1,6 +1,7 @@
 package asgclient
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,14 +13,11 @@ import (
 // are not replaced. It fails with [ErrBelowMin] if there is no room: ask [View.Removable] before draining a node. If min
 // is 0 and the instances are all of the group's capacity, there is always room, and desired capacity stops at 0.
 //
-// An instance that is already leaving, or is in no group, counts as done and lowers nothing. One that is not capacity,
-// such as a Standby instance, is ended without decrement, which would cost the group a second instance. If any belongs
-// elsewhere, nothing is sent and the error is [ErrNotMember]. An ID that the client has never seen takes a window to
-// rule out, since it may have launched a moment ago.
+// An instance that is already leaving, or is in no group, counts as done. One that is not capacity, such as a Standby
+// instance, is ended without decrement. If any belongs elsewhere, nothing is sent and the error is [ErrNotMember].
 //
-// An instance that cannot be ended does not stop the others. The error is [ErrBusy] for one that is still launching, and
-// [ErrConflict] for one in a state of which [capacity.State.IsKnown] is false. [Client.Terminate] says what became of
-// each. It is always safe to repeat the whole call, even after [ErrOutcomeUnknown]. No instance counts twice.
+// Otherwise an instance that cannot be ended does not stop the others: [Client.Terminate] says what became of each. It
+// is always safe to repeat the whole call, even after [ErrOutcomeUnknown]. No instance counts twice.
 func (c *Client) TerminateAndDecrement(ctx context.Context, group string, instanceIDs ...string) error {
 	_, err := c.Terminate(ctx, group, instanceIDs, TerminateOptions{Decrement: true})
 	return err
@@ -56,60 +54,55 @@ type TerminateResult struct {
 func (c *Client) Terminate(
 	ctx context.Context, group string, instanceIDs []string, opts TerminateOptions,
 ) ([]TerminateResult, error) {
-	t := newTermination(c, group, distinct(instanceIDs), opts.Decrement)
-	results, err := t.run(ctx)
+	by := call{ctx: ctx, method: "TerminateAndReplace", shared: true}
+	if opts.Decrement {
+		by.method = "TerminateAndDecrement"
+	}
+	by.take = func(t *turn, ctx context.Context) error { return t.terminate(ctx, opts.Decrement) }
+	results, err := c.writeEach(group, by, instanceIDs)
 	return results, failed(err, "terminate in %q", group)
 }
 
-func checkIDs(ids []string) error {
-	if slices.Contains(ids, "") {
-		return fmt.Errorf("%w: empty instance ID", ErrInvalid)
-	}
-	return nil
-}
-
-// Removable returns those of the candidates that [Client.TerminateAndDecrement] has room to end together, whichever size
-// in the view's range is the true one. Earlier candidates are preferred. Ask before draining nodes.
-//
-// It leaves out instances that are not listed, are leaving, or would be refused for their state. With weights it may
-// allow more than Size.Removable does, since the last instances of a group can weigh more than desired capacity.
-func (v View) Removable(candidates ...string) []string {
-	var eligible, fitting []string
-	room := v.Size.Removable()
-	for _, id := range distinct(candidates) {
-		in, listed := v.Instance(id)
-		if !listed || !in.State.IsKnown() || isLeaving(in.State) || !isMember(in.State) {
-			continue
-		}
-		eligible = append(eligible, id)
-		if !in.State.IsCapacity() {
-			fitting = append(fitting, id)
-		} else if 0 < in.Weight && in.Weight <= room {
-			fitting, room = append(fitting, id), room-in.Weight
+func (t *turn) terminate(ctx context.Context, decrement bool) error {
+	v, err := t.members(ctx, needInstances, nil)
+	mayLower := decrement && slices.ContainsFunc(t.writes, func(w *write) bool { return !w.lowered })
+	if err == nil && mayLower && v.overshotBy(idsOf(t.writes), v.Size.Desired.Lo) {
+		if v, err = t.members(ctx, needSize|needInstances, nil); err == nil && v.overshotBy(idsOf(t.writes), v.Size.Desired.Hi) {
+			return t.lowerToZero(ctx, v)
 		}
 	}
-	if v.overshotBy(eligible) {
-		return eligible
+	if err != nil || len(t.writes) == 0 {
+		return err
 	}
-	return fitting
-}
-
-// overshotBy reports whether ending the instances would take the group to zero, but for their weighing more than its
-// desired capacity (WT-01). Setting that to 0 then does what a decrement cannot, and AWS has no others to pick.
-func (v View) overshotBy(ids []string) bool {
-	ids = slices.Sorted(slices.Values(ids))
-	for _, in := range v.instances {
-		counts := in.State.IsCapacity() || !in.State.IsKnown()
-		if _, named := slices.BinarySearch(ids, in.ID); counts && !named {
-			return false
+	for _, w := range t.writes {
+		in, _ := v.Instance(w.id)
+		w.units = 0
+		if decrement && !in.State.IsKnown() {
+			t.writes = []*write{w}
+			return fmt.Errorf("%w: the client cannot tell whether an instance in state %q counts toward desired capacity, "+
+				"so it was left alone; try again when its state has changed, or terminate it without decrement", ErrConflict, in.State)
+		} else if decrement && in.State.IsCapacity() && !w.lowered {
+			w.units = cmp.Or(in.Weight, v.Size.Desired.Hi, 1) // a weight that AWS does not give may be anything
 		}
 	}
-	desired := v.Size.Desired.Hi
-	// A scale-in may move instances into a warm pool instead of ending them.
-	return v.Size.Min == capacity.Exactly(0) && (desired == 0 || desired < v.Capacity() && !v.pooled)
+	lowers := t.writes[0].units > 0
+	t.writes = filter(t.writes, func(w *write) bool { return w.units > 0 == lowers })
+	return t.sendEach(ctx, capacity.MaxTerminate, v.Size.Removable(), t.terminateRequest)
 }
 
-// isMember reports whether AWS takes a terminate call for an instance that it lists under a group.
-func isMember(s capacity.State) bool {
-	return willEnd(s) && !s.IsWarm()
+// lowerToZero sets desired capacity to 0, where decrements would go past that. The instances then need none, and
+// nothing is launched in between.
+func (t *turn) lowerToZero(ctx context.Context, v View) error {
+	if v.Size.Desired.Hi > 0 {
+		if _, err := t.send(ctx, t.setDesired(0)); err != nil {
+			return err
+		}
+	}
+	t.locked(func() {
+		for _, w := range filter(t.writes, isOpen) {
+			w.lowered, w.applied = true, true // AWS may now end it by itself
+		}
+	})
+	t.retryUpTo = 0
+	return errPlanAgain
 }

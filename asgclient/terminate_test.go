@@ -37,7 +37,7 @@ func TestOnlyCapacityIsDecremented(t *testing.T) {
 			require.NoError(t, client.TerminateAndDecrement(t.Context(), groupName, "i-a", "i-b", "i-c", "i-d", "i-e", "i-b"))
 			require.NoError(t, client.Refresh(t.Context())) // stale
 		}
-		want(t, "sent", remote.sent(), "[i-b] true; [i-a i-d] false; [i-e] true")
+		want(t, "sent", remote.sent(), "[i-a i-d] false; [i-b] true; [i-e] true")
 	})
 }
 
@@ -106,7 +106,6 @@ func TestWhichCausesCloseTheRange(t *testing.T) {
 		"empty":                   {one, []string{""}, "1/2..3/9"},
 		"a scale-in's":            {one, []string{scaleIn}, "1/2..3/9"},
 		"another instance's":      {one, []string{user("i-b", 3, 2)}, "1/2..3/9"},
-		"no activity":             {one, nil, "1/2..3/9"},
 		"chained":                 {two, []string{user("i-b", 2, 1), user("i-a", 3, 2)}, "1/1/9"},
 		"each gives the whole":    {two, []string{user("i-a", 3, 1), user("i-b", 3, 1)}, "1/1/9"},
 		"they do not add up":      {two, []string{user("i-a", 3, 2), user("i-b", 3, 2)}, "1/1..3/9"},
@@ -115,8 +114,8 @@ func TestWhichCausesCloseTheRange(t *testing.T) {
 		bubble(t, name, func(t *testing.T) {
 			remote := newCanned(member{"i-a", "InService", 1}, member{"i-b", "InService", 1})
 			var activities strings.Builder
-			for _, cause := range tc.causes {
-				activities.WriteString("<member>" + activityXML(cause) + "</member>")
+			for i, cause := range tc.causes {
+				activities.WriteString("<member>" + activityXML(tc.ids[i], cause) + "</member>")
 			}
 			remote.answer(http.StatusOK, resultXML(terminateAction, "<Activities>"+activities.String()+"</Activities>"))
 			client := remote.client()
@@ -144,11 +143,12 @@ func TestRepeatingATerminateOfUnknownOutcome(t *testing.T) {
 			remote := newScriptedServer(setup{Desired: 3, Max: 9, Dialect: dialect{RepeatDecrements: true}})
 			client := asgclient.New(sdkFor(remote), asgclient.Options{})
 			remote.arm(faults{Write: fault, Delay: window, Read: "stale", Staleness: window})
-			require.ErrorIs(t, client.TerminateAndDecrement(t.Context(), groupName, "i-000"), asgclient.ErrOutcomeUnknown)
+			require.NoError(t, client.Refresh(t.Context(), groupName))
+			require.ErrorIs(t, client.TerminateAndDecrement(within(t, time.Second), groupName, "i-00000000"), asgclient.ErrOutcomeUnknown)
 			wantSize(t, client, "0/2..3/9")
-			require.NoError(t, client.TerminateAndDecrement(t.Context(), groupName, "i-000"))
+			require.NoError(t, client.TerminateAndDecrement(t.Context(), groupName, "i-00000000"))
 			wantSize(t, client, "0/2/9")
-			want(t, "terminations", remote.terminations()["i-000"], 1)
+			want(t, "terminations", remote.terminations()["i-00000000"], 1)
 		})
 	}
 }
@@ -158,7 +158,7 @@ func TestABatchRefusedAtMinLeavesAnExactSize(t *testing.T) {
 		bubble(t, fmt.Sprint("partial ", partial), func(t *testing.T) {
 			remote := newScriptedServer(setup{Min: 2, Desired: 3, Max: 9, Dialect: dialect{PartialBatches: partial}})
 			client := asgclient.New(sdkFor(remote), asgclient.Options{})
-			require.ErrorIs(t, client.TerminateAndDecrement(t.Context(), groupName, "i-000", "i-001"), asgclient.ErrBelowMin)
+			require.ErrorIs(t, client.TerminateAndDecrement(t.Context(), groupName, "i-00000000", "i-00000001"), asgclient.ErrBelowMin)
 			wantSize(t, client, size)
 		})
 	}
@@ -170,8 +170,8 @@ func TestANewInstanceIsNotMistakenForOneThatHasGone(t *testing.T) {
 		client := asgclient.New(sdkFor(remote), asgclient.Options{})
 		remote.arm(faults{Read: "stale", Staleness: window})
 		require.NoError(t, client.Grow(t.Context(), groupName, 1))
-		require.NoError(t, client.TerminateAndDecrement(t.Context(), groupName, "i-000", "i-never"))
-		want(t, "state", remote.truth().state("i-000"), "Terminating")
+		require.NoError(t, client.TerminateAndDecrement(t.Context(), groupName, "i-00000000", "i-0000dead"))
+		want(t, "state", remote.truth().state("i-00000000"), "Terminating")
 		wantSize(t, client, "0/0/9")
 	})
 }

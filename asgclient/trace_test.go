@@ -50,7 +50,7 @@ var (
 
 	// soleWriterOps change the group's size only through the client. Repeats set the odds.
 	soleWriterOps = strings.Fields(`refresh refresh refresh grow grow grow remove remove remove remove set set sleep sleep
-		replace update-min update-max update-both update-all quiet restart unhealthy standby`)
+		replace update-min update-max update-both update-all quiet restart unhealthy standby protect unprotect cancel`)
 	secondWriterOps = append([]string{"other-set", "other-set", "other-bounds", "other-remove"}, soleWriterOps...)
 )
 
@@ -134,7 +134,7 @@ func drawStep(t *rapid.T, ops []string) step {
 	s := step{Op: evenly(t, ops, "op")}
 	nth := rapid.IntRange(0, 11)
 	switch s.Op {
-	case "grow":
+	case "grow", "cancel":
 		s.N = rapid.IntRange(1, 3).Draw(t, "units")
 	case "set", "other-set":
 		s.N = rapid.IntRange(0, 10).Draw(t, "desired")
@@ -142,7 +142,7 @@ func drawStep(t *rapid.T, ops []string) step {
 		s.Min = rapid.IntRange(0, 4).Draw(t, "min")
 		s.N = s.Min + rapid.IntRange(0, 4).Draw(t, "desired above min")
 		s.Max = s.N + 9 - rapid.IntRange(0, 9).Draw(t, "max, counted down")
-	case "remove", "replace":
+	case "remove", "replace", "protect", "unprotect":
 		s.Nth = []int{nth.Draw(t, "instance")}
 		if oneIn(t, 4, "batch") {
 			s.Nth = append(s.Nth, rapid.SliceOfN(nth, 1, 3).Draw(t, "more")...)

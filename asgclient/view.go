@@ -1,6 +1,7 @@
 package asgclient
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,11 +29,17 @@ type View struct {
 	Deleting bool
 	// ReadAt is when the read that listed the instances and tags began.
 	ReadAt time.Time
+	// LaunchConfiguration names the group's launch configuration, if it has one.
+	LaunchConfiguration string
 
 	created   time.Time
 	pooled    bool       // the group has a warm pool
 	instances []Instance // sorted by ID; shared between views, so never written
 	tags      map[string]string
+	zones     []string
+	suspended []capacity.Process
+	template  *types.LaunchTemplateSpecification
+	mixed     *types.MixedInstancesPolicy
 }
 
 // Instance is a member of a group.
@@ -71,12 +78,38 @@ func (v View) Instance(id string) (Instance, bool) {
 
 // Capacity returns the units that count toward desired capacity: those in service and those pending.
 func (v View) Capacity() int {
-	return v.units(capacity.State.IsCapacity)
+	return v.units(func(in Instance) bool { return in.State.IsCapacity() })
 }
 
 // InService returns the units in service.
 func (v View) InService() int {
-	return v.units(func(s capacity.State) bool { return s == capacity.InService })
+	return v.units(func(in Instance) bool { return in.State == capacity.InService })
+}
+
+// Unlaunched returns the units of desired capacity that have no instance yet, whichever size in the range is true.
+func (v View) Unlaunched() int {
+	return max(v.Size.Desired.Lo-v.Capacity(), 0)
+}
+
+// LaunchTemplate returns a copy of the group's launch template and version, or nil if it does not name one itself.
+func (v View) LaunchTemplate() *types.LaunchTemplateSpecification {
+	return deepCopy(v.template)
+}
+
+// MixedInstancesPolicy returns a copy of the group's policy, or nil if it has none.
+func (v View) MixedInstancesPolicy() *types.MixedInstancesPolicy {
+	return deepCopy(v.mixed)
+}
+
+// Suspended returns the group's suspended processes, sorted.
+func (v View) Suspended() []capacity.Process {
+	return slices.Sorted(slices.Values(v.suspended))
+}
+
+func deepCopy[T any](original *T) (clone *T) {
+	text, _ := json.Marshal(original) // these types hold only strings, numbers and lists
+	_ = json.Unmarshal(text, &clone)
+	return clone
 }
 
 // Tags returns the group's tags.
@@ -93,10 +126,10 @@ func (v View) String() string {
 	return s
 }
 
-func (v View) units(counts func(capacity.State) bool) int {
+func (v View) units(counts func(Instance) bool) int {
 	total := 0
 	for _, in := range v.instances {
-		if counts(in.State) {
+		if counts(in) {
 			total += in.Weight
 		}
 	}
@@ -122,6 +155,13 @@ func viewOf(g *types.AutoScalingGroup) (View, error) {
 		pooled:    g.WarmPoolConfiguration != nil,
 		instances: make([]Instance, len(g.Instances)),
 		tags:      make(map[string]string, len(g.Tags)),
+		zones:     g.AvailabilityZones,
+		template:  g.LaunchTemplate,
+		mixed:     g.MixedInstancesPolicy,
+	}
+	v.LaunchConfiguration = aws.ToString(g.LaunchConfigurationName)
+	for _, p := range g.SuspendedProcesses {
+		v.suspended = append(v.suspended, capacity.Process(aws.ToString(p.ProcessName)))
 	}
 	for _, tag := range g.Tags {
 		v.tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)

@@ -52,8 +52,11 @@ func (o WaitOptions) report(p Progress) {
 // If a launch fails during the wait, and no other is under way, it returns a [*LaunchError] with AWS's reason. AWS goes
 // on retrying. If the context ends while the latest launch is a failed one, the error wraps both.
 func (c *Client) WaitInService(ctx context.Context, group string, opts WaitOptions) error {
-	launches := launchWatch{api: c.api}
-	err := c.poll(ctx, group, opts, func(v View, exists, accepted bool) (bool, error) {
+	var failure *LaunchError // the latest launch, if it failed and the group is short
+	// old is the start of the launch that had already failed at the first look, whose cause may have been fixed since. It
+	// is by AWS's clock, so ours need not agree.
+	var old *time.Time
+	err := c.poll(ctx, group, opts, func(v View, exists, settled bool) (bool, error) {
 		switch {
 		case !exists:
 			return true, ErrNotFound
@@ -62,25 +65,30 @@ func (c *Client) WaitInService(ctx context.Context, group string, opts WaitOptio
 		case slices.ContainsFunc(v.instances, func(in Instance) bool { return in.Weight == 0 }):
 			return true, fmt.Errorf("%w: AWS does not give the weights of its instances", errors.ErrUnsupported)
 		}
-		if err := launches.update(ctx, v); err != nil {
+		if v.Capacity() >= v.Size.Desired.Hi {
+			failure = nil
+		} else if latest, err := c.failedLaunch(ctx, group); err == nil {
+			failure = latest
+		} else {
 			return false, err
 		}
-		opts.report(Progress{View: v, LaunchError: launches.failure})
-		if launches.stalled(v) && !opts.OutlastLaunchFailures {
-			return true, launches.failure
+		old = cmp.Or(old, &cmp.Or(failure, &LaunchError{}).At)
+		opts.report(Progress{View: v, LaunchError: failure})
+		if failure != nil && failure.At.After(*old) && v.InService() == v.Capacity() && !opts.OutlastLaunchFailures {
+			return true, failure
 		}
-		return accepted && v.InService() >= v.Size.Desired.Hi, nil
+		return settled && v.InService() >= v.Size.Desired.Hi, nil
 	})
-	if ended := ctx.Err(); ended != nil && errors.Is(err, ended) && launches.failure != nil {
-		err = fmt.Errorf("%w: %w", err, launches.failure)
+	if ended := ctx.Err(); ended != nil && errors.Is(err, ended) && failure != nil {
+		err = fmt.Errorf("%w: %w", err, failure)
 	}
 	return failed(err, "wait for capacity in %q", group)
 }
 
-// poll reads the group until step is done. Step is told whether the read's size was accepted. An error from a step that
+// poll reads the group until step is done. Step is told whether the read shows every write. An error from a step that
 // is not done is treated like a failed read.
 func (c *Client) poll(
-	ctx context.Context, group string, opts WaitOptions, step func(v View, exists, accepted bool) (done bool, err error),
+	ctx context.Context, group string, opts WaitOptions, step func(v View, exists, settled bool) (done bool, err error),
 ) error {
 	if err := c.check(ctx, group); err != nil {
 		return err
@@ -88,15 +96,15 @@ func (c *Client) poll(
 	if opts.Interval < 0 {
 		return fmt.Errorf("%w: interval %v is negative", ErrInvalid, opts.Interval)
 	}
-	acceptedAt := time.Now()
+	settledAt := time.Now()
 	for failures := 0; ; {
 		done := false
-		v, exists, accepted, err := c.pollOnce(ctx, group, c.window.passed(acceptedAt, time.Now()))
-		if accepted {
-			acceptedAt = time.Now()
+		v, settled, err := c.pollOnce(ctx, group, c.window.passed(settledAt, time.Now()))
+		if settled {
+			settledAt = time.Now()
 		}
 		if err == nil {
-			done, err = step(v, exists, accepted)
+			done, err = step(v, !v.ReadAt.IsZero(), settled)
 		}
 		if failures++; err == nil {
 			failures = 0
@@ -116,32 +124,23 @@ func (c *Client) poll(
 	}
 }
 
-// pollOnce reads the group. If the size is not accepted, and one is overdue, it holds the group's writes back until a
-// read is accepted: on a busy client none would be otherwise (rule 6).
-func (c *Client) pollOnce(ctx context.Context, group string, overdue bool) (v View, exists, accepted bool, err error) {
+// pollOnce reads the group. If the read may not show every write, and one that does is overdue, it holds the group's
+// writes back for one: on a busy client there would be none otherwise (rule 6).
+func (c *Client) pollOnce(ctx context.Context, group string, overdue bool) (v View, settled bool, err error) {
 	var since moment
 	c.locked(func() { since = c.now() })
 	snapshot := func() {
 		g := c.cacheOf(group)
-		v, exists, accepted = g.view(), g.exists, g.lastAccepted > since.seq
-	}
-	if _, err = c.read(ctx, group); err != nil {
-		return v, false, false, err
-	}
-	if c.locked(snapshot); accepted || !overdue {
-		return v, exists, accepted, nil
-	}
-	err = c.exclusively(ctx, group, func(w writer) error {
-		if err := w.settle(ctx, forCurrentSize); err != nil {
-			return err
+		if v, settled = g.view(), g.lastSettled > since.seq; settled {
+			v = g.settled
 		}
+	}
+	_, err = c.read(ctx, true, group)
+	if c.locked(snapshot); err == nil && !settled && overdue {
+		w := &write{}
+		c.submit(group, call{ctx: ctx, take: func(t *turn, ctx context.Context) error { return t.settle(ctx, forCurrentRead) }}, w)
 		c.locked(snapshot)
-		return nil
-	})
-	return v, exists, accepted, err
-}
-
-func isPermanent(err error) bool {
-	_, turnedDown := refusal(err)
-	return turnedDown && !errors.Is(err, ErrThrottled)
+		err = w.err
+	}
+	return v, settled && err == nil, err
 }

@@ -96,6 +96,23 @@ func TestWaitInService(t *testing.T) {
 			t.Errorf("the error is %v, want a launch error before the deadline", err)
 		}
 	})
+	bubble(t, "finds the reason behind pages of open activities, as FailedLaunch does", func(t *testing.T) {
+		group := workers(250)
+		group.Hooks = []capacity.Hook{{Name: "drain", On: capacity.OnTerminate}}
+		w := newWorld(t, group)
+		fix := w.inject(fake.Fault{Kind: fake.LaunchFailure, Message: reason})
+		require.NoError(t, w.client.TerminateAndReplace(t.Context(), groupName, w.ids(groupName)[:210]...))
+		wantReason(t, w.client.WaitInService(within(t, time.Minute), groupName, asgclient.WaitOptions{}))
+		failure, err := w.client.FailedLaunch(t.Context(), groupName)
+		require.NoError(t, err)
+		wantReason(t, failure)
+
+		fix()
+		time.Sleep(20 * time.Minute)
+		failure, err = w.client.FailedLaunch(t.Context(), groupName)
+		require.NoError(t, err)
+		require.Nil(t, failure)
+	})
 	bubble(t, "says how far it got", func(t *testing.T) {
 		group := workers(1)
 		group.Suspended = []capacity.Process{capacity.ProcessLaunch}
@@ -164,11 +181,11 @@ func TestDelete(t *testing.T) {
 		w := newWorld(t, workers(1))
 		require.NoError(t, w.client.Refresh(t.Context(), groupName))
 		w.inject(fake.Fault{Kind: fake.Refusal, Code: "InternalFailure", Status: 500, Times: 1})
-		require.ErrorIs(t, w.client.Delete(t.Context(), groupName, force), asgclient.ErrOutcomeUnknown)
+		require.ErrorIs(t, w.client.Delete(within(t, time.Second), groupName, force), asgclient.ErrOutcomeUnknown)
 		require.ErrorIs(t, w.client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{}), asgclient.ErrConflict)
 
 		w.inject(fake.Fault{Kind: fake.LateWrite, Delay: window})
-		require.ErrorIs(t, w.client.Delete(t.Context(), groupName, force), asgclient.ErrOutcomeUnknown)
+		require.ErrorIs(t, w.client.Delete(within(t, time.Second), groupName, force), asgclient.ErrOutcomeUnknown)
 		require.NoError(t, w.client.WaitDeleted(t.Context(), groupName, asgclient.WaitOptions{Interval: time.Second}))
 		want(t, "groups", len(w.Groups()), 0)
 	})

@@ -25,6 +25,7 @@ type truth struct {
 	exists, deleting  bool
 	min, desired, max int
 	members           []member
+	protected         []string
 }
 
 type member struct {
@@ -98,8 +99,18 @@ func errorXML(code, message string) string {
 		"<RequestId>1</RequestId></ErrorResponse>", code, message)
 }
 
-func activityXML(cause string) string {
-	return fmt.Sprintf("<AutoScalingGroupName>%s</AutoScalingGroupName><Cause>%s</Cause>", groupName, cause)
+func activityXML(id, cause string) string {
+	return fmt.Sprintf("<AutoScalingGroupName>%s</AutoScalingGroupName><Description>Terminating EC2 instance: %s</Description>"+
+		"<Cause>%s</Cause>", groupName, id, cause)
+}
+
+// accept is a reply of success, with an activity that has no cause for each instance.
+func accept(form url.Values) *http.Response {
+	var activities strings.Builder
+	for _, id := range instancesIn(form) {
+		activities.WriteString("<member>" + activityXML(id, "") + "</member>")
+	}
+	return respond(http.StatusOK, resultXML(form.Get("Action"), "<Activities>"+activities.String()+"</Activities>"))
 }
 
 func groupXML(name, arn string, created time.Time, g truth) string {
@@ -115,6 +126,9 @@ func groupXML(name, arn string, created time.Time, g truth) string {
 	b.WriteString("<Instances>")
 	for _, m := range g.members {
 		fmt.Fprintf(&b, "<member><InstanceId>%s</InstanceId><LifecycleState>%s</LifecycleState>", m.id, m.state)
+		if slices.Contains(g.protected, m.id) {
+			b.WriteString("<ProtectedFromScaleIn>true</ProtectedFromScaleIn>")
+		}
 		if m.weight > 1 {
 			fmt.Fprintf(&b, "<WeightedCapacity>%d</WeightedCapacity>", m.weight)
 		}

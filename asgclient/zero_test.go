@@ -1,7 +1,6 @@
 package asgclient_test
 
 import (
-	"context"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -63,19 +62,12 @@ func TestDesiredIsNotZeroedForTheWrongReason(t *testing.T) {
 		require.Empty(t, w.client.Views()[0].Removable(w.ids(groupName)...))
 		want(t, "sets", w.count("SetDesiredCapacity"), 0)
 	})
-	bubble(t, "another caller has grown the group since the refusal", func(t *testing.T) {
+	bubble(t, "another writer has grown the group since the last read", func(t *testing.T) {
 		w := newWorld(t, weighted(capacity.Size{Desired: 2, Max: 9}, 3))
-		var grown error
-		w.Intercept(func(_ context.Context, call fake.Call, _ func() fake.Call) {
-			if call.Operation == terminateAction {
-				go func() { grown = w.client.Grow(t.Context(), groupName, 4) }()
-				time.Sleep(time.Millisecond)
-			}
-		})
-		require.ErrorIs(t, w.client.TerminateAndDecrement(t.Context(), groupName, w.ids(groupName)...), asgclient.ErrBelowMin)
-		synctest.Wait()
-		require.NoError(t, grown)
-		want(t, "desired", w.desired(), 6)
+		w.view()
+		w.otherSets(6)
+		require.NoError(t, w.client.TerminateAndDecrement(t.Context(), groupName, w.ids(groupName)...))
+		want(t, "desired", w.desired(), 3)
 	})
 }
 

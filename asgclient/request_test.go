@@ -69,7 +69,7 @@ func TestAnythingButARefusalHasAnUnknownOutcome(t *testing.T) {
 			remote := newCanned()
 			remote.answer(reply.status, reply.body)
 			client := remote.client()
-			require.ErrorIs(t, client.SetDesired(t.Context(), groupName, 5), asgclient.ErrOutcomeUnknown)
+			require.ErrorIs(t, client.SetDesired(within(t, time.Second), groupName, 5), asgclient.ErrOutcomeUnknown)
 			wantSize(t, client, "1/3..5/9")
 			want(t, "writes", len(remote.writes), 1)
 		})
@@ -114,8 +114,9 @@ func TestGrowAfterAnUnknownOutcomeWaitsAndReads(t *testing.T) {
 		remote := newScriptedServer(setup{Desired: 3, Max: 9})
 		client := asgclient.New(sdkFor(remote), asgclient.Options{})
 		remote.arm(faults{Write: "late", Delay: window, Read: "stale", Staleness: window})
-		require.ErrorIs(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrOutcomeUnknown)
+		require.NoError(t, client.Refresh(t.Context(), groupName))
 		began := time.Now()
+		require.ErrorIs(t, client.Grow(within(t, time.Second), groupName, 1), asgclient.ErrOutcomeUnknown)
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
@@ -146,8 +147,7 @@ func TestAWriteInFlightHoldsUpOnlyWritesToItsGroup(t *testing.T) {
 		synctest.Wait()
 		wantSize(t, client, "1/3..5/9")
 
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		defer cancel()
+		ctx := within(t, 20*time.Second)
 		require.NoError(t, client.Grow(ctx, "other", 1))
 		require.ErrorIs(t, client.SetDesired(ctx, groupName, 1), context.DeadlineExceeded)
 		want(t, "writes", len(remote.writes), 2)
@@ -196,7 +196,7 @@ func TestBoundsAreUncertainAfterALostUpdate(t *testing.T) {
 		remote := newCanned()
 		remote.reply = func(*http.Request) (*http.Response, error) { return nil, io.EOF }
 		client := remote.client()
-		err := client.Update(t.Context(), groupName, capacity.SizeUpdate{Min: aws.Int(4), Max: aws.Int(6)})
+		err := client.Update(within(t, time.Second), groupName, capacity.SizeUpdate{Min: aws.Int(4), Max: aws.Int(6)})
 		require.ErrorIs(t, err, asgclient.ErrOutcomeUnknown)
 		wantSize(t, client, "1..4/3..4/6..9")
 		want(t, "removable", client.Views()[0].Size.Removable(), 0)
@@ -223,8 +223,14 @@ func TestBadInputIsRefusedAtOnce(t *testing.T) {
 		})), asgclient.Options{})
 		_, noTags := client.Discover(ctx, nil)
 		_, _, noID := client.Split(ctx, "")
+		_, negative := client.CancelUnlaunched(ctx, groupName, -1)
+		_, noGroup := client.FailedLaunch(ctx, "")
 		for _, err := range []error{
-			noTags, noID,
+			noTags, noID, negative, noGroup,
+			client.Protect(ctx, groupName, ""),
+			client.Unprotect(ctx, ""),
+			asgclient.New(sdkFor(newCanned()), asgclient.Options{AttemptTimeout: -1}).Grow(ctx, groupName, 1),
+			asgclient.New((*autoscaling.Client)(nil), asgclient.Options{}).Refresh(ctx, groupName),
 			client.Refresh(ctx, ""),
 			client.Grow(ctx, "", 1),
 			client.Grow(ctx, groupName, -1),
