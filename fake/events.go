@@ -29,11 +29,11 @@ type MachineChanged struct {
 	InstanceID string
 	Machine    capacity.Machine
 
-	sealed
+	sealed //nolint:unused // only its method set matters
 }
 
 // sealed lends a type the unexported method of a [capacity.Event].
-type sealed = capacity.Event
+type sealed = capacity.Event //nolint:unused // as above
 
 // When returns the time of the change.
 func (e MachineChanged) When() time.Time { return e.At }

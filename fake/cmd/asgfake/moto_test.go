@@ -31,7 +31,7 @@ func round(c client) map[string]string {
 }
 
 // BenchmarkBesideMoto times the same rounds on three servers, each a process of its own, taking turns so that all meet
-// the same machine. The server of canned bytes shows the most that is possible, and the target is 1.2 times its time.
+// the same machine. The server of canned bytes shows the most that is possible.
 func BenchmarkBesideMoto(b *testing.B) {
 	moto := startMoto(b)
 	asgfake := start(b, "-instant").client

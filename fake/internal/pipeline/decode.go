@@ -87,7 +87,8 @@ func (x *Exchange) readJSON() (err error) {
 		return tooLarge(maxJSONBody)
 	}
 	if hasTooManyTokens(x.consumed) {
-		return query.Errorf(http.StatusBadRequest, "SerializationException", "The request is over asgkit's limit of %d JSON tokens", maxTokens)
+		return query.Errorf(http.StatusBadRequest, "SerializationException",
+			"The request is over asgkit's limit of %d JSON tokens", maxTokens)
 	}
 	x.form, x.isJSON, x.sent = x.consumed, true, awsjson.Params(x.consumed)
 	return nil

@@ -30,7 +30,8 @@ func (x *Exchange) isSecret(key string) bool {
 	if x.Service == world.SSM && key == "Value" { // an overwrite need not repeat that the type is SecureString
 		return !strings.HasPrefix(x.sent.Get("Type"), "String")
 	}
-	if stem, _, ok := strings.Cut(key, "Value"); ok && (namesSecret(x.sent.Get(stem+"Key")) || namesSecret(x.sent.Get(stem+"Name"))) {
+	stem, _, isValue := strings.Cut(key, "Value")
+	if isValue && (namesSecret(x.sent.Get(stem+"Key")) || namesSecret(x.sent.Get(stem+"Name"))) {
 		return true // as in ParameterKey=DBPassword&ParameterValue=...
 	}
 	return namesSecret(key)

@@ -38,14 +38,14 @@ func appendText(buf []byte, s string) []byte {
 			return buf
 		}
 		r, size := utf8.DecodeRuneInString(s)
-		switch {
-		case r == '<':
+		switch r {
+		case '<':
 			buf = append(buf, "&lt;"...)
-		case r == '>':
+		case '>':
 			buf = append(buf, "&gt;"...)
-		case r == '&':
+		case '&':
 			buf = append(buf, "&amp;"...)
-		case r == '\r': // a parser turns a bare one into a line feed
+		case '\r': // a parser turns a bare one into a line feed
 			buf = append(buf, "&#xD;"...)
 		default:
 			buf = utf8.AppendRune(buf, wireRune(r))

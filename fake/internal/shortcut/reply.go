@@ -84,6 +84,7 @@ type received struct {
 	err      error
 }
 
-func (r received) HandleDeserialize(context.Context, middleware.DeserializeInput) (middleware.DeserializeOutput, middleware.Metadata, error) {
+func (r received) HandleDeserialize(context.Context, middleware.DeserializeInput,
+) (middleware.DeserializeOutput, middleware.Metadata, error) {
 	return r.out, r.metadata, r.err
 }

@@ -106,7 +106,8 @@ func (c *call) send(q *queue, o *outgoing) (receipt, error) {
 	}
 	m := &message{body: o.MessageBody, sender: c.Actor, attributes: o.MessageAttributes.toMap()}
 	if !c.hasRoom(c.Now, m) {
-		return receipt{}, query.Unmodelled("queues that hold more than %d MiB of messages in all; delete some, or purge a queue", maxStored>>20)
+		return receipt{}, query.Unmodelled("queues that hold more than %d MiB of messages in all; delete some, or purge a queue",
+			maxStored>>20)
 	}
 	c.add(q, c.Now, q.secondsOr(o.DelaySeconds, delaySeconds), m)
 	return receipt{
