@@ -2,6 +2,7 @@ package asgclient
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -61,6 +62,15 @@ func eachPage[Page any](ctx context.Context, o option, pages paginator[Page], ta
 		if enough, err := take(page); enough || err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkListed refuses a reply that lacks its list, which the SDK gives as a nil slice and no error. A listing of nothing
+// has an empty list.
+func checkListed[T any](list []T) error {
+	if list == nil {
+		return errors.New("the reply is empty")
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -16,9 +17,6 @@ import (
 // DefaultWindow is the [Options.Window] of a zero Options. AWS publishes no bound on lag. In public recordings, reads
 // made about a second after a write show it.
 const DefaultWindow = 5 * time.Second
-
-// retention is how long the client remembers a group or an instance that has gone.
-const retention = time.Hour
 
 // Options configures a [Client]. The zero value works.
 type Options struct {
@@ -56,11 +54,11 @@ type Client struct {
 	api       API
 	opts      Options
 	window    window
-	startupAt time.Time // when the writes of an earlier process have landed and are visible
+	startupAt time.Time     // when the writes of an earlier process have landed and are visible
+	seq       atomic.Uint64 // orders reads and writes that the clock cannot tell apart
 
-	mu     sync.Mutex // guards what follows, and every cache; never held across a call or a wait
+	mu     sync.Mutex // guards the caches; never held across a call or a wait
 	caches map[string]*cache
-	seq    uint64 // orders reads and writes that the clock cannot tell apart
 }
 
 // New returns a client that calls AWS through api. It does no I/O.
@@ -104,7 +102,7 @@ func (c *Client) cacheOf(group string) *cache {
 	g, ok := c.caches[group]
 	if !ok {
 		g = &cache{name: group, window: c.window, known: unknownView(group), trustAt: c.startupAt}
-		g.protections = map[string]protection{}
+		g.departures, g.protections = map[string]departure{}, map[string]protection{}
 		c.caches[group] = g
 	}
 	return g
@@ -116,28 +114,37 @@ func (c *Client) locked(f func()) {
 	f()
 }
 
-// now returns the present moment. The caller holds c.mu.
 func (c *Client) now() moment {
-	c.seq++
-	return moment{at: time.Now(), seq: c.seq}
+	return moment{at: time.Now(), seq: c.seq.Add(1)}
 }
 
 // check refuses a call that cannot work, before it waits for anything.
-func (c *Client) check(ctx context.Context, groups ...string) error {
+func (c *Client) check(ctx context.Context, instanceIDs []string, groups ...string) error {
 	switch {
 	case c.api == nil || c.api == (*autoscaling.Client)(nil):
 		return fmt.Errorf("%w: New was given a nil API", ErrInvalid)
 	case c.opts.MaxAttempts < 0 || c.opts.AttemptTimeout < 0:
 		return fmt.Errorf("%w: Options.MaxAttempts or Options.AttemptTimeout is negative", ErrInvalid)
-	case slices.Contains(groups, ""):
-		return fmt.Errorf("%w: empty group name", ErrInvalid)
+	case slices.Contains(groups, "") || slices.Contains(instanceIDs, ""):
+		return fmt.Errorf("%w: empty group name or instance ID", ErrInvalid)
 	}
 	return ctx.Err()
 }
 
-func (c *Client) checkIDs(ctx context.Context, ids []string, groups ...string) error {
-	if slices.Contains(ids, "") {
-		return fmt.Errorf("%w: empty instance ID", ErrInvalid)
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(x T) bool { return !keep(x) })
+}
+
+// distinct returns the strings without repeats, in the order given.
+func distinct(all []string) []string {
+	return filter(all, firstTimes())
+}
+
+// firstTimes returns a test that is true only the first time it meets a string.
+func firstTimes() func(string) bool {
+	times := map[string]int{}
+	return func(s string) bool {
+		times[s]++
+		return times[s] == 1
 	}
-	return c.check(ctx, groups...)
 }

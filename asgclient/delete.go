@@ -36,22 +36,22 @@ func (c *Client) Delete(ctx context.Context, group string, opts DeleteOptions) e
 		acknowledged: func(g *cache) { g.known.Deleting = true },
 		verify:       func(g *cache, _ *write, _ outcome) outcome { return appliedIf(!g.exists || g.known.Deleting) },
 	}
-	err := c.write(group, call{ctx: ctx, method: "Delete", take: func(t *turn, ctx context.Context) error {
+	return c.write(group, call{ctx: ctx, method: "Delete", take: func(t *turn, ctx context.Context) error {
 		if _, err := t.send(ctx, r); !errors.Is(err, ErrNotFound) {
 			return err
 		}
 		return nil
-	}}, &write{})
-	return failed(err, "delete %q", group)
+	}}, &write{}, nil)
 }
 
 // WaitDeleted waits until a group has gone, which AWS allows only once its instances have. A new group of the same name
 // is not mistaken for it. If the group is not being deleted, it fails with [ErrConflict].
-func (c *Client) WaitDeleted(ctx context.Context, group string, opts WaitOptions) error {
+func (c *Client) WaitDeleted(ctx context.Context, group string, opts WaitOptions) (err error) {
+	defer explain(&err, "wait for deletion of %q", group)
 	began := time.Now()
 	var deleting View
 	c.locked(func() { deleting = c.cacheOf(group).known })
-	err := c.poll(ctx, group, opts, func(v View, exists, settled bool) (bool, error) {
+	return c.poll(ctx, group, opts, func(v View, exists, settled bool) (bool, error) {
 		replaced := deleting.Deleting && (!v.Deleting || deleting.ARN != "" && v.ARN != deleting.ARN)
 		switch {
 		case !exists || replaced:
@@ -64,5 +64,4 @@ func (c *Client) WaitDeleted(ctx context.Context, group string, opts WaitOptions
 		opts.report(Progress{View: v})
 		return false, nil
 	})
-	return failed(err, "wait for deletion of %q", group)
 }

@@ -28,8 +28,7 @@ var (
 	ErrDeleting = capacity.ErrDeleting
 	// ErrBusy means that an activity, such as an instance's own launch, is in the way. Try again later.
 	ErrBusy = capacity.ErrBusy
-	// ErrConflict means that the group's state or settings, such as deletion protection, rule the request out. It also
-	// means that an instance to be terminated with decrement is in a lifecycle state that this package does not know.
+	// ErrConflict means that the group's state or settings, such as deletion protection, rule the request out.
 	ErrConflict = capacity.ErrConflict
 
 	// ErrNotMember means that an instance is in another group or a warm pool, or is being detached.
@@ -44,20 +43,14 @@ var (
 // errGone is AWS's answer about an instance that is in no group. Callers never see it: such an instance counts as done.
 var errGone = errors.New("instance is in no group")
 
-// checkListed refuses a reply that lacks its list, which the SDK gives as a nil slice and no error. A listing of nothing
-// has an empty list.
-func checkListed[T any](list []T) error {
-	if list == nil {
-		return errors.New("the reply is empty")
-	}
-	return nil
-}
-
-// validationKinds sorts ValidationErrors, which only their texts tell apart.
-var validationKinds = []struct {
+// kinds sorts AWS's refusals by a fragment of "code: message". Only their texts tell ValidationErrors apart.
+var kinds = []struct {
 	fragment string
 	kind     error
 }{
+	{"RateExceeded:", ErrThrottled},
+	{"ScalingActivityInProgress:", ErrBusy},
+	{"ResourceInUse:", ErrConflict},
 	{"AutoScalingGroup name not found", ErrNotFound},
 	{"pending delete", ErrDeleting},
 	{"No managed instance found", errGone},
@@ -71,75 +64,52 @@ var validationKinds = []struct {
 	{"retention trigger", ErrConflict},
 }
 
-// refusalStatus returns the reply's status if err proves that AWS turned the request down.
-func refusalStatus(err error) (int, bool) {
+// refusal returns AWS's answer and its status if err proves that AWS turned the request down, and otherwise status 0.
+func refusal(err error) (answer smithy.APIError, status int) {
 	var response *smithyhttp.ResponseError
-	var answer smithy.APIError
 	if !errors.As(err, &response) || !errors.As(err, &answer) {
-		return 0, false
+		return nil, 0
 	}
 	status, code := response.HTTPStatusCode(), answer.ErrorCode()
 	timedOut := status == http.StatusRequestTimeout || strings.HasPrefix(code, "RequestTimeout")
 	// The SDK says UnknownError when the body has no code, so the reply may be a proxy's.
-	return status, status/100 == 4 && !timedOut && code != "" && code != "UnknownError"
-}
-
-// concernsEveryInstance reports whether a refusal was of the request as a whole.
-func concernsEveryInstance(status int, err error) bool {
-	return status == http.StatusForbidden || errors.Is(err, ErrThrottled) || errors.Is(err, ErrNotFound) ||
-		errors.Is(err, ErrDeleting)
+	if status/100 != 4 || timedOut || code == "" || code == "UnknownError" {
+		return nil, 0
+	}
+	return answer, status
 }
 
 func isPermanent(err error) bool {
-	_, turnedDown := refusalStatus(err)
-	return turnedDown && !errors.Is(err, ErrThrottled) && !errors.As(err, new(*retry.MaxAttemptsError))
+	_, status := refusal(err)
+	return status != 0 && !errors.Is(err, ErrThrottled) && !errors.As(err, new(*retry.MaxAttemptsError))
 }
 
 // classify adds its kind, if it has one, to an error from the SDK.
 func classify(err error) error {
-	var answer smithy.APIError
-	if _, turnedDown := refusalStatus(err); turnedDown && errors.As(err, &answer) {
-		if kind := kindOf(answer); kind != nil {
-			return fmt.Errorf("%w: %w", kind, err)
+	answer, status := refusal(err)
+	if status == 0 {
+		return err
+	} else if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool() {
+		return fmt.Errorf("%w: %w", ErrThrottled, err)
+	}
+	for _, k := range kinds {
+		if strings.Contains(answer.ErrorCode()+": "+answer.ErrorMessage(), k.fragment) {
+			return fmt.Errorf("%w: %w", k.kind, err)
 		}
+	}
+	const outOfBounds = "Desired capacity:%d must be between the specified min size:%d and max size:%d"
+	var s capacity.Size
+	if n, _ := fmt.Sscanf(answer.ErrorMessage(), outOfBounds, &s.Desired, &s.Min, &s.Max); n == 3 && s.Validate() != nil {
+		return fmt.Errorf("%w: %w", errors.Unwrap(s.Validate()), err)
 	}
 	return err
 }
 
-func kindOf(answer smithy.APIError) error {
-	code, message := answer.ErrorCode(), answer.ErrorMessage()
-	if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(answer).Bool() || code == "RateExceeded" {
-		return ErrThrottled
+// explain adds to an error, if there is one, what the client was doing.
+func explain(err *error, format string, args ...any) {
+	if *err != nil {
+		*err = fmt.Errorf("asgclient: %s: %w", fmt.Sprintf(format, args...), *err)
 	}
-	switch code {
-	case "ScalingActivityInProgress":
-		return ErrBusy
-	case "ResourceInUse":
-		return ErrConflict
-	case "ValidationError":
-		return validationKind(message)
-	}
-	return nil
 }
 
-func validationKind(message string) error {
-	for _, v := range validationKinds {
-		if strings.Contains(message, v.fragment) {
-			return v.kind
-		}
-	}
-	const outOfBounds = "Desired capacity:%d must be between the specified min size:%d and max size:%d"
-	var size capacity.Size
-	if _, err := fmt.Sscanf(message, outOfBounds, &size.Desired, &size.Min, &size.Max); err == nil {
-		return errors.Unwrap(size.Validate())
-	}
-	return nil
-}
-
-// failed says what the client was doing when it met err, which may be nil.
-func failed(err error, format string, args ...any) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("asgclient: %s: %w", fmt.Sprintf(format, args...), err)
-}
+func errorOf[T any](_ T, err error) error { return err }

@@ -27,13 +27,10 @@ func (e *LaunchError) Error() string { return "launch failed: " + e.Reason }
 // FailedLaunch returns the latest of a group's launches to have finished, if it failed, and otherwise nil. It reads the
 // group's activities and does not wait. Ask while [View.Unlaunched] is above 0.
 func (c *Client) FailedLaunch(ctx context.Context, group string) (failure *LaunchError, err error) {
-	if err = c.check(ctx, group); err == nil {
-		failure, err = c.failedLaunch(ctx, group)
+	defer explain(&err, "read launches of %q", group)
+	if err := c.check(ctx, nil, group); err != nil {
+		return nil, err
 	}
-	return failure, failed(err, "read launches of %q", group)
-}
-
-func (c *Client) failedLaunch(ctx context.Context, group string) (failure *LaunchError, err error) {
 	input := &autoscaling.DescribeScalingActivitiesInput{AutoScalingGroupName: &group}
 	pages := autoscaling.NewDescribeScalingActivitiesPaginator(c.api, input)
 	err = eachPage(ctx, c.eachAttempt(group), pages, func(page *autoscaling.DescribeScalingActivitiesOutput) (bool, error) {

@@ -1,6 +1,7 @@
 package asgclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +11,16 @@ import (
 // errPlanAgain leaves a turn's writes in the queue for the next turn.
 var errPlanAgain = errors.New("plan again")
 
+// errNoReturn stands if a call to the SDK panics, or ends its goroutine.
+var errNoReturn = errors.New("the call to the SDK did not return")
+
 // call is one call of a method that writes.
 type call struct {
 	ctx      context.Context
 	method   string
-	shared   bool // calls of this method can share a request
-	searched bool // for its instances that the group does not list
+	shared   bool  // calls of this method can share a request
+	searched bool  // for its instances that the group does not list
+	ifLeft   error // the outcome for an instance that is leaving or has gone
 	// take takes a turn. Its result is the outcome of the writes that the turn still has.
 	take func(*turn, context.Context) error
 }
@@ -47,7 +52,6 @@ type queue struct {
 	writes     []*write
 	unfinished int
 	interrupt  func() // ends the turn that is under way, if there is one
-	waitingFor string
 
 	// From one attempt to the next, and only for turns: the SDK's releases of a rate limiter's token and of a retry's cost.
 	token, refund func(error) error
@@ -67,22 +71,22 @@ func (q *queue) finish(w *write, err error) {
 	}
 }
 
-// write submits a call's one write.
-func (c *Client) write(group string, by call, w *write) error {
-	began := time.Now()
-	c.submit(group, by, w)
-	c.report(by.ctx, EventOutcome, group, by.method, time.Since(began), w.err)
+// write submits a call's one write, unless its arguments are invalid.
+func (c *Client) write(group string, by call, w *write, invalid error) (err error) {
+	defer c.conclude(&err, group, by, time.Now())
+	if w.err = cmp.Or(invalid, c.check(by.ctx, nil, group)); w.err == nil {
+		c.submit(group, by, w)
+	}
 	return w.err
+}
+
+func (c *Client) conclude(err *error, group string, by call, began time.Time) {
+	explain(err, "%s in %q", by.method, group)
+	c.report(by.ctx, EventOutcome, group, by.method, time.Since(began), *err)
 }
 
 // submit queues a call's writes, and returns when each is finished, by a turn or by the end of the call's context.
 func (c *Client) submit(group string, by call, writes ...*write) {
-	if err := c.check(by.ctx, group); err != nil {
-		for _, w := range writes {
-			w.err = err
-		}
-		return
-	}
 	var g *cache
 	c.locked(func() {
 		g = c.cacheOf(group)
@@ -96,8 +100,12 @@ func (c *Client) submit(group string, by call, writes ...*write) {
 	})
 	defer context.AfterFunc(by.ctx, func() {
 		c.locked(func() {
+			reason := "for AWS"
+			if time.Now().Before(g.trustAt) && g.inFlight == nil {
+				reason = forStartup
+			}
 			for _, w := range writes {
-				g.finish(w, errors.Join(w.err, fmt.Errorf("waiting %s: %w", g.waitingFor, by.ctx.Err())))
+				g.finish(w, errors.Join(w.err, fmt.Errorf("waiting %s: %w", reason, by.ctx.Err())))
 			}
 		})
 	})()
@@ -112,7 +120,7 @@ func (c *Client) submit(group string, by call, writes ...*write) {
 // that any caller can leave without failing the others. The caller holds c.mu.
 func (c *Client) nextTurn(g *cache) {
 	g.writes = filter(g.writes, isOpen)
-	if g.interrupt, g.waitingFor = nil, "for AWS"; len(g.writes) == 0 {
+	if g.interrupt = nil; len(g.writes) == 0 {
 		return
 	}
 	t := &turn{Client: c, group: g, call: g.writes[0].call, began: c.now()}

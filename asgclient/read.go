@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 )
 
 // groupsPerCall is the most groups that DescribeAutoScalingGroups takes by name, or returns in a page.
@@ -19,33 +20,82 @@ const groupsPerCall = 100
 //
 // Within a window of a write to a group, or two if its outcome is unknown, a read may be older than the write. Refresh
 // then updates the instances and leaves the size as it is: see [View.SizeReadAt].
-func (c *Client) Refresh(ctx context.Context, groups ...string) error {
-	return failed(c.refresh(ctx, groups), "refresh")
-}
-
-func (c *Client) refresh(ctx context.Context, groups []string) error {
-	if err := c.check(ctx, groups...); err != nil {
+func (c *Client) Refresh(ctx context.Context, groups ...string) (err error) {
+	defer explain(&err, "refresh")
+	names := c.sweep(func(g *cache) bool { return g.exists })
+	if len(groups) > 0 {
+		names = distinct(groups)
+	}
+	if err := c.read(ctx, true, names...); err != nil {
 		return err
 	}
-	c.forgetOldGroups()
-	names := distinct(groups)
-	if len(groups) == 0 {
-		for _, v := range c.Views() {
-			names = append(names, v.Name)
-		}
-	}
-	missing, err := c.read(ctx, true, names...)
-	if err != nil {
-		return err
-	}
-	if len(groups) > 0 && len(missing) > 0 {
+	if missing := filter(distinct(groups), func(name string) bool { _, ok := c.View(name); return !ok }); len(missing) > 0 {
 		return fmt.Errorf("%w: %q", ErrNotFound, missing)
 	}
 	return nil
 }
 
-// read reads groups by name, and returns those that it found not to exist.
-func (c *Client) read(ctx context.Context, withInstances bool, names ...string) (missing []string, err error) {
+// Discover reads the groups that have all the given tags, 100 to a call, and returns their views sorted by name. An
+// empty value matches any value. At least one tag is required.
+//
+// It refreshes those groups as [Client.Refresh] does, so a loop needs only one of the two. A known group that had the
+// tags and is not listed is read by name. If it has gone, it leaves [Client.Views]; if it has only lost a tag, it stays.
+func (c *Client) Discover(ctx context.Context, tags map[string]string) (_ []View, err error) {
+	defer explain(&err, "discover groups tagged %v", tags)
+	if _, unnamed := tags[""]; unnamed || len(tags) == 0 {
+		return nil, fmt.Errorf("%w: no tags, or a tag with no key", ErrInvalid)
+	}
+	if err := c.check(ctx, nil); err != nil {
+		return nil, err
+	}
+	input, keys := &autoscaling.DescribeAutoScalingGroupsInput{}, slices.Sorted(maps.Keys(tags))
+	for _, key := range keys {
+		filter := types.Filter{Name: aws.String("tag:" + key), Values: []string{tags[key]}}
+		if tags[key] == "" {
+			filter = types.Filter{Name: aws.String("tag-key"), Values: []string{key}}
+		}
+		input.Filters = append(input.Filters, filter)
+	}
+	listed, err := c.describe(ctx, c.startupAt, input)
+	if err != nil {
+		return nil, err
+	}
+	query := fmt.Sprintf("%q", tags)
+	unlisted := c.sweep(func(g *cache) bool {
+		if !slices.Contains(g.discoveredBy, query) && !slices.ContainsFunc(keys, func(key string) bool {
+			got, tagged := g.known.tags[key]
+			return !tagged || tags[key] != "" && got != tags[key]
+		}) {
+			g.discoveredBy = append(g.discoveredBy, query)
+		}
+		return slices.Contains(g.discoveredBy, query) && listed[g.name].Name == ""
+	})
+	if err := c.read(ctx, true, unlisted...); err != nil {
+		return nil, err
+	}
+	return filter(c.Views(), func(v View) bool { return listed[v.Name].Name != "" }), nil
+}
+
+// sweep forgets the groups that went long ago, and returns the sorted names of those others that are wanted.
+func (c *Client) sweep(wanted func(*cache) bool) (names []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for name, g := range c.caches {
+		if wanted(g) {
+			names = append(names, name)
+		}
+		if !g.exists && g.interrupt == nil && time.Since(later(g.trustAt, g.goneAt)) > retention {
+			delete(c.caches, name) // a new cache would do as well
+		}
+	}
+	return slices.Sorted(slices.Values(names))
+}
+
+// read reads groups by name.
+func (c *Client) read(ctx context.Context, withInstances bool, names ...string) error {
+	if err := c.check(ctx, nil, names...); err != nil {
+		return err
+	}
 	for chunk := range slices.Chunk(names, groupsPerCall) {
 		var notBefore time.Time
 		c.locked(func() {
@@ -60,15 +110,10 @@ func (c *Client) read(ctx context.Context, withInstances bool, names ...string) 
 			input.IncludeInstances = &withInstances
 		}
 		if _, err := c.describe(ctx, notBefore, input); err != nil {
-			return nil, err
-		}
-		for _, name := range chunk {
-			if _, ok := c.View(name); !ok {
-				missing = append(missing, name)
-			}
+			return err
 		}
 	}
-	return missing, nil
+	return nil
 }
 
 // describe reads every page of one listing, and only then hands it to the caches. It returns the groups by name.
@@ -82,70 +127,32 @@ func (c *Client) describe(
 	if err := c.sleep(ctx, time.Until(notBefore), forStartup, group); err != nil {
 		return nil, err
 	}
-	var start moment
-	c.locked(func() { start = c.now() })
-
+	start, listed := c.now(), map[string]View{}
 	input.MaxRecords = aws.Int32(groupsPerCall)
-	listed := map[string]View{}
 	pages := autoscaling.NewDescribeAutoScalingGroupsPaginator(c.api, input)
 	err := eachPage(ctx, c.eachAttempt(group), pages, func(page *autoscaling.DescribeAutoScalingGroupsOutput) (bool, error) {
-		for i := range page.AutoScalingGroups {
-			v, err := viewOf(&page.AutoScalingGroups[i])
-			if err != nil {
-				return false, err
+		for _, g := range page.AutoScalingGroups {
+			if g.AutoScalingGroupName == nil || g.MinSize == nil || g.DesiredCapacity == nil || g.MaxSize == nil {
+				return false, fmt.Errorf("the reply lists group %q without its name or size", aws.ToString(g.AutoScalingGroupName))
 			}
-			listed[v.Name] = v
+			listed[*g.AutoScalingGroupName] = viewOf(g)
 		}
 		return false, checkListed(page.AutoScalingGroups)
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, read := range listed {
-		c.observe(ctx, start, read, input.IncludeInstances == nil)
-	}
-	c.locked(func() {
-		for _, name := range input.AutoScalingGroupNames {
-			if _, ok := listed[name]; !ok {
-				c.cacheOf(name).observeAbsence(start, time.Now())
-			}
+	for _, name := range distinct(slices.AppendSeq(slices.Clone(input.AutoScalingGroupNames), maps.Keys(listed))) {
+		var before, after View
+		c.locked(func() {
+			g := c.cacheOf(name)
+			before = g.known
+			g.observe(start, listed[name], input.IncludeInstances == nil)
+			after = g.known
+		})
+		if size, ok := after.Size.Exact(); ok && !before.Size.Contains(size) {
+			c.opts.Logger.InfoContext(ctx, "size changed by another writer", "group", name, "cached", before.Size, "read", size)
 		}
-	})
+	}
 	return listed, nil
-}
-
-func (c *Client) observe(ctx context.Context, start moment, read View, withInstances bool) {
-	var before, after View
-	c.locked(func() {
-		g := c.cacheOf(read.Name)
-		if before = g.known; withInstances {
-			g.observe(start, time.Now(), read)
-		} else {
-			g.observeSize(start, read)
-		}
-		after = g.known
-	})
-	if size, ok := after.Size.Exact(); ok && !before.Size.Contains(size) {
-		c.opts.Logger.InfoContext(ctx, "size changed by another writer",
-			"group", read.Name, "cached", before.Size.String(), "read", size.String())
-	}
-}
-
-func (c *Client) forgetOldGroups() {
-	now := time.Now()
-	c.locked(func() {
-		maps.DeleteFunc(c.caches, func(_ string, g *cache) bool { return g.forgettable(now) })
-	})
-}
-
-// distinct returns the strings without repeats, in the order given.
-func distinct(all []string) []string {
-	seen := make(map[string]bool, len(all))
-	return filter(all, func(s string) bool { return isNew(seen, s) })
-}
-
-func isNew(seen map[string]bool, s string) bool {
-	repeated := seen[s]
-	seen[s] = true
-	return !repeated
 }

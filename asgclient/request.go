@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -13,6 +14,24 @@ import (
 
 // errUnaccounted is a reply that leaves out part of what was asked.
 var errUnaccounted = errors.New("AWS accepted the request, but neither its reply nor a read shows the change")
+
+// outcome is what a write's reply, or the lack of one, says of its effect.
+type outcome string
+
+const (
+	unsent  outcome = ""
+	applied outcome = "applied" // as predicted
+	refused outcome = "refused" // no effect
+	partial outcome = "partial" // finished, but for any part of the prediction
+	unknown outcome = "unknown" // may take effect until the window has passed
+)
+
+func appliedIf(shown bool) outcome {
+	if shown {
+		return applied
+	}
+	return refused
+}
 
 // request is one write to AWS. All of its functions but call run under the lock.
 type request struct {
@@ -42,27 +61,19 @@ func (t *turn) send(ctx context.Context, r request) (result outcome, err error) 
 		return unknown, fmt.Errorf("%w; then %w", err, unsettled)
 	}
 	t.locked(func() {
-		verdicts := map[*write]outcome{}
-		for _, w := range t.writes {
-			if !w.finished {
-				verdicts[w] = r.verify(t.group, w, result)
-				w.inDoubt = verdicts[w] == unknown
+		t.writes = filter(t.writes, func(w *write) bool {
+			if w.finished {
+				return false
 			}
-		}
-		if !slices.ContainsFunc(t.writes, func(w *write) bool { return !w.finished && verdicts[w] != applied }) {
-			err = nil
-			return
-		}
-		for _, w := range t.writes {
-			switch verdicts[w] {
-			case applied:
+			verdict := r.verify(t.group, w, result)
+			if w.inDoubt = verdict == unknown; w.inDoubt {
+				t.group.finish(w, fmt.Errorf("%w; then another writer changed the size", err))
+			} else if verdict == applied {
 				w.applied = true
 				t.group.finish(w, nil)
-			case unknown:
-				t.group.finish(w, fmt.Errorf("%w; then another writer changed the size", err))
 			}
-		}
-		t.writes = filter(t.writes, func(w *write) bool { return verdicts[w] == refused })
+			return verdict == refused
+		})
 	})
 	return result, err
 }
@@ -82,21 +93,21 @@ func (t *turn) begin(r request) error {
 	for _, w := range t.writes {
 		w.inDoubt = true
 	}
-	t.group.waitingFor = "for AWS"
 	return nil
 }
 
 // outcomeOf works out what a call's error says of its effect.
 func outcomeOf(err error, sent, divisible bool) outcome {
-	switch status, answered := refusalStatus(err); {
+	_, status := refusal(err)
+	asAWhole := status == http.StatusForbidden || errors.Is(err, ErrThrottled) || errors.Is(err, ErrNotFound) ||
+		errors.Is(err, ErrDeleting)
+	switch {
 	case err == nil:
 		return applied
-	case errors.Is(err, errUnaccounted):
+	case errors.Is(err, errUnaccounted), status != 0 && divisible && !asAWhole:
 		return partial
-	case sent && !answered:
+	case sent && status == 0:
 		return unknown
-	case sent && divisible && !concernsEveryInstance(status, err):
-		return partial
 	}
 	return refused
 }

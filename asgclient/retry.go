@@ -44,7 +44,7 @@ func (t *turn) attempt(ctx context.Context, r request) (result outcome, err erro
 		}
 	}
 	a.failed = end // before the back-off, so that the view and a caller who leaves meanwhile have the news
-	defer end(errors.New("the call did not return"))
+	defer end(errNoReturn)
 	final := r.call(ctx, func(o *autoscaling.Options) {
 		a.limit = t.maxAttempts(o.Retryer.MaxAttempts())
 		a.RetryerV2, _ = retry.AddWithMaxAttempts(o.Retryer, 2).(aws.RetryerV2)

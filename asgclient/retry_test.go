@@ -61,7 +61,7 @@ func TestThrottledWritesBackOff(t *testing.T) {
 	for name, tc := range map[string]struct {
 		retryer          aws.Retryer
 		option, attempts int
-		seconds          time.Duration
+		seconds          int
 	}{
 		"by default":           {pausing(time.Second), 0, 6, 15},
 		"as configured":        {pausing(time.Second), 2, 2, 1},
@@ -76,7 +76,7 @@ func TestThrottledWritesBackOff(t *testing.T) {
 			client := clientWith(remote, tc.retryer, asgclient.Options{MaxAttempts: tc.option})
 			require.ErrorIs(t, client.Grow(t.Context(), groupName, 1), asgclient.ErrThrottled)
 			want(t, "attempts", len(remote.writes), tc.attempts)
-			want(t, "time taken", time.Since(began), tc.seconds*time.Second)
+			want(t, "time taken", time.Since(began), time.Duration(tc.seconds)*time.Second)
 			wantSize(t, client, "1/3/9")
 		})
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
 	"github.com/asgkit/asgkit/capacity"
 )
 
@@ -56,21 +58,16 @@ func (v View) overshotBy(ids []string, desired int) bool {
 // is not, nothing changes, and the error is [ErrConflict], or [ErrBusy] if it is still launching.
 func (c *Client) CancelUnlaunched(ctx context.Context, group string, units int) (int, error) {
 	w := &write{}
-	_, err := capacity.AnySize().Grow(units)
-	if err == nil {
-		err = c.write(group, call{ctx: ctx, method: "CancelUnlaunched", take: func(t *turn, ctx context.Context) error {
-			v, err := t.view(ctx, needSize|needInstances)
-			if w.units = min(units, v.Unlaunched(), v.Size.Removable()); err != nil || w.units == 0 {
-				return err
-			}
-			if err = v.checkNoneAtRisk(); err == nil {
-				_, err = t.send(ctx, t.moveDesired(v.Size.Desired.Lo, v.Size.Terminate(w.units).Desired.Lo))
-			}
+	if err := c.write(group, call{ctx: ctx, method: "CancelUnlaunched", take: func(t *turn, ctx context.Context) error {
+		v, err := t.view(ctx, needSize|needInstances)
+		if w.units = min(units, v.Unlaunched(), v.Size.Removable()); err != nil || w.units == 0 {
 			return err
-		}}, w)
-	}
-	if err != nil {
-		return 0, failed(err, "cancel unlaunched capacity of %q", group)
+		} else if err := v.checkNoneAtRisk(); err != nil {
+			return err
+		}
+		return errorOf(t.send(ctx, t.moveDesired(v.Size.Desired.Lo, v.Size.Terminate(w.units).Desired.Lo)))
+	}}, w, errorOf(capacity.AnySize().Grow(units))); err != nil {
+		return 0, err
 	}
 	return w.units, nil
 }
@@ -89,4 +86,49 @@ func (v View) checkNoneAtRisk() error {
 		}
 	}
 	return nil
+}
+
+// instancesPerProtection is the most that SetInstanceProtection takes.
+const instancesPerProtection = 50
+
+// Protect keeps AWS from choosing the given instances when it scales a group in or rebalances its zones. It does not
+// stop a terminate or a health check. An instance that is still launching gives [ErrBusy], and one that is leaving or
+// has gone [ErrNotMember]; the others are protected all the same. It is always safe to repeat the call.
+func (c *Client) Protect(ctx context.Context, group string, instanceIDs ...string) error {
+	ifLeft := fmt.Errorf("%w: it is leaving, or has gone", ErrNotMember)
+	by := call{ctx: ctx, method: "Protect", shared: true, ifLeft: ifLeft, take: (*turn).protect}
+	return errorOf(c.writeEach(group, by, instanceIDs))
+}
+
+// Unprotect undoes [Client.Protect]. An instance that is leaving or has gone counts as done.
+func (c *Client) Unprotect(ctx context.Context, group string, instanceIDs ...string) error {
+	return errorOf(c.writeEach(group, call{ctx: ctx, method: "Unprotect", shared: true, take: (*turn).protect}, instanceIDs))
+}
+
+func (t *turn) protect(ctx context.Context) error {
+	if _, err := t.members(ctx, needInstances); err != nil {
+		return err
+	}
+	return t.sendShared(ctx, instancesPerProtection, 0, func(int) request { return t.protectionRequest(t.call.method == "Protect") })
+}
+
+func (t *turn) protectionRequest(on bool) request {
+	ids, name := idsOf(t.writes), &t.group.name
+	input := &autoscaling.SetInstanceProtectionInput{AutoScalingGroupName: name, InstanceIds: ids, ProtectedFromScaleIn: &on}
+	return request{
+		divisible: len(ids) > 1,
+		call:      func(ctx context.Context, o option) error { return errorOf(t.api.SetInstanceProtection(ctx, input, o)) },
+		acknowledged: func(g *cache) {
+			for _, id := range ids {
+				g.protections[id] = protection{t.now(), on}
+			}
+			g.applyNotes()
+		},
+		verify: func(g *cache, w *write, _ outcome) outcome {
+			if in, listed := g.known.Instance(w.id); listed && !isLeaving(in.State) {
+				return appliedIf(in.Protected == on && isAtRest(in.State))
+			}
+			return unsent
+		},
+	}
 }

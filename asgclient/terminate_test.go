@@ -88,6 +88,16 @@ func TestAnInstanceThatHasGoneCountsAsDone(t *testing.T) {
 	})
 }
 
+func TestAnInstanceThatIsListedButNotManagedIsAskedForOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		remote := newCanned(member{"i-a", "InService", 1})
+		remote.answer(http.StatusBadRequest, errorXML("ValidationError", "No managed instance found for instance ID i-a"))
+		results, err := asgclient.New(sdkFor(remote), asgclient.Options{Window: -1}).Terminate(t.Context(), groupName, []string{"i-a"}, withDecrement)
+		require.NoError(t, err)
+		want(t, "results, and sent", summary(results)+"; "+remote.sent(), "i-a done; [i-a] true")
+	})
+}
+
 func TestWhichCausesCloseTheRange(t *testing.T) {
 	user := func(id string, from, to int) string {
 		return fmt.Sprintf("At 2026-09-27T10:28:36Z instance %s was taken out of service in response to a user request, "+

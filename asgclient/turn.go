@@ -1,10 +1,10 @@
 package asgclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
@@ -25,7 +25,7 @@ type turn struct {
 }
 
 func (t *turn) run(ctx context.Context) {
-	err := errors.New("the call to the SDK did not return")
+	err := errNoReturn
 	defer func() {
 		panicked := recover() // for the callers, as if they had made the call
 		t.locked(func() {
@@ -43,18 +43,13 @@ func (t *turn) run(ctx context.Context) {
 			t.nextTurn(t.group)
 		})
 	}()
-	err = t.take(ctx)
-}
-
-func (t *turn) take(ctx context.Context) error {
 	t.gather(ctx)
 	var reason string
-	if t.locked(func() { reason = t.group.reasonToSettle(time.Now()) }); reason != "" {
-		if err := t.settle(ctx, reason); err != nil {
-			return err
-		}
+	if t.locked(func() { reason = t.group.reasonToSettle() }); reason == "" {
+		err = t.call.take(t, ctx)
+	} else {
+		err = cmp.Or(t.settle(ctx, reason), errPlanAgain)
 	}
-	return t.call.take(t, ctx)
 }
 
 // gather takes on every write in the queue that could share the turn's request.
@@ -95,6 +90,11 @@ func (t *turn) sendShared(ctx context.Context, limit, room int, build func(units
 	switch {
 	case err == nil, result == unknown:
 		return err
+	case errors.Is(err, errGone) && sent == 1:
+		t.locked(func() {
+			t.group.depart(false, first.id)
+			t.group.finish(first, t.call.ifLeft)
+		})
 	case atBound && len(admitted) == 1: // whoever asks for as much would get the same answer
 		t.writes = filter(all, func(w *write) bool { return asked[w.call] >= units })
 	case sent > 1 && (atBound || result == partial):
@@ -106,29 +106,18 @@ func (t *turn) sendShared(ctx context.Context, limit, room int, build func(units
 	return err
 }
 
-// need is what a write must know of its group.
+// need is what a write must know of its group, besides that it exists.
 type need int
 
 const (
-	needGroup     need = 0         // that it exists
 	needSize      need = 1 << iota // from a read that was accepted in this turn (rule 7)
 	needInstances                  // from a read made just now
 	needSettled                    // from a read that shows every write so far (rules 4 and 6)
 )
 
-func (t *turn) knows(n need, since moment) bool {
-	g := t.group
-	recent := time.Since(g.readEnd) < min(time.Duration(t.window), justNow) && n&needSize == 0
-	return g.exists && !g.inDoubt &&
-		(n&needSize == 0 || g.lastAccepted > t.began.seq) &&
-		(n&needInstances == 0 || g.lastRead > t.began.seq || recent) &&
-		(n&needSettled == 0 || g.lastSettled > since.seq)
-}
-
 // view reads the group until the client knows what is needed, and then gathers the writes that came meanwhile.
-func (t *turn) view(ctx context.Context, n need) (View, error) {
-	v, err := t.readFor(ctx, n, forCurrentRead)
-	if err == nil {
+func (t *turn) view(ctx context.Context, n need) (v View, err error) {
+	if v, err = t.readFor(ctx, n, forCurrentRead); err == nil {
 		t.gather(ctx)
 	}
 	return v, err
@@ -143,17 +132,18 @@ func (t *turn) settle(ctx context.Context, reason string) error {
 }
 
 func (t *turn) readFor(ctx context.Context, n need, reason string) (v View, err error) {
-	g := t.group
-	var since moment
-	t.locked(func() { since = t.now() })
+	g, since := t.group, t.now()
 	for reads, failures := 0, 0; ; reads++ {
 		var known, exists, inDoubt bool
 		var pause time.Duration
 		t.locked(func() {
-			v, known, exists, inDoubt, pause = g.view(), t.knows(n, since), g.exists, g.inDoubt, time.Until(g.trustAt)
+			v, exists, inDoubt, pause = g.view(), g.exists, g.inDoubt, time.Until(g.trustAt)
+			recent := n == needInstances && time.Since(g.readEnd) < justNow && !t.window.passed(v.ReadAt, time.Now())
+			known = (n&needSize == 0 || g.lastAccepted > t.began.seq) && (n&needSettled == 0 || g.lastSettled > since.seq) &&
+				(n&needInstances == 0 || g.lastRead > t.began.seq || recent)
 		})
 		switch {
-		case known:
+		case known && exists && !inDoubt:
 			return v, nil
 		case err != nil:
 			pause = justNow << min(failures-1, 4)
@@ -161,24 +151,17 @@ func (t *turn) readFor(ctx context.Context, n need, reason string) (v View, err 
 			return v, ErrNotFound
 		case reads > 0 && (pause <= 0 || pause > justNow): // a read soon agrees with the cache, if nobody else wrote
 			pause = justNow
-		case reads == 0 && exists && n != needSettled:
-			pause = 0
 		case reads == 0 && n != needSettled:
-			reason = forStartup
+			pause = 0
 		}
-		t.locked(func() { g.waitingFor = reason })
-		if err := t.sleep(ctx, pause, reason, g.name); err != nil {
+		if err = t.sleep(ctx, pause, reason, g.name); err != nil {
 			return v, err
 		}
-		if _, err = t.read(ctx, n != needSize || !exists || inDoubt, g.name); err != nil {
+		if err = t.read(ctx, n != needSize || !exists || inDoubt, g.name); err != nil {
 			mayPass := errors.As(err, new(*retry.MaxAttemptsError)) || n == needSettled && !isPermanent(err)
 			if failures++; !mayPass || failures >= t.maxAttempts(0) {
 				return v, fmt.Errorf("reading the group: %w", err)
 			}
 		}
 	}
-}
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(x T) bool { return !keep(x) })
 }

@@ -76,6 +76,11 @@ func (v View) Instance(id string) (Instance, bool) {
 	return v.instances[i], true
 }
 
+func (v View) lists(id string) bool {
+	_, listed := v.Instance(id)
+	return listed
+}
+
 // Capacity returns the units that count toward desired capacity: those in service and those pending.
 func (v View) Capacity() int {
 	return v.units(func(in Instance) bool { return in.State.IsCapacity() })
@@ -141,13 +146,9 @@ func unknownView(name string) View {
 }
 
 // viewOf translates one group of a reply.
-func viewOf(g *types.AutoScalingGroup) (View, error) {
-	name := aws.ToString(g.AutoScalingGroupName)
-	if name == "" || g.MinSize == nil || g.DesiredCapacity == nil || g.MaxSize == nil {
-		return View{}, fmt.Errorf("the reply lists group %q without its name or size", name)
-	}
+func viewOf(g types.AutoScalingGroup) View {
 	v := View{
-		Name:      name,
+		Name:      *g.AutoScalingGroupName,
 		ARN:       aws.ToString(g.AutoScalingGroupARN),
 		Size:      capacity.Size{Min: int(*g.MinSize), Desired: int(*g.DesiredCapacity), Max: int(*g.MaxSize)}.Range(),
 		Deleting:  aws.ToString(g.Status) != "",
@@ -178,16 +179,13 @@ func viewOf(g *types.AutoScalingGroup) (View, error) {
 		}
 	}
 	slices.SortFunc(v.instances, func(a, b Instance) int { return strings.Compare(a.ID, b.ID) })
-	return v, nil
+	return v
 }
 
 func weightOf(stated *string, capacityType string) int {
 	if stated == nil && (capacityType == "" || capacityType == "units") {
 		return 1
 	}
-	weight, err := strconv.Atoi(aws.ToString(stated))
-	if err != nil {
-		return 0
-	}
+	weight, _ := strconv.Atoi(aws.ToString(stated)) // 0 if there is none
 	return max(weight, 0)
 }

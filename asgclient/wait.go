@@ -51,12 +51,13 @@ func (o WaitOptions) report(p Progress) {
 //
 // If a launch fails during the wait, and no other is under way, it returns a [*LaunchError] with AWS's reason. AWS goes
 // on retrying. If the context ends while the latest launch is a failed one, the error wraps both.
-func (c *Client) WaitInService(ctx context.Context, group string, opts WaitOptions) error {
+func (c *Client) WaitInService(ctx context.Context, group string, opts WaitOptions) (err error) {
+	defer explain(&err, "wait for capacity in %q", group)
 	var failure *LaunchError // the latest launch, if it failed and the group is short
 	// old is the start of the launch that had already failed at the first look, whose cause may have been fixed since. It
 	// is by AWS's clock, so ours need not agree.
 	var old *time.Time
-	err := c.poll(ctx, group, opts, func(v View, exists, settled bool) (bool, error) {
+	err = c.poll(ctx, group, opts, func(v View, exists, settled bool) (bool, error) {
 		switch {
 		case !exists:
 			return true, ErrNotFound
@@ -64,13 +65,14 @@ func (c *Client) WaitInService(ctx context.Context, group string, opts WaitOptio
 			return true, ErrDeleting
 		case slices.ContainsFunc(v.instances, func(in Instance) bool { return in.Weight == 0 }):
 			return true, fmt.Errorf("%w: AWS does not give the weights of its instances", errors.ErrUnsupported)
-		}
-		if v.Capacity() >= v.Size.Desired.Hi {
+		case v.Capacity() >= v.Size.Desired.Hi:
 			failure = nil
-		} else if latest, err := c.failedLaunch(ctx, group); err == nil {
+		default:
+			latest, err := c.FailedLaunch(ctx, group)
+			if err != nil {
+				return false, err
+			}
 			failure = latest
-		} else {
-			return false, err
 		}
 		old = cmp.Or(old, &cmp.Or(failure, &LaunchError{}).At)
 		opts.report(Progress{View: v, LaunchError: failure})
@@ -82,7 +84,7 @@ func (c *Client) WaitInService(ctx context.Context, group string, opts WaitOptio
 	if ended := ctx.Err(); ended != nil && errors.Is(err, ended) && failure != nil {
 		err = fmt.Errorf("%w: %w", err, failure)
 	}
-	return failed(err, "wait for capacity in %q", group)
+	return err
 }
 
 // poll reads the group until step is done. Step is told whether the read shows every write. An error from a step that
@@ -90,7 +92,7 @@ func (c *Client) WaitInService(ctx context.Context, group string, opts WaitOptio
 func (c *Client) poll(
 	ctx context.Context, group string, opts WaitOptions, step func(v View, exists, settled bool) (done bool, err error),
 ) error {
-	if err := c.check(ctx, group); err != nil {
+	if err := c.check(ctx, nil, group); err != nil {
 		return err
 	}
 	if opts.Interval < 0 {
@@ -113,13 +115,10 @@ func (c *Client) poll(
 			return err
 		}
 		if ended := clock.Sleep(ctx, cmp.Or(opts.Interval, defaultInterval)); ended != nil {
-			if err != nil && !errors.Is(err, ended) {
-				return fmt.Errorf("%w: %w", ended, err)
+			if err != nil {
+				return errors.Join(ended, err)
 			}
-			if v, ok := c.View(group); ok {
-				return fmt.Errorf("%w with %v", ended, v)
-			}
-			return ended
+			return fmt.Errorf("%w with %v", ended, v)
 		}
 	}
 }
@@ -127,15 +126,14 @@ func (c *Client) poll(
 // pollOnce reads the group. If the read may not show every write, and one that does is overdue, it holds the group's
 // writes back for one: on a busy client there would be none otherwise (rule 6).
 func (c *Client) pollOnce(ctx context.Context, group string, overdue bool) (v View, settled bool, err error) {
-	var since moment
-	c.locked(func() { since = c.now() })
+	since := c.now()
 	snapshot := func() {
 		g := c.cacheOf(group)
 		if v, settled = g.view(), g.lastSettled > since.seq; settled {
 			v = g.settled
 		}
 	}
-	_, err = c.read(ctx, true, group)
+	err = c.read(ctx, true, group)
 	if c.locked(snapshot); err == nil && !settled && overdue {
 		w := &write{}
 		c.submit(group, call{ctx: ctx, take: func(t *turn, ctx context.Context) error { return t.settle(ctx, forCurrentRead) }}, w)

@@ -46,6 +46,21 @@ func TestTheLastInstanceMayWeighMoreThanDesired(t *testing.T) {
 	}
 }
 
+func TestGoingToZeroOutlastsALostReply(t *testing.T) {
+	for _, fault := range []fake.Fault{{Kind: fake.LostReply}, {Kind: fake.Refusal, Code: "ResourceContention"}} {
+		bubble(t, string(fault.Kind), func(t *testing.T) {
+			w := newWorld(t, weighted(capacity.Size{Desired: 2, Max: 9}, 3))
+			fault.Operation, fault.Times = "SetDesiredCapacity", 1
+			w.inject(fault)
+			ids := w.ids(groupName)
+			results, err := w.client.Terminate(t.Context(), groupName, ids, withDecrement)
+			require.NoError(t, err)
+			want(t, "results", summary(results), ids[0]+" ended")
+			w.wantEmptyForGood(1)
+		})
+	}
+}
+
 func TestDesiredIsNotZeroedForTheWrongReason(t *testing.T) {
 	bubble(t, "an instance is to stay", func(t *testing.T) {
 		w := newWorld(t, weighted(capacity.Size{Desired: 7, Max: 9}, 3))
