@@ -35,7 +35,7 @@ func (s *Spec) rules() check.Rules {
 	return check.Rules{
 		StrictSize: i.StrictSize, AsAsked: i.AsAsked, Quiet: i.Quiet, NoOrphans: i.NoOrphans, IgnoreHooks: i.IgnoreHooks,
 		Progress: i.Progress, MembersAgree: i.MembersAgree, Recovers: i.Recovers, HandsOff: i.HandsOff, Budget: i.Budget,
-		MaxSurge: i.MaxSurge, MaxUnavailable: i.MaxUnavailable, MaxDrained: i.MaxDrained, KeepGoing: s.KeepGoing,
+		MaxSurge: i.MaxSurge, MaxUnavailable: i.MaxUnavailable, MaxDrained: i.MaxDrained,
 	}
 }
 
@@ -45,6 +45,7 @@ func (s *Spec) runnerConfig() runner.Config {
 		Group: s.Groups.Name, Tags: s.Groups.Tags, Constrain: s.Groups.Constrain, Always: ownRules(i.Always),
 		Cloud: s.Cloud, ManualClock: s.ManualClock, Lag: s.Hazards.Lag, Patience: s.Patience, Watchdog: s.Watchdog,
 		JudgesEnd: i.Quiet || i.NoOrphans || i.Recovers, DescribesEnd: i.Recovers,
+		Owes: check.Owes(s.rules()), Place: runner.PlaceOf(s.New),
 		New: func(ctx context.Context, env runner.Env) (runner.Controller, error) {
 			c, err := s.New(ctx, publicEnv(env))
 			return c.adapt(s, env), err
@@ -55,9 +56,6 @@ func (s *Spec) runnerConfig() runner.Config {
 	}
 	if s.Fallback != nil {
 		config.Fallback = func(env runner.Env) http.Handler { return s.Fallback(publicEnv(env)) }
-	}
-	if i.NoOrphans {
-		config.HasLeftovers = check.HasLeftovers
 	}
 	return config
 }
@@ -78,6 +76,7 @@ func (c Controller) adapt(spec *Spec, env runner.Env) runner.Controller {
 		},
 	}
 	if c.Reconcile != nil {
+		adapted.Place = runner.PlaceOf(c.Reconcile)
 		adapted.Reconcile = func(ctx context.Context, t runner.Target) error { return c.Reconcile(ctx, publicTarget(t)) }
 	}
 	return adapted
@@ -101,7 +100,7 @@ func ownRule(rule func(State) error) func(runner.State) error {
 }
 
 func publicEnv(e runner.Env) Env {
-	return Env{Config: e.Config, Group: e.Group, Groups: e.Groups, Queue: e.Queue, Lag: e.Lag, Cloud: e.Cloud, drain: e.Drain}
+	return Env{Config: e.Config, Group: e.Group, Groups: e.Groups, Queue: e.Queue, Lag: e.Lag, Cloud: e.Cloud, run: e}
 }
 
 func publicTarget(t runner.Target) Target {

@@ -58,7 +58,7 @@ func TestNothingCountsAfterACrash(t *testing.T) {
 	}
 }
 
-func TestOneExcuseServesEveryInvariant(t *testing.T) {
+func TestNoInvariantBlamesForWhatNoReplyShowed(t *testing.T) {
 	spec := judgedBy(proptest.Invariants{AsAsked: true, Progress: true}, plainSpec(true))
 	for _, unseen := range []string{
 		"other-grow 2; wait 1m", "other-shrink 1; wait 1m", "other-remove 1",
@@ -70,9 +70,6 @@ func TestOneExcuseServesEveryInvariant(t *testing.T) {
 			verdicts{"0/4/9; " + unseen + "; " + next: ""}.check(t, "plain", spec)
 		}
 	}
-	result := play(t, spec, "0/4/9; other-grow 2; grow 1")
-	wantText(t, result.String(), "checks excused: ", "after another writer's change")
-
 	verdicts{"0/4/9; other-grow 2; wait 1m; refresh; grow 1": proptest.AsAsked}.check(t, "shown, and did not take it in",
 		edited(spec, func(c *proptest.Controller, a api) { c.Refresh, c.Desired = a.look, nil }))
 }

@@ -36,17 +36,19 @@ func daemon(pause time.Duration, act func(context.Context, api, proptest.Env) er
 func TestPollingAnotherServiceIsNotAWrite(t *testing.T) {
 	polls := 0
 	spec := daemon(20*time.Second, func(ctx context.Context, _ api, env proptest.Env) error {
-		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://queue.invalid/?Action=ReceiveMessage&Version=2012-11-05", nil)
+		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://queue.invalid/?Action=ReceiveCommand&Version=2020-01-01", nil)
 		response, err := env.Cloud.Transport().RoundTrip(request)
 		if err != nil {
 			return err
 		}
 		return response.Body.Close()
 	})
-	spec.Cloud.Fallback = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		polls++
-		_, _ = io.WriteString(w, "<ReceiveMessageResponse/>")
-	})
+	spec.Fallback = func(proptest.Env) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			polls++
+			_, _ = io.WriteString(w, "<ReceiveMessageResponse/>")
+		})
+	}
 	wantVerdict(t, play(t, spec, "0/1/2; wait 1m"), "")
 	if polls < 30 {
 		t.Errorf("the queue was polled %d times, want ten minutes' worth", polls)

@@ -29,7 +29,7 @@ func TestTheReport(t *testing.T) {
 	if left, _ := os.ReadDir("."); len(left) > 0 {
 		t.Errorf("Search left %v behind", left)
 	}
-	const want = `SizeAgrees: the controller believes that desired capacity is -1, but it is 0.
+	const want = `SizeAgrees: the controller believes that desired capacity is -1, but it is 0 (controllers_test.go:63).
 
 step          time   remote   cached   instances
 start         0s     0/1/1    1        A InService
@@ -88,22 +88,6 @@ func TestRapidsFlags(t *testing.T) {
 	}
 }
 
-func TestAccept(t *testing.T) {
-	setFlag(t, "rapid.checks", "20")
-	spec := driftSpec()
-	spec.Accept = []proptest.Invariant{proptest.SizeAgrees}
-	result := proptest.Search(t, spec)
-	wantVerdict(t, result, "")
-	if n := result.Accepted[proptest.SizeAgrees]; n == 0 || n > result.Traces || !strings.Contains(result.String(), "accepted") {
-		t.Errorf("the accepted failures are not reported: %v", result)
-	}
-
-	// The trace goes on, so that one known failure does not hide another.
-	spec.Invariants.HandsOff = []string{"InstanceId"}
-	spec.Accept = []proptest.Invariant{proptest.HandsOff}
-	wantVerdict(t, play(t, spec, "0/1/1; remove 1; remove 1"), proptest.SizeAgrees)
-}
-
 // TestChild is run by TestCheck in a process of its own, since it is meant to fail.
 func TestChild(t *testing.T) {
 	spec := map[string]proptest.Spec{"broken": driftSpec(), "fixed": plainSpec(true)}[os.Getenv("PROPTEST_CHILD")]
@@ -154,10 +138,4 @@ func TestCheck(t *testing.T) {
 		t.Fatal(err)
 	}
 	child("fixed", false, saved+": proptest: trace line 3")
-}
-
-func FuzzClient(f *testing.F) {
-	spec := clientSpec()
-	spec.Hazards, spec.Invariants.StrictSize = proptest.AllHazards(), true
-	proptest.Fuzz(f, spec)
 }

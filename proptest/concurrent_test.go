@@ -89,7 +89,7 @@ func TestTheOrderDecidesARace(t *testing.T) {
 // The broken cache guards its number, but lets a write come between a refresh's read and its use of the reply.
 func TestARefreshThatOverlapsAWrite(t *testing.T) {
 	wantFound(t, func(mended bool) proptest.Spec {
-		return proptest.Spec{Seed: 1, New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+		return proptest.Spec{Seed: 1, Hazards: proptest.NoHazards(), New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 			p, lock := &plain{api: newAPI(env), leaving: map[string]bool{}}, make(channelLock, 1)
 			return proptest.Controller{
 				Concurrent: true, Desired: func() capacity.Range { return capacity.Exactly(p.size) },

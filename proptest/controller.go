@@ -8,6 +8,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/runner"
 )
 
@@ -38,8 +39,8 @@ type Controller struct {
 	Reconcile func(ctx context.Context, target Target) error
 
 	// Run is one long call, which goes on while the steps of the trace happen around it. It may work until it is done,
-	// like a rolling update, or until its context ends. If it returns an error after a fault has hit it, the controller is
-	// restarted, as an operator would. Any other return is final.
+	// like a rolling update, or until its context ends. If it returns an error, the controller is restarted after a back-off
+	// of ten seconds, which doubles up to five minutes. If it returns nil, that is final.
 	Run func(ctx context.Context) error
 
 	// Close is called once the context given to [Spec.New] has ended, to stop goroutines that do not watch it.
@@ -114,20 +115,32 @@ type Env struct {
 	// is judged as the controller's, whatever its credentials. Changes made through Cloud.Apply are someone else's.
 	Cloud *fake.Cloud
 
-	drain func(instanceID string, undo bool)
+	run runner.Env
+}
+
+// Call makes a call site of something that the controller does beyond AWS, such as saving its state. The call is in the
+// story under its name, and takes a few milliseconds. [Hazards] may refuse it without running f, return an error although
+// f has run, move the world before it, or kill the controller on either side of it. Otherwise it returns what f does.
+//
+// In a process that has been killed it does not run f, and does not return.
+func (e Env) Call(ctx context.Context, name string, f func() error) error {
+	if e.run.Call == nil {
+		return f()
+	}
+	return e.run.Call(ctx, runner.Outside{Name: name}, func(*history.Call) error { return f() })
 }
 
 // Drain tells the harness that the controller has emptied an instance, and means it to go. See [Controller.Drains] and
 // [NoOrphans].
 func (e Env) Drain(instanceID string) {
-	if e.drain != nil {
-		e.drain(instanceID, false)
+	if e.run.Drain != nil {
+		e.run.Drain(instanceID, false)
 	}
 }
 
 // Undrain tells the harness that the controller has put a drained instance back to work.
 func (e Env) Undrain(instanceID string) {
-	if e.drain != nil {
-		e.drain(instanceID, true)
+	if e.run.Drain != nil {
+		e.run.Drain(instanceID, true)
 	}
 }

@@ -68,7 +68,7 @@ func (a api) terminate(ctx context.Context, id string) error {
 
 // specOf makes a spec of a controller that needs no start-up.
 func specOf(build func(api, proptest.Env) proptest.Controller) proptest.Spec {
-	return proptest.Spec{Seed: 1, New: func(_ context.Context, env proptest.Env) (proptest.Controller, error) {
+	return proptest.Spec{Seed: 1, Hazards: proptest.NoHazards(), New: func(_ context.Context, env proptest.Env) (proptest.Controller, error) {
 		return build(newAPI(env), env), nil
 	}}
 }
@@ -85,7 +85,7 @@ type plain struct {
 }
 
 func plainSpec(wary bool) proptest.Spec {
-	return proptest.Spec{Seed: 1, New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+	return proptest.Spec{Seed: 1, Hazards: proptest.NoHazards(), New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 		p := &plain{api: newAPI(env), wary: wary, leaving: map[string]bool{}}
 		return proptest.Controller{
 			Grow: p.grow, Remove: p.remove, Refresh: p.refresh,
@@ -144,7 +144,7 @@ func (p *plain) remove(ctx context.Context, id string) error {
 }
 
 func clientSpec() proptest.Spec {
-	return proptest.Spec{Seed: 1, New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+	return proptest.Spec{Seed: 1, Hazards: proptest.NoHazards(), New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 		client := asgclient.New(autoscaling.NewFromConfig(env.Config), asgclient.Options{Window: env.Lag})
 		return proptest.Controller{
 			Grow: func(ctx context.Context, n int) error { return client.Grow(ctx, env.Group, n) },

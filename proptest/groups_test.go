@@ -43,7 +43,7 @@ func TestConstrainShapesEverySize(t *testing.T) {
 
 // sharedCache keeps the size of every driven group. The broken one counts each removal against the first.
 func sharedCache(mended bool) proptest.Spec {
-	spec := proptest.Spec{Seed: 1, New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+	spec := proptest.Spec{Seed: 1, Hazards: proptest.NoHazards(), New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 		caches := map[string]*plain{}
 		for _, name := range env.Groups {
 			caches[name] = &plain{api: api{newAPI(env).Client, name}, wary: true, leaving: map[string]bool{}}
@@ -97,8 +97,7 @@ func TestSeveralGroupsAreDriven(t *testing.T) {
 		}
 	})
 	verdicts{"0/2/9 driven=2; remove 1 in 2": proptest.OncePerRemoval}.check(t, "lowers the first", lowersFirst)
-	lowersFirst.Accept = []proptest.Invariant{proptest.OncePerRemoval}
-	verdicts{"0/2/9 driven=2; remove 1 in 2": proptest.NoCollateral}.check(t, "costs the first", lowersFirst)
+	wantVerdict(t, play(t, lowersFirst, "0/2/9 driven=2; remove 1 in 2"), proptest.OncePerRemoval, "breaks NoCollateral")
 
 	// Another writer's change to one group excuses nothing in the other.
 	verdicts{"0/2/9 driven=2; other-grow 1; grow 1 in 2": proptest.SizeAgrees}.check(t, "forgets to count",
@@ -149,7 +148,7 @@ func TestAnUntaggedGroupIsNotTheControllers(t *testing.T) {
 
 // boundsCache grows no further than the max that it has read. The broken one keeps the first that it saw.
 func boundsCache(mended bool) proptest.Spec {
-	spec := proptest.Spec{Seed: 1, New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+	spec := proptest.Spec{Seed: 1, Hazards: proptest.NoHazards(), New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 		a, limit := newAPI(env), -1
 		refresh := func(ctx context.Context) error {
 			group, err := a.describe(ctx)

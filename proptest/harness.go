@@ -2,16 +2,15 @@ package proptest
 
 import (
 	"cmp"
-	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/asgkit/asgkit/proptest/internal/baseline"
 	"github.com/asgkit/asgkit/proptest/internal/check"
 	"github.com/asgkit/asgkit/proptest/internal/history"
-	"github.com/asgkit/asgkit/proptest/internal/report"
 	"github.com/asgkit/asgkit/proptest/internal/runner"
 	"github.com/asgkit/asgkit/proptest/internal/search"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
@@ -21,168 +20,147 @@ import (
 type harness struct {
 	t      *testing.T
 	spec   *Spec
+	rules  check.Rules
 	player *runner.Player
 	search *search.Search
+	log    *progressLog
+
+	// seed is zero unless traces are generated. passing is empty unless the baseline has such a file.
+	seed    uint64
+	passing baseline.Passing
+	notes   []string
 }
 
-func newHarness(t *testing.T, spec Spec) (*harness, error) {
+func withHarness(t *testing.T, spec Spec, use func(*harness) Result) Result {
+	t.Helper()
 	spec = spec.withDefaults()
 	if err := spec.validate(); err != nil {
-		return nil, err
+		return misuse(err)
 	}
-	h := &harness{t: t, spec: &spec, player: &runner.Player{T: t, Config: spec.runnerConfig()}}
+	h := &harness{t: t, spec: &spec, rules: spec.rules(), log: newProgressLog(t)}
+	h.player = &runner.Player{T: t, Config: spec.runnerConfig(), Deadline: deadline(t)}
 	h.search = &search.Search{
-		Play:  func(t trace.Trace, mode search.Mode) history.Outcome { return h.play(h.player, t, mode) },
-		Space: spec.space(), Steps: averageSteps(), Tally: history.NewTally(),
-		KeepGoing: spec.KeepGoing, ComparesEnds: spec.Invariants.Recovers,
-		ShrinkTime: rapidFlag("shrinktime", 30*time.Second), Deadline: deadline(t),
+		Play: func(t trace.Trace, mode search.Mode) history.Outcome {
+			return h.play(t, runner.Options{ExpectsDeadlock: mode.ExpectsDeadlock, Pace: mode.Pace})
+		},
+		Observe: func(o history.Outcome) { h.log.ran(h.search, o) }, Found: h.log.found,
+		Space: spec.space(), Steps: longTrace(), Tally: history.NewTally(),
+		KeepGoing: spec.KeepGoing, ComparesEnds: spec.Invariants.Recovers, ShrinkTime: rapidFlag("shrinktime", 30*time.Second),
 	}
 	if spec.Parallel {
 		h.search.Workers = runtime.GOMAXPROCS(0)
 	}
-	if rapidFlag("v", false) {
-		h.search.Observe = func(o history.Outcome) {
-			t.Logf("run %d:\n%s", h.search.Generated+h.search.Variations, report.New(o.History, nil))
-		}
-	}
-	return h, nil
+	defer h.player.Fence()()
+	return use(h)
 }
 
-// play runs a trace and judges it, less what the spec accepts.
-func (h *harness) play(player *runner.Player, t trace.Trace, mode search.Mode) history.Outcome {
-	rules, run := h.spec.rules(), player.Play(t, runner.Options{Hasty: mode.Hasty, Stacks: mode.Sites})
+// play runs a trace and judges it. A run that the deadline cuts short shows nothing.
+func (h *harness) play(t trace.Trace, options runner.Options) history.Outcome {
+	defer h.log.tick()
+	run := h.player.Play(t, options)
 	// What was tied to a call that this run never made must not happen in the other either.
-	playFaultless := func(options runner.Options) {
-		run.Faultless = append(run.Faultless, player.Play(run.Played(run.Last()).WithoutFaults(), options).End)
+	playFaultless := func() {
+		faultless := h.player.Play(run.Played(run.Last()).WithoutFaults(), options)
+		run.Faultless, run.OutOfTime = append(run.Faultless, faultless.End), faultless.OutOfTime
+		run.End.Early = run.End.Early || faultless.End != nil && faultless.End.Early
 	}
-	if check.NeedsFaultless(run, rules) {
-		playFaultless(runner.Options{})
+	if !run.OutOfTime && check.NeedsFaultless(run, h.rules) {
+		playFaultless()
 	}
-	o := check.Judge(run, rules)
-	if slices.ContainsFunc(o.Findings, breaks(Recovers)) {
+	o := check.Judge(run, h.rules)
+	if !run.OutOfTime && slices.ContainsFunc(o.Findings, breaks(Recovers)) {
 		// The difference may be one that two runs without faults show too, if they start at different times.
-		const later = 25*time.Hour + 7*time.Minute + 13*time.Second
-		playFaultless(runner.Options{Delay: later})
-		o = check.Judge(run, rules)
+		options.Delay = 25*time.Hour + 7*time.Minute + 13*time.Second
+		playFaultless()
+		o = check.Judge(run, h.rules)
 	}
-	o.Findings = slices.DeleteFunc(o.Findings, func(f history.Finding) bool {
-		if h.accepts(Invariant(f.Invariant)) {
-			o.Tally.Accepted[f.Invariant] = 1
-		}
-		return h.accepts(Invariant(f.Invariant))
-	})
-	if slices.ContainsFunc(o.Findings, breaks(Converges)) { // an end that misses its goal differs too
-		o.Findings = slices.DeleteFunc(o.Findings, breaks(Recovers))
+	if run.OutOfTime {
+		o.Findings = nil
 	}
 	return o
 }
 
 func breaks(name Invariant) func(history.Finding) bool {
-	return func(f history.Finding) bool { return f.Invariant == string(name) }
+	return func(f history.Finding) bool { return f.Breaks(string(name)) }
 }
 
-func (h *harness) accepts(name Invariant) bool {
-	return name != Misuse && slices.Contains(h.spec.Accept, name)
-}
-
-// begin learns what the controller can be asked, and which of its bugs are known.
-func (h *harness) begin() error {
-	s := h.search
-	probe := s.Probe()
-	if !slices.ContainsFunc(probe.Findings, breaks(Misuse)) {
-		if err := h.learnKnown(probe.OwnRules, true); err != nil {
-			return err
-		}
+// check replays the baseline's passing traces if it has any, and otherwise searches.
+func (h *harness) check() Result {
+	h.t.Helper()
+	probe, err := h.prepare(0)
+	if err != nil {
+		return misuse(err)
 	}
+	return h.checkFrom(probe)
+}
+
+func (h *harness) checkFrom(probe history.Outcome) Result {
+	s := h.search
 	if len(probe.Findings) > 0 && !s.KeepGoing {
 		s.Count(probe)
 	}
-	s.Sort(probe, true)
-	return nil
+	if len(h.passing.Traces) > 0 && !slices.ContainsFunc(probe.Findings, breaks(Misuse)) {
+		s.Gate(h.passing.Traces)
+	}
+	if h.seed != 0 || slices.ContainsFunc(probe.Findings, breaks(Misuse)) {
+		s.Collect(probe, true)
+	}
+	if h.seed != 0 {
+		h.collectKnownRuns()
+		h.explore(h.seed)
+	}
+	return h.verdict()
 }
 
-// searchFor tries so many traces, and then begins afresh until so many searches' worth of them have shown nothing new.
-func (h *harness) searchFor(traces, quietSearches int) Result {
+// prepare reads the baseline, chooses the seed and says it, and learns what the controller can be asked. If a seed is
+// given, traces are to be generated whatever the baseline holds.
+func (h *harness) prepare(seed uint64) (probe history.Outcome, err error) {
 	h.t.Helper()
-	s := h.search
-	s.Traces, s.Seed = traces, cmp.Or(rapidFlag("seed", uint64(0)), h.spec.Seed, 1+rand.Uint64N(1<<32))
-	if err := h.spec.validateSearch(&s.Space); err != nil {
-		return misuse(err)
+	if err := h.spec.validateSearch(&h.search.Space); err != nil {
+		return probe, err
 	}
-	if err := h.begin(); err != nil {
-		return misuse(err)
+	if err := h.readPassing(); err != nil {
+		return probe, err
 	}
-	// A search with very few traces may be idle by bad luck, so it is given more.
-	const fewest = 40
-	idle := func() string { return check.Idle(s.Tally, s.Space.Able, h.spec.Groups.Name) }
-	more := func() bool { return s.Generated < fewest && idle() != "" }
-	wanted := func() int { return max(traces, s.LastNew+quietSearches*traces) }
-	for s.Run(more); !s.Done() && s.Generated < wanted(); s.Run(more) {
-		h.t.Logf("%d of at least %d traces tried, with %s so far", s.Generated, wanted(), history.Plural(len(s.Bugs), "new finding"))
-		s.Forget()
+	given := cmp.Or(rapidFlag("seed", uint64(0)), h.spec.Seed, seed)
+	if seed != 0 || len(h.passing.Traces) == 0 || switchedOn(exploreSwitch) {
+		h.seed = cmp.Or(given, 1+rand.Uint64N(1<<32))
+		h.log.seed(h.seed, given == 0)
 	}
+	if probe = h.search.Probe(); slices.ContainsFunc(probe.Findings, breaks(Misuse)) {
+		return probe, nil
+	}
+	if h.seed == 0 && h.outgrewBaseline() {
+		h.seed = cmp.Or(given, 1) // a check against a baseline is the same each time
+	}
+	return probe, h.learnKnown(probe.OwnRules)
+}
 
-	result := h.result()
-	if why := idle(); why != "" && h.accepts(Idle) {
-		result.Accepted[Idle] = s.Generated
-	} else if why != "" && (!s.Done() || len(s.Bugs) == 0) {
-		result.add(&Failure{Invariant: Idle, Message: why, Trace: Trace{s.Last.Trace}, Story: report.New(s.Last.History, nil).String()})
-	}
-	if s.Stopped && s.Generated < wanted() {
-		result.notes = append(result.notes, fmt.Sprintf(
-			"the search stopped after %d of %d traces, for the test's deadline or a busy loop", s.Generated, wanted()))
-	}
-	return result
+// explore is one search. With very few traces it may be idle by bad luck, and so is given more.
+func (h *harness) explore(seed uint64) {
+	const fewest = 40
+	h.search.Explore(seed, tracesToTry(), func() bool { return h.search.Generated < fewest && h.whyIdle() != "" })
+}
+
+func (h *harness) whyIdle() string {
+	return check.Idle(h.search.Tally, h.search.Space.Able, h.spec.Groups.Name)
 }
 
 func (h *harness) replay(t trace.Trace) Result {
 	s := h.search
 	o := s.Try(t)
-	if err := h.learnKnown(o.OwnRules, false); err != nil {
+	if err := h.learnKnown(o.OwnRules); err != nil {
 		return misuse(err)
 	}
-	if s.Sort(o, false); len(s.Bugs) == 0 {
-		if err := checkFit(o.History); err != nil {
+	if s.Collect(o, false); len(o.Findings) == 0 && !s.Stopped {
+		if err := cmp.Or(checkFit(o.History), checkAims(o.History)); err != nil {
 			return misuse(err)
 		}
 	}
+	if played := o.Played(o.Last()); len(played.Steps) < len(t.Steps) || played.Injections() < t.Injections() {
+		h.notes = append(h.notes, "some lines of the trace were never reached, so it may no longer test what it did")
+	}
 	result := h.result()
-	if played := o.Played(o.Last()); len(played.Steps) < len(t.Steps) || injections(played) < injections(t) {
-		result.notes = append(result.notes, "some lines of the trace were never reached, so it may no longer test what it did")
-	}
+	h.addIfUnproven(&result)
 	return result
-}
-
-func injections(t trace.Trace) (n int) {
-	for _, s := range t.Steps {
-		n += len(s.Injections)
-	}
-	return n
-}
-
-func checkFit(h *history.History) error {
-	if i := slices.IndexFunc(h.Steps, func(s *history.Step) bool { return s.Unfit }); i >= 0 {
-		return fmt.Errorf("the controller has no method for %q", h.Steps[i].Step)
-	}
-	return nil
-}
-
-// fuzz spends a byte or two of the input on each choice, so that a small mutation is a small change.
-func (h *harness) fuzz(input []byte) Result {
-	const bytesPerStep, maxSteps = 8, 200
-	s := h.search
-	s.ShrinkTime = min(s.ShrinkTime, 4*time.Second) // the fuzzer gives an input ten seconds
-	if err := h.begin(); err != nil {
-		return misuse(err)
-	}
-	dice := func(n int) (value int) {
-		for span := 1; span < n && len(input) > 0; span <<= 8 {
-			value, input = value<<8|int(input[0]), input[1:]
-		}
-		return value % n
-	}
-	if length := min(len(input)/bytesPerStep, maxSteps); !s.Done() {
-		s.Sort(s.Try(s.Space.InjectBlindly(dice, s.Space.Generate(dice, length))), true)
-	}
-	return h.result()
 }

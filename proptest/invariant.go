@@ -6,20 +6,17 @@ type Invariant string
 // The invariants. The first four are always on, as far as the [Controller] gives what they need. None counts a refusal
 // at min, more instances than max, or AWS's own rebalancing and replacements against the controller.
 const (
-	// SizeAgrees holds if desired capacity is within [Controller.Desired] after each step. A stale read is no excuse for
-	// undoing a write that was acknowledged.
+	// SizeAgrees holds if, after each step, [Controller.Desired] holds either the true desired capacity or one that the
+	// controller's replies allow.
 	//
-	// The controller is not expected to know what it has not been told. It is excused at the start until it has read the
-	// group; after another writer's change, or a late write; after a stale read that hides such a change; and after it
-	// terminates an instance that had begun to leave since its last refresh. The excuse lasts until it sets the size, or
-	// until a Refresh or Reconcile succeeds with a fresh read more than two lags after its last write. A Refresh may decline
-	// to read, but at the end of a trace it loses the excuse once [Spec.Patience] has passed. Every invariant honours these
-	// excuses, except for a write that follows a fresh read in the same step.
+	// A read allows what it showed, unless that is older than a write that has been acknowledged. A Refresh or Reconcile
+	// that succeeds, two lags after the last write, leaves only what it read. An acknowledged write changes each size as it
+	// would change the group. A write with no reply allows both outcomes, until the controller has made its next. So a
+	// change by someone else is no failure until a refresh has shown it. A Refresh may decline to read, but at the end of a
+	// trace it has [Spec.Patience] to catch up.
 	//
-	// After a method that moved the size and returned an error, the belief is excused until the next successful write. That
-	// write is not, nor is one before the first read: the controller could tell that it should look. A belief is also
-	// excused for a lag after a write from the background. [Invariants.StrictSize] leaves only that excuse, and those of
-	// the start and of another writer.
+	// Every invariant blames by the same account: a write is at fault if the controller had been told the true size, or if
+	// it would have done harm in every state that the replies allow.
 	SizeAgrees Invariant = "SizeAgrees"
 
 	// NoCollateral holds if no call of the controller's costs a busy instance, by whatever route and in whichever group, and
@@ -44,7 +41,7 @@ const (
 	// AsAsked holds if Grow, Shrink and Remove move desired capacity as they were asked to by the time that they return. Grow
 	// and Shrink move it by n, or less if a bound is in the way or they return an error. A Remove that returns nil lowers it
 	// by the weight of the instances that were in service, if min leaves room. None ever moves it the other way. A removal
-	// whose instance AWS ends first is excused.
+	// whose instance AWS ends first is not judged.
 	AsAsked Invariant = "AsAsked"
 
 	// Progress holds if a valid request that meets no fault returns nil, and has its effect by the end of the trace. A request
@@ -65,8 +62,9 @@ const (
 	Converges Invariant = "Converges"
 
 	// Recovers holds if a run with faults ends as the same run does without them: in sizes, capacity by state, instances on
-	// an old template, instances and volumes outside any group, hooks, tags, suspended processes, a warm pool's settings
-	// and instance refreshes. What differs between two runs without faults is left out. It judges Reconcile and Run, on the
+	// an old template, instances and volumes outside any group, hooks, suspended processes, a warm pool's settings
+	// and instance refreshes. What differs between two runs without faults is left out, and so is a run whose twin
+	// misses its goal. It judges Reconcile and Run, on the
 	// traces in which nothing changes the goal after the first fault. Another writer's resize does that, as does a scaling
 	// policy's, and so does an earlier one that a stale read may hide.
 	Recovers Invariant = "Recovers"
@@ -95,7 +93,7 @@ const (
 
 	// MaxSurge holds if desired capacity, with the instances that the controller has detached or put in standby, is never
 	// taken more than [Invariants.MaxSurge] units over the group's size. That size is the one at the start or, if
-	// targets, requests or other writers have moved it, the largest that it has been.
+	// targets, requests or other writers have moved it, the largest that it has been. In the end the surge must be given back.
 	MaxSurge Invariant = "MaxSurge"
 
 	// MaxUnavailable holds if the controller never drains or ends an instance when that leaves the group more than
@@ -119,12 +117,19 @@ const (
 	Leak Invariant = "Leak"
 	// NoStart is an error from [Spec.New] that no fault accounts for.
 	NoStart Invariant = "NoStart"
-	// Unrepeatable is a failure that did not happen again when the same trace was replayed.
+	// Unrepeatable is a failure that did not happen again in 20 replays of the same trace.
 	Unrepeatable Invariant = "Unrepeatable"
 	// Idle is a search that proved nothing: the controller never called the cloud, or one of its methods was asked for
 	// something valid and never once did it.
 	Idle Invariant = "Idle"
-	// Misuse is a fault in the test: an invalid [Spec] or [Controller], an error from [Spec.Setup], or a trace that does
-	// not suit the controller. It cannot be accepted.
+	// Unmodelled is a run that met a call which the fake does not model, or which [Spec.Fallback] only ever answered with
+	// 404, 405 or 501. What lies past that call is untested.
+	Unmodelled Invariant = "Unmodelled"
+	// Unfinished is a run that was cut short, by go test's -timeout for example.
+	Unfinished Invariant = "Unfinished"
+	// Outdated is a file in [Spec.Known] that no longer fails, and so would let its bug come back unseen.
+	Outdated Invariant = "Outdated"
+	// Misuse is a fault in the test: an invalid [Spec] or [Controller], an error from [Spec.Setup], a trace that does not
+	// suit the controller, or a client that was not built from [Env.Config].
 	Misuse Invariant = "Misuse"
 )

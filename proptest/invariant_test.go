@@ -255,7 +255,7 @@ func TestAPassSaysWhatItIsNotWorth(t *testing.T) {
 		c.Desired = func() capacity.Range { return capacity.AnySize().Desired }
 	})
 	text := play(t, vague, "0/1/1; remove 1; call 9: throttle 1").String()
-	if !strings.Contains(text, "was a range, or excused") || !strings.Contains(text, "never reached") {
+	if !strings.Contains(text, "was a range") || !strings.Contains(text, "never reached") {
 		t.Errorf("got %s", text)
 	}
 }

@@ -77,7 +77,7 @@ func TestMisbehaviourIsAFailureAndNotACrash(t *testing.T) {
 					time.Sleep(time.Second)
 				}
 			}()
-		}, proptest.Leak, "1 goroutine outlived the controller", true},
+		}, proptest.Leak, "a goroutine outlived the controller", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			spec := goesWrong(c.misbehave)
@@ -153,9 +153,8 @@ func TestWellBehavedGoroutinesAreNoTrouble(t *testing.T) {
 func TestAMutexHeldAcrossAPausedCall(t *testing.T) {
 	const trace = "0/1/2; fail-launches; grow 1; wait 70s; refresh; allow-launches; remove -1; write 1: wait 3m"
 	spec := providerSpec(true)
-	spec.Accept = []proptest.Invariant{proptest.NoCollateral}
 	result := play(t, spec, trace)
-	wantVerdict(t, result, "")
+	wantVerdict(t, result, proptest.NoCollateral)
 	if result.Fired["Races"] != 1 {
 		t.Errorf("the race was not played: %v", result)
 	}
@@ -231,7 +230,6 @@ func TestMisuse(t *testing.T) {
 	} {
 		var controller proptest.Controller
 		spec := specOf(func(api, proptest.Env) proptest.Controller { return controller })
-		spec.Accept = []proptest.Invariant{proptest.Misuse}
 		edit(&spec, &controller)
 		wantVerdict(t, proptest.Search(t, spec), proptest.Misuse, says)
 	}

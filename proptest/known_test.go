@@ -20,7 +20,6 @@ const (
 	countsRepeats = "counts repeats"
 	subtractsTwo  = "subtracts two"
 	countsRefusal = "counts a throttled grow"
-	trustsRefresh = "takes every refresh's word for what is leaving"
 	panicsAtThree = "panics"
 )
 
@@ -31,12 +30,7 @@ func flawedCache(flaws ...string) proptest.Spec {
 		New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 			p := &plain{api: newAPI(env), leaving: map[string]bool{}}
 			return proptest.Controller{
-				Refresh: func(ctx context.Context) error {
-					if has(trustsRefresh) {
-						clear(p.leaving)
-					}
-					return p.refresh(ctx)
-				},
+				Refresh: p.refresh,
 				Desired: func() capacity.Range { return capacity.Exactly(p.size) },
 				Grow: func(ctx context.Context, n int) error {
 					if has(panicsAtThree) && n == 3 {
@@ -83,7 +77,7 @@ func TestKeepGoingListsEachBugOnce(t *testing.T) {
 		"SizeAgrees: remove 1; remove 1",
 	}, messagesOf(result), result.String())
 	require.Same(t, result.Findings[0], result.Failure)
-	require.Regexp(t, `(?m)^\d +SizeAgrees +Grow +Throttling +1 +the controller believes`, result.String())
+	require.Regexp(t, `(?m)^\d +SizeAgrees +controllers_test.go:\d+ +Throttling +1 +the controller believes`, result.String())
 
 	spec.Parallel = true
 	require.Equal(t, result.String(), proptest.Search(t, spec).String(), "a seed finds the same on every core")
@@ -119,86 +113,16 @@ func TestAKnownBugPassesAndHidesNoOther(t *testing.T) {
 	require.Positive(t, result.Known[file])
 	require.Contains(t, result.String(), "known bugs: 1")
 
-	require.Equal(t, []string{"SizeAgrees: remove 1"}, messagesOf(search(countsRepeats, subtractsTwo)),
-		"it shows in the known trace too, and is not taken for the known bug")
 	require.Equal(t, []string{"SizeAgrees: grow 1;   SetDesiredCapacity 1: throttle 3"}, messagesOf(search(countsRepeats, countsRefusal)))
 
 	result = search()
-	wantVerdict(t, result, "")
+	wantVerdict(t, result, proptest.Outdated, file+" no longer fails", "ASGKIT_UPDATE_KNOWN=1 go test -run")
 	require.Equal(t, []string{file}, result.Fixed)
-	require.Contains(t, result.String(), "no longer fails, so delete it: "+file)
-}
 
-func TestAKnownBugThatGetsWorseIsNew(t *testing.T) {
-	setFlag(t, "rapid.checks", "5")
-	spec := flawedCache(countsRefusal)
-	spec.Known = folderOf(t, map[string]string{"a.trace": "asgkit trace v1\ngroup 0/0/1\ngrow 1\nSetDesiredCapacity 1: throttle 3"})
-	wantVerdict(t, proptest.Search(t, spec), "")
-
-	// The call is gone, so the fault never strikes, and the trace fails all the same.
-	worse := edited(spec, func(c *proptest.Controller, _ api) {
-		size, extra := c.Desired, 0
-		c.Grow = func(_ context.Context, n int) error {
-			extra += n
-			return nil
-		}
-		c.Desired = func() capacity.Range { return capacity.Exactly(size().Lo + extra) }
-	})
-	result := proptest.Search(t, worse)
-	require.Contains(t, messagesOf(result), "SizeAgrees: grow 1")
-	require.Empty(t, result.Known)
-}
-
-func TestAKnownTraceDoesNotClaimAnEarlierFailure(t *testing.T) {
-	spec := flawedCache(subtractsTwo)
-	spec.Known = folderOf(t, map[string]string{"a.trace": repeatTrace})
-	wantVerdict(t, play(t, spec, "0/2/2; remove 1"), proptest.SizeAgrees)
-}
-
-func TestWhatARequestMakesOfAStaleReadIsOneBug(t *testing.T) {
-	const steps = "; wait 1m; remove 1; grow 1; refresh; call 1: stale-read 1s; remove 1"
-	known := map[string]string{"a.trace": strings.ReplaceAll("asgkit trace v1; group 0/2/2 zones=2"+steps, "; ", "\n")}
-	spec := flawedCache(trustsRefresh)
-	wantVerdict(t, play(t, spec, "0/2/2"+steps), proptest.SizeAgrees)
-
-	spec.Known = folderOf(t, known)
-	result := play(t, spec, "0/2/2"+steps) // without the zones, which would otherwise make it another bug
-	wantVerdict(t, result, "")
+	// Another bug may be hiding the known one.
+	result = search(countsRefusal)
 	require.Empty(t, result.Fixed)
-
-	spec = flawedCache(trustsRefresh, countsRefusal)
-	spec.Known = folderOf(t, known)
-	wantVerdict(t, play(t, spec, "0/2/3; wait 1m; refresh; call 1: stale-read 1s; grow 1; call 1: throttle 3"), proptest.SizeAgrees)
-}
-
-func TestHowACacheCameToBeFilledDoesNotMakeAnotherBug(t *testing.T) {
-	spec := flawedCache(countsRepeats)
-	spec.Known = folderOf(t, map[string]string{"a.trace": "asgkit trace v1\ngroup 0/2/2\nrestart\nremove 1\nremove 1"})
-	wantVerdict(t, play(t, spec, "0/2/2; refresh; remove 1; remove 1"), "")
-
-	spec.Known = folderOf(t, map[string]string{"a.trace": "asgkit trace v1\ngroup 0/2/2 zones=2\nremove 1\nremove 1"})
-	wantVerdict(t, play(t, spec, "0/2/2; remove 1; remove 1"), proptest.SizeAgrees)
-}
-
-func TestABugThatNeedsAnUnseenLaunchHidesNoneThatDoesNot(t *testing.T) {
-	shrinker := func(checks bool) proptest.Spec {
-		spec := specOf(func(a api, env proptest.Env) proptest.Controller {
-			group, _ := env.Cloud.Group(env.Group)
-			p, instances := &plain{api: a, size: group.Size().Desired}, group.Counts().Capacity
-			actions := map[string]func(context.Context, int) error{"top-up": p.grow}
-			return proptest.Controller{Grow: p.grow, Actions: actions, Shrink: func(ctx context.Context, n int) error {
-				if checks && p.size-n < instances {
-					return proptest.ErrSkip
-				}
-				return p.grow(ctx, -n)
-			}}
-		})
-		spec.Known = folderOf(t, map[string]string{"a.trace": "asgkit trace v1\ngroup 0/0/1\ngrow 1\nwait 20s\nshrink 1"})
-		return spec
-	}
-	wantVerdict(t, play(t, shrinker(true), "0/1/4; grow 2; wait 1m; shrink 1"), "")
-	wantVerdict(t, play(t, shrinker(true), "0/1/4; do top-up 2; wait 1m; shrink 1"), "") // whichever method raised desired
-	wantVerdict(t, play(t, shrinker(false), "0/2/4; grow 1; shrink 2"), proptest.NoCollateral)
+	require.NotContains(t, result.Failure.Error()+result.String(), "no longer fails")
 }
 
 func TestAKnownTraceAsPeopleSaveIt(t *testing.T) {
@@ -225,71 +149,4 @@ func TestADamagedKnownFileIsMisuse(t *testing.T) {
 		spec.Known = filepath.Join(spec.Known, "bad.trace")
 		wantVerdict(t, proptest.Search(t, spec), proptest.Misuse, "Spec.Known", "bad.trace")
 	}
-}
-
-func TestTheSwitchWritesTheFolder(t *testing.T) {
-	setFlag(t, "rapid.checks", "4")
-	setFlag(t, "test.short", "false")
-	folder := filepath.Join(t.TempDir(), "testdata", "known")
-	update := func(flaws ...string) []os.DirEntry {
-		t.Setenv("ASGKIT_UPDATE_KNOWN", "1")
-		spec := flawedCache(flaws...)
-		spec.Known = folder
-		proptest.Check(t, spec)
-
-		t.Setenv("ASGKIT_UPDATE_KNOWN", "")
-		spec.Seed = 2
-		proptest.Check(t, spec)
-		files, err := os.ReadDir(folder)
-		require.NoError(t, err)
-		return files
-	}
-	require.Len(t, update(countsRepeats, countsRefusal), 2)
-	left := update(countsRepeats)
-	require.Len(t, left, 1)
-	require.Regexp(t, `^# SizeAgrees: the controller believes.*\nasgkit trace v1\n`, read(t, filepath.Join(folder, left[0].Name())))
-}
-
-func TestTheSwitchReachesPairsThatOneSearchCannotAfford(t *testing.T) {
-	setFlag(t, "rapid.checks", "1")
-	setFlag(t, "rapid.steps", "1")
-	setFlag(t, "test.short", "false")
-	spec := specOf(func(a api, _ proptest.Env) proptest.Controller {
-		return proptest.Controller{Refresh: func(ctx context.Context) error {
-			for round := 1; round <= 10; round++ {
-				if err := a.look(ctx); err != nil && round == 10 {
-					panic("the last read has failed")
-				} else if err != nil {
-					return err
-				}
-			}
-			return nil
-		}}
-	})
-	spec.Known, spec.Hazards = t.TempDir(), proptest.Hazards{Throttling: true, StaleReads: true, ShortPages: true}
-	t.Setenv("ASGKIT_UPDATE_KNOWN", "1")
-	proptest.Check(t, spec)
-	files, err := os.ReadDir(spec.Known)
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-}
-
-func TestTheSwitchBeginsEachSearchAfresh(t *testing.T) {
-	setFlag(t, "rapid.checks", "2")
-	setFlag(t, "rapid.steps", "6")
-	setFlag(t, "test.short", "false")
-	spec, runs := deepGrow(11, proptest.Hazards{Throttling: true})(true), 0
-	start := spec.New
-	spec.Known, spec.New = t.TempDir(), func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
-		runs++
-		return start(ctx, env)
-	}
-	t.Setenv("ASGKIT_UPDATE_KNOWN", "1")
-	proptest.Check(t, spec)
-	afresh := runs
-
-	runs = 0
-	setFlag(t, "rapid.checks", "40")
-	wantVerdict(t, proptest.Search(t, spec), "")
-	require.Greater(t, afresh, runs*3/2, "each search tries every call site again, and one long search would not")
 }

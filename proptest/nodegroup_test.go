@@ -29,7 +29,7 @@ type nodeGroup struct {
 }
 
 func providerSpec(racy bool) proptest.Spec {
-	return proptest.Spec{Seed: 1, New: func(_ context.Context, env proptest.Env) (proptest.Controller, error) {
+	return proptest.Spec{Seed: 1, Hazards: proptest.NoHazards(), New: func(_ context.Context, env proptest.Env) (proptest.Controller, error) {
 		g, err := newNodeGroup(env.Config, env.Group)
 		if err != nil {
 			return proptest.Controller{}, err

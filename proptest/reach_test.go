@@ -142,10 +142,8 @@ func TestMoreHazardsDoNotThinOutTheOthers(t *testing.T) {
 	setFlag(t, "rapid.steps", "6")
 	fired := func(hazards proptest.Hazards) map[string]int {
 		spec := deepGrow(3, hazards)(true)
-		spec.Invariants.AsAsked, spec.Accept = false, []proptest.Invariant{proptest.NoCollateral}
-		result := proptest.Search(t, spec)
-		wantVerdict(t, result, "")
-		return result.Fired
+		spec.KeepGoing = true
+		return proptest.Search(t, spec).Fired
 	}
 	all := fired(proptest.AllHazards())
 	for hazard, alone := range fired(proptest.Hazards{LostReplies: true, LateWrites: true}) {

@@ -105,7 +105,6 @@ func TestRecoversComparesEveryPartOfTheEnd(t *testing.T) {
 		"the size of workers": func(ctx context.Context, a api) error {
 			return a.update(ctx, autoscaling.UpdateAutoScalingGroupInput{MaxSize: aws.Int32(5)})
 		},
-		`the tag "team"`:          func(ctx context.Context, a api) error { return a.tag(ctx, "team", "web") },
 		"the process AZRebalance": func(ctx context.Context, a api) error { return a.suspend(ctx, "AZRebalance") },
 		`the hook "drain"`: func(ctx context.Context, a api) error {
 			_, err := a.PutLifecycleHook(ctx, &autoscaling.PutLifecycleHookInput{
@@ -160,7 +159,9 @@ func TestRecoversLeavesOutWhatAnotherWriterDecides(t *testing.T) {
 	noting := byReconcile.spec(proptest.Invariants{Recovers: true}, func(ctx context.Context, a api, _ proptest.Env) error {
 		group, err := a.describe(ctx)
 		if err == nil {
-			_ = a.tag(ctx, "size", fmt.Sprint(*group.DesiredCapacity))
+			_, _ = a.UpdateAutoScalingGroup(ctx, &autoscaling.UpdateAutoScalingGroupInput{
+				AutoScalingGroupName: &a.group, MaxSize: aws.Int32(*group.DesiredCapacity + 10),
+			})
 		}
 		return err
 	})

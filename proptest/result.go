@@ -21,15 +21,16 @@ type Result struct {
 	Failure *Failure
 	// Findings has one failure for each distinct bug that is not known. Without [Spec.KeepGoing] it has at most one.
 	Findings []*Failure
-	// Known counts the runs that met each bug in [Spec.Known], by file. Fixed lists the files that no longer fail.
+	// Known counts the runs that met each bug in [Spec.Known], by file. Fixed lists the files that no longer fail, if nothing
+	// else is wrong.
 	Known map[string]int
 	Fixed []string
-	// Seed repeats a search, as [Spec.Seed] or -rapid.seed. It is zero for a replay.
+	// Seed repeats a search, as [Spec.Seed] or -rapid.seed. It is zero if no trace was generated.
 	Seed uint64
 
 	// Traces counts those that were generated. Variations counts the further runs that were made of them: with a fault at
-	// one call, or going on from a rare state. The other counts cover both.
-	Traces, Variations, Steps int
+	// one call, or going on from a rare state. Replayed counts a baseline's passing traces. The other counts cover all three.
+	Traces, Variations, Replayed, Steps int
 	// Calls counts API calls. Each of an SDK's attempts is one.
 	Calls int
 	// Pairs counts the pairs of a call site and a hazard that can strike there. Untried describes those that never did.
@@ -38,54 +39,39 @@ type Result struct {
 	// Fired counts the times that each hazard struck, by the name of its field in [Hazards]. One that was on and never
 	// struck is there with zero, unless it is for a queue or a fleet and the controller uses none.
 	Fired map[string]int
-	// Accepted counts the traces that broke each invariant in [Spec.Accept].
-	Accepted map[Invariant]int
 
-	excused    map[string]int
-	unmodelled []string
-	notes      []string      // about what a pass is worth
-	shown      *report.Story // of the first failure, or else of the last run
-	again      string        // how to repeat the search, and to make its findings known
+	hazards string        // those that were on, or "" for a replay
+	notes   []string      // about what a pass is worth
+	saved   [][]string    // the rows of the bugs that an update has saved
+	shown   *report.Story // of the first failure, or else of the last run
+	again   string        // how to repeat the search, and to make its findings known
 }
 
 func (h *harness) result() Result {
 	s := h.search
 	r := Result{
-		Seed: s.Seed, Traces: s.Generated, Variations: s.Variations, Steps: s.Tally.Steps, Calls: s.Tally.Calls,
-		Fired: map[string]int{}, Accepted: map[Invariant]int{}, Known: map[string]int{},
-		excused: s.Tally.Excused, unmodelled: slices.Sorted(maps.Keys(s.Tally.Unmodelled)),
+		Seed: h.seed, Traces: s.Generated, Variations: s.Variations, Replayed: s.Replayed, Steps: s.Tally.Steps, Calls: s.Tally.Calls,
+		Fired: map[string]int{}, Known: map[string]int{}, notes: slices.Clone(h.notes),
 	}
 	r.Pairs, r.Untried = s.Coverage()
 	for _, hazard := range slices.AppendSeq(slices.Clone(s.Space.Hazards), maps.Keys(s.Tally.Fired)) {
-		r.Fired[string(hazard)] = s.Tally.Fired[hazard]
-	}
-	onServices := []trace.Hazard{trace.PartialFleets, trace.DuplicateMessages, trace.LateMessages, trace.ReorderedMessages}
-	for _, hazard := range onServices {
-		if s.Tally.Fired[hazard] == 0 && !s.HasSiteFor(hazard) {
-			delete(r.Fired, string(hazard))
+		if s.Tally.Fired[hazard] > 0 || !s.HasNoSite(hazard) {
+			r.Fired[string(hazard)] = s.Tally.Fired[hazard]
 		}
 	}
-	for name, n := range s.Tally.Accepted {
-		r.Accepted[Invariant(name)] = n
-	}
 	for _, k := range s.Known {
-		switch {
-		case k.Fails:
-			r.Known[k.Name] = k.Hits
-		case k.Worse:
-			r.again += k.Name + " now fails without one of its faults, so what it shows counts as new.\n\n"
-		default:
-			r.Fixed = append(r.Fixed, k.Name)
+		if k.Bug != nil {
+			r.Known[k.Name] = k.Bug.Hits
 		}
 	}
 	if t := s.Tally; t.Vague > t.Beliefs/2 {
-		r.notes = append(r.notes, fmt.Sprintf("the cached size was a range, or excused, in %d of %d checks", t.Vague, t.Beliefs))
+		r.notes = append(r.notes, fmt.Sprintf("the cached size was a range in %d of %d checks", t.Vague, t.Beliefs))
 	}
-	if s.Seed != 0 && s.KeepGoing {
-		r.again += "To search the same way again:\n\n    " + command(h.t, s.Seed) + "\n"
+	if calls := neverSucceeded(s.Tally); len(calls) > 0 {
+		r.notes = append(r.notes, "the fallback refused every call of "+history.InWords(calls))
 	}
-	if s.Seed != 0 && h.spec.Known != "" {
-		r.again += fmt.Sprintf("\nTo save what is new as known, in %s, run it with %s=1.\n", h.spec.Known, updateSwitch)
+	if h.seed != 0 || s.Replayed > 0 {
+		r.hazards, r.again = describeHazards(s.Space.Hazards), h.howToRepeat()
 	}
 	for _, bug := range s.Bugs {
 		story := report.New(bug.History, &bug.Finding)
@@ -93,10 +79,37 @@ func (h *harness) result() Result {
 			r.shown = story
 		}
 	}
-	if r.shown == nil {
+	if r.shown == nil && s.Last.History != nil {
 		r.shown = report.New(s.Last.History, nil)
 	}
 	return r
+}
+
+func describeHazards(on []trace.Hazard) string {
+	switch len(on) {
+	case 0:
+		return "none"
+	case len(trace.Hazards()):
+		return "all"
+	}
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(on), "[]"), " ", ", ")
+}
+
+func (h *harness) howToRepeat() (text string) {
+	if len(h.search.Bugs) == 0 {
+		return ""
+	}
+	again := command(h.t, h.seed)
+	if h.seed != 0 && h.spec.KeepGoing {
+		if switchedOn(exploreSwitch) {
+			text = exploreSwitch + "=1 "
+		}
+		text = "To search the same way again:\n\n    " + text + again + "\n"
+	}
+	if h.spec.Known != "" && !h.search.Recording {
+		text += fmt.Sprintf("\nTo accept what is new as known, in %s:\n\n    %s=1 %s\n", h.spec.Known, updateSwitch, again)
+	}
+	return text
 }
 
 func (r *Result) add(f *Failure) {
@@ -116,9 +129,6 @@ func (r Result) String() string {
 		return fmt.Sprintf("%d findings in %s\n\n%s", len(r.Findings), r.extent(), r.table()) + r.details()
 	case r.Failure != nil:
 		return r.Failure.headline()
-	case len(r.unmodelled) > 0:
-		return fmt.Sprintf("passed %s, but NOT TESTED past %s, which the fake refused as not modelled. %s",
-			r.extent(), strings.Join(r.unmodelled, ", "), report.HowToSupply) + r.details()
 	}
 	return "passed " + r.extent() + r.details()
 }
@@ -128,20 +138,32 @@ func (r Result) extent() string {
 	if r.Variations > 0 {
 		runs += " and " + history.Plural(r.Variations, "variation")
 	}
+	if replayed := history.Plural(r.Replayed, "recorded trace"); r.Replayed > 0 && r.Traces+r.Variations == 0 {
+		runs = replayed
+	} else if r.Replayed > 0 {
+		runs = replayed + ", " + runs
+	}
 	return fmt.Sprintf("%s: %s, %s", runs, history.Plural(r.Steps, "step"), history.Plural(r.Calls, "API call"))
 }
 
 func (r Result) details() string {
 	var b strings.Builder
+	if r.hazards != "" {
+		b.WriteString("\nhazards on: " + r.hazards)
+	}
 	if r.Pairs > 0 {
 		fmt.Fprintf(&b, "\npairs of call site and hazard tried: %d of %d", r.Pairs-len(r.Untried), r.Pairs)
 	}
 	if len(r.Untried) > 0 {
 		b.WriteString("\nnot tried: " + history.InWords(slices.Compact(slices.Clone(r.Untried))))
 	}
-	writeCounts(&b, "hazards that fired", r.Fired)
-	writeCounts(&b, "checks excused", r.excused)
-	writeCounts(&b, "traces with an accepted failure", r.Accepted)
+	var fired []string
+	for _, name := range slices.Sorted(maps.Keys(r.Fired)) {
+		fired = append(fired, fmt.Sprintf("%s %d", name, r.Fired[name]))
+	}
+	if len(fired) > 0 {
+		b.WriteString("\nhazards that fired: " + strings.Join(fired, ", "))
+	}
 	if len(r.Known) > 0 {
 		met := 0
 		for _, n := range r.Known {
@@ -149,33 +171,23 @@ func (r Result) details() string {
 		}
 		fmt.Fprintf(&b, "\nknown bugs: %d, met %s", len(r.Known), history.Plural(met, "time"))
 	}
-	for _, file := range r.Fixed {
-		fmt.Fprintf(&b, "\nno longer fails, so delete it: %s", file)
-	}
 	for _, note := range r.notes {
 		b.WriteString("\nnote: " + note)
 	}
+	if len(r.saved) > 0 {
+		b.WriteString("\nsaved as known:\n" + report.Table(r.saved))
+	}
 	return b.String()
-}
-
-func writeCounts[Name ~string](w io.Writer, label string, byName map[Name]int) {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		parts = append(parts, fmt.Sprintf("%s %d", name, byName[name]))
-	}
-	if len(parts) > 0 {
-		fmt.Fprintf(w, "\n%s: %s", label, strings.Join(parts, ", "))
-	}
 }
 
 func (r Result) table() string {
 	var rows [][]string
 	for _, f := range r.Findings {
-		summary := f.summary
-		if summary == nil {
-			summary = []string{"-", "-", "-"}
+		row := f.row
+		if row == nil {
+			row = []string{string(f.Invariant), "-", "-", "-", report.OneLine(f.Message)}
 		}
-		rows = append(rows, slices.Concat([]string{string(f.Invariant)}, summary, []string{report.OneLine(f.Message)}))
+		rows = append(rows, row)
 	}
 	return report.Table(rows)
 }
@@ -183,7 +195,7 @@ func (r Result) table() string {
 // report is all that a failed test prints.
 func (r Result) report() string {
 	if len(r.Findings) == 1 {
-		return strings.TrimSpace(r.Failure.Error() + "\n\n" + r.again)
+		return paragraphs(r.Failure.Error(), r.again, r.details())
 	}
 	parts := []string{r.String(), r.again}
 	for i, f := range r.Findings {

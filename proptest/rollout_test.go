@@ -43,20 +43,21 @@ func TestRollingUpdateRules(t *testing.T) {
 		name                        string
 		roll                        task
 		surge, unavailable, drained int // the least that it stays within
+		inTheEnd                    proptest.Invariant
 	}{
-		{"in place", rolling(1, nil, api.replace), 0, 1, 1},
-		{"in place, two at a time", rolling(2, nil, api.replace), 0, 2, 2},
-		{"surges", rolling(1, surgeByDesired, api.terminate), 1, 0, 1},
-		{"surges by two", rolling(2, surgeByDesired, api.terminate), 2, 0, 2},
-		{"surges through standby", rolling(2, surgeByStandby, api.replace), 2, 0, 2},
-		{"raises desired on every pass", rolling(1, surgeByDesired, api.replace), 4, 0, 1},
+		{"in place", rolling(1, nil, api.replace), 0, 1, 1, ""},
+		{"in place, two at a time", rolling(2, nil, api.replace), 0, 2, 2, ""},
+		{"surges", rolling(1, surgeByDesired, api.terminate), 1, 0, 1, ""},
+		{"surges by two", rolling(2, surgeByDesired, api.terminate), 2, 0, 2, ""},
+		{"surges through standby", rolling(2, surgeByStandby, api.replace), 2, 0, 2, ""},
+		{"raises desired on every pass", rolling(1, surgeByDesired, api.replace), 4, 0, 1, proptest.MaxSurge},
 		{"drains more than it replaces", rolling(2, func(ctx context.Context, a api, _ []string) error {
 			return a.set(ctx, 5)
-		}, api.replace), 1, 1, 2},
+		}, api.replace), 1, 1, 2, proptest.MaxSurge},
 	} {
 		for _, d := range everyDriver {
 			limits := proptest.Invariants{MaxSurge: &c.surge, MaxUnavailable: &c.unavailable, MaxDrained: &c.drained}
-			d.check(t, c.name, d.spec(limits, c.roll), verdicts{"0/4/9; STEP": ""})
+			d.check(t, c.name, d.spec(limits, c.roll), verdicts{"0/4/9; STEP": c.inTheEnd})
 			for broken, limit := range map[proptest.Invariant]*int{
 				proptest.MaxSurge: &c.surge, proptest.MaxUnavailable: &c.unavailable, proptest.MaxDrained: &c.drained,
 			} {

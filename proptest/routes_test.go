@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,8 +78,11 @@ func TestEveryRouteToABusyInstanceIsCollateral(t *testing.T) {
 func TestEveryRouteToAWholeGroupIsCollateral(t *testing.T) {
 	for name, end := range routesToEveryInstance {
 		spec := removing(func(ctx context.Context, a api, _ string) error { return end(ctx, a) })
-		spec.Accept = []proptest.Invariant{proptest.OncePerRemoval} // lowering by two breaks that first
-		verdicts{"0/2/9; remove 1": proptest.NoCollateral, "0/1/9; remove 1": ""}.check(t, name, spec)
+		// Lowering by two breaks OncePerRemoval first.
+		if failure := play(t, spec, "0/2/9; remove 1").Failure; failure == nil || !strings.Contains(failure.Error(), "NoCollateral") {
+			t.Errorf("%s: got %v", name, failure)
+		}
+		verdicts{"0/1/9; remove 1": ""}.check(t, name, spec)
 
 		for _, d := range everyDriver {
 			d.check(t, name, d.spec(proptest.Invariants{}, func(ctx context.Context, a api, env proptest.Env) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -27,19 +28,16 @@ type Spec struct {
 	Invariants Invariants
 	// KeepGoing goes on after a failure, and reports each distinct bug once: see [Result.Findings].
 	KeepGoing bool
-	// Known names a folder of NAME.trace files, each the text of a [Failure.Trace]. The bugs that they show are counted,
-	// and pass; any other fails, even under the same invariant. It implies KeepGoing. With ASGKIT_UPDATE_KNOWN=1 in the
-	// environment, [Check] repeats its search until 20 in a row have shown nothing new, saves what it has found
-	// there, and deletes what no longer fails.
+	// Known names the folder of this test's baseline, and implies KeepGoing. With ASGKIT_UPDATE_KNOWN=1 in the environment,
+	// [Check] searches, and writes there a .trace file for each bug and one file of traces that pass. From then on it replays
+	// those, and fails if one no longer passes. With ASGKIT_EXPLORE=1, or if the folder has only .trace files, it searches
+	// too, and fails for any bug that is not in the folder.
 	Known string
-	// Accept switches whole invariants off, though their failures are still counted in the [Result]. For a bug, prefer
-	// Known. Accepting [Unrepeatable] reports such a failure under its own invariant instead.
-	Accept []Invariant
 
-	// Cloud configures each trace's cloud: its timing and assumptions, for example. Leave Seed and Now to the harness.
+	// Cloud configures each trace's cloud: its timing and assumptions, for example. Leave Seed, Now and Fallback to the harness.
 	Cloud fake.Options
-	// Fallback, if set, makes each trace's handler for the calls that the fake does not answer, in the place of
-	// Cloud.Fallback. Calls to either are in the story, and are throttled, lose their replies and meet races and crashes.
+	// Fallback, if set, makes each trace's handler for the calls that the fake does not answer, plain HTTP through
+	// Env.Config.HTTPClient included. They are in the story, and are throttled, lose their replies and meet races and crashes.
 	Fallback func(env Env) http.Handler
 	// ManualClock runs traces outside synctest, for a controller that uses sockets. Waits then move only the cloud's
 	// clock, leaks go unnoticed, and [Controller.Run] is refused, since nothing could tell when it is idle.
@@ -55,7 +53,7 @@ type Spec struct {
 	Parallel bool
 	// Seed fixes the traces that a search generates. Zero means new ones on every run.
 	Seed uint64
-	// Timeline, if set, names a file to which [Check], [Fuzz] and [Replay] write an SVG picture of a failure.
+	// Timeline, if set, names a file to which [Check] and [Replay] write an SVG picture of a failure.
 	Timeline string
 
 	_ struct{}
@@ -106,7 +104,7 @@ type Groups struct {
 	_ struct{}
 }
 
-// Hazards are the things that may go wrong. All are off in the zero value.
+// Hazards are the things that may go wrong. A value that names none, such as the zero value, means all of them.
 type Hazards struct {
 	// Throttling refuses calls, sometimes for as long as the SDK retries.
 	Throttling bool
@@ -141,7 +139,7 @@ type Hazards struct {
 	// ReorderedMessages delivers the newest message first.
 	ReorderedMessages bool
 
-	// Restarts kills the controller, between methods or in the middle of one, and calls [Spec.New] again.
+	// Restarts kills the controller, between methods or on either side of a call, and calls [Spec.New] again.
 	Restarts bool
 	// Races lets the world move between two API calls of one method: time passes, or another hazard that is on strikes.
 	Races bool
@@ -149,34 +147,38 @@ type Hazards struct {
 	// Lag is the most that a read or a write lags, from a second to five minutes. Zero means five seconds.
 	Lag time.Duration
 
-	_ struct{}
+	// chosen is set if a value with no hazard on means none.
+	chosen bool
 }
 
-// AllHazards returns Hazards with every one switched on. That includes any that a later version adds.
+// AllHazards returns Hazards with every one switched on, for you to switch some off. That includes any that a later
+// version adds.
 func AllHazards() Hazards {
-	return Hazards{
-		Throttling: true, LostReplies: true, LateWrites: true, StaleReads: true, ShortPages: true,
-		LaunchFailures: true, SlowTerminations: true, Interruptions: true, SecondWriter: true,
-		Restarts: true, Races: true, ReorderedListings: true, PartialFleets: true, SlowBoots: true,
-		DuplicateMessages: true, LateMessages: true, ReorderedMessages: true,
+	all := NoHazards()
+	for _, name := range trace.Hazards() {
+		reflect.ValueOf(&all).Elem().FieldByName(string(name)).SetBool(true)
 	}
+	return all
+}
+
+// NoHazards returns Hazards for a search in which nothing goes wrong.
+func NoHazards() Hazards {
+	return Hazards{chosen: true}
 }
 
 // enabled returns the hazards that are on, which are named as their fields are.
-func (h Hazards) enabled() (list []trace.Hazard) {
-	fields := reflect.ValueOf(h)
-	for i := range fields.NumField() {
-		if field := fields.Field(i); field.Kind() == reflect.Bool && field.Bool() {
-			list = append(list, trace.Hazard(fields.Type().Field(i).Name))
-		}
+func (h Hazards) enabled() []trace.Hazard {
+	on := slices.DeleteFunc(trace.Hazards(), func(name trace.Hazard) bool { return !reflect.ValueOf(h).FieldByName(string(name)).Bool() })
+	if len(on) == 0 && !h.chosen {
+		return trace.Hazards()
 	}
-	return list
+	return on
 }
 
 // Invariants switches on, and configures, the invariants that do not follow from the [Controller].
 type Invariants struct {
 	// StrictSize holds [SizeAgrees] after errors, late writes and stale reads too: the standard for a cache that keeps a
-	// range. It is excused only until its first read, and after another writer's change.
+	// range. It may then miss the truth only before its first read, and after another writer's change.
 	StrictSize bool
 	// AsAsked switches on [AsAsked]. It does not suit a Remove that brings a replacement, or one that works in the
 	// background.

@@ -1,14 +1,6 @@
 package proptest
 
-import (
-	"fmt"
-	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/asgkit/asgkit/proptest/internal/trace"
-)
+import "github.com/asgkit/asgkit/proptest/internal/trace"
 
 // Trace is one test case: a group, and the steps that happen to it. It is an immutable value, and the zero Trace is a
 // group of size 0/0/0 with no steps.
@@ -33,20 +25,4 @@ func (t Trace) String() string {
 func ParseTrace(text string) (Trace, error) {
 	parsed, err := trace.Parse(text)
 	return Trace{parsed}, err
-}
-
-// readTrace returns the trace in a file, and its text.
-func readTrace(file string) (Trace, string, error) {
-	content, err := os.ReadFile(file)
-	if err == nil {
-		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	}
-	if err != nil {
-		return Trace{}, "", fmt.Errorf("proptest: %w", err)
-	}
-	parsed, err := ParseTrace(string(content))
-	if err != nil {
-		return Trace{}, "", fmt.Errorf("%s: %w", file, err)
-	}
-	return parsed, string(content), nil
 }

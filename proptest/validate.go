@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/asgkit/asgkit/internal/apitable"
 	"github.com/asgkit/asgkit/proptest/internal/check"
+	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
@@ -30,7 +32,7 @@ func (s *Spec) validate() error {
 		unless(s.New != nil, "Spec.New is nil"),
 		unless(!s.Groups.Untagged || len(s.Groups.Tags) > 0, "Spec.Groups.Untagged needs Spec.Groups.Tags, to tell the group apart"),
 		unless(s.Cloud.Now == nil && s.Cloud.Seed == 0, "Spec.Cloud sets Now or Seed: use Spec.ManualClock or Spec.Seed"),
-		unless(s.Fallback == nil || s.Cloud.Fallback == nil, "Spec.Fallback and Spec.Cloud.Fallback are both set"),
+		unless(s.Cloud.Fallback == nil, "Spec.Cloud sets Fallback: use Spec.Fallback"),
 	}
 	for i, limit := range []*int{rules.MaxSurge, rules.MaxUnavailable, rules.MaxDrained} {
 		if name := []Invariant{MaxSurge, MaxUnavailable, MaxDrained}[i]; limit != nil {
@@ -41,14 +43,14 @@ func (s *Spec) validate() error {
 		problems = append(problems, checkField(field))
 	}
 	for name, rule := range rules.Always {
-		problems = append(problems, unless(rule != nil, "Spec.Invariants.Always[%q] is nil", name))
+		problems = append(problems, checkRule("Spec.Invariants.Always", name, rule))
 	}
 	return errors.Join(problems...)
 }
 
 // validateSearch adds what only a search needs, since a stored trace brings its own faults.
 func (s *Spec) validateSearch(space *trace.Space) error {
-	hasFaults := slices.ContainsFunc(space.AtCalls(), trace.Hazard.IsFault)
+	hasFaults := slices.ContainsFunc(space.Strikes(), func(s *trace.Strike) bool { return s.Verb.IsFault() })
 	return unless(!s.Invariants.Recovers || hasFaults,
 		"Invariants.Recovers has nothing to judge without a hazard that hits calls, such as Throttling or Restarts")
 }
@@ -64,7 +66,8 @@ func (c Controller) validate(spec *Spec, groups int) error {
 		unless(c.Run == nil || !spec.ManualClock, "Controller.Run needs virtual time, so it cannot be used with Spec.ManualClock"),
 		unless(!c.Concurrent || !spec.ManualClock,
 			"Controller.Concurrent needs virtual time, so it cannot be used with Spec.ManualClock"),
-		unless(c.ForGroup != nil || max(groups, spec.Groups.Driven) <= 1, "driving several groups needs Controller.ForGroup"),
+		unless(c.ForGroup != nil || max(groups, spec.Groups.Driven) <= 1 || !resizes && c.Desired == nil && c.Members == nil,
+			"driving several groups needs Controller.ForGroup"),
 		judges("Invariants.StrictSize", rules.StrictSize, c.Desired != nil, "Desired"),
 		judges("Invariants.MembersAgree", rules.MembersAgree, c.Members != nil, "Members"),
 		judges("Invariants.AsAsked", rules.AsAsked, resizes, "Grow, Shrink or Remove"),
@@ -78,25 +81,53 @@ func (c Controller) validate(spec *Spec, groups int) error {
 			"Controller.Actions[%q] needs a function, and a name of letters, digits, '-' and '_'", name))
 	}
 	for name, rule := range c.Invariants {
-		problems = append(problems, unless(rule != nil, "Controller.Invariants[%q] is nil", name))
-	}
-	for _, name := range spec.Accept {
-		if names := spec.invariantNames(slices.Collect(maps.Keys(c.Invariants))); !slices.Contains(names, string(name)) {
-			problems = append(problems, fmt.Errorf("Spec.Accept has %q, which is no invariant: the nearest is %q",
-				name, nearest(string(name), names)))
-		}
+		problems = append(problems, checkRule("Controller.Invariants", name, rule))
 	}
 	return errors.Join(problems...)
 }
 
-// invariantNames returns the name of every invariant, given those of the controller's own rules.
-func (s *Spec) invariantNames(own []Invariant) []string {
-	names := check.Invariants()
-	for _, name := range slices.Concat(own, slices.Collect(maps.Keys(s.Invariants.Always)),
-		[]Invariant{Panic, Hang, Leak, NoStart, Unrepeatable, Idle, Misuse}) {
+// checkRule holds a rule's name to what fits on the first line of a saved trace.
+func checkRule(field string, name Invariant, rule func(State) error) error {
+	return errors.Join(unless(rule != nil, "%s[%q] is nil", field, name),
+		unless(name != "" && strings.TrimSpace(string(name)) == string(name) && !strings.ContainsFunc(string(name), unicode.IsControl),
+			"%s has %q, but a rule's name must be one line of text, with no space at either end", field, name))
+}
+
+// invariantNames returns the name of every invariant that a trace can break, given those of the controller's own rules.
+func (s *Spec) invariantNames(own []string) []string {
+	names := slices.Concat(check.Invariants(), own, []string{history.Panic, history.Hang, history.Leak, history.NoStart})
+	for name := range s.Invariants.Always {
 		names = append(names, string(name))
 	}
 	return names
+}
+
+// checkFit returns an error if a trace has a step that the controller cannot take.
+func checkFit(h *history.History) error {
+	if i := slices.IndexFunc(h.Steps, func(s *history.Step) bool { return s.Unfit }); i >= 0 {
+		return fmt.Errorf("the controller has no method for %q", h.Steps[i].Step)
+	}
+	return nil
+}
+
+// checkAims returns an error if a line of a trace is aimed at a call that neither the controller made nor AWS has.
+func checkAims(h *history.History) error {
+	names := []string{trace.AnyCall, trace.AnyWrite}
+	for _, call := range h.Calls {
+		names = append(names, call.Operation)
+	}
+	for _, s := range h.Trace.Steps {
+		for _, in := range s.Injections {
+			if slices.Contains(names, in.At) {
+				continue
+			}
+			if names = slices.AppendSeq(names, maps.Keys(apitable.Inputs())); !slices.Contains(names, in.At) {
+				return fmt.Errorf("the trace has the line %q, but the controller makes no call of that name: the nearest is %q",
+					in, nearest(in.At, names))
+			}
+		}
+	}
+	return nil
 }
 
 var apiName = regexp.MustCompile(`^\w+(\.\w+)*$`)

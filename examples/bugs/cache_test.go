@@ -30,7 +30,7 @@ type cacheFlaws struct {
 }
 
 func cacheSpec(flaws cacheFlaws) proptest.Spec {
-	return proptest.Spec{New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+	return proptest.Spec{Hazards: proptest.NoHazards(), New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 		c := &cache{api: connect(env), cacheFlaws: flaws, lag: env.Lag}
 		return proptest.Controller{
 			Grow: c.grow, Remove: c.remove, Refresh: c.refresh,
@@ -110,6 +110,7 @@ func weightsAsCount(fixed bool) proptest.Spec {
 // then terminates itself. Instances are protected, so that AWS leaves the choice to them.
 func twoDecrements(fixed bool) proptest.Spec {
 	return proptest.Spec{
+		Hazards: proptest.NoHazards(),
 		Setup: func(_ context.Context, env proptest.Env, g fake.Group) error {
 			g.Protected = true
 			return env.Cloud.Seed(g)

@@ -58,6 +58,7 @@ func tooManyNames(fixed bool) proptest.Spec {
 
 func refreshesPerNode(fixed bool) proptest.Spec {
 	return proptest.Spec{
+		Hazards:    proptest.NoHazards(),
 		Groups:     proptest.Groups{Largest: 5, Neighbours: 2},
 		Invariants: proptest.Invariants{Budget: 2}, // a write and a listing
 		New: adapt(func(a api, env proptest.Env) proptest.Controller {

@@ -18,7 +18,8 @@ func operator(
 	reconcile func(context.Context, api, group, proptest.Target) error, goal func(proptest.State) error,
 ) proptest.Spec {
 	return proptest.Spec{
-		Groups: proptest.Groups{Largest: 5},
+		Hazards: proptest.NoHazards(),
+		Groups:  proptest.Groups{Largest: 5},
 		New: adapt(func(a api, _ proptest.Env) proptest.Controller {
 			return proptest.Controller{Goal: goal, Reconcile: func(ctx context.Context, target proptest.Target) error {
 				g, err := a.describe(ctx)

@@ -20,6 +20,7 @@ import (
 
 func drainsTooMany(fixed bool) proptest.Spec {
 	return proptest.Spec{
+		Hazards:    proptest.NoHazards(),
 		Groups:     proptest.Groups{Largest: 5},
 		Invariants: proptest.Invariants{NoOrphans: true},
 		New: adapt(func(a api, env proptest.Env) proptest.Controller {
@@ -45,7 +46,8 @@ func drainsTooMany(fixed bool) proptest.Spec {
 // leavingAsCapacity trims a group that seems to have more instances than it wants.
 func leavingAsCapacity(fixed bool) proptest.Spec {
 	return proptest.Spec{
-		Groups: proptest.Groups{Largest: 4, TerminationHooks: true},
+		Hazards: proptest.NoHazards(),
+		Groups:  proptest.Groups{Largest: 4, TerminationHooks: true},
 		New: adapt(func(a api, env proptest.Env) proptest.Controller {
 			machines := ec2.NewFromConfig(env.Config)
 			count := func(ctx context.Context, g group) (n int, err error) {

@@ -46,6 +46,7 @@ func allReplaced(s proptest.State) error {
 // rollout makes a spec of one long call that is to replace every instance.
 func rollout(run func(context.Context, api, proptest.Env) error, goal func(proptest.State) error) proptest.Spec {
 	return proptest.Spec{
+		Hazards:  proptest.NoHazards(),
 		Groups:   proptest.Groups{Largest: 4},
 		Setup:    outdate,
 		Patience: 20 * time.Minute,
@@ -189,8 +190,10 @@ func alreadyGone(fixed bool) proptest.Spec {
 				return err
 			}
 			err := a.terminate(ctx, id, false)
-			if gone := err != nil && strings.Contains(err.Error(), "Instance Id not found"); err != nil && (!gone || !fixed) {
+			if gone := err != nil && strings.Contains(err.Error(), "Instance Id not found"); err != nil && !gone {
 				return err
+			} else if gone && !fixed {
+				return nil // it marks the upgrade as failed, which is final
 			}
 		}
 		return nil

@@ -67,7 +67,8 @@ func duplicateMessage(fixed bool) proptest.Spec {
 // terminatesWhileServing takes the reply to DeregisterTargets for the end of the drain.
 func terminatesWhileServing(fixed bool) proptest.Spec {
 	return proptest.Spec{
-		Groups: proptest.Groups{Largest: 3, TargetGroups: true},
+		Hazards: proptest.NoHazards(),
+		Groups:  proptest.Groups{Largest: 3, TargetGroups: true},
 		New: adapt(func(a api, env proptest.Env) proptest.Controller {
 			balancers := elb.NewFromConfig(env.Config)
 			return proptest.Controller{Remove: func(ctx context.Context, id string) error {

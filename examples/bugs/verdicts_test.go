@@ -80,7 +80,7 @@ func TestEveryRouteThroughEC2IsCollateral(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			endOldest := func(ctx context.Context, env proptest.Env) error { return end(ctx, env, env.Cloud.Instances()[0].ID) }
-			removing := proptest.Spec{New: adapt(func(_ api, env proptest.Env) proptest.Controller {
+			removing := proptest.Spec{Hazards: proptest.NoHazards(), New: adapt(func(_ api, env proptest.Env) proptest.Controller {
 				return proptest.Controller{Remove: func(ctx context.Context, _ string) error { return endOldest(ctx, env) }}
 			})}
 			for i, want := range []proptest.Invariant{"", proptest.NoCollateral} {
@@ -113,7 +113,7 @@ func TestAnInstanceThatIsRunAndNeverAttached(t *testing.T) {
 		}
 		rules := proptest.Invariants{NoOrphans: true}
 		specs := unprompted(rules, grow)
-		specs["grow 1"] = proptest.Spec{Invariants: rules, New: adapt(func(a api, env proptest.Env) proptest.Controller {
+		specs["grow 1"] = proptest.Spec{Hazards: proptest.NoHazards(), Invariants: rules, New: adapt(func(a api, env proptest.Env) proptest.Controller {
 			return proptest.Controller{Grow: func(ctx context.Context, _ int) error { return grow(ctx, a, env) }}
 		})}
 		for step, spec := range specs {

@@ -15,6 +15,7 @@ import (
 
 func plainCache(subtract int32) proptest.Spec {
 	return proptest.Spec{
+		Hazards: proptest.NoHazards(),
 		New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 			cache := &drift.Cache{API: autoscaling.NewFromConfig(env.Config), Group: env.Group, Subtract: subtract}
 			return proptest.Controller{

@@ -10,10 +10,10 @@ import (
 	"github.com/asgkit/asgkit/proptest"
 )
 
-// scaler stands for your code. It keeps the group's desired capacity in a field.
+// scaler stands for your code. It keeps the group's desired capacity, as a range, since a reply can be lost.
 type scaler struct {
 	client  *autoscaling.Client
-	size    int
+	size    capacity.Range
 	removed map[string]bool
 }
 
@@ -24,8 +24,9 @@ func (s *scaler) remove(ctx context.Context, id string) error {
 	_, err := s.client.TerminateInstanceInAutoScalingGroup(ctx, &autoscaling.TerminateInstanceInAutoScalingGroupInput{
 		InstanceId: &id, ShouldDecrementDesiredCapacity: aws.Bool(true),
 	})
+	s.size.Lo--
 	if err == nil {
-		s.size--
+		s.size.Hi--
 		s.removed[id] = true // delete this line
 	}
 	return err
@@ -39,10 +40,14 @@ func TestScaler(t *testing.T) {
 			if err != nil {
 				return proptest.Controller{}, err
 			}
-			s.size = int(*out.AutoScalingGroups[0].DesiredCapacity)
+			group := out.AutoScalingGroups[0]
+			s.size = capacity.Exactly(int(*group.DesiredCapacity))
+			for _, instance := range group.Instances {
+				s.removed[*instance.InstanceId] = capacity.State(instance.LifecycleState).IsTerminating()
+			}
 			return proptest.Controller{
 				Remove:  s.remove,
-				Desired: func() capacity.Range { return capacity.Exactly(s.size) },
+				Desired: func() capacity.Range { return s.size },
 			}, nil
 		},
 	})

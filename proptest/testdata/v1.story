@@ -35,7 +35,6 @@ start                0s       1/6/20   A B C InService (zones=2, weight=2, neigh
 17. grow 1           7m41s    1/9/20   C InService, A B D Terminating:Wait
      DescribeAutoScalingGroups
      SetDesiredCapacity DesiredCapacity=10 -> the controller crashes first
-     returned an error: SetDesiredCapacity, canceled, context canceled
 restart              7m41s    1/9/20   C InService, A B D Terminating:Wait
 18. restart          7m41s    1/9/20   C InService, A B D Terminating:Wait
 (faults stop)

@@ -21,6 +21,8 @@ type Bubble struct {
 	progress atomic.Int64
 	pausing  atomic.Int32
 	holding  atomic.Int32
+	parked   atomic.Int32
+	mayLeak  atomic.Bool
 	mark     atomic.Pointer[string] // picks its goroutines out of a stack dump
 }
 
@@ -100,6 +102,18 @@ func (b *Bubble) Hold(release <-chan struct{}) {
 	<-release
 }
 
+// Park is Hold for a goroutine that is to do nothing more until the run is over.
+func (b *Bubble) Park(release <-chan struct{}) {
+	b.parked.Add(1)
+	defer b.parked.Add(-1)
+	<-release
+}
+
+// AllowLeaks says that goroutines which outlive the driver are not to be reported.
+func (b *Bubble) AllowLeaks() {
+	b.mayLeak.Store(true)
+}
+
 // Go runs f in another goroutine. It reuses an idle one, whose stack has the SDK's depth already.
 func (b *Bubble) Go(f func()) {
 	select {
@@ -127,7 +141,7 @@ func growStack(touch bool) {
 }
 
 // Guard calls f, and reports its panic, or its call of runtime.Goexit, with the stack.
-func Guard(f func(), report func(what, stack string)) {
+func Guard(f func(), report func(what string, stack Stack)) {
 	returned := false
 	defer func() {
 		if returned {
@@ -137,7 +151,7 @@ func Guard(f func(), report func(what, stack string)) {
 		if value := recover(); value != nil {
 			what = fmt.Sprintf("panicked: %v", value)
 		}
-		report(what, usersFrames(string(debug.Stack())))
+		report(what, parseStack(string(debug.Stack())))
 	}()
 	f()
 	returned = true

@@ -15,10 +15,12 @@ type Options struct {
 	RealTime bool
 	// Watchdog is the real time that may pass with no progress.
 	Watchdog time.Duration
-	// Hasty shortens the wait before a deadlock is called one, for when a deadlock is expected.
-	Hasty bool
-	// Seed decides the jitter of the SDK's waiters, unless time is real.
-	Seed int
+	// Deadline, if set, is when to give the run up.
+	Deadline time.Time
+	// ExpectsDeadlock shortens the wait before a deadlock is called one.
+	ExpectsDeadlock bool
+	// ExpectsLeak leaves out the stacks of a leak, which cost more with every goroutine that has leaked before.
+	ExpectsLeak bool
 }
 
 // Ending is the way in which a run ended.
@@ -36,28 +38,36 @@ const (
 	// may be waiting for time: in the user's own sleep, or in [Bubble.Pause].
 	SleptWithMutex
 	PausedWithMutex
-	// HeldWithMutex is the same for a holder that may be in [Bubble.Hold].
+	// HeldWithMutex and ParkedWithMutex are the same for a holder that may be in [Bubble.Hold] or [Bubble.Park].
 	HeldWithMutex
+	ParkedWithMutex
 	// Spinning is a busy loop, and Blocked a wait on something outside the bubble.
 	Spinning
 	Blocked
+	// OutOfTime means that the deadline came.
+	OutOfTime
 )
 
 // Exit says how a run ended.
 type Exit struct {
 	Ending Ending
-	// Detail is synctest's reason, or the stacks of the goroutines that are left.
-	Detail     string
-	Goroutines int
+	// Reason is why a bubble was refused.
+	Reason string
+	// Stacks are those of the goroutines that are left.
+	Stacks Stacks
 }
 
 // Run calls drive in a new bubble, and waits in real time for it to return or get stuck.
 func Run(t *testing.T, options Options, drive func(*Bubble)) Exit {
 	b := &Bubble{realTime: options.RealTime}
+	var unreadable error
 	body := func(*testing.T) {
 		b.alarm, b.idle = make(chan struct{}, 1), make(chan func())
-		b.enlist()
-		defer b.seedJitter(options.Seed)()
+		if b.enlist(); !b.realTime {
+			if unreadable = checkMark(*b.mark.Load()); unreadable != nil {
+				return
+			}
+		}
 		// Should the user's code end the driver's goroutine, it must not be the one that package testing is minding.
 		done := make(chan struct{})
 		go func() {
@@ -76,12 +86,16 @@ func Run(t *testing.T, options Options, drive func(*Bubble)) Exit {
 			synctest.Test(t, body)
 		}
 	}()
-	return b.watch(options, ended)
+	exit := b.watch(options, ended)
+	if exit.Ending == Returned && unreadable != nil {
+		return Exit{Ending: Refused, Reason: unreadable.Error()}
+	}
+	return exit
 }
 
 func (b *Bubble) watch(options Options, ended <-chan any) Exit {
 	interval, deadlock := 50*time.Millisecond, min(time.Second, options.Watchdog)
-	if options.Hasty {
+	if options.ExpectsDeadlock {
 		interval, deadlock = 5*time.Millisecond, 10*time.Millisecond
 	}
 	ticker := time.NewTicker(interval)
@@ -93,8 +107,11 @@ func (b *Bubble) watch(options Options, ended <-chan any) Exit {
 	for {
 		select {
 		case value := <-ended:
-			return b.exitAfter(value)
-		case <-ticker.C:
+			return b.exitAfter(value, options)
+		case now := <-ticker.C:
+			if !options.Deadline.IsZero() && now.After(options.Deadline) {
+				return Exit{Ending: OutOfTime}
+			}
 		}
 		if now := b.progress.Load(); now != progress {
 			progress, stalled, locked = now, 0, 0
@@ -108,6 +125,8 @@ func (b *Bubble) watch(options Options, ended <-chan any) Exit {
 		}
 		ending := Blocked
 		switch {
+		case locked > interval && b.parked.Load() > 0:
+			ending = ParkedWithMutex
 		case locked > interval && b.pausing.Load() > 0:
 			ending = PausedWithMutex
 		case locked > interval && b.holding.Load() > 0:
@@ -121,18 +140,21 @@ func (b *Bubble) watch(options Options, ended <-chan any) Exit {
 		case some(goroutine.isRunning):
 			ending = Spinning
 		}
-		return Exit{ending, describeGoroutines(goroutines), len(goroutines)}
+		return Exit{Ending: ending, Stacks: stacksOf(goroutines)}
 	}
 }
 
 // exitAfter is given the panic, if any, with which synctest ended a run.
-func (b *Bubble) exitAfter(value any) Exit {
-	if value == nil {
+func (b *Bubble) exitAfter(value any, options Options) Exit {
+	switch text := fmt.Sprint(value); {
+	case value == nil:
 		return Exit{}
+	case !strings.HasPrefix(text, "deadlock"):
+		return Exit{Ending: Refused, Reason: text}
+	case b.mayLeak.Load():
+		return Exit{}
+	case options.ExpectsLeak:
+		return Exit{Ending: Leaked}
 	}
-	if text := fmt.Sprint(value); !strings.HasPrefix(text, "deadlock") {
-		return Exit{Ending: Refused, Detail: text}
-	}
-	left := b.goroutines()
-	return Exit{Leaked, describeGoroutines(left), len(left)}
+	return Exit{Ending: Leaked, Stacks: stacksOf(b.goroutines())}
 }

@@ -7,11 +7,10 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{name: "AsAsked", rank: 60, on: func(r Rules) bool { return r.AsAsked }, find: asAsked})
+
 // asAsked finds the requests that moved desired capacity the wrong way, or by the wrong amount.
 func asAsked(e *evidence) (findings []history.Finding) {
-	if !e.rules.AsAsked {
-		return nil
-	}
 	requests := e.requests()
 	for _, r := range requests {
 		moved := r.own

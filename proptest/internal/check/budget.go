@@ -6,12 +6,11 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
+var _ = define(invariant{name: "Budget", rank: 80, on: func(r Rules) bool { return r.Budget > 0 }, find: budget})
+
 // budget finds the calls of a method, and the whole runs of Run, that make too many API calls with no fault to blame.
 func budget(e *evidence) (findings []history.Finding) {
 	limit := e.rules.Budget
-	if limit == 0 {
-		return nil
-	}
 	over := func(calls []*history.Call) bool {
 		return len(calls) > limit && !slices.ContainsFunc(calls, func(call *history.Call) bool { return len(call.Faults) > 0 })
 	}

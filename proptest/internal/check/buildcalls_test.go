@@ -37,11 +37,11 @@ var operations = map[string]trace.Call{
 // gives effects of the last write, "later 1" of the first, and "others" those of no call. ARGS are:
 //
 //	a b                  the instances that it names; with "serving", they take traffic from a load balancer
-//	Field=value          a field of the request; SetDesired sends DesiredCapacity unasked
+//	Field=value          a field of the request; see addParams for those that go unasked
 //	throttle, crash ...  the faults that it meets
 //	refused, unmodelled  AWS refuses it, or the fake does
 //	background, run      it comes from a goroutine that the step does not own; in a wait, Run makes it if it is going
-//	as=ACTOR             its credentials
+//	agent                a second actor makes it
 //	in=NAME, in=all      the group that it names, or none
 //	slow                 the reply takes a second
 //	fallback             the user's own handler answers it
@@ -68,7 +68,9 @@ func (b *builder) addCall(s *history.Step, clause string) {
 		b.addArgument(call, arg)
 	}
 	call.Applied = !call.ReadOnly && call.Status == http.StatusOK && !call.Met(trace.LateWrite)
+	b.addParams(call, group, effects)
 	b.Add(b.now, history.Send{Call: call})
+	b.addShown(call)
 	b.addEffects(call, group, effects)
 	if slices.Contains(args, "slow") {
 		b.now = b.now.Add(duration("1s"))
@@ -76,17 +78,49 @@ func (b *builder) addCall(s *history.Step, clause string) {
 	b.Add(b.now, history.Reply{Call: call})
 }
 
+// addParams has SetDesired send the size that its effects give or, with none, the present one. A Terminate asks for a
+// decrement unless it says otherwise, and so does any call that has one.
+func (b *builder) addParams(call *history.Call, group, effects string) {
+	if call.Operation == "SetDesiredCapacity" && !call.Sent("DesiredCapacity") {
+		desired := fmt.Sprint(b.GroupAt(group, b.Last()).Size.Desired)
+		if word, args := firstWord(strings.ReplaceAll(effects, ",", " ") + " none"); word == "desired" {
+			desired = args[0]
+		}
+		call.Params.Set("DesiredCapacity", desired)
+	}
+	if _, highest, ok := strings.Cut(effects, "max "); ok {
+		call.Params.Set("MaxSize", highest)
+	}
+	const field = "ShouldDecrementDesiredCapacity"
+	if (call.Operation == operations["Terminate"].Operation || strings.Contains(effects, "decrement")) && !call.Sent(field) {
+		call.Params.Set(field, "true")
+	}
+}
+
+// addShown gives a Describe its reply.
+func (b *builder) addShown(call *history.Call) {
+	at, position := b.now, b.Last()
+	if call.Met(trace.StaleRead) {
+		at = at.Add(-b.Lag)
+		position = b.PositionAt(at)
+	}
+	for _, group := range b.Driven {
+		named := len(call.Groups) == 0 || call.Groups[0] == group
+		if state := b.GroupAt(group, position); call.Operation == "DescribeAutoScalingGroups" && named && state.Exists {
+			call.Shown = append(call.Shown, history.Shown{Group: group, Size: state.Size, At: at})
+		}
+	}
+}
+
 func (b *builder) newCall(s *history.Step, name, group string) *history.Call {
 	call := &history.Call{
-		Call: operations[name], Actor: "controller", Params: url.Values{}, Process: b.process, Status: http.StatusOK,
+		Call: operations[name], Params: url.Values{}, Process: b.process, Status: http.StatusOK,
+		Issued: b.now.Add(-b.held), Place: placeOf(name),
 	}
 	call.Operation, call.Service = cmp.Or(call.Operation, name), cmp.Or(call.Service, "autoscaling")
 	call.ReadOnly = strings.HasPrefix(name, "Describe")
 	if group != "all" {
 		call.Groups = []string{group}
-	}
-	if name == "SetDesired" {
-		call.Params.Set("DesiredCapacity", "")
 	}
 	if s.Method != "" {
 		call.Owner = s
@@ -99,8 +133,8 @@ func (b *builder) newCall(s *history.Step, name, group string) *history.Call {
 func (b *builder) addArgument(call *history.Call, arg string) {
 	key, value, isField := strings.Cut(arg, "=")
 	switch fault := trace.Verb(arg); {
-	case key == "as":
-		call.Actor = value
+	case arg == "agent":
+		call.SecondActor = true
 	case isField:
 		call.Params.Set(key, value)
 	case fault.IsFault():
@@ -167,7 +201,7 @@ func (b *builder) addEffects(by *history.Call, group, effects string) {
 		size := b.GroupAt(group, b.Last()).Size
 		resize := capacity.Resized{At: b.now, From: size, To: size, Reason: capacity.ReasonSetDesired}
 		if by != nil {
-			resize.Actor = by.Actor
+			resize.Actor = "controller"
 		}
 		switch word, args := firstWord(effect); word {
 		case "desired":

@@ -34,6 +34,7 @@ type builder struct {
 	rules check.Rules
 
 	now               time.Time
+	held              time.Duration // for how long the step's calls have been held up
 	steps             int
 	process           int
 	settling, running bool
@@ -166,10 +167,11 @@ func (b *builder) begin(text string, beside *history.Step) *history.Step {
 		b.steps++
 		s.Number = b.steps
 	}
-	s.Method = methods[s.Verb]
+	s.Method, s.Place = methods[s.Verb], placeOf(string(s.Verb))
 	if s.Verb == trace.Restart {
 		b.process, b.running = b.process+1, false
 	}
+	b.held = 0
 	b.Add(b.now, history.Begin{Step: s})
 	b.disturb(s.Step, s.Targets, group)
 	return s
@@ -200,7 +202,7 @@ func parseStep(word string, args []string) (s trace.Step, targets []string) {
 //	hangs                      the step never ends
 //	believes 2, believes 1..2  Desired afterwards; "members" and "knows" give Members and Groups
 //	drain a, undrain a         Env.Drain and Env.Undrain
-//	run starts|returns|fails   Run; after "run fails" it is started again, and after "run gives-up" it is not
+//	run starts|returns|fails   Run; after "run fails" it is started again
 //	after 30s                  time passes; "held 30s" says that the harness has held a call for so long
 //	other-grow 1, interrupt a  a step of the world that is injected
 //	problem Panic              what only the runner can see
@@ -233,13 +235,14 @@ func (b *builder) addClause(s *history.Step, clause string) {
 	case "knows":
 		last.Groups = append([]string{}, args...)
 	case "drain", "undrain":
-		b.Add(b.now, history.Drain{ID: args[0], Undo: word == "undrain"})
+		b.Add(b.now, history.Drain{ID: args[0], Undo: word == "undrain", Place: placeOf(word)})
 	case "run":
 		b.running = args[0] == "starts"
 		b.Add(b.now, runChanges[args[0]])
 	case "after":
 		b.now = b.now.Add(duration(args[0]))
 	case "held":
+		b.held += duration(args[0])
 		b.inject(trace.Step{Verb: trace.Wait})
 		b.Add(b.now, history.Remark{Step: trace.Step{Verb: trace.Wait}, Before: &history.Call{}, Took: duration(args[0])})
 	case "other-grow", "other-shrink", "other-remove", "interrupt":
@@ -257,10 +260,9 @@ func (b *builder) addClause(s *history.Step, clause string) {
 }
 
 var runChanges = map[string]history.Fact{
-	"starts":   history.RunChange{},
-	"returns":  history.RunChange{Returned: true, Final: true},
-	"fails":    history.RunChange{Returned: true, Err: errFailed},
-	"gives-up": history.RunChange{Returned: true, Err: errFailed, Final: true},
+	"starts":  history.RunChange{},
+	"returns": history.RunChange{Returned: true},
+	"fails":   history.RunChange{Returned: true, Err: errFailed},
 }
 
 // addToEnd takes "goal met|unmet", "known GROUPS", "suspended PROCESS", "volume ID", "fact NAME VALUE", "outdated D" for
@@ -334,4 +336,9 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// placeOf gives each kind of call and step a place of its own.
+func placeOf(name string) history.Place {
+	return history.Place{File: name, Line: 1}
 }

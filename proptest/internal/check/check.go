@@ -1,5 +1,5 @@
-// Package check judges a history. Each invariant is a pure function in a file of its own, and all share one account of
-// what the controller meant (intent.go) and what it could not know (excuse.go).
+// Package check judges a history. Each invariant is one value in a file of its own, and all share one account of what
+// the controller meant (intent.go), of what it could have known (package observe) and of where a fix would go (place.go).
 package check
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/observe"
 )
 
 // Rules is proptest.Invariants as far as the checkers need it. Fields of the same name mean the same.
@@ -19,42 +20,36 @@ type Rules struct {
 	HandsOff                                           []string
 	Budget                                             int
 	MaxSurge, MaxUnavailable, MaxDrained               *int
-
-	// KeepGoing excuses what follows from a cached size that has been found wrong, so that one bug is reported once.
-	KeepGoing bool
 }
 
-// checkers are in order of precedence, for findings at the same position.
-var checkers = []struct {
-	invariant string
-	find      func(*evidence) []history.Finding
-	// aboutSize is set if a wrong cached size can break it.
-	aboutSize bool
-}{
-	{"", problems, false},
-	{"HandsOff", handsOff, false},
-	{"OncePerRemoval", oncePerRemoval, true},
-	{"NoCollateral", noCollateral, true},
-	{"NoDroppedTraffic", noDroppedTraffic, false},
-	{"SizeAgrees", sizeAgrees, true},
-	{"AsAsked", asAsked, true},
-	{"Progress", progress, true},
-	{"Budget", budget, false},
-	{"MembersAgree", membersAgree, false},
-	{"Complete", complete, false},
-	{"MaxSurge", maxSurge, false},
-	{"MaxUnavailable", maxUnavailable, false},
-	{"MaxDrained", maxDrained, false},
-	{"NoOrphans", noOrphans, false},
-	{"Converges", converges, false},
-	{"Quiet", quiet, false},
-	{"Recovers", recovers, false},
+// invariant is a rule that a history can break.
+type invariant struct {
+	name string
+	// rank orders findings that become certain together. The lower is the likelier cause.
+	rank int
+	// on says whether the rules ask for it. Nil means always.
+	on   func(Rules) bool
+	find func(*evidence) []history.Finding
+	// owed, if set, is the part of find that judges the end. A run goes on while it finds something, as far as Patience allows.
+	owed func(*evidence) []history.Finding
+}
+
+var invariants []invariant
+
+func define(i invariant) invariant {
+	invariants = append(invariants, i)
+	slices.SortStableFunc(invariants, func(a, b invariant) int { return a.rank - b.rank })
+	return i
+}
+
+func (i invariant) isOn(rules Rules) bool {
+	return i.on == nil || i.on(rules)
 }
 
 // Invariants returns the names of those that the checkers judge.
 func Invariants() (names []string) {
-	for _, c := range checkers[1:] {
-		names = append(names, c.invariant)
+	for _, i := range invariants {
+		names = append(names, i.name)
 	}
 	return names
 }
@@ -64,43 +59,65 @@ type evidence struct {
 	*history.History
 	rules Rules
 	intent
-	excuses
+	known     observe.Knowledge
 	lowerings map[capacity.Resized]*history.Call
-}
-
-func newEvidence(h *history.History, rules Rules) *evidence {
-	e := &evidence{History: h, rules: rules, intent: readIntent(h), excuses: findExcuses(h, rules)}
-	e.lowerings = e.findLowerings()
-	return e
 }
 
 // Judge returns a history's findings, and what it exercised.
 func Judge(h *history.History, rules Rules) history.Outcome {
 	e := newEvidence(h, rules)
-	o := history.Outcome{History: h, Tally: tally(e)}
-	for _, c := range checkers {
-		for _, f := range c.find(e) {
-			f.Invariant = cmp.Or(f.Invariant, c.invariant)
-			f.AboutSize, f.FromWrongSize = c.aboutSize, c.aboutSize && e.wentAheadOnWrongSize(f.Step)
-			o.Findings = append(o.Findings, f)
+	return history.Outcome{History: h, Findings: e.byCause(e.findings()), Tally: tally(e)}
+}
+
+func newEvidence(h *history.History, rules Rules) *evidence {
+	e := &evidence{History: h, rules: rules, intent: readIntent(h), known: observe.History(h, rules.StrictSize)}
+	e.lowerings = e.findLowerings()
+	return e
+}
+
+// findings returns all that is broken, in the order in which it became certain.
+func (e *evidence) findings() []history.Finding {
+	findings := problems(e)
+	for _, i := range invariants {
+		if !i.isOn(e.rules) {
+			continue
+		}
+		for _, f := range i.find(e) {
+			f.Invariant = i.name
+			findings = append(findings, f)
 		}
 	}
-	slices.SortStableFunc(o.Findings, func(a, b history.Finding) int { return cmp.Compare(a.At, b.At) })
-	return o
+	slices.SortStableFunc(findings, func(a, b history.Finding) int { return cmp.Compare(a.At, b.At) })
+	return findings
+}
+
+// Owes returns a function that reports whether a history that ended now would leave something unfinished, or nil if the
+// rules judge no such thing. It is there so that a run knows when it may stop.
+func Owes(rules Rules) func(*history.History) bool {
+	judges := slices.DeleteFunc(slices.Clone(invariants), func(i invariant) bool { return i.owed == nil || !i.isOn(rules) })
+	if len(judges) == 0 {
+		return nil
+	}
+	return func(h *history.History) bool {
+		e := &evidence{History: h, rules: rules, intent: readIntent(h)}
+		return slices.ContainsFunc(judges, func(i invariant) bool { return len(i.owed(e)) > 0 })
+	}
 }
 
 // NeedsFaultless reports whether judging a history takes runs of its trace without the faults.
 func NeedsFaultless(h *history.History, rules Rules) bool {
 	return h.End != nil && firstFault(h) != nil &&
-		(rules.Recovers && isComparable(h) || rules.NoOrphans && len(h.End.Suspended) > 0)
+		(rules.Recovers && isComparable(h) && h.End.Unmet == nil || rules.NoOrphans && len(h.End.Suspended) > 0)
 }
 
 // problems passes on what only the runner could see.
 func problems(e *evidence) (findings []history.Finding) {
 	for at, p := range facts[history.Problem](e.History) {
-		findings = append(findings, history.Finding{
-			Invariant: p.Invariant, Message: p.Message, Stacks: p.Stacks, Fatal: p.Fatal, At: at, Step: e.Entries[at].During,
-		})
+		f := history.Finding{Message: p.Message, Stacks: p.Stacks, Fatal: p.Fatal, At: at, Step: e.Entries[at].During}
+		if f.Key = (history.Key{Invariant: p.Invariant, Place: p.Place}); p.By != nil && p.By.By != nil {
+			f = f.ByCall(p.By.By)
+		}
+		findings = append(findings, f)
 	}
 	return findings
 }
@@ -112,10 +129,12 @@ func finding(at int, kind, format string, args ...any) history.Finding {
 // stepFinding is a finding about a step that has ended. Its writes decided it.
 func stepFinding(s *history.Step, kind, format string, args ...any) history.Finding {
 	f := finding(s.To, kind, format, args...)
-	f.Step = s
+	f.Step, f.Place = s, s.Place
 	for _, call := range s.Calls {
 		if call.IsWrite() {
-			f.Calls = append(f.Calls, call)
+			f.Calls, f.Place = append(f.Calls, call), history.Place{}
+		} else if len(f.Calls) == 0 && !s.Verb.Resizes() { // the method itself may be only the adapter's
+			f.Place = call.Place
 		}
 	}
 	return f
@@ -124,6 +143,14 @@ func stepFinding(s *history.Step, kind, format string, args ...any) history.Find
 // atEnd is the position of what is judged once the trace is over. It comes before a problem in the tear-down.
 func (e *evidence) atEnd() int {
 	return e.Current().To
+}
+
+// of names a group in a message, unless it is the only one that is driven.
+func (e *evidence) of(group string) string {
+	if len(e.Driven) == 1 && group == e.Group() {
+		return ""
+	}
+	return " of " + group
 }
 
 // facts yields the facts of one type, with their positions.

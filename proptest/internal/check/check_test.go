@@ -10,11 +10,11 @@ import (
 
 func TestFindingsAreInTheOrderInWhichTheyBecameCertain(t *testing.T) {
 	var got []string
-	for _, f := range judge(`
+	for _, f := range check.Findings(build(`
 		rules AsAsked HandsOff=DesiredCapacity
 		start; Describe
 		remove a; Terminate b: b Terminating; SetDesired: desired 1; believes 3
-		refresh; problem Panic; hangs`).Findings {
+		refresh; problem Panic; hangs`)) {
 		got = append(got, f.Invariant)
 	}
 	// SizeAgrees and AsAsked are both certain as the step ends, and the wrong size is the likelier cause.

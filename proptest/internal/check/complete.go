@@ -7,6 +7,8 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{name: "Complete", rank: 100, find: complete})
+
 // complete finds the first time that the controller has listed groups, or has had its last chance to, and has the wrong ones.
 func complete(e *evidence) []history.Finding {
 	for s := range finished(e.History) {

@@ -8,6 +8,8 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{name: "Converges", rank: 150, find: converges})
+
 // converges finds a goal that is not met in the end, or a refused write that is still being sent.
 func converges(e *evidence) []history.Finding {
 	if e.End == nil || !e.End.HasGoal {
@@ -34,7 +36,7 @@ func (e *evidence) afterFaults() string {
 // exited reports whether a controller that does nothing but Run has returned for good by a position.
 func (e *evidence) exited(by int) bool {
 	for at, change := range facts[history.RunChange](e.History) {
-		if change.Final && at <= by {
+		if change.Final() && at <= by {
 			return e.Able.OnlyRuns()
 		}
 	}

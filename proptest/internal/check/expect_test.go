@@ -3,7 +3,6 @@ package check_test
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -21,9 +20,6 @@ import (
 // Each "| TEXT" must be part of the finding as [describe] words it. Marks may also stand alone, under their line. The
 // other words are explained in builder_test.go.
 type testCase struct{ name, history string }
-
-// excused, among the invariants of a table, makes each reason for which a line is excused a verdict of that kind.
-const excused = "excused"
 
 type verdict struct {
 	line int
@@ -62,19 +58,13 @@ func splitMarks(text string) (lines []string, marks []verdict) {
 // verdicts judges the history after every line, which also shows that none that is cut short makes a checker panic.
 func verdicts(lines, invariants []string) (got []verdict) {
 	b := newBuilder(lines)
-	var outcome history.Outcome
 	var ends []int
-	for n, line := range lines {
+	for _, line := range lines {
 		b.addLine(line)
-		before := outcome.Tally.Excused
-		outcome, ends = check.Judge(b.History, b.rules), append(ends, b.Last())
-		for _, reason := range slices.Sorted(maps.Keys(outcome.Tally.Excused)) {
-			if slices.Contains(invariants, excused) && outcome.Tally.Excused[reason] > before[reason] {
-				got = append(got, verdict{n, excused, []string{reason}})
-			}
-		}
+		check.Judge(b.History, b.rules)
+		ends = append(ends, b.Last())
 	}
-	for _, f := range outcome.Findings {
+	for _, f := range check.Findings(b.History, b.rules) {
 		if slices.Contains(invariants, f.Invariant) {
 			line, _ := slices.BinarySearch(ends, f.At)
 			got = append(got, verdict{line, cmp.Or(f.Kind, f.Invariant), []string{describe(f)}})

@@ -6,6 +6,8 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
+var _ = define(invariant{name: "HandsOff", rank: 10, find: handsOff})
+
 // handsOff finds the writes that send a field which the controller does not own.
 func handsOff(e *evidence) (findings []history.Finding) {
 	for _, entry := range e.rules.HandsOff {

@@ -7,12 +7,13 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
+var _ = define(invariant{
+	name: "MaxDrained", rank: 130, on: func(r Rules) bool { return r.MaxDrained != nil }, find: maxDrained,
+})
+
 // maxDrained finds the first time that too many instances are drained, and not yet on their way out.
 func maxDrained(e *evidence) []history.Finding {
-	if e.rules.MaxDrained == nil {
-		return nil
-	}
-	for at := range facts[history.Drain](e.History) {
+	for at, drain := range facts[history.Drain](e.History) {
 		drained := slices.DeleteFunc(slices.Clone(e.order), func(id string) bool {
 			instance := e.InstanceAt(id, at)
 			return !e.drained(id, at) || instance.Machine != capacity.MachineRunning || instance.State.IsTerminating()
@@ -20,7 +21,7 @@ func maxDrained(e *evidence) []history.Finding {
 		if len(drained) > *e.rules.MaxDrained {
 			f := finding(at, "drained", "%s drained at once (%s), and MaxDrained is %d",
 				history.Plural(len(drained), "instance"), history.InWords(drained), *e.rules.MaxDrained)
-			f.Step = e.Entries[at].During
+			f.Step, f.Place = e.Entries[at].During, drain.Place
 			return []history.Finding{f}
 		}
 	}

@@ -5,12 +5,13 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
+var _ = define(invariant{
+	name: "MaxSurge", rank: 110, on: func(r Rules) bool { return r.MaxSurge != nil }, find: maxSurge, owed: surgeKept,
+})
+
 // maxSurge finds the first call that asks for too many instances: by raising desired, or by setting one aside to have
-// it replaced.
+// it replaced. Failing that, it finds a surge that is never given back.
 func maxSurge(e *evidence) []history.Finding {
-	if e.rules.MaxSurge == nil {
-		return nil
-	}
 	for at, event := range facts[*history.Event](e.History) {
 		resize, _ := event.Event.(capacity.Resized)
 		change, _ := event.Event.(capacity.InstanceChanged)
@@ -30,7 +31,21 @@ func maxSurge(e *evidence) []history.Finding {
 				event.By.Operation, units, units-size, size, *e.rules.MaxSurge).ByCall(event.By)}
 		}
 	}
-	return nil
+	return surgeKept(e)
+}
+
+func surgeKept(e *evidence) []history.Finding {
+	desired, size := e.GroupAt(e.Group(), e.Last()).Size.Desired, e.intendedSize(e.Last()).Hi
+	if e.End == nil || desired <= size {
+		return nil
+	}
+	f := finding(e.atEnd(), "kept", "desired capacity is left at %d, which is %d over the group's size of %d", desired, desired-size, size)
+	for _, event := range facts[*history.Event](e.History) {
+		if resize, _ := event.Event.(capacity.Resized); event.By != nil && resize.To.Desired > max(resize.From.Desired, size) {
+			f.Calls, f.Step = []*history.Call{event.By}, event.By.Owner
+		}
+	}
+	return []history.Finding{f}
 }
 
 // afterCall returns the position of the last of the events that a call brings about together with the one at a position.

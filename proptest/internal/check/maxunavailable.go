@@ -7,17 +7,19 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
+var _ = define(invariant{
+	name: "MaxUnavailable", rank: 120, on: func(r Rules) bool { return r.MaxUnavailable != nil }, find: maxUnavailable,
+})
+
 // maxUnavailable finds the first time that the controller drains or ends an instance that the group cannot spare.
 func maxUnavailable(e *evidence) []history.Finding {
-	if e.rules.MaxUnavailable == nil {
-		return nil
-	}
 	for at, entry := range e.Entries {
 		var id string
 		var call *history.Call
+		var place history.Place
 		switch f := entry.Fact.(type) {
 		case history.Drain:
-			id = f.ID
+			id, place = f.ID, f.Place
 		case *history.Machine:
 			id, call = f.ID, f.By
 		case *history.Event:
@@ -35,7 +37,7 @@ func maxUnavailable(e *evidence) []history.Finding {
 		if down := size - e.availableUnits(at, call); down > *e.rules.MaxUnavailable {
 			f := finding(at, "unavailable", "with %s out of work, %d of the group's %d are unavailable, and MaxUnavailable is %d",
 				id, down, size, *e.rules.MaxUnavailable)
-			if f.Step = entry.During; call != nil {
+			if f.Step, f.Place = entry.During, place; call != nil {
 				f = f.ByCall(call)
 			}
 			return []history.Finding{f}
@@ -45,7 +47,7 @@ func maxUnavailable(e *evidence) []history.Finding {
 }
 
 // isAvailable reports whether an instance can work, as far as its group shows. One that the controller has set aside
-// works on, and one that someone else has ended in EC2 is listed as it was until the group notices.
+// works on, also while it is taken back. One that someone else has ended in EC2 is listed as it was until the group notices.
 func (e *evidence) isAvailable(id string, at int) bool {
 	var working, stoppedByController bool
 	var last history.Instance
@@ -58,7 +60,7 @@ func (e *evidence) isAvailable(id string, at int) bool {
 			stoppedByController = own && !now.Up()
 		}
 		if now.State != last.State {
-			working = now.State == capacity.InService || working && own && isAside(now.State)
+			working = now.State == capacity.InService || working && own && (isAside(now.State) || now.State.IsPending())
 		}
 		last = now
 	}
@@ -67,11 +69,10 @@ func (e *evidence) isAvailable(id string, at int) bool {
 
 // availableUnits counts too the instances that others have taken since the controller last looked.
 func (e *evidence) availableUnits(at int, call *history.Call) (units int) {
-	decided := at
+	read := e.startOfDrain(at)
 	if call != nil {
-		decided = call.Position
+		read, _ = e.LastRead(e.Group(), call.Position)
 	}
-	read, _ := e.LastRead(e.Group(), decided)
 	for instance := range e.EverIn(e.Group(), at) {
 		takenUnseen := e.isAvailable(instance.ID, read) && e.soleCause(instance) == nil && !e.drained(instance.ID, at)
 		if e.isAvailable(instance.ID, at) || takenUnseen {
@@ -79,4 +80,27 @@ func (e *evidence) availableUnits(at int, call *history.Call) (units int) {
 		}
 	}
 	return units
+}
+
+// startOfDrain returns the position of the read on which a drain may have begun. The harness hears only of its end, so that
+// is the first read since the controller last moved something on.
+func (e *evidence) startOfDrain(at int) int {
+	read, _ := e.LastRead(e.Group(), at)
+	for _, entry := range slices.Backward(e.Entries[:at]) {
+		switch f := entry.Fact.(type) {
+		case history.Drain:
+			return read
+		case history.Begin:
+			if f.Method != "" {
+				return read
+			}
+		case history.Send:
+			if f.IsWrite() {
+				return read
+			} else if _, shows := f.Shows(e.Group()); shows {
+				read = f.Position
+			}
+		}
+	}
+	return read
 }

@@ -8,15 +8,16 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{
+	name: "MembersAgree", rank: 90, on: func(r Rules) bool { return r.MembersAgree }, find: membersAgree,
+})
+
 // membersAgree finds the refreshes after which the list of members is not what the read showed.
 func membersAgree(e *evidence) (findings []history.Finding) {
-	if !e.rules.MembersAgree {
-		return nil
-	}
 	for s := range finished(e.History) {
 		for _, group := range e.Driven {
 			members, asked := s.Members[group]
-			read, fresh := e.trustedRead[stepAndGroup{s, group}]
+			read, fresh := e.known.Refreshed(s, group)
 			if !asked || !fresh || s.Verb == trace.Restart {
 				continue
 			}

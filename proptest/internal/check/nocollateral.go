@@ -8,6 +8,8 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{name: "NoCollateral", rank: 30, find: noCollateral})
+
 // noCollateral finds the calls that cost a busy instance, or that change a neighbouring group. It goes by what became
 // of the instances, and knows no operation.
 func noCollateral(e *evidence) (findings []history.Finding) {

@@ -22,7 +22,7 @@ func TestNoCollateralByAnyRoute(t *testing.T) {
 		{"by sending it to the warm pool", `remove a; Terminate b: b Warmed:Running  => ended`},
 		{"by deleting the group", `remove a b; Delete: deleting, picks a b c  => scale-in | picked c`},
 		{"under other credentials, in the background", `
-			wait 1m; Terminate b as=agent: b Terminating  => ended | by the background`},
+			wait 1m; Terminate b agent: b Terminating  => ended | by the background`},
 		{"detaching and standby lose nothing", `remove a; Detach b: b Detaching, b Gone; EnterStandby c: c Standby`},
 		{"what AWS or others end", `
 			interrupt a

@@ -7,6 +7,8 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
+var _ = define(invariant{name: "NoDroppedTraffic", rank: 40, find: noDroppedTraffic})
+
 // noDroppedTraffic finds the calls that stop an instance while a load balancer still sends it requests.
 func noDroppedTraffic(e *evidence) (findings []history.Finding) {
 	for _, call := range e.Calls {

@@ -9,20 +9,16 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{
+	name: "NoOrphans", rank: 140, on: func(r Rules) bool { return r.NoOrphans }, find: noOrphans, owed: leftovers,
+})
+
 // noOrphans finds what the controller has started, suspended or been handed, and then abandoned.
 func noOrphans(e *evidence) []history.Finding {
-	if !e.rules.NoOrphans {
-		return nil
-	}
-	return append(e.unansweredHooks(), e.leftovers()...)
+	return append(e.unansweredHooks(), leftovers(e)...)
 }
 
-// HasLeftovers reports whether [Rules.NoOrphans] would fail if a history ended here.
-func HasLeftovers(h *history.History) bool {
-	return len((&evidence{History: h, intent: readIntent(h)}).leftovers()) > 0
-}
-
-func (e *evidence) leftovers() []history.Finding {
+func leftovers(e *evidence) []history.Finding {
 	if e.End == nil {
 		return nil
 	}
@@ -38,10 +34,12 @@ func (e *evidence) leftRunning() (findings []history.Finding) {
 		how, call := e.setAside(id)
 		if m := e.markAt(id, e.Last()); call == nil && m.drained && !e.isCallersToFinish(e.Entries[e.drainOf(id)].During) {
 			f := finding(e.atEnd(), "drained", "%s was drained, and is left running", id)
-			f.Step = e.Entries[e.drainOf(id)].During
+			f.Step, f.Place = e.Entries[e.drainOf(id)].During, e.Entries[e.drainOf(id)].Fact.(history.Drain).Place
 			findings = append(findings, f)
 		} else if call != nil {
-			findings = append(findings, finding(e.atEnd(), how, "%s was %s, and is left running", id, how).ByCall(call))
+			f := finding(e.atEnd(), how, "%s was %s, and is left running", id, how).ByCall(call)
+			f.Place = e.lastMoveOf(id, e.Last())
+			findings = append(findings, f)
 		}
 	}
 	return findings
@@ -83,20 +81,23 @@ func (e *evidence) isCallersToFinish(s *history.Step) bool {
 }
 
 // leftSuspended tells a suspension that was abandoned from one that is meant to last. After a fault, the run without
-// it shows which. Otherwise only one that stops the group from working counts, and not if it is all that was asked for.
+// it shows which. Otherwise it counts if it stops the group from working or the controller resumes it at other times,
+// but not if it is all that was asked for.
 func (e *evidence) leftSuspended() (findings []history.Finding) {
 	for _, group := range e.Driven {
 		for _, process := range e.End.Suspended[group] {
-			call := e.suspender(group, process)
+			call := e.lastCall("SuspendProcesses", group, process)
 			if call == nil {
 				continue
 			}
 			s := call.Owner
-			unasked := s != nil && (s.Verb.Resizes() || s.Err != nil && !s.Faulted()) || call.FromRun && e.exited(e.Last())
+			unasked := s != nil && (s.Verb.Resizes() || s.Err != nil && !s.Faulted()) || call.FromRun && e.hasReturned(call)
 			meant := firstFault(e.History) == nil || slices.ContainsFunc(e.Faultless, func(end *history.End) bool {
 				return end == nil || slices.Contains(end.Suspended[group], process)
 			})
-			if !meant || unasked && (process == capacity.ProcessLaunch || process == capacity.ProcessTerminate) {
+			temporary := process == capacity.ProcessLaunch || process == capacity.ProcessTerminate ||
+				e.lastCall("ResumeProcesses", group, process) != nil
+			if !meant || unasked && temporary {
 				findings = append(findings, finding(e.atEnd(), "suspended", "the process %s%s was suspended, and never resumed",
 					process, e.of(group)).ByCall(call))
 			}
@@ -105,10 +106,22 @@ func (e *evidence) leftSuspended() (findings []history.Finding) {
 	return findings
 }
 
-// suspender returns the controller's latest call that suspended a process, or nil.
-func (e *evidence) suspender(group string, process capacity.Process) *history.Call {
+// hasReturned reports whether Run has returned since a call, with no fault to blame.
+func (e *evidence) hasReturned(call *history.Call) bool {
+	for _, entry := range e.Entries[call.Position:] {
+		if sent, ok := entry.Fact.(history.Send); ok && sent.Faulted() {
+			return false
+		} else if change, ok := entry.Fact.(history.RunChange); ok {
+			return change.Returned
+		}
+	}
+	return false
+}
+
+// lastCall returns the controller's latest call that suspended or resumed a process, or nil.
+func (e *evidence) lastCall(operation, group string, process capacity.Process) *history.Call {
 	for _, call := range slices.Backward(e.Calls) {
-		if call.Operation != "SuspendProcesses" || !slices.Contains(call.Groups, group) || !call.Applied && !call.Met(trace.LateWrite) {
+		if call.Operation != operation || !slices.Contains(call.Groups, group) || !movesOn(call) {
 			continue
 		}
 		named := !call.Sent("ScalingProcesses.member") // which means all
@@ -170,8 +183,10 @@ func (e *evidence) unansweredHooks() (findings []history.Finding) {
 			had := func(since time.Time) bool { return !since.IsZero() && entry.At.Sub(since) >= fairChance }
 			if hook.TimedOut && slices.Contains(e.Driven, f.Group) && !e.exited(at) &&
 				(had(calmSince) || had(freeSince) && !e.heldUp(at)) {
-				findings = append(findings, finding(at, "hook "+string(hook.Action.On), "%s waited on the hook %q until it timed out",
-					hook.Action.InstanceID, hook.Action.Hook))
+				id := hook.Action.InstanceID
+				f := finding(at, "hook "+string(hook.Action.On), "%s waited on the hook %q until it timed out", id, hook.Action.Hook)
+				f.Place = e.lastMoveOf(id, at)
+				findings = append(findings, f)
 			}
 		}
 	}

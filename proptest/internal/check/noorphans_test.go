@@ -206,12 +206,12 @@ func TestNoOrphansAtHooks(t *testing.T) {
 	})
 }
 
-func TestHasLeftovers(t *testing.T) {
+func TestOwes(t *testing.T) {
 	for text, want := range map[string]bool{
 		"do; drain a\nend":            true,
 		"do; drain a; undrain a\nend": false,
 	} {
-		if h, _ := build(text); check.HasLeftovers(h) != want {
+		if h, _ := build(text); check.Owes(check.Rules{NoOrphans: true})(h) != want {
 			t.Errorf("want %v for:\n%s", want, text)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{name: "OncePerRemoval", rank: 20, find: oncePerRemoval})
+
 // oncePerRemoval puts each fall in desired capacity down to an instance, and finds those that no instance is left for.
 func oncePerRemoval(e *evidence) []history.Finding {
 	r := removals{evidence: e, counted: map[string]int{}}
@@ -43,7 +45,7 @@ func (r *removals) judgeDecrement(at int, event *history.Event, resize capacity.
 	ids := []string{r.movedBy(at)}
 	if ids[0] == "" {
 		// The instance was leaving already, and lowers desired only under the other readings of capacity.Assumptions.
-		if call == nil || r.forLowering[event] != "" {
+		if !r.known.Answers(event) {
 			return
 		}
 		ids = slices.DeleteFunc(slices.Clone(call.Instances), func(id string) bool {
@@ -87,7 +89,7 @@ func (r *removals) judgeLowering(at int, event *history.Event, resize capacity.R
 	if s != nil && (s.Verb == trace.Grow || s.Verb == trace.Shrink || r.placeholders(s) > 0) {
 		return // it is no instance's share
 	}
-	accountable := s != nil && s.Verb == trace.Remove && r.forLowering[event] == "" && !call.Met(trace.LateWrite)
+	accountable := s != nil && s.Verb == trace.Remove && !r.known.Unaware(s) && !call.Met(trace.LateWrite)
 
 	// It is put down to the instances that its step was about, and then to any that are owed.
 	var ofStep, owed []string

@@ -7,11 +7,10 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{name: "Progress", rank: 70, on: func(r Rules) bool { return r.Progress }, find: progress})
+
 // progress finds the valid requests that failed, or came to nothing.
 func progress(e *evidence) (findings []history.Finding) {
-	if !e.rules.Progress {
-		return nil
-	}
 	for _, r := range e.requests() {
 		if !e.isValid(r) {
 			continue

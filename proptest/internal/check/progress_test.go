@@ -41,7 +41,7 @@ func TestProgressOfGrowAndShrink(t *testing.T) {
 		{"an excuse", `
 			other-grow 1
 			grow 1; fails`},
-		{"a belief that is excused", `
+		{"a belief that another writer has outdated", `
 			do; SetDesired lost-reply: desired 2; fails; believes 3
 			grow 1; fails`},
 		{"unless the request reads", `

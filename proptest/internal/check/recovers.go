@@ -10,11 +10,13 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
+var _ = define(invariant{name: "Recovers", rank: 170, on: func(r Rules) bool { return r.Recovers }, find: recovers})
+
 // recovers finds the first way in which the end of a faulty run differs from the end of the same run without faults.
 func recovers(e *evidence) []history.Finding {
 	ends := append([]*history.End{e.End}, e.Faultless...)
-	if !e.rules.Recovers || len(e.Faultless) == 0 || !isComparable(e.History) ||
-		slices.ContainsFunc(ends, func(end *history.End) bool { return end == nil || !end.AtRest }) {
+	if len(e.Faultless) == 0 || !isComparable(e.History) ||
+		slices.ContainsFunc(ends, func(end *history.End) bool { return end == nil || !end.AtRest || end.Unmet != nil }) {
 		return nil
 	}
 	fault := firstFault(e.History)

@@ -8,7 +8,7 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
-// request is a Grow, Shrink or Remove that ran to its end with no excuse, and what became of the group's size.
+// request is a Grow, Shrink or Remove that ran to its end on a size that it had been told, and what became of the group's size.
 type request struct {
 	*history.Step
 	// before is the size that it found. own is how far its calls moved desired, and all how far anyone's did.
@@ -21,7 +21,7 @@ type request struct {
 func (e *evidence) requests() (requests []request) {
 	for s := range finished(e.History) {
 		group := e.GroupAt(s.GroupName, s.To)
-		if !s.Verb.Resizes() || s.Method == "" || s.Skipped || s.Crashed || e.forRequest[s] != "" || !group.Exists || group.Deleting {
+		if !s.Verb.Resizes() || s.Method == "" || s.Skipped || s.Crashed || e.known.Unaware(s) || !group.Exists || group.Deleting {
 			continue
 		}
 		r := request{Step: s, before: e.GroupAt(s.GroupName, s.From).Size}
@@ -85,7 +85,7 @@ func (e *evidence) isValid(r request) bool {
 	read, hasRead := e.LastRead(r.GroupName, r.To)
 	shown := func(since int) bool { return !hasRead || since < read || !e.Able.Refresh && !e.Able.Members }
 	previous := e.Steps[slices.Index(e.Steps, r.Step)-1]
-	if e.forBelief[stepAndGroup{previous, r.GroupName}] != "" && hasRead && read < r.From {
+	if belief, ok := previous.Desired[r.GroupName]; ok && belief != capacity.Exactly(r.before.Desired) && hasRead && read < r.From {
 		return false
 	}
 	missing := func(units int) bool {

@@ -10,7 +10,7 @@ func (e *evidence) findLowerings() map[capacity.Resized]*history.Call {
 	lowerings := map[capacity.Resized]*history.Call{}
 	for at, event := range facts[*history.Event](e.History) {
 		resize, ok := event.Event.(capacity.Resized)
-		if !ok || event.By == nil || e.forLowering[event] != "" {
+		if !ok || !e.known.Answers(event) {
 			continue
 		}
 		// A decrement for an instance in service is fair, even if AWS was about to replace it and so takes another.
@@ -57,4 +57,9 @@ func (e *evidence) soleCause(i history.Instance) *history.Call {
 		return call
 	}
 	return nil
+}
+
+// beginsToTerminate reports whether a change is the start of an instance's termination.
+func beginsToTerminate(e capacity.InstanceChanged) bool {
+	return e.Instance.State.IsTerminating() && !e.From.IsTerminating()
 }

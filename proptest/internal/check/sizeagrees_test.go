@@ -21,21 +21,13 @@ func TestSizeAgrees(t *testing.T) {
 		{"staying wrong is no news", `
 			refresh; believes 2  => too low
 			grow 1; SetDesired: desired 4; believes 3`},
-		{"the kind is the way in which the step moved the error", `
-			refresh; believes 1  => too low
-			refresh; believes 2  => too high`},
-		{"going wrong again is news", `
+		{"going further wrong is news", `
 			refresh; believes 2  => too low
-			refresh; believes 3
-			refresh; believes 2  => too low`},
-		{"so it is after being right while excused", `
-			refresh; believes 2  => too low
-			other-grow 1; believes 4
-			refresh; Describe; believes 3  => too low`},
-		{"an error that may have grown while excused is not reported twice", `
+			refresh; believes 1  => too low`},
+		{"so is a refresh that leaves it wrong by another amount", `
 			refresh; believes 2  => too low
 			other-grow 1; believes 2
-			refresh; Describe; believes 2`},
+			refresh; Describe; believes 2  => too low`},
 		{"a step after which it was not asked", `
 			grow 1; SetDesired: desired 4
 			refresh; believes 3  => too low`},
@@ -43,49 +35,22 @@ func TestSizeAgrees(t *testing.T) {
 		{"a group that is being deleted, or has gone", `
 			do; Delete: deleting; believes 3
 			wait 1m; later: deleted; believes 3`},
-		{"each driven group has its own belief and excuses", `
+		{"each driven group has its own belief", `
 			driven batch 0/1/5 x
 			other-grow 1; believes 3; believes 1 in=batch
 			grow 1 in=batch; SetDesired: desired 2; believes 3 in=workers; believes 1
 				=> too low | capacity of batch is 1`},
-		{"a request that upsets another group's belief is another kind", `
+		{"a request that upsets another group's belief", `
 			driven batch 0/1/5 x
 			grow 1 in=batch; SetDesired: desired 2; believes 4 in=workers; believes 2
-				=> too high in another group | capacity of workers is 4`},
+				=> too high | capacity of workers is 4`},
 		{"with two groups the first is named too", `
 			driven batch 0/1/5 x
 			refresh; believes 2  => too low | capacity of workers is 2`},
-		{"a second set of credentials", `
-			grow 1; SetDesired as=writer: desired 4; believes 3  => too low`},
 		{"a stale read is no excuse for undoing a write that was acknowledged", `
 			grow 1; SetDesired: desired 4; believes 4
 			refresh; Describe stale-read; believes 3  => too low`},
 		{"two callers are judged once both have returned", `
 			grow 1; meanwhile grow 1; SetDesired: desired 4; second SetDesired: desired 5; believes 4  => too low`},
 	})
-}
-
-func TestFromWrongSize(t *testing.T) {
-	const wrong, write = "other-grow 1; believes 3\n", "SetDesired: desired 5; Terminate b: b Terminating"
-	for _, c := range []struct {
-		name, history string
-		want          bool
-	}{
-		{"a request on a belief that was wrong but excused", wrong + "grow 1; " + write, true},
-		{"steps with no belief are passed over", wrong + "wait 1m\ngrow 1; " + write + "; believes 5", true},
-		{"a request that makes no call", "rules Progress\ngrow 1; SetDesired lost-reply: desired 4; fails; believes 3\n" +
-			"wait 1m\ngrow 1; fails", true},
-		{"it read first", wrong + "grow 1; Describe; " + write, false},
-		{"the belief was right", "other-grow 1; believes 4\ngrow 1; " + write, false},
-		{"the belief was not excused", "refresh; believes 2\ngrow 1; " + write, false},
-		{"there was no belief", "grow 1; " + write, false},
-		{"it is no request", wrong + "refresh; " + write, false},
-		{"the call has no step", wrong + "wait 1m; " + write, false},
-		{"the invariant is not about size", "rules HandsOff=DesiredCapacity\n" + wrong + "grow 1; SetDesired", false},
-	} {
-		findings := judge("start; Describe\n" + c.history).Findings
-		if len(findings) == 0 || findings[len(findings)-1].FromWrongSize != c.want {
-			t.Errorf("%s: got %+v, want FromWrongSize to be %v in the last", c.name, findings, c.want)
-		}
-	}
 }

@@ -6,13 +6,13 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
-// tally counts what a history exercised, and what it excused.
+// tally counts what a history exercised.
 func tally(e *evidence) history.Tally {
 	t := history.NewTally()
 	for _, entry := range e.Entries {
 		switch f := entry.Fact.(type) {
 		case history.Begin:
-			countStep(e, &t, f.Step)
+			countStep(&t, f.Step)
 		case history.Send:
 			countCall(&t, f.Call)
 		case *history.Event:
@@ -21,14 +21,14 @@ func tally(e *evidence) history.Tally {
 			if f.Before != nil {
 				t.Fired[trace.Races]++
 			}
-			if h := f.Step.Verb.Hazard(); h == trace.SecondWriter || h == trace.Interruptions {
+			if h := f.Step.Verb.Hazard(); h != "" && h != trace.LaunchFailures {
 				t.Fired[h]++
 			}
 		case history.RunChange:
-			if f.Final {
+			if f.Returned {
 				t.Runs++
 			}
-			if f.Final && f.Err != nil {
+			if f.Err != nil {
 				t.FailedRuns++
 			}
 		}
@@ -37,19 +37,11 @@ func tally(e *evidence) history.Tally {
 	return t
 }
 
-func countStep(e *evidence, t *history.Tally, s *history.Step) {
-	for group, belief := range s.Desired {
-		t.Beliefs++
-		x := e.forBelief[stepAndGroup{s, group}]
-		if x != "" {
-			t.Excused[string(x)]++
-		}
-		if x != "" || belief.Lo != belief.Hi {
+func countStep(t *history.Tally, s *history.Step) {
+	for _, belief := range s.Desired {
+		if t.Beliefs++; belief.Lo != belief.Hi {
 			t.Vague++
 		}
-	}
-	if x := e.forRequest[s]; x != "" && s.Method != "" {
-		t.Excused[string(x)]++
 	}
 	if s.Number == 0 {
 		return
@@ -73,6 +65,9 @@ func countCall(t *history.Tally, call *history.Call) {
 	}
 	if call.Unmodelled {
 		t.Unmodelled[call.Operation] = true
+	}
+	if call.Fallback && !call.Faulted() && call.Service != history.Outside {
+		t.NoteFallback(call.Operation, call.Status)
 	}
 	for _, fault := range call.Faults {
 		if h := fault.Hazard(); h != "" {

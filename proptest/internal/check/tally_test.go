@@ -26,7 +26,7 @@ func TestTally(t *testing.T) {
 			refresh; Describe; ReceiveMessage; Protect a fallback
 			end`,
 			history.Tally{
-				Steps: 5, Calls: 6, Worked: 5, Applied: 1, Requests: 2,
+				Steps: 5, Calls: 6, Worked: 5, Applied: 1, Requests: 2, Fallback: map[string]int{"SetInstanceProtection": 200},
 				Asked: methods{"Grow": 1, "Remove": 1, "Refresh": 1}, Done: methods{"Grow": 1, "Refresh": 1},
 				Unmodelled: map[string]bool{"TerminateInstanceInAutoScalingGroup": true},
 			}},
@@ -37,18 +37,18 @@ func TestTally(t *testing.T) {
 			other-grow 1; believes 3
 			shrink 1`,
 			history.Tally{
-				Steps: 4, Requests: 1, Beliefs: 4, Vague: 2,
-				Fired: fired{trace.SecondWriter: 1}, Excused: map[string]int{"after another writer's change": 2},
+				Steps: 4, Requests: 1, Beliefs: 4, Vague: 1,
+				Fired: fired{"SecondWriter": 1},
 			}},
-		{"runs", `wait 1m; run starts; run fails; run starts; run returns; run gives-up`,
+		{"runs", `wait 1m; run starts; run fails; run starts; run returns`,
 			history.Tally{Steps: 1, Runs: 2, FailedRuns: 1}},
 		{"hazards that strike", `
 			restart
 			interrupt a; skipped
 			wait 1m; Describe throttle; Describe stale-read short-pages; held 1s; other-grow 1; interrupt b`,
 			history.Tally{Steps: 3, Calls: 2, Worked: 2, Fired: fired{
-				trace.Restarts: 1, trace.Throttling: 1, trace.StaleReads: 1, trace.ShortPages: 1,
-				trace.Races: 3, trace.SecondWriter: 1, trace.Interruptions: 1,
+				"Restarts": 1, "Throttling": 1, "StaleReads": 1, "ShortPages": 1,
+				trace.Races: 3, "SecondWriter": 1, "Interruptions": 1,
 			}}},
 		{"hazards that need an instance to strike", `
 			layout SlowBoots SlowTerminations

@@ -4,6 +4,7 @@ package history
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -24,6 +25,8 @@ type History struct {
 	Started  bool
 	Able     trace.Abilities
 	OwnRules []string
+	// Place is the controller's main function, for a finding that no call or step accounts for.
+	Place Place
 
 	Entries []Entry
 	Steps   []*Step
@@ -35,6 +38,8 @@ type History struct {
 	Faultless []*End
 	// Spinning is set if the run may have left a goroutine burning CPU, so that it should not be repeated.
 	Spinning bool
+	// OutOfTime is set if the run was given up at the test's deadline, and so shows nothing.
+	OutOfTime bool
 
 	index
 }
@@ -77,16 +82,20 @@ type Machine struct {
 
 // Drain is the controller's word that it has emptied an instance or, with Undo, put it back to work.
 type Drain struct {
-	ID   string
-	Undo bool
+	ID    string
+	Undo  bool
+	Place Place
 }
 
 // RunChange is the start of Run, or its return.
 type RunChange struct {
 	Returned bool
 	Err      error
-	// Final is set if Run will not be started again.
-	Final bool
+}
+
+// Final reports whether Run will not be started again.
+func (c RunChange) Final() bool {
+	return c.Returned && c.Err == nil
 }
 
 // Remark is something that the harness did in the middle of a step.
@@ -103,6 +112,9 @@ type Remark struct {
 // Problem is a failure that only the runner can see: a panic, a hang, or the answer of one of the user's own rules.
 type Problem struct {
 	Invariant, Message, Stacks string
+	// Place is where it happened, if the runner can tell. By is the change after which a rule failed, if any.
+	Place Place
+	By    *Event
 	// Fatal is set if the run could not go on.
 	Fatal bool
 }
@@ -176,15 +188,25 @@ func (h *History) GroupOf(s trace.Step) string {
 	return h.Driven[s.Group%len(h.Driven)]
 }
 
-// LastRead returns the position of the latest fresh description of a group before a position, or false.
+// LastRead returns the position of the latest reply before a position that showed a group as it then was, or false.
 func (h *History) LastRead(group string, before int) (int, bool) {
-	n, _ := slices.BinarySearchFunc(h.Calls, before, func(c *Call, at int) int { return cmp.Compare(c.Position, at) })
-	for _, call := range slices.Backward(h.Calls[:n]) {
-		if call.Lists(group) && call.Succeeded() && !call.Faulted() {
+	for _, call := range slices.Backward(h.CallsBefore(before)) {
+		if shown, ok := call.Shows(group); ok && !shown.At.Before(call.At) {
 			return call.Position, true
 		}
 	}
 	return BeforeStart, false
+}
+
+// PositionAt returns the position of the last entry that is no later than a time.
+func (h *History) PositionAt(t time.Time) int {
+	return sort.Search(len(h.Entries), func(i int) bool { return h.Entries[i].At.After(t) }) - 1
+}
+
+// CallsBefore returns the calls that were sent before a position.
+func (h *History) CallsBefore(position int) []*Call {
+	n, _ := slices.BinarySearchFunc(h.Calls, position, func(c *Call, at int) int { return cmp.Compare(c.Position, at) })
+	return h.Calls[:n]
 }
 
 // Played returns the trace up to a position, without the steps that were not reached and the injections that missed.
@@ -203,6 +225,10 @@ type End struct {
 	// Calm is how long ago faults stopped, and AtRest is set if nothing was still under way in the cloud.
 	Calm   time.Duration
 	AtRest bool
+	// Early is set if the run did not give the controller all its time, so that what it left undone is no proof.
+	// Otherwise Pace says how much of that time it needed.
+	Early bool
+	Pace  Pace
 	// LastWrites are those of the last round.
 	LastWrites []*Call
 
@@ -224,40 +250,11 @@ type End struct {
 	Facts map[string]string
 }
 
-// Finding is a broken invariant.
-type Finding struct {
-	Invariant string
-	// Kind tells apart the ways of breaking one invariant. If it is empty, the words of the message do.
-	Kind string
-	// Message is one sentence, with no full stop.
-	Message string
-	Stacks  string
-
-	// At is the position at which it became certain.
-	At int
-	// Step is the one that brought it about, if any, and Calls are the calls that decided it.
-	Step  *Step
-	Calls []*Call
-	// AboutSize is set if a wrong cached size can break its invariant, and FromWrongSize if Step also went ahead on one that
-	// had not been reported as such.
-	AboutSize, FromWrongSize bool
-	// Fatal is set if the run could not go on.
-	Fatal bool
-}
-
-// ByCall returns the finding as one that a call decided.
-func (f Finding) ByCall(call *Call) Finding {
-	f.Step, f.Calls = call.Owner, append(slices.Clip(f.Calls), call)
-	return f
-}
-
-// Method names the controller's function that is at fault, or returns "".
-func (f Finding) Method() string {
-	switch {
-	case f.Step != nil:
-		return f.Step.Method
-	case len(f.Calls) > 0:
-		return f.Calls[len(f.Calls)-1].Caller()
-	}
-	return ""
+// Pace is how long a controller takes to finish once faults have stopped, in rounds of a minute.
+type Pace struct {
+	// Lull is the most rounds in which nothing happened before it wrote again with nothing owed, and Stall the same with
+	// something owed: an unmet goal, or something to clean up.
+	Lull, Stall int
+	// Rounds is how many it took to finish, or zero if it never did.
+	Rounds int
 }

@@ -26,6 +26,7 @@ type Step struct {
 
 	// Method is the controller's function that it called, or "". Unfit is set if the controller has none for it.
 	Method    string
+	Place     Place // of that function
 	Unfit     bool
 	GroupName string
 	// Targets are the ids behind its picks, and Hits how often each injection struck.
@@ -106,16 +107,19 @@ func OffBy(belief capacity.Range, truth int) int {
 	return max(belief.Lo-truth, 0) + min(belief.Hi-truth, 0)
 }
 
-// Call is one of the controller's API calls. Each of an SDK's attempts is one.
+// Call is one of the controller's calls, to AWS or elsewhere, with its reply. Each of an SDK's attempts is one.
 type Call struct {
 	trace.Call
-	Actor string
+	// SecondActor is set if the background made it under credentials that no method uses, as an agent on an instance
+	// would. Its reply does not pass through the controller's cache.
+	SecondActor bool
 	// Groups are those that it names, directly or through their instances.
 	Groups, Instances []string
 	Params            url.Values
 
 	Position int
-	At       time.Time
+	// Issued is when the controller made it, and At when it arrived, which is later if the harness held it up.
+	Issued, At time.Time
 	// Owner is the step whose method made it. If that is nil, it came from Run or from the background.
 	Owner   *Step
 	FromRun bool
@@ -124,7 +128,8 @@ type Call struct {
 	Nth    int
 	// Process counts the times that the controller has been started.
 	Process int
-	// Stack tells apart the places in the controller's code that make calls. It means nothing in another binary.
+	// Place is the line that made it. Stack tells apart all the ways to that line, and means nothing in another binary.
+	Place Place
 	Stack uint64
 	// Repeats is the call that this one sends again, after a fault and from the same place. BySDK is set if the SDK's
 	// retry loop sent it.
@@ -136,8 +141,20 @@ type Call struct {
 	Code, Message string
 	Applied       bool
 	Unmodelled    bool
+	// Shown holds what its reply said of the driven groups.
+	Shown []Shown
 	// Serving are the instances that it names which were taking traffic from a load balancer.
 	Serving []string
+}
+
+// Outside is the service of a call that goes through Env.Call.
+const Outside = "outside"
+
+// Shown is a group as a reply described it. Its instances are those that the history has for the same time.
+type Shown struct {
+	Group string
+	Size  capacity.Size
+	At    time.Time
 }
 
 // Caller names the controller's function that made the call.
@@ -169,17 +186,27 @@ func (c *Call) Faulted() bool {
 
 // Unanswered reports whether the caller was left in doubt about the outcome.
 func (c *Call) Unanswered() bool {
-	return c.Met(trace.LostReply) || c.Met(trace.LateWrite)
+	return c.Met(trace.LostReply) || c.Met(trace.LateWrite) || c.Met(trace.CrashAfter)
+}
+
+// Accepted reports whether the call was carried out, whatever its caller heard.
+func (c *Call) Accepted() bool {
+	return c.Status >= http.StatusOK && c.Status < http.StatusBadRequest
 }
 
 // Succeeded reports whether the caller got a successful reply.
 func (c *Call) Succeeded() bool {
-	return c.Status == http.StatusOK && !c.Unanswered()
+	return c.Accepted() && !c.Unanswered()
 }
 
-// Lists reports whether the call asks for a group's description, by name or among others.
-func (c *Call) Lists(group string) bool {
-	return c.Operation == "DescribeAutoScalingGroups" && (len(c.Groups) == 0 || slices.Contains(c.Groups, group))
+// Shows returns the state in which the reply showed a group, or false if it did not.
+func (c *Call) Shows(group string) (Shown, bool) {
+	for _, shown := range c.Shown {
+		if shown.Group == group && c.Succeeded() {
+			return shown, true
+		}
+	}
+	return Shown{}, false
 }
 
 // Sent reports whether the request held a field, or any part of one.

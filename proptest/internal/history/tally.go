@@ -1,18 +1,11 @@
 package history
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
-
-// Outcome is a run, and what the checkers made of it.
-type Outcome struct {
-	*History
-	// Findings are in the order in which they became certain.
-	Findings []Finding
-	Tally    Tally
-}
 
 // Tally counts what one run, or many, exercised. Make one with [NewTally].
 type Tally struct {
@@ -21,27 +14,25 @@ type Tally struct {
 	Worked, Applied int
 	// Requests counts the steps that asked for a change of size.
 	Requests int
-	// Beliefs counts the times that Desired was asked, and Vague those of them when it gave a range or was excused.
+	// Beliefs counts the times that Desired was asked, and Vague those of them when it gave a range.
 	Beliefs, Vague int
-	// Runs counts the times that Run returned for good, and FailedRuns those with an error.
+	// Runs counts the times that Run returned, and FailedRuns those with an error.
 	Runs, FailedRuns int
 
 	// Asked counts, by method, the valid requests that met no fault, and Done those that were carried out.
 	Asked, Done map[string]int
 	Fired       map[trace.Hazard]int
-	// Excused counts the checks that were left out, by reason.
-	Excused map[string]int
-	// Accepted counts the runs that broke each accepted invariant.
-	Accepted map[string]int
 	// Unmodelled holds the operations that the fake refused as not modelled.
 	Unmodelled map[string]bool
+	// Fallback holds, for each call that the user's handler answered, the lowest status that it has had.
+	Fallback map[string]int
 }
 
 // NewTally returns a tally of nothing.
 func NewTally() Tally {
 	return Tally{
-		Asked: map[string]int{}, Done: map[string]int{}, Fired: map[trace.Hazard]int{}, Excused: map[string]int{},
-		Accepted: map[string]int{}, Unmodelled: map[string]bool{},
+		Asked: map[string]int{}, Done: map[string]int{}, Fired: map[trace.Hazard]int{},
+		Unmodelled: map[string]bool{}, Fallback: map[string]int{},
 	}
 }
 
@@ -59,9 +50,15 @@ func (t *Tally) Add(other Tally) {
 	addCounts(t.Asked, other.Asked)
 	addCounts(t.Done, other.Done)
 	addCounts(t.Fired, other.Fired)
-	addCounts(t.Excused, other.Excused)
-	addCounts(t.Accepted, other.Accepted)
 	maps.Copy(t.Unmodelled, other.Unmodelled)
+	for operation, status := range other.Fallback {
+		t.NoteFallback(operation, status)
+	}
+}
+
+// NoteFallback takes in one answer of the user's handler.
+func (t *Tally) NoteFallback(operation string, status int) {
+	t.Fallback[operation] = min(cmp.Or(t.Fallback[operation], status), status)
 }
 
 func addCounts[K comparable](to, from map[K]int) {

@@ -25,6 +25,16 @@ func (s *Story) Notes() (notes []string) {
 			resent = call
 		}
 	}
+	var also []string
+	for _, key := range s.finding.Also {
+		also = append(also, key.Invariant)
+	}
+	if len(also) > 0 {
+		notes = append(notes, fmt.Sprintf("The same cause breaks %s too.", history.InWords(also)))
+	}
+	if via := s.finding.Place.Via; strings.Contains(via, "(") {
+		notes = append(notes, fmt.Sprintf("%v was reached from %s.", s.finding.Place, via))
+	}
 	if resent != nil {
 		by := "the SDK's own retry"
 		if !resent.BySDK {
@@ -44,32 +54,26 @@ func (s *Story) Notes() (notes []string) {
 // HowToSupply says what to do about an operation that the fake does not model.
 const HowToSupply = "Answer such calls with a handler in Spec.Fallback."
 
-// Summary returns the finding's cells for [Table]: the method, the hazards that it takes, and its length.
-func (s *Story) Summary() []string {
-	var hazards []string
-	for _, step := range s.h.Played(s.finding.At).Steps {
-		hazards = append(hazards, string(step.Verb.Hazard()))
-		if step.Meanwhile != nil {
-			hazards = append(hazards, "Concurrent")
-		}
-		for _, in := range step.Injections {
-			if hazards = append(hazards, string(in.Verb.Hazard())); in.Verb.IsWorld() {
-				hazards = append(hazards, string(trace.Races))
-			}
-		}
-	}
-	slices.Sort(hazards)
-	needs := strings.TrimSpace(strings.Join(slices.Compact(hazards), " "))
-	return []string{cmp.Or(s.finding.Method(), "-"), cmp.Or(needs, "-"), fmt.Sprint(s.h.Trace.Len())}
-}
-
-// Table lays out one line for each finding: its invariant, its [Story.Summary] and its message.
+// Table lays out one line for each finding: its invariant, its place, the hazards that reach it, its length and its message.
 func Table(findings [][]string) string {
-	rows := []row{{cells: []string{"#", "invariant", "in", "needs", "steps", "what happens"}}}
+	rows := []row{{cells: []string{"#", "invariant", "at", "hazards", "steps", "what happens"}}}
 	for i, cells := range findings {
 		rows = append(rows, row{cells: append([]string{fmt.Sprint(i + 1)}, cells...)})
 	}
 	return table(rows)
+}
+
+// Hazards words the sets of hazards that reach a bug, as in "Throttling | Races+SecondWriter".
+func Hazards(sets [][]trace.Hazard) string {
+	const limit = 3
+	var ways []string
+	for _, set := range sets[:min(len(sets), limit)] {
+		ways = append(ways, cmp.Or(strings.ReplaceAll(strings.Trim(fmt.Sprint(set), "[]"), " ", "+"), "none"))
+	}
+	if len(sets) > limit {
+		ways = append(ways, "...")
+	}
+	return cmp.Or(strings.Join(ways, " | "), "-")
 }
 
 // Divergence shows where two runs of one trace part.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -204,28 +205,24 @@ func (s *Story) tellCall(call *history.Call) string {
 	}
 	var results []string
 	for _, fault := range call.Faults {
-		if words := faultWords[fault]; words != "" {
+		if words := fault.Words(); words != "" {
 			results = append(results, words)
 		}
 	}
 	switch {
+	case call.Met(trace.Throttle) && call.Service == history.Outside:
+		results = append(results, "refused")
 	case call.Met(trace.Throttle):
 		results = append(results, call.Code)
-	case call.Code != "" && !call.Met(trace.Crash):
+	case call.Code != "":
 		results = append(results, s.tidy(call.Code+": "+call.Message))
+	case call.Status >= http.StatusBadRequest:
+		results = append(results, fmt.Sprint("status ", call.Status))
 	}
 	if len(results) > 0 {
 		text += " -> " + strings.Join(results, ", ")
 	}
 	return text
-}
-
-var faultWords = map[trace.Verb]string{
-	trace.LostReply: "reply lost", trace.LateWrite: "no reply, and lands later", trace.StaleRead: "stale",
-	trace.ShortPage: "short page", trace.ReverseOrder: "in reverse order", trace.Wait: "slow",
-	trace.Crash: "the controller crashes first", trace.PartialFleet: "filled in part",
-	trace.DuplicateMessage: "a message that will come again", trace.LateMessage: "a message is held back",
-	trace.ReorderMessages: "the newest message first",
 }
 
 // listIndex matches what the Query protocol adds to the name of a list for each item.
@@ -239,11 +236,13 @@ func (s *Story) arguments(call *history.Call) []string {
 		name := listIndex.ReplaceAllString(key, "")
 		values[name] = append(values[name], call.Params.Get(key))
 	}
-	var ids, words []string
+	ids, words := call.Instances, []string(nil)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		switch list, value := values[name], strings.Join(values[name], ","); {
 		case len(list) > 4:
-			words = append(words, fmt.Sprintf("%s=(%d)", name, len(list)))
+			if words = append(words, fmt.Sprintf("%s=(%d)", name, len(list))); strings.HasPrefix(name, "InstanceId") {
+				ids = nil
+			}
 		case strings.HasPrefix(name, "InstanceId"):
 			ids = list
 		case !call.IsWrite(), name == "Action", name == "Version", strings.HasSuffix(name, "Token"),

@@ -142,7 +142,7 @@ func (t *timeline) add(fact history.Fact) {
 		}
 	case history.Send:
 		if len(f.Faults) > 0 {
-			fault = cmp.Or(faultWords[f.Faults[0]], f.Code)
+			fault = cmp.Or(f.Faults[0].Words(), f.Code)
 		}
 	}
 	if fault != "" {

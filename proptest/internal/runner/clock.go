@@ -54,8 +54,7 @@ func (r *run) sleepUntil(next, deadline time.Time) bool {
 	}
 	d := max(next.Sub(now), 0)
 	if !r.config.ManualClock {
-		r.driverWaits.Store(true)
-		r.bubble.Sleep(min(d, 6*time.Hour)) // the watchdog wants to hear from the driver now and then
+		r.bubble.Sleep(min(d, 15*time.Minute)) // the watchdog wants to hear from the driver now and then
 	} else if err := r.cloud.Advance(d); err != nil {
 		r.misuse(err)
 		return false

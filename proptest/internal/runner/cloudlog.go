@@ -28,7 +28,7 @@ func FromLogs(cloud *fake.Cloud, group string) (*history.History, bool) {
 
 	for _, call := range cloud.Calls() {
 		if len(call.Faults) > 0 && (len(call.Groups) == 0 || slices.Contains(call.Groups, group)) {
-			sent := &history.Call{Faults: faultsMet(call, nil), Code: call.Code}
+			sent := &history.Call{Faults: faultsMet(call), Code: call.Code}
 			entries = append(entries, history.Entry{At: call.At, Fact: history.Send{Call: sent}})
 		}
 	}

@@ -33,8 +33,10 @@ type Config struct {
 
 	// JudgesEnd keeps a controller's Refresh going once faults have stopped, and DescribesEnd fills in the end's Facts.
 	JudgesEnd, DescribesEnd bool
-	// HasLeftovers, if set, says whether the controller has something left to clean up. It is given time to.
-	HasLeftovers func(*history.History) bool
+	// Owes, if set, says whether the controller has something left to finish. It is given time to.
+	Owes func(*history.History) bool
+	// Place is that of New.
+	Place history.Place
 }
 
 // Env is the world of one trace, as one process of the controller sees it.
@@ -46,6 +48,8 @@ type Env struct {
 	Lag          time.Duration
 	Cloud        *fake.Cloud
 	Drain        func(instanceID string, undo bool)
+	// Call makes a call site of something other than AWS. The function is given the call as the history has it.
+	Call func(context.Context, Outside, func(*history.Call) error) error
 }
 
 // State is what a goal or a rule is shown.
@@ -80,6 +84,8 @@ type Controller struct {
 	Invariants         map[string]func(State) error
 	Drains, Concurrent bool
 
+	// Place is that of Reconcile, if it has one.
+	Place history.Place
 	// Misuse is what is wrong with it, if anything.
 	Misuse error
 }

@@ -2,14 +2,12 @@ package runner
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
@@ -18,7 +16,7 @@ import (
 // describeEnd returns what is left in the cloud, as far as an invariant that is on needs it.
 func (r *run) describeEnd() *history.End {
 	end := &history.End{}
-	if r.config.HasLeftovers == nil && !r.config.DescribesEnd {
+	if r.config.Owes == nil && !r.config.DescribesEnd {
 		return end
 	}
 	for _, name := range r.history.Driven {
@@ -56,7 +54,8 @@ func (r *run) lastResizeByOthers() time.Time {
 	return time.Time{}
 }
 
-// facts describes the cloud in terms that hold no ids, so that two runs can be compared. What is absent is left out.
+// facts describes the cloud in terms that hold no ids, so that two runs can be compared. What is absent is left out,
+// and so are tags: one may tell, truthfully, of the way that a run went.
 func (r *run) facts() map[string]string {
 	facts, counts := map[string]string{}, map[string]int{}
 	for _, instance := range r.cloud.Instances() {
@@ -96,23 +95,5 @@ func (r *run) facts() map[string]string {
 	for fact, n := range counts {
 		facts[fact] = strconv.Itoa(n)
 	}
-	r.addTags(facts, names)
 	return facts
-}
-
-// addTags reads the groups' tags, which only the API shows.
-func (r *run) addTags(facts map[string]string, groups []string) {
-	pages := autoscaling.NewDescribeTagsPaginator(autoscaling.NewFromConfig(r.awsConfig(nil)), &autoscaling.DescribeTagsInput{})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(context.Background())
-		if err != nil {
-			facts["the tags"] = "unreadable" // only a fault that the user's own code keeps in force can do that
-			return
-		}
-		for _, tag := range page.Tags {
-			if group := aws.ToString(tag.ResourceId); slices.Contains(groups, group) {
-				facts[fmt.Sprintf("the tag %q of %s", aws.ToString(tag.Key), group)] = cmp.Or(aws.ToString(tag.Value), "empty")
-			}
-		}
-	}
 }

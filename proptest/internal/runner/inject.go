@@ -2,10 +2,7 @@ package runner
 
 import (
 	"context"
-	"slices"
-	"time"
 
-	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
@@ -83,80 +80,6 @@ func (r *run) faultsFor(call *history.Call) (faults []trace.Step) {
 		s.Hits[i]++
 		struck = struck || !in.Verb.OnlyRearranges()
 		faults = append(faults, in.Step)
-		if in.Verb == trace.Crash {
-			r.process.kill()
-			r.bubble.Wake()
-		}
 	}
 	return faults
-}
-
-// serve lets a call go ahead, with faults.
-func (r *run) serve(ctx context.Context, faults []trace.Step, proceed func() fake.Call) fake.Call {
-	for _, s := range faults {
-		switch fault := faultOf(s); s.Verb {
-		case trace.PartialFleet:
-			defer r.inject(fault)()
-		case trace.DuplicateMessage, trace.LateMessage: // most polls are empty, so it waits for the next message
-			remove := r.inject(fault)
-			r.locked(func() { r.world.messages = append(r.world.messages, remove) })
-		default:
-			if err := r.cloud.InjectInto(ctx, fault); err != nil {
-				r.misuse(err)
-			}
-		}
-	}
-	return proceed()
-}
-
-func faultOf(s trace.Step) fake.Fault {
-	switch s.Verb {
-	case trace.Throttle:
-		return fake.Fault{Kind: fake.Refusal}
-	case trace.LostReply:
-		return fake.Fault{Kind: fake.LostReply}
-	case trace.LateWrite:
-		// Just short of it, so that the write is there for whoever waits the lag out.
-		return fake.Fault{Kind: fake.LateWrite, Delay: max(s.D-time.Millisecond, min(s.D, time.Millisecond))}
-	case trace.StaleRead:
-		return fake.Fault{Kind: fake.StaleRead, Delay: s.D}
-	case trace.ShortPage:
-		return fake.Fault{Kind: fake.ShortPages, PageSize: s.N}
-	case trace.ReverseOrder, trace.ReorderMessages:
-		return fake.Fault{Kind: fake.ReverseOrder}
-	case trace.DuplicateMessage:
-		return fake.Fault{Kind: fake.DuplicateMessage, Times: 1}
-	case trace.LateMessage:
-		return fake.Fault{Kind: fake.LateMessage, Delay: s.D, Times: 1}
-	case trace.PartialFleet:
-		return fake.Fault{Kind: fake.LaunchFailure, Operation: "CreateFleet", Skip: s.N}
-	default:
-		return refusalOfTheDead
-	}
-}
-
-var faultVerbs = map[fake.FaultKind]trace.Verb{
-	fake.Refusal: trace.Throttle, fake.Throttle: trace.Throttle, fake.LostReply: trace.LostReply,
-	fake.LateWrite: trace.LateWrite, fake.StaleRead: trace.StaleRead, fake.ShortPages: trace.ShortPage,
-	fake.ReverseOrder: trace.ReverseOrder, fake.DuplicateMessage: trace.DuplicateMessage,
-	fake.LateMessage: trace.LateMessage, fake.Latency: trace.Wait,
-}
-
-// faultsMet returns the faults that hit a call, those that the user's own code injected included.
-func faultsMet(served fake.Call, injected []trace.Step) (met []trace.Verb) {
-	for _, s := range injected {
-		if s.Verb == trace.Crash || s.Verb == trace.PartialFleet {
-			return []trace.Verb{s.Verb}
-		}
-	}
-	for _, kind := range served.Faults {
-		verb := faultVerbs[kind]
-		if verb == trace.ReverseOrder && served.Service == "sqs" {
-			verb = trace.ReorderMessages
-		}
-		if verb != "" && !slices.Contains(met, verb) {
-			met = append(met, verb)
-		}
-	}
-	return met
 }

@@ -7,8 +7,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-
-	"github.com/asgkit/asgkit/fake"
 )
 
 // callQueue puts calls that are made at one instant into an order that the trace decides, and not Go's scheduler. They
@@ -27,15 +25,15 @@ type queuedCall struct {
 }
 
 // awaitOrder holds a call until the driver admits it.
-func (r *run) awaitOrder(sent fake.Call, from origin) {
+func (r *run) awaitOrder(c passage) {
 	var admit chan struct{}
 	r.locked(func() {
 		q := &r.calls.queue
-		if from.driver || !r.open || r.over || r.turns != nil || !r.ordersCalls {
+		if c.isDrivers() || !r.open || r.over || r.turns != nil || !r.ordersCalls {
 			return
 		}
 		admit = make(chan struct{})
-		q.arrived = append(q.arrived, queuedCall{operation: sent.Operation, params: sent.Params, stack: from.stack, admit: admit})
+		q.arrived = append(q.arrived, queuedCall{operation: c.Operation, params: c.Params, stack: c.Stack, admit: admit})
 	})
 	if admit != nil {
 		r.bubble.Wake()
@@ -94,8 +92,6 @@ func (r *run) admitCall() bool {
 // yield lets the controller get as far as it can with no time passing.
 func (r *run) yield() {
 	r.bubble.Progress()
-	r.driverWaits.Store(true)
-	defer r.driverWaits.Store(false)
 	for r.bubble.Yield(); r.admitCall(); {
 		r.bubble.Yield()
 	}

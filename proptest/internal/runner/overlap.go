@@ -44,10 +44,10 @@ func (t *turns) give(preferred int) bool {
 // count returns the callers that have returned, and those that have or are waiting for a turn.
 func (t *turns) count() (done, stopped int) {
 	for i, j := range t.jobs {
-		if j.done {
+		if j.isOver() {
 			done++
 		}
-		if j.done || len(t.waiting[i]) > 0 {
+		if j.isOver() || len(t.waiting[i]) > 0 {
 			stopped++
 		}
 	}
@@ -80,8 +80,7 @@ func (r *run) overlap(first *history.Step) {
 		})
 	}
 	order := first.Order
-	both := &job{name: first.Method + " beside " + second.Method, process: r.process}
-	r.awaitMethod(both, func(limit time.Duration) bool { return r.giveTurns(t, &order, limit) })
+	r.awaitMethod(t.jobs[0], first.Method+" beside "+second.Method, func(limit time.Duration) bool { return r.giveTurns(t, &order, limit) })
 	r.locked(func() {
 		for r.turns, r.calling = nil, ""; t.give(0); {
 			continue
@@ -112,7 +111,7 @@ func (r *run) giveTurns(t *turns, order *[]int, limit time.Duration) (finished b
 				preferred = (*order)[0] - 1
 			}
 			done, _ := t.count()
-			finished = done == len(t.jobs) || r.halted
+			finished = done == len(t.jobs)
 			if given = !finished && t.give(preferred); given && len(*order) > 0 {
 				*order = (*order)[1:]
 			}

@@ -1,18 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
-	"net/http"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	"github.com/aws/smithy-go/middleware"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
@@ -23,11 +18,11 @@ type process struct {
 	number int
 	ctx    context.Context
 	cancel context.CancelFunc
-	dead   atomic.Bool // its calls are refused
+	dead   atomic.Bool
 
 	// The run's lock guards these.
-	faulted bool // a hazard has got in its way since Run began
 	refused int  // calls since its death
+	stopped bool // one of those will never return
 }
 
 func (p *process) kill() {
@@ -39,53 +34,35 @@ func (p *process) kill() {
 
 // daemon is the state of the controller's Run.
 type daemon struct {
-	job   *job
-	begun bool // in any process
-	over  bool // it has returned for good
+	job      *job
+	begun    bool // in any process
+	over     bool // it has returned nil
+	failed   bool // it has returned an error, and is to be restarted
+	launched time.Time
+	backOff  time.Duration
 }
 
-// awsConfig retries at once. A back-off would sleep with the controller's mutexes held, and a bubble's clock stops
-// while another goroutine waits for one.
-func (r *run) awsConfig(p *process) aws.Config {
-	config := r.cloud.ConfigFor("controller")
-	config.HTTPClient = &http.Client{Transport: processTransport{r.cloud.Transport(), p}}
-	config.APIOptions = []func(*middleware.Stack) error{r.noteOrigin}
-	config.Retryer = func() aws.Retryer {
-		return retry.NewStandard(func(o *retry.StandardOptions) {
-			o.RateLimiter = ratelimit.None
-			o.Backoff = retry.BackoffDelayerFunc(func(int, error) (time.Duration, error) { return 0, nil })
-		})
+// nextBackOff doubles the wait before a restart, as Kubernetes does, unless Run lasted for a while.
+func (d *daemon) nextBackOff(now time.Time) time.Duration {
+	const first, longest, healthy = 10 * time.Second, 5 * time.Minute, 10 * time.Minute
+	if d.backOff = min(max(2*d.backOff, first), longest); now.Sub(d.launched) >= healthy {
+		d.backOff = first
 	}
-	return config
-}
-
-// processTransport tells the interceptor what only the request shows. It copies the request only if there is news.
-type processTransport struct {
-	next    http.RoundTripper
-	process *process
-}
-
-func (t processTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if t.process != nil && t.process.dead.Load() && request.Context().Value(processKey{}) == nil {
-		// An adapter may keep a client across restarts, so what a method sends is left to the current process.
-		if readStack().caller == noCaller {
-			request = request.WithContext(context.WithValue(request.Context(), processKey{}, t.process))
-		}
-	}
-	if attempt := request.Header["Amz-Sdk-Request"]; len(attempt) > 0 && !strings.HasPrefix(attempt[0], "attempt=1;") {
-		request = request.WithContext(context.WithValue(request.Context(), sdkRetryKey{}, true))
-	}
-	return t.next.RoundTrip(request)
+	return d.backOff
 }
 
 // restart stops the controller as a crash would, if there is one, and calls New until no fault is in its way.
 func (r *run) restart(s *history.Step) {
 	const maxTries = 10
 	for try := 1; !r.stopped(); try++ {
-		s.Method = "New"
+		s.Method, s.Place = "New", r.config.Place
 		r.begin(s)
 		r.process.kill()
 		r.stopController()
+		if r.daemon.failed {
+			r.daemon.failed = false
+			r.await(r.daemon.nextBackOff(r.cloud.Now()), nil)
+		}
 		err := r.newController(s)
 		if err == nil && r.daemon.begun && !r.isDead() {
 			r.launchRun()
@@ -97,7 +74,7 @@ func (r *run) restart(s *history.Step) {
 		case err == nil && !r.isDead():
 			return
 		case !faulted || try == maxTries:
-			r.halt(history.NoStart, "", "New returned an error: %v", err)
+			r.halt(history.Problem{Invariant: history.NoStart, Message: fmt.Sprint("New returned an error: ", err), Place: s.Place})
 		default:
 			r.await(10*time.Second, nil)
 			s = &history.Step{Step: trace.Step{Verb: trace.Restart}, Label: "start again"}
@@ -107,10 +84,12 @@ func (r *run) restart(s *history.Step) {
 
 func (r *run) newController(s *history.Step) error {
 	p := &process{number: r.process.number + 1}
-	p.ctx, p.cancel = context.WithCancel(context.WithValue(context.Background(), processKey{}, p))
-	r.locked(func() { r.process = p })
+	p.ctx, p.cancel = context.WithCancel(context.WithValue(r.fenced(context.Background()), processKey{}, p))
+	r.locked(func() {
+		r.unwound, r.process, r.calls.callers = r.unwound || r.process.stopped, p, [callerCount]*history.Step{}
+	})
 	env := r.env
-	env.Config, env.Drain = r.awsConfig(p), r.drainFor(p)
+	env.Config, env.Drain, env.Call = r.awsConfig(p), r.drainFor(p), r.callFor(p)
 
 	type made struct {
 		Controller
@@ -128,7 +107,7 @@ func (r *run) newController(s *history.Step) error {
 		}
 		result <- made{c, methods}
 		return nil
-	}))
+	}), "New")
 	if len(result) == 0 {
 		return err
 	}
@@ -137,6 +116,7 @@ func (r *run) newController(s *history.Step) error {
 	r.locked(func() {
 		h := r.history
 		h.Started, h.Able, h.OwnRules = true, c.abilities(c.methods[h.Group()]), slices.Collect(maps.Keys(c.Invariants))
+		h.Place = cmp.Or(PlaceOf(c.Run), c.Place, h.Place)
 	})
 	if c.Misuse != nil {
 		r.misuse(c.Misuse)
@@ -147,14 +127,13 @@ func (r *run) newController(s *history.Step) error {
 // stopController waits for a controller whose context has ended.
 func (r *run) stopController() {
 	if stop := r.controller.Close; stop != nil {
-		_ = r.invoke("Close", func() error {
+		_ = r.invoke("Close", noCaller, func() error {
 			stop()
 			return nil
 		})
 	}
 	if j := r.daemon.job; j != nil {
-		r.locked(func() { j.name = "Run, whose context has ended," })
-		_ = r.join(j)
+		_ = r.join(j, "Run, whose context has ended,")
 	}
 	r.locked(func() { r.calls.running = false })
 	r.controller, r.methods, r.daemon.job = Controller{}, nil, nil
@@ -168,12 +147,13 @@ func (r *run) launchRun() {
 		return
 	}
 	ctx := context.WithValue(r.process.ctx, runKey{}, true)
-	r.locked(func() { r.process.faulted, r.calls.running = false, true })
+	r.locked(func() { r.calls.running = true })
 	r.record(history.RunChange{})
-	r.daemon.begun, r.daemon.job = true, r.spawn("Run", runCaller, nil, func() error { return call(ctx) })
+	r.daemon.begun, r.daemon.launched = true, r.cloud.Now()
+	r.daemon.job = r.spawn("Run", runCaller, nil, func() error { return call(ctx) })
 }
 
-// noteRunReturned records the return of Run, and decides whether that is final.
+// noteRunReturned records the return of Run. Any error restarts it, and nil is final.
 func (r *run) noteRunReturned() {
 	j := r.daemon.job
 	if j == nil || r.daemon.over || r.isDead() {
@@ -182,19 +162,15 @@ func (r *run) noteRunReturned() {
 	now := r.cloud.Now()
 	r.locked(func() {
 		if j.done && !r.halted && r.calls.running {
-			r.daemon.over, r.calls.running = j.err == nil || !r.process.faulted, false
-			r.add(now, history.RunChange{Returned: true, Err: j.err, Final: r.daemon.over})
+			r.daemon.over, r.daemon.failed, r.calls.running = j.err == nil, j.err != nil, false
+			r.add(now, history.RunChange{Returned: true, Err: j.err})
 		}
 	})
 }
 
-func (r *run) runFailedByFault() (failed bool) {
-	r.locked(func() { failed = r.daemon.job != nil && !r.calls.running && !r.daemon.over })
-	return failed
-}
-
 func (r *run) tearDown() {
 	r.locked(func() { r.over = true })
+	close(r.ended)
 	if r.process.cancel != nil {
 		r.process.cancel()
 	}

@@ -16,25 +16,28 @@ import (
 func (r *run) prepare(s *history.Step) (call func() error) {
 	c, g, method := r.controller, r.methods[s.GroupName], ""
 	ctx := context.WithValue(r.process.ctx, stepKey{}, s)
+	var place history.Place
 	switch {
 	case s.Verb == trace.Grow && g.Grow != nil:
-		method, call = "Grow", func() error { return g.Grow(ctx, s.N) }
+		method, place, call = "Grow", PlaceOf(g.Grow), func() error { return g.Grow(ctx, s.N) }
 	case s.Verb == trace.Shrink && g.Shrink != nil:
-		method, call = "Shrink", func() error { return g.Shrink(ctx, s.N) }
+		method, place, call = "Shrink", PlaceOf(g.Shrink), func() error { return g.Shrink(ctx, s.N) }
 	case s.Verb == trace.Remove && (g.Remove != nil || g.RemoveBatch != nil):
+		place = cmp.Or(PlaceOf(g.Remove), PlaceOf(g.RemoveBatch))
 		if method, call = r.prepareRemove(ctx, s, g); call == nil {
 			r.locked(func() { s.Skipped = true })
 			return nil
 		}
 	case s.Verb == trace.Refresh && c.Refresh != nil:
-		method, call = "Refresh", func() error { return c.Refresh(ctx) }
+		method, place, call = "Refresh", PlaceOf(c.Refresh), func() error { return c.Refresh(ctx) }
 	case s.Verb == trace.Reconcile && c.Reconcile != nil:
 		target := r.target // only the driver writes it
-		method, call = "Reconcile", func() error { return c.Reconcile(ctx, target) }
+		method, place, call = "Reconcile", c.Place, func() error { return c.Reconcile(ctx, target) }
 	case s.Verb == trace.Do && c.Actions[s.Name] != nil:
-		method, call = "action "+s.Name, func() error { return c.Actions[s.Name](ctx, s.N) }
+		method, place, call = "action "+s.Name, PlaceOf(c.Actions[s.Name]), func() error { return c.Actions[s.Name](ctx, s.N) }
 	}
-	r.locked(func() { s.Method, s.Unfit = method, call == nil && !r.halted })
+	place = cmp.Or(place, history.Place{File: r.config.Place.File, Line: r.config.Place.Line, Via: strings.TrimSuffix(method, "Batch")})
+	r.locked(func() { s.Method, s.Place, s.Unfit = method, place, call == nil && !r.halted })
 	return call
 }
 
@@ -100,7 +103,7 @@ func (r *run) ask(questions func(asking func(name string, f func()))) {
 	if r.stopped() {
 		return
 	}
-	_ = r.invoke("the controller", func() error {
+	_ = r.invoke("the controller", asker, func() error {
 		questions(func(name string, f func()) {
 			r.locked(func() { r.calling = name })
 			r.guard(name, f)
@@ -172,21 +175,21 @@ func (r *run) checkOwnRules() {
 	if always, own := r.config.Always, r.controller.Invariants; len(always)+len(own) > 0 {
 		state := r.state()
 		r.ask(func(func(string, func())) {
-			r.checkRules(always, state)
-			r.checkRules(own, state)
+			r.checkRules(always, state, nil)
+			r.checkRules(own, state, nil)
 		})
 	}
 }
 
-// checkRules records each rule that fails, unless it failed when last checked too.
-func (r *run) checkRules(rules map[string]func(State) error, state State) {
+// checkRules records each rule that fails, unless it failed when last checked too. The event, if any, is the occasion.
+func (r *run) checkRules(rules map[string]func(State) error, state State, event *history.Event) {
 	for _, name := range slices.Sorted(maps.Keys(rules)) {
 		var err error
 		r.guard("the invariant "+name, func() { err = rules[name](state) })
 		now := r.cloud.Now()
 		r.locked(func() {
 			if err != nil && !r.brokenRules[name] {
-				r.add(now, history.Problem{Invariant: name, Message: err.Error()})
+				r.add(now, history.Problem{Invariant: name, Message: err.Error(), By: event})
 			}
 			r.brokenRules = with(r.brokenRules, name, err != nil)
 		})

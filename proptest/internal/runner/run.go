@@ -2,11 +2,10 @@ package runner
 
 import (
 	"errors"
-	"fmt"
-	"slices"
+	"math/rand/v2"
 	"sync"
-	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
@@ -22,6 +21,8 @@ type run struct {
 	options         Options
 	pausesCloudOnly bool
 	ordersCalls     bool
+	deadCalls       deadCall
+	ended           chan struct{} // closed once nothing more is recorded
 	bubble          *bubble.Bubble
 	cloud           *fake.Cloud
 	env             Env
@@ -32,9 +33,6 @@ type run struct {
 	methods    map[string]GroupMethods
 	daemon     daemon
 
-	// driverWaits is set while the driver leaves the cloud alone, so that no API call can be its own.
-	driverWaits atomic.Bool
-
 	// mu guards the rest. It is never held during a call to the cloud or to the user's code, since either may call back.
 	mu      sync.Mutex
 	history *history.History
@@ -43,21 +41,23 @@ type run struct {
 	calls   callLog
 	world   worldState
 	turns   *turns // set while two methods overlap
+	jitter  *rand.PCG
+	labels  []unsafe.Pointer // of its jobs
 
 	calling     string          // the user's function that the driver is waiting for
 	brokenRules map[string]bool // the user's rules that failed when last checked
 	settling    bool            // faults have stopped
 	halted      bool            // the controller is to be asked nothing more
-	mayLeak     bool            // a goroutine that is left over is not held against it
+	unwound     bool            // a process that was killed has had a goroutine stopped
 	// Calls and events are recorded from open until over, and problems until closed.
 	open, over, closed bool
 }
 
 func newRun(config *Config, t trace.Trace, options Options) *run {
 	return &run{
-		config: config, options: options, process: &process{},
+		config: config, options: options, process: &process{}, jitter: rand.NewPCG(uint64(t.Layout.Seed), 0),
 		history: &history.History{
-			Trace: t, Driven: drivenNames(config.Group, t.Layout), Lag: max(config.Lag, t.Lag()),
+			Trace: t, Driven: drivenNames(config.Group, t.Layout), Lag: max(config.Lag, t.Lag()), Place: config.Place,
 			Entries: make([]history.Entry, 0, 16+8*len(t.Steps)),
 		},
 	}
@@ -66,7 +66,8 @@ func newRun(config *Config, t trace.Trace, options Options) *run {
 // drive plays the trace from set-up to tear-down.
 func (r *run) drive(b *bubble.Bubble) {
 	const who = "a function that follows or intercepts the cloud"
-	r.locked(func() { r.bubble = b })
+	r.locked(func() { r.bubble, r.ended = b, make(chan struct{}) })
+	(&job{run: r, name: "driver", as: driver}).adopt()
 	defer r.guard(who, r.tearDown)
 	r.guard(who, func() {
 		if !r.setUp() {
@@ -100,7 +101,7 @@ func (r *run) perform(s *history.Step) {
 		r.act(s)
 		r.finish(s)
 	}
-	if r.isDead() || r.runFailedByFault() {
+	if r.isDead() || r.daemon.failed {
 		r.restart(&history.Step{Step: trace.Step{Verb: trace.Restart}})
 	}
 }
@@ -120,7 +121,7 @@ func (r *run) act(s *history.Step) {
 		r.locked(func() { r.target.Revision++ })
 	default:
 		if call := r.prepare(s); call != nil {
-			_ = r.join(r.spawn(s.Method, firstCaller, s, call)) // the step has the error
+			_ = r.join(r.spawn(s.Method, firstCaller, s, call), s.Method) // the step has the error
 		}
 	}
 }
@@ -160,11 +161,11 @@ func (r *run) finish(steps ...*history.Step) {
 // follow hears of every event in the cloud.
 func (r *run) follow(e fake.Event) {
 	var watched, byController bool
+	event := &history.Event{Group: e.Group, Event: e.Event}
 	r.locked(func() {
 		if r.over {
 			return
 		}
-		event := &history.Event{Group: e.Group, Event: e.Event}
 		byController = r.calls.attribute(event, e.Call)
 		r.add(e.When(), event)
 		r.noteEvent(event)
@@ -173,7 +174,7 @@ func (r *run) follow(e fake.Event) {
 	if watched {
 		state := r.state()
 		state.ByController = byController
-		r.checkRules(r.config.Always, state)
+		r.checkRules(r.config.Always, state, event)
 	}
 }
 
@@ -190,22 +191,24 @@ func (r *run) record(fact history.Fact) {
 }
 
 // halt records a problem after which the controller is of no more use.
-func (r *run) halt(invariant, stacks, format string, args ...any) {
+func (r *run) halt(problem history.Problem) {
 	var now time.Time
 	if r.cloud != nil {
 		now = r.cloud.Now()
 	}
 	r.locked(func() {
 		if !r.halted && !r.closed {
-			r.history.Add(now, history.Problem{Invariant: invariant, Message: fmt.Sprintf(format, args...), Stacks: stacks, Fatal: true})
+			problem.Fatal = true
+			r.history.Add(now, problem)
 		}
 		r.halted = true
 	})
+	r.bubble.AllowLeaks()
 	r.bubble.Wake()
 }
 
 func (r *run) misuse(err error) {
-	r.halt(history.Misuse, "", "%v", err)
+	r.halt(history.Problem{Invariant: history.Misuse, Message: err.Error()})
 }
 
 func (r *run) state() State {
@@ -229,12 +232,4 @@ func (r *run) stopped() bool {
 
 func (r *run) isDead() bool {
 	return r.process.dead.Load()
-}
-
-// writesSince returns the controller's writes from its nth call on.
-func (r *run) writesSince(n int) (writes []*history.Call) {
-	r.locked(func() {
-		writes = slices.DeleteFunc(slices.Clone(r.history.Calls[n:]), func(c *history.Call) bool { return !c.IsWrite() })
-	})
-	return writes
 }

@@ -22,25 +22,14 @@ func (r *run) settle() {
 	began := r.cloud.Now()
 	r.retryFailed()
 
-	var last []*history.Call
-	for quiet := 0; !r.stopped(); {
-		// A lull at the end of its time may be only the gap between two writes.
-		if lull := len(last) == 0 && quiet < r.quietRounds(); !lull && r.cloud.Now().Sub(began) >= r.config.Patience {
-			break
-		}
-		if last = r.playRound(); len(last) > 0 {
-			quiet = -1
-		}
-		if quiet++; quiet >= r.quietRounds() && r.atRest() && (r.unmetGoal() == nil && !r.hasLeftovers() || !r.mayActAgain()) {
-			break
-		}
-	}
+	s := r.playRounds(began)
 	r.lastRefresh()
 	if r.stopped() {
 		return
 	}
 	end := r.describeEnd()
-	end.Calm, end.LastWrites, end.AtRest = r.cloud.Now().Sub(began), last, r.atRest()
+	end.Calm, end.AtRest = r.cloud.Now().Sub(began), r.atRest()
+	end.LastWrites, end.Early, end.Pace = s.lastWrites, s.early, s.pace
 	if groups := r.controller.Groups; groups != nil {
 		end.Groups = append([]string{}, askOne(r, "Groups", groups)...)
 	}
@@ -56,6 +45,49 @@ func (r *run) settle() {
 	}
 }
 
+// settling is how the rounds after the last step went.
+type settling struct {
+	lastWrites []*history.Call
+	pace       history.Pace
+	early      bool
+}
+
+// playRounds goes on until the controller has no more to do, or has had its time.
+func (r *run) playRounds(began time.Time) (s settling) {
+	// quiet counts the rounds with no write, and idle those of them in which the world was at rest throughout.
+	var quiet, idle int
+	var owed bool
+	for rounds := 1; !r.stopped(); rounds++ {
+		// A lull at the end of its time may be only the gap between two writes.
+		if lull := len(s.lastWrites) == 0 && quiet < r.quietRounds(); !lull && r.cloud.Now().Sub(began) >= r.config.Patience {
+			break
+		}
+		news := r.playRound()
+		if s.lastWrites = news.writes; news.acted && owed {
+			s.pace.Stall = max(s.pace.Stall, idle)
+		} else if news.acted {
+			s.pace.Lull = max(s.pace.Lull, idle)
+		}
+		if quiet++; len(news.writes) > 0 {
+			quiet = 0
+		}
+		atRest := quiet > 0 && r.atRest()
+		if idle++; news.acted || news.changed || !atRest {
+			idle = 0
+		}
+		owed = atRest && (r.unmetGoal() != nil || r.owes())
+		if atRest && quiet >= r.quietRounds() && (!owed || !r.mayActAgain()) {
+			s.pace.Rounds = rounds
+			break
+		}
+		if pace := r.options.Pace; pace != nil && (rounds > pace.Rounds || idle > pace.Stall || idle > pace.Lull && !owed) {
+			s.early = true
+			break
+		}
+	}
+	return s
+}
+
 // retryFailed makes again, as their callers would, the requests that a fault made fail, if something is left undone.
 func (r *run) retryFailed() {
 	var failed []*history.Step
@@ -65,7 +97,7 @@ func (r *run) retryFailed() {
 		})
 	})
 	for _, s := range failed {
-		if r.stopped() || !r.hasLeftovers() {
+		if r.stopped() || !r.owes() {
 			return
 		}
 		again := &history.Step{Step: s.Step, Label: s.Title() + ", again"}
@@ -75,10 +107,16 @@ func (r *run) retryFailed() {
 	}
 }
 
-// playRound gives the controller a pass, if it needs them, and a minute. It returns the writes that were made.
-func (r *run) playRound() []*history.Call {
-	var calls int
-	r.locked(func() { calls = len(r.history.Calls) })
+// roundNews is what happened in a round: the controller's writes, whether it did anything at all, and whether the world did.
+type roundNews struct {
+	writes         []*history.Call
+	acted, changed bool
+}
+
+// playRound gives the controller a pass, if it needs them, and a minute.
+func (r *run) playRound() (news roundNews) {
+	var from int
+	r.locked(func() { from = len(r.history.Entries) })
 	able := r.history.Able
 	if able.Refresh && (able.Reconcile || r.config.JudgesEnd || r.controller.Goal != nil) {
 		r.take(trace.Step{Verb: trace.Refresh})
@@ -87,7 +125,22 @@ func (r *run) playRound() []*history.Call {
 		r.take(trace.Step{Verb: trace.Reconcile})
 	}
 	r.take(trace.Step{Verb: trace.Wait, D: round})
-	return r.writesSince(calls)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, entry := range r.history.Entries[min(from, len(r.history.Entries)):] {
+		switch f := entry.Fact.(type) {
+		case history.Begin, history.Finish, history.Reply, history.RunChange:
+		case history.Send:
+			if f.IsWrite() {
+				news.writes, news.acted = append(news.writes, f.Call), true
+			}
+		case history.Drain:
+			news.acted = true
+		default:
+			news.changed = true
+		}
+	}
+	return news
 }
 
 // take performs a step of the harness's own.
@@ -160,8 +213,8 @@ func (r *run) unmetGoal() error {
 	return askOne(r, "Goal", func() error { return goal(state) })
 }
 
-func (r *run) hasLeftovers() bool {
-	if r.config.HasLeftovers == nil {
+func (r *run) owes() bool {
+	if r.config.Owes == nil {
 		return false
 	}
 	end := r.describeEnd()
@@ -169,11 +222,11 @@ func (r *run) hasLeftovers() bool {
 	defer r.mu.Unlock()
 	sofar := *r.history
 	sofar.End = end
-	return r.config.HasLeftovers(&sofar)
+	return r.config.Owes(&sofar)
 }
 
-// lastRefresh has the controller refresh, so that a belief that has been excused is judged after all. One that declines
-// to read has a cache that is yet to expire, and is given time, after which it has no excuse.
+// lastRefresh has the controller refresh, so that a belief is held to the truth after all. One that declines
+// to read has a cache that is yet to expire, and is given time for that.
 func (r *run) lastRefresh() {
 	if !r.history.Able.Refresh {
 		return
@@ -183,7 +236,8 @@ func (r *run) lastRefresh() {
 	r.locked(func() {
 		believes := s.Desired != nil || s.Members != nil || s.Groups != nil
 		declined = believes && !slices.ContainsFunc(s.Calls, func(c *history.Call) bool {
-			return c.Operation == "DescribeAutoScalingGroups"
+			_, shows := c.Shows(r.config.Group)
+			return shows || c.Operation == "DescribeAutoScalingGroups" && s.Desired == nil && s.Members == nil
 		})
 	})
 	if declined && !r.running() && !r.stopped() {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
-	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
@@ -45,7 +44,7 @@ func (r *run) setUp() bool {
 	layout.Size = r.constrain(layout.Size)
 	groups := r.groups(layout)
 	r.env = Env{Config: r.awsConfig(nil), Group: h.Group(), Driven: len(h.Driven), Lag: h.Lag, Cloud: r.cloud}
-	r.env.Drain = r.drainFor(nil)
+	r.env.Drain, r.env.Call = r.drainFor(nil), r.callFor(nil)
 	for _, g := range groups {
 		r.env.Groups = append(r.env.Groups, g.Name)
 	}
@@ -72,7 +71,7 @@ func (r *run) setUp() bool {
 		}
 		return r.surround(layout)
 	}
-	if err := r.invoke("Spec.Setup", create); err != nil {
+	if err := r.invoke("Spec.Setup", noCaller, create); err != nil {
 		r.misuse(fmt.Errorf("the group could not be set up: %w", err))
 	}
 	if r.stopped() {
@@ -91,6 +90,9 @@ func (r *run) setUp() bool {
 func (r *run) cloudOptions(l trace.Layout, fallback *http.Handler) fake.Options {
 	options := r.config.Cloud
 	options.Seed = uint64(l.Seed)
+	if r.options.Flip != nil {
+		r.options.Flip(&options.Assume)
+	}
 	if r.config.ManualClock {
 		options.Now = func() time.Time { return time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC) }
 	}
@@ -181,7 +183,7 @@ func (r *run) create(groups []fake.Group) error {
 	if r.config.Setup == nil {
 		return r.cloud.Seed(groups[0])
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(r.fenced(context.Background()))
 	defer cancel()
 	return r.config.Setup(ctx, r.env, groups[0])
 }
@@ -201,7 +203,7 @@ func (r *run) surround(l trace.Layout) error {
 			}
 		}
 		if l.Tracking {
-			policy := capacity.TrackingPolicy{Name: "tracking", Target: trackingTarget}
+			policy := capacity.TrackingPolicy{Name: "tracking", Target: trace.TrackingTarget}
 			if err := r.cloud.Apply(name, capacity.PutTrackingPolicy{Policy: policy}); err != nil {
 				return err
 			}
@@ -248,16 +250,4 @@ func (r *run) outsideGroups() map[string]bool {
 
 func oldestFirst(instances iter.Seq[capacity.Instance]) []capacity.Instance {
 	return slices.SortedFunc(instances, func(a, b capacity.Instance) int { return cmp.Compare(a.Serial, b.Serial) })
-}
-
-// drainFor returns Env.Drain for a process or, given nil, for whichever is current.
-func (r *run) drainFor(owner *process) func(string, bool) {
-	return func(id string, undo bool) {
-		now := r.cloud.Now()
-		r.locked(func() {
-			if r.open && !cmp.Or(owner, r.process).dead.Load() {
-				r.add(now, history.Drain{ID: r.instanceID(id), Undo: undo})
-			}
-		})
-	}
 }

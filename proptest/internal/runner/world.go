@@ -33,24 +33,9 @@ func (r *run) noteEvent(event *history.Event) {
 	if w.events++; !slices.Contains(r.history.Driven, event.Group) {
 		return
 	}
-	switch e := event.Event.(type) {
-	case capacity.InstanceChanged:
-		state := e.Instance.State
-		if e.From == state {
-			return
-		}
-		if w.moves++; state == capacity.Gone {
-			if w.lastGone == nil {
-				w.lastGone = map[string]string{}
-			}
-			w.lastGone[event.Group] = e.Instance.ID
-		}
-		if state.IsTerminating() && !e.From.IsTerminating() && w.drain != nil || state.IsPending() && r.history.Trace.Layout.SlowBoots {
-			r.process.faulted = true
-		}
-	case capacity.ActivityChanged:
-		if problem := e.Activity.Problem; problem != nil && problem.Launch != nil {
-			r.process.faulted = true
+	if e, ok := event.Event.(capacity.InstanceChanged); ok && e.From != e.Instance.State {
+		if w.moves++; e.Instance.State == capacity.Gone {
+			w.lastGone = with(w.lastGone, event.Group, e.Instance.ID)
 		}
 	}
 }
@@ -71,45 +56,15 @@ func (r *run) disturb(s trace.Step) (ids []string, done bool) {
 		return nil, true
 	case trace.AllowLaunches:
 		return nil, r.allowLaunches()
-	case trace.Load:
-		return nil, r.setLoad(name, s.N)
 	default:
 	}
 	group, _ := r.cloud.Group(name)
-	ids = trace.Choose(listed(group), s.Picks)
-	command := commandFor(s, group, ids)
+	var picked capacity.Instance
+	if ids = trace.Choose(listed(group), s.Picks); len(ids) > 0 {
+		picked, _ = group.Instance(ids[0])
+	}
+	command := s.Command(group, picked)
 	return ids, command != nil && r.cloud.Apply(name, capacity.By{Actor: otherWriter, Command: command}) == nil
-}
-
-// commandFor returns nil if the step has nothing to act on.
-func commandFor(s trace.Step, group capacity.Group, ids []string) capacity.Command {
-	size := group.Size()
-	switch {
-	case s.Verb == trace.OtherGrow && size.Desired < size.Max:
-		return capacity.SetDesired{Desired: size.Clamp(size.Desired + s.N)}
-	case s.Verb == trace.OtherShrink && size.Removable() > 0:
-		return capacity.SetDesired{Desired: size.Clamp(size.Desired - s.N)}
-	case s.Verb == trace.OtherWiden:
-		return setBounds(max(size.Min-s.N, 0), size.Max+s.N)
-	case s.Verb == trace.OtherNarrow:
-		return setBounds(min(size.Min+s.N, size.Desired), max(size.Max-s.N, size.Desired))
-	case len(ids) == 0:
-		return nil
-	}
-	switch instance, _ := group.Instance(ids[0]); {
-	case !instance.State.IsCapacity():
-		return nil
-	case s.Verb == trace.OtherRemove:
-		return capacity.Terminate{InstanceIDs: ids, Decrement: true}
-	case instance.Spot:
-		return capacity.Disturb{InstanceID: instance.ID, Kind: capacity.DisturbSpotInterruption}
-	default:
-		return capacity.Disturb{InstanceID: instance.ID, Kind: capacity.DisturbTerminate}
-	}
-}
-
-func setBounds(lowest, highest int) capacity.Command {
-	return capacity.Update{Size: capacity.SizeUpdate{Min: &lowest, Max: &highest}}
 }
 
 // allowLaunches reports whether they were failing.
@@ -202,12 +157,4 @@ func (r *run) noteLateMachines() {
 	if len(late) > 0 {
 		r.noteMachines(late)
 	}
-}
-
-// trackingTarget is the metric that a group's tracking policy aims for.
-const trackingTarget = 50
-
-// setLoad puts a load on a group that it takes so many units to carry.
-func (r *run) setLoad(group string, units int) bool {
-	return r.cloud.Apply(group, capacity.SetLoad{Total: float64(units * trackingTarget)}) == nil
 }

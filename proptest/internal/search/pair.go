@@ -11,30 +11,30 @@ import (
 // pair is a site and a hazard that can strike there.
 type pair struct {
 	site   site
-	hazard trace.Hazard
-	// places holds a way to the site for each situation in which it has been reached.
-	places  []*place
-	planned int
-	struck  bool
+	strike *trace.Strike
+	// approaches holds a way to the site for each situation in which it has been reached.
+	approaches []*approach
+	planned    int
+	struck     bool
 }
 
-// place is a situation in which a site has been reached, and one route there.
-type place struct {
+// approach is a situation in which a site has been reached, and one route there.
+type approach struct {
 	situation situation
 	*route
 	seen, planned int
 }
 
-// sighting is a call of the run that is being taken in.
-type sighting struct {
+// visit is a call of the run that is being taken in.
+type visit struct {
 	history *history.History
 	call    *history.Call
 	faults  int
 	made    *route
 }
 
-// route is made only if a place takes it, which few do.
-func (s *sighting) route() *route {
+// route is made only if an approach takes it, which few do.
+func (s *visit) route() *route {
 	if s.made == nil {
 		s.made = routeTo(s.history, s.call, s.faults)
 	}
@@ -44,10 +44,12 @@ func (s *sighting) route() *route {
 // siteTable is every pair that the runs so far have shown.
 type siteTable struct {
 	bySite   map[site][]*pair
-	byHazard map[trace.Hazard][]*pair
-	// waiting are the pairs that have yet to strike, and extra counts the runs spent on them.
-	waiting []*pair
-	extra   int
+	byStrike map[*trace.Strike][]*pair
+	// waiting are the pairs that have yet to strike, and allowance is how many more runs may be spent on them.
+	waiting   []*pair
+	allowance int
+	// recorded holds the lines at which a recorded trace has struck, and which are not to be searched.
+	recorded map[history.Place]bool
 	// overtaken counts the runs of [siteTable.overtakeLateWrite], by method and operation.
 	overtaken map[string]int
 }
@@ -57,8 +59,8 @@ func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 	if p.aim != nil {
 		t.noteResult(p, h)
 	}
-	hazards, steps := s.Space.AtCalls(), reusable(h)
-	if len(hazards) == 0 || p.faults > 1 || len(steps) == 0 {
+	strikes, steps := s.strikes, reusable(h)
+	if len(strikes) == 0 || p.faults > 1 || len(steps) == 0 {
 		return
 	}
 	var finder siteFinder
@@ -69,57 +71,56 @@ func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 		}
 		at := finder.siteOf(call)
 		// Only a restart can bring a fault to New.
-		if call.Repeats != nil || len(call.Faults) > 0 || during.Verb == trace.Restart && during.Number == 0 ||
-			!trace.CanAimAt(call.Operation) {
+		if call.Repeats != nil || len(call.Faults) > 0 || during.Verb == trace.Restart && during.Number == 0 {
 			continue
 		}
-		found := &sighting{history: h, call: call, faults: p.faults}
+		found := &visit{history: h, call: call, faults: p.faults}
 		if _, known := t.bySite[at]; p.faults == 0 || !known || at.previousFaulted {
-			t.note(s.dice, at, hazards, found)
+			t.note(s.dice, at, strikes, found)
 		}
 		if late := finder.late; late != nil && call.IsWrite() && call.At.Sub(late.At) < h.Lag {
 			at.inFlight = late.Operation
-			t.note(s.dice, at, hazards, found)
+			t.note(s.dice, at, strikes, found)
 		}
 	}
 }
 
 // note takes in a way to a site, which may be new.
-func (t *siteTable) note(d trace.Dice, at site, hazards []trace.Hazard, found *sighting) {
+func (t *siteTable) note(d trace.Dice, at site, strikes []*trace.Strike, found *visit) {
 	pairs, known := t.bySite[at]
 	if !known {
-		pairs = t.add(at, hazards)
+		pairs = t.add(at, strikes)
 	}
 	during := found.call.During
 	now := situationAt(found.history, during, found.call.Position)
 	for _, pair := range pairs {
-		if pair.hazard != trace.Races || during.Meanwhile == nil { // a pause could stop the clock for the other caller
+		if pair.strike.Hazard != trace.Races || during.Meanwhile == nil { // a pause could stop the clock for the other caller
 			pair.note(d, now, found)
 		}
 	}
 }
 
-func (t *siteTable) add(at site, hazards []trace.Hazard) (pairs []*pair) {
+func (t *siteTable) add(at site, strikes []*trace.Strike) (pairs []*pair) {
 	if t.bySite == nil {
-		t.bySite, t.byHazard, t.overtaken = map[site][]*pair{}, map[trace.Hazard][]*pair{}, map[string]int{}
+		t.bySite, t.byStrike, t.overtaken = map[site][]*pair{}, map[*trace.Strike][]*pair{}, map[string]int{}
 	}
-	for _, hazard := range hazards {
-		if hazard.CanHit(at.Call) && (at.inFlight == "" || hazard == trace.Races) {
-			p := &pair{site: at, hazard: hazard}
-			pairs, t.byHazard[hazard] = append(pairs, p), append(t.byHazard[hazard], p)
+	for _, strike := range strikes {
+		if strike.Verb.CanHit(at.Call) && (at.inFlight == "" || strike.Hazard == trace.Races) {
+			p := &pair{site: at, strike: strike}
+			pairs, t.byStrike[strike] = append(pairs, p), append(t.byStrike[strike], p)
 		}
 	}
 	t.bySite[at], t.waiting = pairs, append(t.waiting, pairs...)
 	return pairs
 }
 
-func (p *pair) note(d trace.Dice, now situation, found *sighting) {
-	i := slices.IndexFunc(p.places, func(known *place) bool { return known.situation == now })
+func (p *pair) note(d trace.Dice, now situation, found *visit) {
+	i := slices.IndexFunc(p.approaches, func(known *approach) bool { return known.situation == now })
 	if i < 0 {
-		p.places = append(p.places, &place{situation: now, route: found.route()})
+		p.approaches = append(p.approaches, &approach{situation: now, route: found.route()})
 		return
 	}
-	known := p.places[i]
+	known := p.approaches[i]
 	known.seen++
 	// A short way is cheap to run and to read, but always the same way would try only one group.
 	if found.faults < known.faults || found.call.Position < known.position || d.OneIn(2+known.seen/4) {
@@ -139,41 +140,54 @@ func (t *siteTable) noteResult(p plan, h *history.History) {
 	}
 }
 
-// ready returns the waiting pairs that there is a way to.
-func (t *siteTable) ready() []*pair {
-	return slices.DeleteFunc(slices.Clone(t.waiting), func(p *pair) bool { return len(p.places) == 0 })
+// noteStruck takes in the lines at which a recorded trace has struck.
+func (t *siteTable) noteStruck(h *history.History) {
+	if t.recorded == nil {
+		t.recorded = map[history.Place]bool{}
+	}
+	for _, call := range struckCalls(h) {
+		t.recorded[call.Place] = true
+	}
 }
 
 // untried returns a run for a pair that has yet to strike: writes first, and error paths and later rounds last.
 func (t *siteTable) untried(s *Search) (plan, bool) {
-	const runsPerTrace = 20
-	ready := t.ready()
-	if len(ready) == 0 || t.extra >= runsPerTrace*s.planned {
+	best := -1
+	for i, p := range t.waiting {
+		if t.allowance > 0 && len(p.approaches) > 0 && !t.recorded[p.site.place] && (best < 0 || p.cost() < t.waiting[best].cost()) {
+			best = i
+		}
+	}
+	if best < 0 {
 		return plan{}, false
 	}
-	p := slices.MinFunc(ready, func(a, b *pair) int { return a.cost() - b.cost() })
-	t.waiting = slices.DeleteFunc(t.waiting, func(other *pair) bool { return other == p })
-	t.extra++
+	p := t.waiting[best]
+	t.waiting, t.allowance = slices.Delete(t.waiting, best, best+1), t.allowance-1
 	return p.plan(s), true
 }
 
 // cost weighs how often a pair should be tried: the lower, the more.
 func (p *pair) cost() int {
-	cost := min(p.site.nth, 4)
+	cost := min(p.site.round, 4)
 	if p.site.ReadOnly {
 		cost += 2
 	}
-	if p.site.previousFailed || p.site.refused || p.site.nth > 4 || p.site.inFlight != "" {
+	if p.site.previousFailed || p.site.refused || p.site.round > 4 || p.site.inFlight != "" {
 		cost += 4
 	}
 	return cost
 }
 
+// isSpent reports whether a pair has been tried often enough for the situations in which its site has been seen.
+func (p *pair) isSpent() bool {
+	return p.planned*p.cost()*p.cost() >= 2*len(p.approaches)+4
+}
+
 // retry returns a further run for each hazard, at the site and in the situation where it has been tried least. What a
 // fault does depends on the steps around it, so once is seldom enough.
 func (t *siteTable) retry(s *Search) (plans []plan) {
-	for _, hazard := range s.Space.AtCalls() {
-		ready := slices.DeleteFunc(slices.Clone(t.byHazard[hazard]), func(p *pair) bool { return len(p.places) == 0 || p.planned == 0 })
+	for _, strike := range s.strikes {
+		ready := slices.DeleteFunc(slices.Clone(t.byStrike[strike]), func(p *pair) bool { return p.planned == 0 || p.isSpent() })
 		if len(ready) > 0 {
 			plans = append(plans, leastOf(s.dice, ready, func(p *pair) int { return p.planned * p.cost() * p.cost() }).plan(s))
 		}
@@ -183,24 +197,24 @@ func (t *siteTable) retry(s *Search) (plans []plan) {
 
 // plan runs again the steps that led to the site, with the hazard there, and then some more.
 func (p *pair) plan(s *Search) plan {
-	at := leastOf(s.dice, p.places, func(at *place) int { return at.planned })
-	mild := p.planned%3 == 2
+	at := leastOf(s.dice, p.approaches, func(at *approach) int { return at.planned })
+	once := p.planned%3 == 2
 	p.planned, at.planned = p.planned+1, at.planned+1
 
 	step := len(at.trace.Steps) - 1
-	t := s.Space.Inject(s.dice, at.trace, step, p.hazard, p.site.Operation, at.nth, mild)
+	t := s.Space.Inject(s.dice, at.trace, step, p.strike, p.site.Operation, at.nth, once)
 	if endsHere := s.ComparesEnds && (p.planned == 1 || s.dice.OneIn(2)); !endsHere {
-		t = s.Space.Extend(s.dice, t, 1+s.dice(min(s.Steps/2+1, 8)))
+		t = s.Space.Extend(s.dice, t, 1+s.dice(min(s.Steps/2+1, 5)))
 	}
 	return plan{trace: t, faults: at.faults + 1, aim: p, step: step}
 }
 
 // Coverage returns how many pairs of call site and hazard there are, and describes those that were never tried.
 func (s *Search) Coverage() (pairs int, untried []string) {
-	for _, hazard := range s.Space.AtCalls() {
-		for _, p := range s.sites.byHazard[hazard] {
+	for _, strike := range s.strikes {
+		for _, p := range s.sites.byStrike[strike] {
 			if pairs++; !p.struck {
-				untried = append(untried, fmt.Sprint(hazard, " at ", p.site))
+				untried = append(untried, fmt.Sprint(strike.Hazard, " at ", p.site))
 			}
 		}
 	}
@@ -208,7 +222,10 @@ func (s *Search) Coverage() (pairs int, untried []string) {
 	return pairs, untried
 }
 
-// HasSiteFor reports whether the controller makes a call that a hazard can strike.
-func (s *Search) HasSiteFor(hazard trace.Hazard) bool {
-	return len(s.sites.byHazard[hazard]) > 0
+// HasNoSite reports whether a hazard strikes only at calls, and the controller makes none that it can strike.
+func (s *Search) HasNoSite(hazard trace.Hazard) bool {
+	strikes := slices.DeleteFunc(s.Space.Strikes(), func(strike *trace.Strike) bool { return strike.Hazard != hazard })
+	return len(strikes) > 0 && !slices.ContainsFunc(strikes, func(strike *trace.Strike) bool {
+		return !strike.Verb.IsFault() || len(s.sites.byStrike[strike]) > 0
+	})
 }

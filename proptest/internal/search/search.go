@@ -1,8 +1,7 @@
-// Package search decides which trace to run next, and sorts what the runs find into distinct bugs.
+// Package search decides which trace to run next, and groups what the runs find by cause.
 package search
 
 import (
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -12,59 +11,71 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
 
-// Search tries traces against one controller. Set the exported fields of the first group, and call its methods in order.
+// Search tries traces against one controller. Set the exported fields of the first group, and call Probe before the rest.
 type Search struct {
 	// Play runs and judges a trace.
 	Play func(trace.Trace, Mode) history.Outcome
-	// Observe, if set, is shown each run that is counted.
+	// Observe, if set, is shown each run that is counted, and Found each new bug.
 	Observe func(history.Outcome)
+	Found   func(*Bug)
 	// Space is what to generate. Probe fills in its abilities.
 	Space trace.Space
-	// Traces is how many to generate, and Steps their average length.
-	Traces, Steps int
-	Seed          uint64
+	// Steps is the length of a long trace. Most are shorter.
+	Steps int
 	// Workers is how many runs may go at once. It has no effect on what is found.
 	Workers int
 	// KeepGoing goes on after a bug. ComparesEnds favours traces that end soon after their fault.
 	KeepGoing, ComparesEnds bool
-	ShrinkTime              time.Duration
-	Deadline                time.Time
+	// Recording keeps what [Search.Record] chooses from.
+	Recording  bool
+	ShrinkTime time.Duration
 
-	// Tally counts every run but those for shrinking. Generated counts the traces, and Variations the runs made of them.
-	Tally                 history.Tally
-	Generated, Variations int
-	// Bugs are in the order in which they were found.
+	// Tally counts every run but those for shrinking. Generated counts the traces, Variations the runs made of them, and
+	// Replayed the recorded traces.
+	Tally                           history.Tally
+	Generated, Variations, Replayed int
+	// Bugs are the new ones, in the order in which they were found.
 	Bugs  []*Bug
 	Known []*Known
-	// LastNew is the number of the trace that led to the latest bug.
-	LastNew int
 	// Last is the latest run that was counted.
 	Last history.Outcome
-	// Stopped is set if the search ended early for lack of time, or for a run that may still be burning CPU.
+	// Stopped is set if the search cannot go on: a run has met the test's deadline, or may still be burning CPU.
 	Stopped bool
 
-	dice      trace.Dice
-	queue     []plan
-	planned   int
-	sites     siteTable
-	states    [2]stateTable // reached with no fault, and with one
-	waits     waitBudget
-	shortages shortageTable
-	// acceptedIn holds the number of the last trace that broke each accepted invariant.
-	acceptedIn map[string]int
+	exploration
+	causes          map[history.Key]*Bug
+	expectsDeadlock bool
+	candidates      []candidate
+	stillPassing    []candidate
+}
+
+// exploration is what one pass over the space has learnt, and has yet to do.
+type exploration struct {
+	dice    trace.Dice
+	strikes []*trace.Strike
+	queue   []plan
+	// planned counts the traces that have been generated, of so many wanted, and runs counts all that have been planned.
+	planned, wanted, runs int
+	sites                 siteTable
+	states                [2]stateTable // reached with no fault, and with one
+	waits                 waitBudget
+	paces                 paceTable
+	shortages             shortageTable
 }
 
 // Mode varies one run.
 type Mode struct {
-	// Hasty is set if a deadlock is expected, and Sites if the search will learn call sites from the run.
-	Hasty, Sites bool
+	ExpectsDeadlock bool
+	// Pace, if set, cuts short the time that the controller gets to finish in.
+	Pace *history.Pace
 }
 
 // plan is a trace to run, and why.
 type plan struct {
 	trace trace.Trace
-	// generated is set if it is one of the search's Traces, and not a variation.
+	// generated is set if it is a new trace, and not a variation. recorded is set if it has passed before.
 	generated bool
+	recorded  *Recorded
 	// faults counts the faults that were aimed into it, or is [blind].
 	faults int
 	// step is the index of the first step that is new. aim, if set, is the pair that it is meant to try there.
@@ -76,93 +87,138 @@ type plan struct {
 
 const blind = 1 << 10
 
-// Probe starts the controller, to learn what it can be asked. The run is counted only if it fails.
+// Probe starts the controller, to learn what it can be asked. The run is not counted.
 func (s *Search) Probe() history.Outcome {
-	o := s.Play(trace.Trace{Layout: trace.Layout{Size: capacity.Size{Desired: 1, Max: 2}, Queue: s.Space.Options.Queue}}, Mode{})
+	o := s.play(trace.Trace{Layout: s.Space.Plainest(capacity.Size{Desired: 1, Max: 2})}, Mode{})
 	s.Space.Able, s.Last = o.Able, o
 	return o
+}
+
+// play is for a run that the search waits for.
+func (s *Search) play(t trace.Trace, mode Mode) history.Outcome {
+	o := s.Play(t, mode)
+	s.noteRun(o)
+	return o
+}
+
+func (s *Search) noteRun(o history.Outcome) {
+	s.paces.learn(o.History)
+	s.Stopped = s.Stopped || o.OutOfTime || o.Spinning
+}
+
+// Explore generates so many traces afresh, and runs each with its variations. It goes on for as long as more says.
+func (s *Search) Explore(seed uint64, traces int, more func() bool) {
+	s.begin(seed)
+	for s.wanted = traces; s.runPlans() && more(); {
+		s.wanted++
+	}
+}
+
+func (s *Search) begin(seed uint64) {
+	s.exploration = exploration{dice: rand.New(rand.NewPCG(seed, 0)).IntN, strikes: s.Space.Strikes(), shortages: shortageTable{}}
 }
 
 // lookahead is how many runs are planned before the first of them is taken in. It is fixed, so that a search is the same
 // however many workers it has.
 const lookahead = 16
 
-// Run generates traces until it has tried enough, and for as long after that as more says.
-func (s *Search) Run(more func() bool) {
-	if s.dice == nil {
-		s.dice, s.shortages = rand.New(rand.NewPCG(s.Seed, 0)).IntN, shortageTable{}
-	}
+// runPlans runs what is planned until nothing is, and reports whether there is any point in planning more.
+func (s *Search) runPlans() bool {
 	pool := s.startWorkers()
 	defer pool.stop()
 	var pending []*job
 	for !s.Done() {
-		for len(pending) < min(lookahead, 1+s.Generated) {
-			next, ok := s.next(more)
+		for len(pending) < min(lookahead, 1+s.Generated+s.Replayed) {
+			next, ok := s.next()
 			if !ok {
 				break
 			}
-			pending = append(pending, pool.submit(next, Mode{s.expectsDeadlock(), next.faults <= 1 && len(s.Space.AtCalls()) > 0}))
+			mode := Mode{ExpectsDeadlock: s.expectsDeadlock}
+			if s.runs++; next.recorded == nil && s.runs%fullRuns != 0 {
+				mode.Pace = s.paces.usual()
+			}
+			pending = append(pending, pool.submit(next, mode))
 		}
 		if len(pending) == 0 {
-			return
+			return true
 		}
-		s.takeIn(pending[0].plan, pending[0].outcome())
+		s.takeIn(pending[0])
 		pending = pending[1:]
-		s.Stopped = s.Stopped || time.Now().After(s.Deadline)
 	}
-}
-
-// Forget drops the sites, states and waits that the runs have taught, so that the next Run finds its own ways to them.
-// While some pairs have yet to be tried it keeps the sites, since the same ones would be left out each time.
-func (s *Search) Forget() {
-	s.planned, s.sites.extra, s.states, s.waits = 0, 0, [2]stateTable{}, waitBudget{}
-	if len(s.sites.ready()) == 0 {
-		s.sites = siteTable{}
-	}
+	return false
 }
 
 // Done reports whether there is no point in running more.
 func (s *Search) Done() bool {
+	return s.Stopped || s.isFull()
+}
+
+func (s *Search) isFull() bool {
 	const maxBugs = 100
-	return s.Stopped || len(s.Bugs) > 0 && !s.KeepGoing || len(s.Bugs) >= maxBugs ||
-		slices.ContainsFunc(s.Bugs, func(b *Bug) bool { return b.Finding.Invariant == history.Misuse })
+	return len(s.Bugs) > 0 && !s.KeepGoing || len(s.Bugs) >= maxBugs ||
+		slices.ContainsFunc(s.Bugs, func(b *Bug) bool { return isMisuse(b.Finding) })
 }
 
 // next returns a variation if one is waiting, and otherwise a new trace.
-func (s *Search) next(more func() bool) (p plan, ok bool) {
+func (s *Search) next() (p plan, ok bool) {
 	if len(s.queue) > 0 {
 		p, s.queue = s.queue[0], s.queue[1:]
 		return p, true
 	}
-	if p, ok = s.sites.untried(s); ok || s.planned >= s.Traces && !more() {
+	if p, ok = s.sites.untried(s); ok || s.planned >= s.wanted {
 		return p, ok
 	}
-	s.planned++
-	p = plan{trace: s.Space.Generate(s.dice, 1+s.dice(2*s.Steps-1)), generated: true}
+	const untriedPerTrace = 20
+	s.planned, s.sites.allowance = s.planned+1, s.sites.allowance+untriedPerTrace
+	p = plan{trace: s.Space.Generate(s.dice, s.length()), generated: true}
 	switch s.planned % 8 {
 	case 2, 6:
-		if len(s.Space.AtCalls()) > 0 {
-			p.trace, p.faults = s.Space.InjectBlindly(s.dice, p.trace), blind
+		if len(s.strikes) > 0 {
+			p.trace, p.faults = s.Space.InjectBlindly(s.dice, p.trace, s.strikes), blind
 		}
 	case 4:
-		p.trace = s.Space.WithWait(s.dice, p.trace, s.waits.next())
+		// What the wait does shows only in the steps after it.
+		p.trace = s.Space.Extend(s.dice, s.Space.WithWait(s.dice, p.trace, s.waits.next()), s.Steps/4)
 	}
 	return p, true
 }
 
+// length draws a number of steps. Nearly every bug takes only a few, and each variation runs them again.
+func (s *Search) length() int {
+	switch {
+	case s.planned == 1: // it shows most of the call sites at once
+		return s.Steps
+	case s.dice.OneIn(8):
+		return 1 + s.dice(2*s.Steps)
+	case s.dice.OneIn(3):
+		return 1 + s.dice(1+2*s.Steps/3)
+	}
+	return 1 + s.dice(1+s.Steps/3)
+}
+
 // takeIn counts a run, learns from it, and looks for new bugs in it.
-func (s *Search) takeIn(p plan, o history.Outcome) {
-	if p.generated {
+func (s *Search) takeIn(j *job) {
+	p, o := j.plan, j.outcome()
+	if s.noteRun(o); o.OutOfTime {
+		return
+	}
+	switch {
+	case p.recorded != nil:
+		s.Replayed++
+	case p.generated:
 		s.Generated++
-	} else {
+	default:
 		s.Variations++
 	}
-	s.count(o)
-	if o.Started {
+	if s.count(o); o.Started {
 		s.Space.Able = o.Able
 	}
-	s.waits.learn(o.History)
 	s.sites.learn(s, p, o.History)
+	if p.recorded != nil {
+		s.judgeRecorded(*p.recorded, o)
+		return
+	}
+	s.waits.learn(o.History, j.took)
 	if p.faults < len(s.states) {
 		s.states[p.faults].learn(s.dice, o.History, p.step)
 	}
@@ -176,19 +232,12 @@ func (s *Search) takeIn(p plan, o history.Outcome) {
 			s.queue = append(s.queue, s.shortages.outlastWrite(s, o.History)...)
 		}
 	}
-	s.Sort(o, true)
+	s.Collect(o, true)
+	s.consider(o, p.generated)
 	s.stepRound(p, o)
 }
 
 func (s *Search) count(o history.Outcome) {
-	if s.acceptedIn == nil {
-		s.acceptedIn = map[string]int{}
-	}
-	// The variations that follow a trace count as that trace.
-	maps.DeleteFunc(o.Tally.Accepted, func(name string, _ int) bool { return s.acceptedIn[name] == s.Generated })
-	for name := range o.Tally.Accepted {
-		s.acceptedIn[name] = s.Generated
-	}
 	s.Tally.Add(o.Tally)
 	if s.Last = o; s.Observe != nil {
 		s.Observe(o)
@@ -197,7 +246,7 @@ func (s *Search) count(o history.Outcome) {
 
 // Try runs one trace that was not generated here, and counts it.
 func (s *Search) Try(t trace.Trace) history.Outcome {
-	o := s.Play(t, Mode{})
+	o := s.play(t, Mode{})
 	s.Count(o)
 	return o
 }

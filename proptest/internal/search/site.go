@@ -12,8 +12,9 @@ type site struct {
 	caller string
 	trace.Call
 	stack uint64
-	// nth counts the times that the same code has called with no pause, as in a loop.
-	nth      int
+	place history.Place
+	// round counts the times that the same code has called with no pause, as in a loop.
+	round    int
 	previous string
 	// A fault on a call that is refused anyway shows little, and an error may be handled by its kind.
 	refused, previousFailed, previousFaulted bool
@@ -26,8 +27,8 @@ const maxRounds = 12
 
 func (s site) String() string {
 	text := s.Operation + " in " + s.caller
-	if s.nth > 1 {
-		text += fmt.Sprintf(" (round %d)", s.nth)
+	if s.round > 1 {
+		text += fmt.Sprintf(" (round %d)", s.round)
 	}
 	if s.previousFailed {
 		text += " after a failed " + s.previous
@@ -43,11 +44,11 @@ func (s site) String() string {
 // siteFinder tells the site of each call of a run, given them in order.
 type siteFinder struct {
 	previous map[*history.Step]*history.Call // by owner, which is nil for Run and the background
-	rounds   map[round]int
+	rounds   map[loop]int
 	late     *history.Call // the latest late write
 }
 
-type round struct {
+type loop struct {
 	owner     *history.Step
 	operation string
 	stack     uint64
@@ -56,13 +57,13 @@ type round struct {
 
 func (f *siteFinder) siteOf(call *history.Call) site {
 	if f.previous == nil {
-		f.previous, f.rounds = map[*history.Step]*history.Call{}, map[round]int{}
+		f.previous, f.rounds = map[*history.Step]*history.Call{}, map[loop]int{}
 	}
-	key := round{call.Owner, call.Operation, call.Stack, call.At.UnixNano()}
+	key := loop{call.Owner, call.Operation, call.Stack, call.At.UnixNano()}
 	if call.Repeats == nil {
 		f.rounds[key]++
 	}
-	at := site{caller: call.Caller(), Call: call.Call, stack: call.Stack, nth: min(f.rounds[key], maxRounds)}
+	at := site{caller: call.Caller(), Call: call.Call, stack: call.Stack, place: call.Place, round: min(f.rounds[key], maxRounds)}
 	at.refused = call.Code != ""
 	if previous := f.previous[call.Owner]; previous != nil {
 		at.previous, at.previousFailed = previous.Operation, !previous.Succeeded()

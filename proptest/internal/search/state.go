@@ -15,7 +15,7 @@ type situation struct {
 }
 
 func situationAt(h *history.History, s *history.Step, at int) situation {
-	read, _ := lastRefresh(h, s.GroupName, at)
+	read := lastRefresh(h, s.GroupName, at)
 	group := h.GroupAt(s.GroupName, at)
 	now := situation{shortage: s.Shortage}
 	shortfall, changed := group.Size.Desired, group.Since
@@ -115,7 +115,7 @@ func (t *stateTable) extendRare(s *Search, faults int) []plan {
 		return score
 	})
 	r.extended++
-	return []plan{{trace: s.Space.Extend(s.dice, r.by, 1+s.dice(s.Steps/2+1)), faults: faults, step: len(r.by.Steps)}}
+	return []plan{{trace: s.Space.Extend(s.dice, r.by, 1+s.dice(s.Steps/4+1)), faults: faults, step: len(r.by.Steps)}}
 }
 
 // leastOf returns one of the items with the lowest score.
@@ -132,4 +132,16 @@ func leastOf[T any](d trace.Dice, items []T, score func(T) int) (least T) {
 		}
 	}
 	return least
+}
+
+// lastRefresh returns the position of the latest read that is likely to have filled a cache. A controller that has a
+// Refresh seldom keeps what its requests read.
+func lastRefresh(h *history.History, group string, before int) int {
+	for {
+		read, ok := h.LastRead(group, before)
+		if !ok || !h.Able.Refresh || !h.Entries[read].During.Verb.Resizes() {
+			return read
+		}
+		before = read
+	}
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
@@ -12,6 +13,7 @@ import (
 type job struct {
 	plan
 	outcome func() history.Outcome
+	took    time.Duration
 }
 
 type workers struct {
@@ -40,7 +42,11 @@ func (s *Search) startWorkers() *workers {
 }
 
 func (w *workers) submit(p plan, mode Mode) *job {
-	j := &job{p, sync.OnceValue(func() history.Outcome { return w.play(p.trace, mode) })}
+	j := &job{plan: p}
+	j.outcome = sync.OnceValue(func() history.Outcome {
+		defer func(began time.Time) { j.took = time.Since(began) }(time.Now())
+		return w.play(p.trace, mode)
+	})
 	if w.jobs != nil {
 		w.jobs <- j
 	}

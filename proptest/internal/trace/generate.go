@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -64,6 +66,32 @@ func (s *Space) Has(h Hazard) bool {
 	return slices.Contains(s.Hazards, h)
 }
 
+// Words returns a word for each hazard, option and method that the space has, so that one can be compared with another.
+func (s *Space) Words() []string {
+	words := append(s.Options.Options(), fmt.Sprint("largest=", s.Largest), "lag="+Brief(s.Lag))
+	if s.Bounds {
+		words = append(words, "changing-bounds")
+	}
+	for _, h := range s.Hazards {
+		words = append(words, string(h))
+	}
+	able := reflect.ValueOf(s.Able)
+	for i := range able.NumField() {
+		if field := able.Field(i); field.Kind() == reflect.Bool && field.Bool() {
+			words = append(words, able.Type().Field(i).Name)
+		}
+	}
+	for _, name := range s.Able.Actions {
+		words = append(words, "do="+name)
+	}
+	return words
+}
+
+// Plainest returns a layout with only the options that a controller cannot do without.
+func (s *Space) Plainest(size capacity.Size) Layout {
+	return Layout{Size: size, Queue: s.Options.Queue}
+}
+
 // generator makes one trace. Each trace has its own subset of the hazards and its own mix of steps, since a bug that
 // needs a run of one thing is rarely found by an even mix of everything.
 type generator struct {
@@ -121,7 +149,7 @@ func (g *generator) extend(length int) Trace {
 	choices := g.choices()
 	for range length {
 		s := oneOf(g.Dice, choices...)()
-		if verbs[s.Verb].perGroup && g.trace.Layout.Driven > 1 {
+		if s.Verb.form().perGroup && g.trace.Layout.Driven > 1 {
 			s.Group = g.Dice(g.trace.Layout.Driven)
 		}
 		if g.Able.Concurrent && s.Verb.IsRequest() && g.OneIn(3) {
@@ -212,12 +240,10 @@ func (g *generator) choices() []func() Step {
 	for _, name := range g.Able.Actions {
 		offer(true, 2, func() Step { return Step{Verb: Do, Name: name, N: g.Dice(10)} })
 	}
-	offer(g.Has(LaunchFailures), 2, g.shortage)
-	offer(g.Has(LaunchFailures), 1, plain(AllowLaunches))
-	offer(g.Has(Interruptions), 1, g.interrupt)
-	offer(g.Has(SecondWriter), 3, g.otherWrite)
+	for _, h := range hazards {
+		offer(h.step != nil && g.Has(h.name), h.weight, func() Step { return h.step(g) })
+	}
 	offer(g.Bounds, 1, func() Step { return Step{Verb: oneOf(g.Dice, OtherWiden, OtherNarrow), N: g.amount()} })
-	offer(g.Has(Restarts), 1, plain(Restart))
 	offer(g.trace.Layout.Tracking, 2, func() Step { return Step{Verb: Load, N: 1 + g.Dice(g.Largest)} })
 	return choices
 }
@@ -240,7 +266,10 @@ func (g *generator) wait() Step {
 }
 
 func (g *generator) shortage() Step {
-	if g.OneIn(6) {
+	switch {
+	case g.OneIn(3):
+		return Step{Verb: AllowLaunches}
+	case g.OneIn(6):
 		return Step{Verb: Shortage, D: LongWaits[0]}
 	}
 	return Step{Verb: FailLaunches}

@@ -1,99 +1,96 @@
 package trace
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
 // The hits that a fault needs for the controller to see an error: sdkAttempts with the harness's own retryer, and
 // allAttempts with nearly any.
 const sdkAttempts, allAttempts = 3, 12
 
-// injected gives, for each hazard that can strike at a call, a verb that stands for it.
-var injected = map[Hazard]Verb{
-	Throttling: Throttle, LostReplies: LostReply, LateWrites: LateWrite, StaleReads: StaleRead, ShortPages: ShortPage,
-	ReorderedListings: ReverseOrder, Restarts: Crash, PartialFleets: PartialFleet,
-	DuplicateMessages: DuplicateMessage, LateMessages: LateMessage, ReorderedMessages: ReorderMessages,
-	Races: NextChange, Interruptions: Interrupt, SecondWriter: OtherGrow,
+// Strike is one way in which a hazard strikes at a call.
+type Strike struct {
+	Hazard Hazard
+	// Verb decides which calls it can hit. What is injected may be another verb of its kind.
+	Verb Verb
+	// draw returns the lines to inject, for a fault that is to outlast so many attempts. Nil means the bare verb.
+	draw func(g *generator, v Verb, attempts int) []Step
 }
 
-// AtCalls returns the hazards that are on and can strike at a call. The world moves there only with Races.
-func (s *Space) AtCalls() []Hazard {
-	return slices.DeleteFunc(slices.Clone(s.Hazards), func(h Hazard) bool {
-		return injected[h] == "" || injected[h].IsWorld() && !s.Has(Races)
-	})
+// Strikes returns those of the hazards that are on. The world moves at a call only with Races.
+func (s *Space) Strikes() (strikes []*Strike) {
+	for _, h := range hazards {
+		for i, strike := range h.strikes {
+			if s.Has(h.name) && (!strike.Verb.IsWorld() || s.Has(Races)) {
+				strikes = append(strikes, &h.strikes[i])
+			}
+		}
+	}
+	return strikes
 }
 
-// CanHit reports whether one of [Space.AtCalls] means anything at a call.
-func (h Hazard) CanHit(c Call) bool {
-	return injected[h].CanHit(c)
-}
-
-// Inject returns what a hazard does at one call of the ith step. Unless mild is set, a failure outlasts the retries.
-func (s *Space) Inject(d Dice, t Trace, i int, h Hazard, at string, nth int, mild bool) Trace {
-	g := &generator{Dice: d, Space: *s}
-	step, lines, attempts := Step{Verb: injected[h]}, 1, allAttempts
-	if at == AnyCall || at == AnyWrite {
+// Inject returns t with a strike at one call of the ith step. Unless once is set, a failure outlasts the retries.
+func (s *Space) Inject(d Dice, t Trace, i int, strike *Strike, at string, nth int, once bool) Trace {
+	attempts := allAttempts
+	if once {
+		attempts = 1
+	} else if at == AnyCall || at == AnyWrite {
 		attempts = sdkAttempts
 	}
-	if mild {
-		attempts = 1
-	}
-	switch h {
-	case Throttling, LostReplies:
-		step.N = attempts
-	case LateWrites, StaleReads:
-		step.D = oneOf(d, s.Lag, s.Lag, time.Second)
-		if !mild {
-			step.D, lines = s.Lag, sdkAttempts
-		}
-	case ShortPages:
-		step.N = 1 + d(2) + t.Layout.Neighbours/4 // pages of one would cost a call for each neighbour
-	case LateMessages:
-		step.D = oneOf(d, waits[3:7]...)
-	case PartialFleets:
-		step.N = 1 + d(2)
-	case Races:
-		if mild {
-			step = Step{Verb: Wait, D: oneOf(d, waits[2:6]...)}
-		}
-	case Interruptions:
-		step = g.interrupt()
-		step.Group = t.Steps[i].Group
-	case SecondWriter:
-		step = g.otherWrite()
-		step.Group = t.Steps[i].Group
-	default:
+	lines := []Step{{Verb: strike.Verb}}
+	if strike.draw != nil {
+		lines = strike.draw(&generator{Dice: d, Space: *s, trace: t}, strike.Verb, attempts)
 	}
 	host := t.Steps[i]
-	host.Injections = slices.Concat(host.Injections, slices.Repeat([]Injection{{at, nth, step}}, lines))
+	host.Injections = slices.Clone(host.Injections)
+	for _, line := range lines {
+		if line.Verb.form().perGroup {
+			line.Group = host.Group
+		}
+		host.Injections = append(host.Injections, Injection{at, nth, line})
+	}
 	return t.With(i, host)
 }
 
 // InjectBlindly scatters a few of the hazards over a trace, with no knowledge of the calls that it will make.
-func (s *Space) InjectBlindly(d Dice, t Trace) Trace {
-	hazards := s.AtCalls()
-	for keep := 1 + d(4); len(hazards) > keep; {
-		i := d(len(hazards))
-		hazards = slices.Delete(hazards, i, i+1)
+func (s *Space) InjectBlindly(d Dice, t Trace, strikes []*Strike) Trace {
+	strikes = slices.Clone(strikes)
+	for keep := 1 + d(4); len(strikes) > keep; {
+		i := d(len(strikes))
+		strikes = slices.Delete(strikes, i, i+1)
 	}
 	rarity := oneOf(d, 2, 2, 3, 6)
 	for i, step := range t.Steps {
 		makesCalls := step.Verb.IsRequest() || step.Verb == Restart || step.Verb.PassesTime()
-		for odds := rarity; makesCalls && len(hazards) > 0 && len(t.Steps[i].Injections) < 4 && d.OneIn(odds); odds = 4 {
-			h, at, nth := oneOf(d, hazards...), oneOf(d, AnyCall, AnyWrite), oneOf(d, 1, 1, 1, 2, 2, 3, 1+d(10))
-			if h == StaleReads || h == ShortPages || h == ReorderedListings {
+		for odds := rarity; makesCalls && len(strikes) > 0 && len(t.Steps[i].Injections) < 4 && d.OneIn(odds); odds = 4 {
+			strike, at, nth := oneOf(d, strikes...), oneOf(d, AnyCall, AnyWrite), oneOf(d, 1, 1, 1, 2, 2, 3, 1+d(10))
+			if !strike.Verb.CanHit(Call{Service: "autoscaling"}) {
 				at = AnyCall
 			}
-			if h != Races || step.Meanwhile == nil {
-				t = s.Inject(d, t, i, h, at, nth, d.OneIn(2))
+			if !strike.Verb.PassesTime() || step.Meanwhile == nil { // a pause could stop the clock for the other caller
+				t = s.Inject(d, t, i, strike, at, nth, d.OneIn(2))
 			}
 		}
 	}
 	return t
 }
 
-// IsFault reports whether one of [Space.AtCalls] hits a call, rather than moving the world before it.
-func (h Hazard) IsFault() bool {
-	return injected[h].IsFault()
+// Hazards returns, in order, those that the trace brings into play.
+func (t Trace) Hazards() (used []Hazard) {
+	if t.Layout.SlowBoots {
+		used = append(used, SlowBoots)
+	}
+	if t.Layout.SlowTerminations {
+		used = append(used, SlowTerminations)
+	}
+	for _, s := range t.Steps {
+		if s.Verb != OtherWiden && s.Verb != OtherNarrow { // Space.Bounds brings these
+			used = append(used, s.Verb.Hazard())
+		}
+		for _, in := range s.Injections {
+			if used = append(used, in.Verb.Hazard()); in.Verb.IsWorld() {
+				used = append(used, Races)
+			}
+		}
+	}
+	slices.Sort(used)
+	return slices.DeleteFunc(slices.Compact(used), func(h Hazard) bool { return h == "" })
 }

@@ -14,26 +14,50 @@ import (
 
 // Parse reads the text of a trace, whose format docs/traces.md gives. An error names the line.
 func Parse(text string) (Trace, error) {
+	traces, firstLines, err := ParseAll(text)
+	switch {
+	case err != nil:
+		return Trace{}, err
+	case len(traces) == 0:
+		return Trace{}, errors.New("proptest: the trace is empty")
+	case len(traces) > 1:
+		return Trace{}, fmt.Errorf("proptest: trace line %d: a second trace begins", firstLines[1])
+	}
+	return traces[0], nil
+}
+
+// ParseAll reads any number of traces, one after another, and returns the number of the line on which each begins.
+func ParseAll(text string) (traces []Trace, firstLines []int, err error) {
 	var p parser
 	number := 0
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
 		number++
-		line, _, _ = strings.Cut(line, "#")
-		words := strings.Fields(line)
+		words := wordsOf(line)
 		if len(words) == 0 {
 			continue
 		}
-		if err := p.line(words); err != nil {
-			return Trace{}, fmt.Errorf("proptest: trace line %d, %.60q: %w", number, strings.Join(words, " "), err)
+		if p.lines == 0 || p.lines > 1 && words[0] == "asgkit" {
+			p, traces, firstLines = parser{}, append(traces, Trace{}), append(firstLines, number)
 		}
+		if err := p.line(words); err != nil {
+			return nil, nil, fmt.Errorf("proptest: trace line %d, %.60q: %w", number, strings.Join(words, " "), err)
+		}
+		traces[len(traces)-1] = p.trace
 	}
-	switch p.lines {
-	case 0:
-		return Trace{}, errors.New("proptest: the trace is empty")
-	case 1:
-		return Trace{}, fmt.Errorf("proptest: trace line %d: the trace ends before its group", number)
+	if p.lines == 1 {
+		return nil, nil, fmt.Errorf("proptest: trace line %d: the trace ends before its group", number)
 	}
-	return p.trace, nil
+	return traces, firstLines, nil
+}
+
+// wordsOf drops a line's comment. Its first word may be in quotes, as the name of an outside call is.
+func wordsOf(line string) (words []string) {
+	line = strings.TrimSpace(line)
+	if quoted, err := strconv.QuotedPrefix(line); err == nil && line[0] == '"' {
+		words, line = []string{quoted}, line[len(quoted):]
+	}
+	line, _, _ = strings.Cut(line, "#")
+	return append(words, strings.Fields(line)...)
 }
 
 type parser struct {
@@ -49,7 +73,7 @@ func (p *parser) line(words []string) (err error) {
 	case p.lines == 2:
 		p.trace.Layout, err = parseLayout(words)
 		return err
-	case words[0] == AnyCall || words[0] == AnyWrite || operationName.MatchString(words[0]) && len(words) > 2:
+	case words[0] == AnyCall || words[0] == AnyWrite || words[0][0] == '"' || operationName.MatchString(words[0]) && len(words) > 2:
 		return p.underStep(words, parseInjection)
 	case words[0] == "meanwhile":
 		return p.underStep(words, parseMeanwhile)
@@ -69,11 +93,6 @@ func (p *parser) line(words []string) (err error) {
 
 var operationName = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 
-// CanAimAt reports whether an injection can name an operation.
-func CanAimAt(operation string) bool {
-	return operationName.MatchString(operation)
-}
-
 // underStep reads a line that belongs to the step above it.
 func (p *parser) underStep(words []string, parse func([]string, *Step) error) error {
 	if len(p.trace.Steps) == 0 {
@@ -87,6 +106,11 @@ func parseInjection(words []string, above *Step) (err error) {
 		return fmt.Errorf(`expected something like "%.60s 1: throttle 1"`, words[0])
 	}
 	in := Injection{At: words[0]}
+	if in.At[0] == '"' {
+		if in.At, err = strconv.Unquote(in.At); err != nil || in.At == "" {
+			return errors.New(`expected a name in quotes, such as "save status"`)
+		}
+	}
 	if in.Nth, err = parseNumber(strings.TrimSuffix(words[1], ":"), 1, MaxUnits); err != nil {
 		return err
 	}

@@ -43,6 +43,14 @@ func (t Trace) Len() int {
 	return n
 }
 
+// Injections counts the lines that go inside steps.
+func (t Trace) Injections() (n int) {
+	for _, s := range t.Steps {
+		n += len(s.Injections)
+	}
+	return n
+}
+
 // String returns the text that [Parse] reads.
 func (t Trace) String() string {
 	var b strings.Builder
@@ -182,7 +190,7 @@ type Step struct {
 // String gives the step's own line, without those that go under it.
 func (s Step) String() string {
 	words := []string{string(s.Verb)}
-	switch verbs[s.Verb].takes {
+	switch s.Verb.form().takes {
 	case takesCount:
 		words = append(words, strconv.Itoa(s.N))
 	case takesPick, takesPicks:
@@ -209,14 +217,18 @@ const (
 
 // Injection is a fault, or a step of the world, that happens inside a step when the controller comes to a call.
 type Injection struct {
-	// At is [AnyCall], [AnyWrite] or the name of an operation, and Nth counts such calls within the step.
+	// At is [AnyCall], [AnyWrite] or the name of an operation or outside call, and Nth counts such calls within the step.
 	At  string
 	Nth int
 	Step
 }
 
 func (in Injection) String() string {
-	return fmt.Sprintf("%s %d: %s", in.At, in.Nth, in.Step)
+	at := in.At
+	if at != AnyCall && at != AnyWrite && !operationName.MatchString(at) {
+		at = strconv.Quote(at)
+	}
+	return fmt.Sprintf("%s %d: %s", at, in.Nth, in.Step)
 }
 
 // Choose returns the items at the given positions, each once.

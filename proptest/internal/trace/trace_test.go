@@ -18,12 +18,8 @@ func everything() *trace.Space {
 			Grow: true, Shrink: true, Remove: true, RemoveBatch: true, Refresh: true, Reconcile: true, Concurrent: true,
 			Actions: []string{"upgrade"},
 		},
-		Hazards: []trace.Hazard{
-			trace.Throttling, trace.LostReplies, trace.LateWrites, trace.StaleReads, trace.ShortPages, trace.ReorderedListings,
-			trace.LaunchFailures, trace.SlowBoots, trace.SlowTerminations, trace.Interruptions, trace.SecondWriter,
-			trace.Restarts, trace.Races, trace.DuplicateMessages, trace.LateMessages, trace.ReorderedMessages, trace.PartialFleets,
-		},
-		Lag: 5 * time.Second, Largest: trace.MaxUnits / 2,
+		Hazards: trace.Hazards(),
+		Lag:     5 * time.Second, Largest: trace.MaxUnits / 2,
 		Options: trace.Layout{Zones: 3, Driven: 3, Weight: 3, WarmPool: 2, Neighbours: 9, Queue: true, TargetGroup: true, Tracking: true},
 	}
 }
@@ -32,15 +28,16 @@ func TestWhatIsGeneratedCanBeSavedAndRead(t *testing.T) {
 	space, dice := everything(), trace.Dice(rand.New(rand.NewPCG(1, 2)).IntN)
 	var all strings.Builder
 	for i := range 200 {
-		generated := space.WithWait(dice, space.InjectBlindly(dice, space.Generate(dice, 20)), trace.LongWaits[i%4])
-		generated = space.Inject(dice, generated, 0, trace.Throttling, "DeleteVolume", 9, false)
+		generated := space.WithWait(dice, space.InjectBlindly(dice, space.Generate(dice, 20), space.Strikes()), trace.LongWaits[i%4])
+		generated = space.Inject(dice, generated, 0, space.Strikes()[0], "DeleteVolume", 9, false)
+		generated = space.Inject(dice, generated, 0, space.Strikes()[0], `save "#1" status`, 1, true)
 		read, err := trace.Parse(generated.String())
 		require.NoError(t, err, generated)
 		require.Equal(t, generated.String(), read.String())
 		all.WriteString(generated.String())
 	}
 	for _, word := range strings.Fields(`shrink shortage load meanwhile order in reverse-order duplicate-message late-message
-		reorder-messages partial-fleet slow-boots queue target-group tracking DeleteVolume 168h`) {
+		reorder-messages partial-fleet slow-boots queue target-group tracking DeleteVolume 168h crash-after "save`) {
 		require.True(t, slices.Contains(strings.Fields(all.String()), word), "no trace has %q", word)
 	}
 }

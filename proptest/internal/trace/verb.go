@@ -1,5 +1,10 @@
 package trace
 
+import (
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+)
+
 // Verb is the first word of a step. Verbs are stored in people's tests: add more, but never change one.
 type Verb string
 
@@ -13,62 +18,14 @@ const (
 	Reconcile Verb = "reconcile"
 	Target    Verb = "target"
 	Revise    Verb = "revise"
-	Restart   Verb = "restart"
 )
 
-// Steps of the world, which may also be injected.
+// Steps of the world that belong to no hazard. Those that do are in hazard.go.
 const (
 	Wait          Verb = "wait"
 	NextChange    Verb = "next-change"
-	FailLaunches  Verb = "fail-launches"
-	Shortage      Verb = "shortage"
 	AllowLaunches Verb = "allow-launches"
-	Interrupt     Verb = "interrupt"
-	OtherGrow     Verb = "other-grow"
-	OtherShrink   Verb = "other-shrink"
-	OtherRemove   Verb = "other-remove"
-	OtherWiden    Verb = "other-widen"
-	OtherNarrow   Verb = "other-narrow"
 	Load          Verb = "load"
-)
-
-// Faults, which can only be injected.
-const (
-	Throttle         Verb = "throttle"
-	LostReply        Verb = "lost-reply"
-	LateWrite        Verb = "late-write"
-	StaleRead        Verb = "stale-read"
-	ShortPage        Verb = "short-pages"
-	ReverseOrder     Verb = "reverse-order"
-	Crash            Verb = "crash"
-	DuplicateMessage Verb = "duplicate-message"
-	LateMessage      Verb = "late-message"
-	ReorderMessages  Verb = "reorder-messages"
-	PartialFleet     Verb = "partial-fleet"
-)
-
-// Hazard is the name of a field of proptest.Hazards.
-type Hazard string
-
-// The hazards.
-const (
-	Throttling        Hazard = "Throttling"
-	LostReplies       Hazard = "LostReplies"
-	LateWrites        Hazard = "LateWrites"
-	StaleReads        Hazard = "StaleReads"
-	ShortPages        Hazard = "ShortPages"
-	ReorderedListings Hazard = "ReorderedListings"
-	LaunchFailures    Hazard = "LaunchFailures"
-	SlowBoots         Hazard = "SlowBoots"
-	SlowTerminations  Hazard = "SlowTerminations"
-	Interruptions     Hazard = "Interruptions"
-	SecondWriter      Hazard = "SecondWriter"
-	Restarts          Hazard = "Restarts"
-	Races             Hazard = "Races"
-	DuplicateMessages Hazard = "DuplicateMessages"
-	LateMessages      Hazard = "LateMessages"
-	ReorderedMessages Hazard = "ReorderedMessages"
-	PartialFleets     Hazard = "PartialFleets"
 )
 
 // arguments is what follows a verb. The value describes it for an error message.
@@ -90,60 +47,79 @@ type role int
 const (
 	roleRequest role = iota // a call of one of the controller's methods
 	roleHarness             // what else the harness does to the controller
-	roleWorld
-	roleFault
+	roleWorld               // a step of its own, or one that is injected before a call
+	roleFault               // hits a call, and so can only be injected
 )
 
-var verbs = map[Verb]struct {
+// form is all that there is to know of a verb.
+type form struct {
+	verb     Verb
 	takes    arguments
 	role     role
-	hazard   Hazard
 	perGroup bool // it may end in "in N"
-}{
-	Grow:      {takesCount, roleRequest, "", true},
-	Shrink:    {takesCount, roleRequest, "", true},
-	Remove:    {takesPicks, roleRequest, "", true},
-	Refresh:   {takesNothing, roleRequest, "", false},
-	Do:        {takesAction, roleRequest, "", false},
-	Reconcile: {takesNothing, roleRequest, "", false},
-	Target:    {takesSize, roleHarness, "", false},
-	Revise:    {takesNothing, roleHarness, "", false},
-	Restart:   {takesNothing, roleHarness, Restarts, false},
+	hazard   Hazard
 
-	Wait:          {takesDuration, roleWorld, "", false},
-	NextChange:    {takesNothing, roleWorld, "", false},
-	FailLaunches:  {takesNothing, roleWorld, LaunchFailures, false},
-	Shortage:      {takesDuration, roleWorld, LaunchFailures, false},
-	AllowLaunches: {takesNothing, roleWorld, "", false},
-	Interrupt:     {takesPick, roleWorld, Interruptions, true},
-	OtherGrow:     {takesCount, roleWorld, SecondWriter, true},
-	OtherShrink:   {takesCount, roleWorld, SecondWriter, true},
-	OtherRemove:   {takesPick, roleWorld, SecondWriter, true},
-	OtherWiden:    {takesCount, roleWorld, SecondWriter, true},
-	OtherNarrow:   {takesCount, roleWorld, SecondWriter, true},
-	Load:          {takesCount, roleWorld, "", false},
+	// command is what a step of the world does to its group, given the instance that it picked. It may return nil.
+	command func(s Step, group capacity.Group, picked capacity.Instance) capacity.Command
 
-	Throttle:         {takesCount, roleFault, Throttling, false},
-	LostReply:        {takesCount, roleFault, LostReplies, false},
-	LateWrite:        {takesLag, roleFault, LateWrites, false},
-	StaleRead:        {takesLag, roleFault, StaleReads, false},
-	ShortPage:        {takesCount, roleFault, ShortPages, false},
-	ReverseOrder:     {takesNothing, roleFault, ReorderedListings, false},
-	Crash:            {takesNothing, roleFault, Restarts, false},
-	DuplicateMessage: {takesNothing, roleFault, DuplicateMessages, false},
-	LateMessage:      {takesLag, roleFault, LateMessages, false},
-	ReorderMessages:  {takesNothing, roleFault, ReorderedMessages, false},
-	PartialFleet:     {takesCount, roleFault, PartialFleets, false},
+	// hits says which calls a fault can hit. Nil means all.
+	hits func(Call) bool
+	// fault is what it asks of the fake. If standing is set, that stays in force for a later call to meet.
+	fault    func(Step) fake.Fault
+	standing bool
+	// words are what a story says of a call that it has hit.
+	words string
+}
+
+var plainForms = []form{
+	{verb: Grow, takes: takesCount, perGroup: true},
+	{verb: Shrink, takes: takesCount, perGroup: true},
+	{verb: Remove, takes: takesPicks, perGroup: true},
+	{verb: Refresh, takes: takesNothing},
+	{verb: Do, takes: takesAction},
+	{verb: Reconcile, takes: takesNothing},
+	{verb: Target, takes: takesSize, role: roleHarness},
+	{verb: Revise, takes: takesNothing, role: roleHarness},
+	{verb: Wait, takes: takesDuration, role: roleWorld, words: "slow"},
+	{verb: NextChange, takes: takesNothing, role: roleWorld},
+	{verb: AllowLaunches, takes: takesNothing, role: roleWorld},
+	{verb: Load, takes: takesCount, role: roleWorld, command: setLoad},
+}
+
+// verbs is filled at start-up, since the table of hazards refers to the generator, which refers to this.
+var verbs = map[Verb]*form{}
+
+func init() {
+	for i := range plainForms {
+		verbs[plainForms[i].verb] = &plainForms[i]
+	}
+	for _, h := range hazards {
+		for i := range h.forms {
+			h.forms[i].hazard, verbs[h.forms[i].verb] = h.name, &h.forms[i]
+		}
+		for i := range h.strikes {
+			h.strikes[i].Hazard = h.name
+		}
+	}
+}
+
+var noForm = &form{takes: takesNothing, role: roleHarness}
+
+func (v Verb) form() *form {
+	if f, ok := verbs[v]; ok {
+		return f
+	}
+	return noForm
 }
 
 // IsRequest reports whether the step calls one of the controller's methods.
-func (v Verb) IsRequest() bool { return verbs[v].role == roleRequest }
+func (v Verb) IsRequest() bool { return v.form().role == roleRequest }
 
 // IsWorld reports whether the step happens in the cloud, and not to the controller.
-func (v Verb) IsWorld() bool { return verbs[v].role == roleWorld }
+func (v Verb) IsWorld() bool { return v.form().role == roleWorld }
 
 // IsFault reports whether the verb hits a call.
-func (v Verb) IsFault() bool { return verbs[v].role == roleFault }
+func (v Verb) IsFault() bool { return v.form().role == roleFault }
 
 // Resizes reports whether the step asks the controller to move desired capacity by a stated amount.
 func (v Verb) Resizes() bool { return v == Grow || v == Shrink || v == Remove }
@@ -154,37 +130,70 @@ func (v Verb) PassesTime() bool { return v == Wait || v == NextChange }
 // OnlyRearranges reports whether a fault leaves a listing whole and current.
 func (v Verb) OnlyRearranges() bool { return v == ShortPage || v == ReverseOrder }
 
-// Hazard returns the hazard that the verb belongs to, or "".
-func (v Verb) Hazard() Hazard { return verbs[v].hazard }
+// LeavesGoal reports whether a step leaves the state that the controller should reach as it was.
+func (v Verb) LeavesGoal() bool {
+	return v.IsFault() || v.PassesTime() || v == Refresh || v == Reconcile || v == Restart ||
+		v.Hazard() == LaunchFailures || v == AllowLaunches
+}
 
-// Call is what decides which faults can hit an API call.
+// Hazard returns the hazard that the verb belongs to, or "".
+func (v Verb) Hazard() Hazard { return v.form().hazard }
+
+// Words returns what a story says of a call that the fault has hit, or "".
+func (v Verb) Words() string { return v.form().words }
+
+// Call is what decides which faults can hit a call.
 type Call struct {
 	Service, Operation string
 	ReadOnly           bool
-	// Fallback is set if the user's own handler answers it.
+	// Fallback is set if the user's own code answers it: a handler, or the function given to Env.Call.
 	Fallback bool
 }
 
 // CanHit reports whether a fault, or a step of the world, means anything at a call.
 func (v Verb) CanHit(c Call) bool {
-	switch v {
-	case LostReply:
-		return !c.ReadOnly
-	case LateWrite:
-		return !c.ReadOnly && !c.Fallback
-	case StaleRead, ShortPage, ReverseOrder:
-		return c.ReadOnly && !c.Fallback && (c.Service == "autoscaling" || c.Service == "ec2")
-	case DuplicateMessage, LateMessage, ReorderMessages:
-		return c.Operation == "ReceiveMessage" && !c.Fallback
-	case PartialFleet:
-		return c.Operation == "CreateFleet" && !c.Fallback
-	default:
-		return true
-	}
+	hits := v.form().hits
+	return hits == nil || hits(c)
 }
 
-// LeavesGoal reports whether a step leaves the state that the controller should reach as it was.
-func (v Verb) LeavesGoal() bool {
-	return v.IsFault() || v.PassesTime() || v == Refresh || v == Reconcile || v == Restart ||
-		v == FailLaunches || v == Shortage || v == AllowLaunches
+// Command returns what a step of the world does to a group, given the instance that it has picked, or nil for nothing.
+func (s Step) Command(group capacity.Group, picked capacity.Instance) capacity.Command {
+	if command := s.Verb.form().command; command != nil {
+		return command(s, group, picked)
+	}
+	return nil
+}
+
+// Fault returns what a fault asks of the fake, whose Kind is empty for a crash. A standing one is to stay in force.
+func (s Step) Fault() (fault fake.Fault, standing bool) {
+	if f := s.Verb.form(); f.fault != nil {
+		return f.fault(s), f.standing
+	}
+	return fake.Fault{}, false
+}
+
+// VerbFor returns the verb for a kind of fault that a call has met, or "".
+func VerbFor(kind fake.FaultKind, c Call) Verb {
+	switch kind {
+	case fake.Latency:
+		return Wait
+	case fake.Throttle:
+		return Throttle
+	default:
+	}
+	for _, h := range hazards {
+		for _, f := range h.forms {
+			if f.fault != nil && f.fault(Step{}).Kind == kind && f.verb.CanHit(c) {
+				return f.verb
+			}
+		}
+	}
+	return ""
+}
+
+// TrackingTarget is the metric that a group's tracking policy aims for.
+const TrackingTarget = 50
+
+func setLoad(s Step, _ capacity.Group, _ capacity.Instance) capacity.Command {
+	return capacity.SetLoad{Total: float64(s.N * TrackingTarget)}
 }

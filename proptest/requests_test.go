@@ -22,7 +22,7 @@ type roster struct {
 }
 
 func rosterSpec(rules proptest.Invariants, edit func(*proptest.Controller, *roster)) proptest.Spec {
-	return proptest.Spec{Seed: 1, Invariants: rules, New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+	return proptest.Spec{Seed: 1, Hazards: proptest.NoHazards(), Invariants: rules, New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
 		r := &roster{api: newAPI(env)}
 		c := proptest.Controller{
 			Grow: r.shift, Shrink: r.giveUp, Remove: r.remove, Refresh: r.refresh,
@@ -70,7 +70,7 @@ func TestAMethodThatNeverWorksIsIdle(t *testing.T) {
 	if testing.Short() {
 		t.Skip("a fifth of the traces ask too little")
 	}
-	setFlag(t, "rapid.checks", "10")
+	setFlag(t, "rapid.checks", "60")
 	for _, answer := range []error{errors.New("not today"), nil} {
 		for method, disable := range map[string]func(*proptest.Controller){
 			"Grow":   func(c *proptest.Controller) { c.Grow = func(context.Context, int) error { return answer } },
@@ -93,9 +93,6 @@ func TestAMethodThatNeverWorksIsIdle(t *testing.T) {
 			t.Run(fmt.Sprint(method, " returns ", answer), func(t *testing.T) {
 				spec := rosterSpec(proptest.Invariants{}, func(c *proptest.Controller, _ *roster) { disable(c) })
 				spec.Groups.Largest, spec.Hazards.LaunchFailures = 3, method == "Shrink"
-				if method != "Shrink" { // which is seldom valid
-					setFlag(t, "rapid.steps", "4")
-				}
 				wantVerdict(t, proptest.Search(t, spec), proptest.Idle, method+" (")
 			})
 		}
@@ -272,18 +269,14 @@ func TestASkippedStepIsNotJudged(t *testing.T) {
 	wantVerdict(t, proptest.Search(t, refusing(proptest.ErrSkip)), proptest.Idle)
 }
 
-func TestAPassSaysWhatTheFakeRefused(t *testing.T) {
+func TestACallThatIsNotModelledIsNoPass(t *testing.T) {
 	forecast := func(ctx context.Context, a api, _ proptest.Env) error {
 		_, _ = a.GetPredictiveScalingForecast(ctx, unmodelledForecast(a))
 		return a.look(ctx)
 	}
 	for _, d := range everyDriver {
 		result := play(t, d.spec(proptest.Invariants{}, forecast), "0/1/1; "+d.step)
-		wantVerdict(t, result, "")
-		wantText(t, result.String(), "NOT TESTED past", "GetPredictiveScalingForecast", "Spec.Fallback")
-	}
-	if text := play(t, plainSpec(true), "0/1/1; refresh").String(); strings.Contains(text, "NOT TESTED") {
-		t.Errorf("got %s", text)
+		wantVerdict(t, result, proptest.Unmodelled, "GetPredictiveScalingForecast", "Spec.Fallback")
 	}
 }
 
@@ -295,16 +288,6 @@ func unmodelledForecast(a api) *autoscaling.GetPredictiveScalingForecastInput {
 }
 
 func TestAMisspeltNameIsMisuse(t *testing.T) {
-	own := map[proptest.Invariant]func(proptest.State) error{"NeverEmpty": func(proptest.State) error { return nil }}
-	for wrong, right := range map[proptest.Invariant]proptest.Invariant{
-		"SizeAgree": proptest.SizeAgrees, "nocollateral": proptest.NoCollateral, "Leaks": proptest.Leak, "NeverEmty": "NeverEmpty",
-	} {
-		spec := edited(plainSpec(true), func(c *proptest.Controller, _ api) { c.Invariants = own })
-		spec.Accept = []proptest.Invariant{wrong}
-		wantVerdict(t, proptest.Search(t, spec), proptest.Misuse, fmt.Sprintf("%q", wrong), fmt.Sprintf("nearest is %q", right))
-		spec.Accept = []proptest.Invariant{right}
-		wantVerdict(t, play(t, spec, "0/1/2; grow 1"), "")
-	}
 	for wrong, right := range map[string]string{
 		"DesiredCapcity": "DesiredCapacity", "UpdateAutoScalingGroup.MinSise": "UpdateAutoScalingGroup.MinSize",
 		"UpdateAutoscalingGroup.MinSize": "UpdateAutoScalingGroup",

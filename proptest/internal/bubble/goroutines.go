@@ -3,7 +3,6 @@ package bubble
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"regexp"
 	"runtime"
 	"slices"
@@ -48,6 +47,14 @@ func (b *Bubble) enlist() {
 	}
 }
 
+// checkMark returns an error unless the mark of a goroutine in a bubble names that bubble.
+func checkMark(mark string) error {
+	if strings.HasPrefix(mark, "synctest") {
+		return nil
+	}
+	return fmt.Errorf("%s prints a goroutine's stack in a way that this asgkit cannot read: upgrade asgkit", runtime.Version())
+}
+
 func currentMark() string {
 	buf := make([]byte, 128)
 	return parseGoroutine(string(buf[:runtime.Stack(buf, false)])).mark()
@@ -84,8 +91,8 @@ func marked(dump, mark string) []goroutine {
 }
 
 // Stacks describes where the goroutines of the user's code are.
-func (b *Bubble) Stacks() string {
-	return describeGoroutines(b.goroutines())
+func (b *Bubble) Stacks() Stacks {
+	return stacksOf(b.goroutines())
 }
 
 func (g goroutine) wantsMutex() bool {
@@ -102,48 +109,47 @@ func (g goroutine) isRunning() bool {
 }
 
 func (g goroutine) isUsersSleeper() bool {
-	return !g.wantsMutex() && usersFrames(g.stack) != ""
+	return !g.wantsMutex() && len(parseStack(g.stack)) > 0
 }
 
-func describeGoroutines(goroutines []goroutine) string {
-	const limit = 4
-	var described []string
+// Stacks says where the goroutines of the user's code are, by what each is waiting for.
+type Stacks []waiter
+
+type waiter struct {
+	state string
+	stack Stack
+}
+
+func (w waiter) String() string {
+	return fmt.Sprintf("goroutine in %s:\n%v", w.state, w.stack)
+}
+
+func stacksOf(goroutines []goroutine) (stacks Stacks) {
 	for _, g := range goroutines {
-		if frames := usersFrames(g.stack); frames != "" {
-			described = append(described, "goroutine in "+strings.TrimSuffix(g.state, " (durable)")+":\n"+frames)
+		if stack := parseStack(g.stack); len(stack) > 0 {
+			stacks = append(stacks, waiter{strings.TrimSuffix(g.state, " (durable)"), stack})
 		}
 	}
-	slices.Sort(described)
-	described = slices.Compact(described)
-	return strings.Join(described[:min(len(described), limit)], "")
+	slices.SortFunc(stacks, func(a, b waiter) int { return strings.Compare(a.String(), b.String()) })
+	return slices.CompactFunc(stacks, func(a, b waiter) bool { return a.String() == b.String() })
 }
 
-// plumbing is the packages whose frames say nothing about the controller.
-var plumbing = regexp.MustCompile(`^(created by )?(panic$|(runtime|internal|testing|sync|time|net/http)[./]|` +
-	`github\.com/aws/(smithy-go|aws-sdk-go)|` +
-	regexp.QuoteMeta(module) + `/(proptest|fake|internal)[./])`)
-
-var module = strings.TrimSuffix(reflect.TypeFor[Bubble]().PkgPath(), "/proptest/internal/bubble")
-
-// usersFrames cuts a stack down to its first few frames outside the plumbing, without the addresses, which differ from
-// run to run.
-func usersFrames(stack string) string {
-	const limit = 8
-	var b strings.Builder
-	lines := strings.Split(stack, "\n")
-	for i, kept := 1, 0; i+1 < len(lines) && kept < limit; i++ {
-		if !strings.HasPrefix(lines[i+1], "\t") {
-			continue
-		}
-		function, _, _ := strings.Cut(lines[i], " in goroutine ")
-		if open := strings.LastIndex(function, "("); open > 0 && strings.HasSuffix(function, ")") {
-			function = function[:open]
-		}
-		if !plumbing.MatchString(function) {
-			place, _, _ := strings.Cut(lines[i+1][1:], " +0x")
-			fmt.Fprintf(&b, "  %s\n      %s\n", function, place)
-			kept++
-		}
+// First returns the stack that says most: of a goroutine that is running or wants a mutex, if there is one.
+func (s Stacks) First() Stack {
+	i := slices.IndexFunc(s, func(w waiter) bool {
+		g := goroutine{state: w.state}
+		return g.wantsMutex() || g.isRunning()
+	})
+	if len(s) == 0 {
+		return nil
 	}
-	return b.String()
+	return s[max(i, 0)].stack
+}
+
+func (s Stacks) String() (text string) {
+	const limit = 4
+	for _, w := range s[:min(len(s), limit)] {
+		text += w.String()
+	}
+	return text
 }

@@ -1,0 +1,96 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/asgkit/asgkit/proptest/internal/history"
+)
+
+// byCause gives each finding the place where its fix would go, and leaves one finding for each cause. What one call or
+// one request breaks is one cause, however many invariants notice.
+func (e *evidence) byCause(findings []history.Finding) (causes []history.Finding) {
+	for _, f := range findings {
+		switch n := len(f.Calls); {
+		case f.Place != history.Place{}:
+		case n > 0:
+			f.Place = f.Calls[n-1].Place
+		default:
+			f.Place, f.Guessed = e.lastMove(f.At), f.Invariant != history.Misuse
+		}
+		if f.Place == (history.Place{}) { // a library made the call, in a goroutine of its own
+			f.Place = e.Place
+			if f.Step != nil {
+				f.Place = cmp.Or(f.Step.Place, f.Place)
+			}
+		}
+		i := slices.IndexFunc(causes, func(earlier history.Finding) bool { return e.sameCause(earlier, f) })
+		if i < 0 {
+			causes = append(causes, f)
+		} else if !slices.Contains(causes[i].Keys(), f.Key) {
+			causes[i].Also = append(causes[i].Also, f.Key)
+		}
+	}
+	return causes
+}
+
+func (e *evidence) sameCause(earlier, later history.Finding) bool {
+	switch {
+	case later.Fatal:
+		return false
+	case earlier.Key == later.Key:
+		return true
+	case e.End != nil && later.Guessed && later.At == e.atEnd() && earlier.At == later.At:
+		return true // what is left unfinished makes the end differ too
+	}
+	return earlier.Place == later.Place &&
+		(earlier.Step != nil && earlier.Step == later.Step || slices.ContainsFunc(later.Calls, func(call *history.Call) bool {
+			return slices.Contains(earlier.Calls, call)
+		}))
+}
+
+// lastMove returns the place of the last thing that the controller did by a position. If a fault has cut it short, that
+// is the last before the fault: the drain, say, and not each call before which a crash can come.
+func (e *evidence) lastMove(until int) (place history.Place) {
+	var atFault *history.Place
+	for _, entry := range e.Entries[:until+1] {
+		switch f := entry.Fact.(type) {
+		case history.Drain:
+			place = f.Place
+		case history.Send:
+			if movesOn(f.Call) {
+				place = f.Place
+			}
+			if f.Faulted() {
+				atFault = new(history.Place)
+				*atFault = place
+			}
+		}
+	}
+	if atFault != nil {
+		return *atFault
+	}
+	return place
+}
+
+// lastMoveOf returns the place of the last thing that the controller did to an instance by a position.
+func (e *evidence) lastMoveOf(id string, until int) history.Place {
+	for _, entry := range slices.Backward(e.Entries[:until+1]) {
+		switch f := entry.Fact.(type) {
+		case history.Drain:
+			if f.ID == id {
+				return f.Place
+			}
+		case history.Send:
+			if movesOn(f.Call) && slices.Contains(f.Instances, id) {
+				return f.Place
+			}
+		}
+	}
+	return history.Place{}
+}
+
+// movesOn reports whether a call changed something, or may yet.
+func movesOn(call *history.Call) bool {
+	return !call.ReadOnly && call.Operation != "ReceiveMessage" && (call.Accepted() || call.Status == 0 && call.Unanswered())
+}

@@ -1,0 +1,223 @@
+package runner
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// callLog is what the runner keeps of the controller's calls. The run's lock guards it.
+type callLog struct {
+	// callers holds the step whose method each is in, and running is set while Run is going.
+	callers [callerCount]*history.Step
+	running bool
+	// actors are the credentials that the controller's methods and its Run have used.
+	actors map[string]bool
+
+	// Counts within the step.
+	all, writes int
+	byOperation map[string]int
+
+	// hold is open while the world moves in the middle of a method. Every call waits for it.
+	hold  chan struct{}
+	queue callQueue
+	// failed are the calls that met a fault, and have not been sent again.
+	failed    []*history.Call
+	lateToEC2 []*history.Call
+
+	bySeq map[int]*history.Call
+	// early holds the events that came before the call behind them had its number.
+	early    map[int][]*history.Event
+	setupSeq int // of the last call before the history opened
+
+	// removals holds the ids that each Remove was given, and retried those that one is to be given again.
+	removals, retried map[*history.Step][]string
+
+	polling pollGuard
+}
+
+func (l *callLog) beginStep() {
+	l.all, l.writes, l.polling = 0, 0, pollGuard{}
+	clear(l.byOperation)
+}
+
+func (l *callLog) noteRemoval(s *history.Step, ids []string) {
+	l.removals = with(l.removals, s, ids)
+}
+
+// passage is a call, to AWS or elsewhere, on its way through the run.
+type passage struct {
+	*history.Call
+	ctx   context.Context
+	actor string // empty unless it is to AWS
+	from  origin
+	job   *job
+	// serve carries it out under the given faults, and fills in its reply.
+	serve func(faults []trace.Step)
+}
+
+// outsideLatency is the time that a call beyond AWS takes. With none, a loop that requeues at once would be a busy one.
+const outsideLatency = 10 * time.Millisecond
+
+// pass is the path of every call. It plays the injections that are due, and records the call. In a process that has been
+// killed it does not return or, where it must, returns false.
+func (r *run) pass(c passage) bool {
+	if c.job = currentJob(); c.job == nil || c.job.run != r {
+		c.job = jobless
+	}
+	c.Place, c.Stack = c.from.place, c.from.stack
+	p := r.processOf(c)
+	if !r.survives(p, c) {
+		return false
+	}
+	if c.actor == "" && !c.isDrivers() {
+		_ = r.pause(c.ctx, outsideLatency) // a caller that has given up hears so from its own code
+	}
+	if r.awaitOrder(c); r.slowPolling(c) {
+		r.awaitOrder(c)
+	}
+	as, judged := r.identify(c)
+	if r.takeTurn(as); judged && !p.dead.Load() {
+		r.moveWorld(c.ctx, c.Call)
+	}
+	if !r.survives(p, c) {
+		return false
+	}
+	if !judged {
+		c.serve(nil)
+		return true
+	}
+	faults := r.send(c.Call)
+	crashes := func(v trace.Verb) bool {
+		return slices.ContainsFunc(faults, func(s trace.Step) bool { return s.Verb == v })
+	}
+	if crashes(trace.Crash) {
+		r.noteReply(c.Call, faults)
+		return r.crash(p, c)
+	}
+	c.serve(faults)
+	if r.noteReply(c.Call, faults); crashes(trace.CrashAfter) {
+		return r.crash(p, c)
+	}
+	r.takeTurn(as)
+	return r.survives(p, c)
+}
+
+// isDrivers reports whether the driver makes the call, by way of a function that follows the cloud.
+func (c passage) isDrivers() bool {
+	return c.job.as == driver && c.from.calledBack
+}
+
+// identify fills in whose the call is. It returns false if it is none of the trace's business.
+func (r *run) identify(c passage) (as caller, judged bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.history.Current() == nil || r.over || c.job.as == asker && !c.job.done {
+		return noCaller, false
+	}
+	l := &r.calls
+	as = l.callerOf(c.ctx, c.job)
+	c.Owner, c.FromRun, c.Process = l.callers[as], as == runCaller, r.process.number
+	if c.SecondActor = as == noCaller && l.isSecondActor(c.actor); !c.SecondActor && c.actor != "" {
+		l.actors = with(l.actors, c.actor, true)
+	}
+	if i := slices.IndexFunc(l.failed, func(earlier *history.Call) bool {
+		return earlier.Stack == c.Stack && earlier.Owner == c.Owner && earlier.Process == c.Process &&
+			earlier.Operation == c.Operation && sameParams(earlier.Params, c.Params)
+	}); i >= 0 {
+		c.Repeats, c.BySDK = l.failed[i], c.ctx.Value(sdkRetryKey{}) != nil
+		l.failed = slices.Delete(l.failed, i, i+1)
+	}
+	return as, true
+}
+
+func (l *callLog) isSecondActor(actor string) bool {
+	return actor != "" && len(l.actors) > 0 && !l.actors[actor]
+}
+
+// send records a call, ahead of the events that it leads to, and returns the faults that are due at it.
+func (r *run) send(call *history.Call) (faults []trace.Step) {
+	if call.IsWrite() {
+		call.Serving = slices.DeleteFunc(slices.Clone(call.Instances), func(id string) bool { return !r.cloud.TakesTraffic(id) })
+	}
+	now := r.cloud.Now()
+	r.locked(func() {
+		faults = r.faultsFor(call)
+		r.add(now, history.Send{Call: call})
+	})
+	return faults
+}
+
+func (r *run) noteReply(call *history.Call, faults []trace.Step) {
+	now := r.cloud.Now()
+	r.locked(func() {
+		if r.over {
+			return
+		}
+		for _, s := range faults { // the fake has reported the others, if they struck
+			if s.Verb == trace.Crash || s.Verb == trace.CrashAfter || s.Verb == trace.PartialFleet {
+				call.Faults = append(call.Faults, s.Verb)
+			}
+		}
+		if call.Faulted() && !call.Succeeded() {
+			r.calls.failed = append(r.calls.failed, call)
+		}
+		if call.Service == "ec2" && call.Met(trace.LateWrite) {
+			r.calls.lateToEC2 = append(r.calls.lateToEC2, call)
+		}
+		r.add(now, history.Reply{Call: call})
+	})
+	if call.Service == "ec2" && call.Applied {
+		r.noteMachines([]*history.Call{call})
+	}
+	if !call.ReadOnly {
+		r.bubble.Wake() // the cloud may next change at another time
+	}
+}
+
+// pollGuard counts the calls that are made with no time between them.
+type pollGuard struct {
+	at              time.Time
+	last            *history.Call
+	calls, repeated int
+}
+
+// slowPolling makes calls take time once a controller polls without a pause. That works on AWS, and the SDK's waiters
+// count on it to reach their timeouts. It reports whether this call took any.
+func (r *run) slowPolling(c passage) (slowed bool) {
+	const freeRepeats, freeReads, freeCalls, hopeless = 50, 1000, 2 * trace.MaxUnits, 5 * trace.MaxUnits
+	var p pollGuard
+	var over bool
+	r.locked(func() {
+		p, over = r.calls.polling, r.over
+		if !c.Issued.Equal(p.at) {
+			p = pollGuard{}
+		}
+		if p.repeated++; p.last == nil || c.Operation != p.last.Operation || !sameParams(c.Params, p.last.Params) {
+			p.repeated = 0
+		}
+		p.at, p.last, p.calls = c.Issued, c.Call, p.calls+1
+		r.calls.polling = p
+	})
+	if !r.config.ManualClock && p.calls < hopeless {
+		r.bubble.Progress()
+	}
+	if over && p.calls > freeReads {
+		select {} // it has been told to stop, and must not go on burning CPU
+	}
+	if slowed = p.repeated > freeRepeats || p.calls > freeReads && c.ReadOnly || p.calls > freeCalls; slowed {
+		_ = r.pause(c.ctx, 10*time.Second)
+		now := r.cloud.Now()
+		r.locked(func() { r.calls.polling.at = now })
+	}
+	return slowed
+}
+
+func sameParams(a, b url.Values) bool {
+	return maps.EqualFunc(a, b, slices.Equal)
+}

@@ -1,0 +1,218 @@
+package search
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// What the recorded traces are to cover, the most important first.
+const (
+	coversPairs = iota
+	coversStates
+	coversPairsInStates
+	coversWholeTraces
+	kindsOfCover
+)
+
+// Limits on the recorded traces, which keep their file small and a check quick. Pairs may go further than the rest.
+const (
+	maxBytes, maxBytesForPairs = 140_000, 190_000
+	maxCalls, maxCallsForPairs = 15_000, 25_000
+)
+
+// candidate is a run that showed nothing new, and what it covers.
+type candidate struct {
+	Recorded
+	covers [kindsOfCover][]uint64
+	calls  int
+}
+
+var coverSeed = maphash.MakeSeed()
+
+func cover[T comparable](list *[]uint64, feature T) {
+	if hash := maphash.Comparable(coverSeed, feature); !slices.Contains(*list, hash) {
+		*list = append(*list, hash)
+	}
+}
+
+// consider keeps a run for [Search.Record] to choose from.
+func (s *Search) consider(o history.Outcome, generated bool) {
+	if s.Recording && o.End != nil {
+		s.candidates = append(s.candidates, candidateOf(o, generated))
+	}
+}
+
+func candidateOf(o history.Outcome, whole bool) candidate {
+	c := candidate{Recorded: Recorded{Trace: o.Played(o.Last()), Aim: aimOf(o.History)}, calls: len(o.Calls)}
+	for _, f := range o.Findings {
+		for _, key := range f.Keys() {
+			c.Known = append(c.Known, key.Invariant)
+		}
+	}
+	slices.Sort(c.Known)
+	c.Known = slices.Compact(c.Known)
+	c.coverCalls(o.History)
+	c.coverSteps(o.History)
+	if whole {
+		cover(&c.covers[coversWholeTraces], c.Trace.String())
+	}
+	return c
+}
+
+// inState is something that happened, with the state of the group at the time.
+type inState[T comparable] struct {
+	what T
+	situation
+	atMin, atMax, empty bool
+}
+
+func stateOf[T comparable](what T, h *history.History, s *history.Step, at int) inState[T] {
+	size := h.GroupAt(s.GroupName, at).Size
+	return inState[T]{what, situationAt(h, s, at), size.Desired == size.Min, size.Desired == size.Max, size.Desired == 0}
+}
+
+func (c *candidate) coverCalls(h *history.History) {
+	type strikeAt struct {
+		site     site
+		verb     trace.Verb
+		outlasts bool // the retries
+	}
+	var finder siteFinder
+	struck := struckCalls(h)
+	for _, call := range h.Calls {
+		at := finder.siteOf(call)
+		if at.round = min(at.round, 2); !call.ReadOnly {
+			cover(&c.covers[coversStates], stateOf(at, h, call.During, call.Position))
+		}
+		if cover(&c.covers[coversPairs], at); !slices.Contains(struck, call) {
+			continue
+		}
+		for _, in := range call.During.Played().Injections {
+			if in.Verb.IsWorld() || call.Met(in.Verb) {
+				strike := strikeAt{at, in.Verb, in.N > 1}
+				cover(&c.covers[coversPairs], strike)
+				cover(&c.covers[coversPairsInStates], stateOf(strike, h, call.During, call.Position))
+			}
+		}
+	}
+}
+
+func (c *candidate) coverSteps(h *history.History) {
+	type step struct {
+		verb, previous trace.Verb
+		name           string
+		failed         bool
+		target         capacity.State
+		targets        int
+	}
+	var previous trace.Verb
+	for _, s := range h.Steps {
+		if s.Number == 0 || s.To == 0 {
+			continue
+		}
+		taken := step{verb: s.Verb, name: s.Name, failed: s.Err != nil, targets: min(len(s.Targets), 3)}
+		if len(s.Targets) > 0 {
+			taken.target = h.InstanceAt(s.Targets[0], s.From).State
+		}
+		cover(&c.covers[coversPairs], taken)
+		if len(s.Calls) > 0 || s.Err != nil {
+			cover(&c.covers[coversStates], stateOf(taken, h, s, s.From))
+		}
+		if taken.previous, previous = previous, s.Verb; s.Verb.IsRequest() {
+			cover(&c.covers[coversPairsInStates], stateOf(taken, h, s, s.From))
+		}
+		if s.D >= trace.LongWaits[0] {
+			cover(&c.covers[coversStates], [2]any{s.Verb, s.D})
+		}
+	}
+	for _, option := range h.Trace.Layout.Options() {
+		if option[:4] != "seed" {
+			cover(&c.covers[coversStates], option)
+		}
+	}
+}
+
+// Record chooses the traces for [Search.Gate] to replay: those that it replayed last and that still pass, so that the
+// choice changes little; those of extra that pass; and a small set that covers what the runs since have reached.
+func (s *Search) Record(extra []trace.Trace) []Recorded {
+	r := recorder{Search: s, covered: map[uint64]bool{}, taken: map[string]bool{}}
+	for _, c := range s.stillPassing {
+		r.take(c)
+	}
+	for _, t := range extra {
+		if c, ok := r.verify(t); ok && len(c.Known) == 0 {
+			r.take(c)
+		}
+	}
+	for kind := range kindsOfCover {
+		for _, clean := range []bool{true, false} {
+			for _, c := range s.candidates {
+				if (len(c.Known) == 0) == clean && r.wants(c, kind) {
+					r.tryToTake(c)
+				}
+			}
+		}
+	}
+	return r.chosen
+}
+
+type recorder struct {
+	*Search
+	chosen       []Recorded
+	covered      map[uint64]bool
+	taken        map[string]bool
+	bytes, calls int
+}
+
+func (r *recorder) wants(c candidate, kind int) bool {
+	hasRoom := r.bytes < maxBytes && r.calls < maxCalls && c.calls < maxCalls/20
+	return (hasRoom || kind == coversPairs && r.bytes < maxBytesForPairs && r.calls < maxCallsForPairs) && !r.Done() &&
+		slices.ContainsFunc(c.covers[kind], func(feature uint64) bool { return !r.covered[feature] })
+}
+
+func (r *recorder) tryToTake(c candidate) {
+	if verified, ok := r.verify(c.Trace); ok && slices.Equal(verified.Known, c.Known) {
+		r.take(verified)
+	}
+}
+
+// verify runs a trace three times with all its time, and returns false unless the verdict is the same.
+func (r *recorder) verify(t trace.Trace) (c candidate, ok bool) {
+	if r.taken[t.String()] {
+		return c, false
+	}
+	for run := range 3 {
+		if r.Done() {
+			return c, false
+		}
+		o := r.play(t, Mode{})
+		if r.Collect(o, true); o.End == nil {
+			return c, false
+		}
+		again := candidateOf(o, true)
+		if run > 0 && !slices.Equal(again.Known, c.Known) {
+			return c, false
+		}
+		c = again
+	}
+	return c, true
+}
+
+func (r *recorder) take(c candidate) {
+	const notes = 40 // the blank line and the comments that go with a trace
+	text := c.Trace.String()
+	if r.taken[text] || r.bytes+len(text) > maxBytesForPairs {
+		return
+	}
+	r.chosen, r.taken[text] = append(r.chosen, c.Recorded), true
+	r.bytes, r.calls = r.bytes+len(text)+notes, r.calls+c.calls
+	for _, features := range c.covers {
+		for _, feature := range features {
+			r.covered[feature] = true
+		}
+	}
+}
