@@ -1,13 +1,15 @@
 # Tools run at pinned versions, and stay out of both go.mod files.
 LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 GREMLINS := github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0
-APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
 
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: test test-root test-examples test-clients test-newest-sdk race vet lint fuzz mutate bench apidiff install-check
+.PHONY: test test-root test-examples test-clients test-newest-sdk race vet lint fuzz mutate bench upgrade-check install-check
 
-test: test-clients test-root test-examples
+# A failure in one part does not stop the others.
+TEST_PARTS := test-clients test-root test-examples
+test:
+	@$(MAKE) --no-print-directory --keep-going $(TEST_PARTS)
 
 test-root:
 	go test ./...
@@ -61,9 +63,8 @@ bench:
 	$(BENCH) ./proptest -bench . -benchtime 3x
 	$(BENCH) ./fake/cmd/asgfake -bench MillionMixedCalls -benchtime 1x
 
-apidiff:
-	@test -n "$(BASE)" || { echo "usage: make apidiff BASE=COMMIT"; exit 2; }
-	@bin=$$(mktemp -d) && trap 'rm -rf "$$bin"' EXIT && GOBIN=$$bin go install $(APIDIFF) && .ci/apidiff $$bin/apidiff $(BASE)
+upgrade-check:
+	.ci/upgrade-check
 
 install-check:
 	.ci/install-check

@@ -2,83 +2,109 @@ package proptest_test
 
 import (
 	"context"
-	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/stretchr/testify/require"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest"
 )
 
-// releasedSpecs are the controllers of the traces in testdata/v1, by the name of the file.
-func releasedSpecs() map[string]proptest.Spec {
-	asAsked := plainSpec(true)
-	asAsked.Invariants.AsAsked = true
-	return map[string]proptest.Spec{
-		"plain": plainSpec(false), "wary": asAsked, "provider": providerSpec(true), "reconciler": reconciler(),
-		"batch": specOf(func(a api, _ proptest.Env) proptest.Controller {
-			return proptest.Controller{
-				Grow: a.shift, Refresh: a.look, Actions: map[string]func(context.Context, int) error{"set-to": a.set},
-				RemoveBatch: func(ctx context.Context, ids []string) error {
-					for _, id := range ids {
-						if err := a.terminate(ctx, id); err != nil {
-							return err
-						}
-					}
-					return nil
-				},
-			}
-		}),
-		"daemon": daemon(47*time.Second, func(ctx context.Context, a api, _ proptest.Env) error {
-			if group, err := a.describe(ctx); err != nil || *group.DesiredCapacity == *group.MinSize {
-				return err
-			}
-			return a.shift(ctx, -1)
-		}),
-	}
-}
+// The files in testdata/v1 stand for those in people's repositories. They are as release 3e23552 prints them, and are
+// never to be edited or regenerated.
 
-// outcomeOf returns a trace's verdict, and the time, size and count of instances after each step.
-func outcomeOf(t *testing.T, spec proptest.Spec, trace proptest.Trace) (verdict string, states []string) {
-	t.Helper()
-	runs := 0
-	var first proptest.State
-	spec = edited(spec, func(c *proptest.Controller, _ api) {
-		c.Invariants = map[proptest.Invariant]func(proptest.State) error{"Log": func(s proptest.State) error {
-			if s.Cloud != first.Cloud {
-				first, runs = s, runs+1
-			}
-			if runs == 1 && len(states) <= trace.Len() {
-				states = append(states, fmt.Sprintf("%d:%v:%d", s.Cloud.Now().Unix()%86400, s.Group.Size(), s.Group.Counts().Instances))
-			}
-			return nil
-		}}
-	})
-	if failure := proptest.Play(t, spec, trace).Failure; failure != nil {
-		return string(failure.Invariant), states
-	}
-	return "passes", states
-}
-
-// The files were saved by the first release, b4dc57a, with what it made of each trace. Between them they have every
-// step, option and fault of version 1. They stand for the traces in people's tests, and are never to be regenerated.
-func TestReleasedTracesKeepTheirMeaning(t *testing.T) {
-	for name, spec := range releasedSpecs() {
-		for i, text := range strings.Split(read(t, "testdata/v1/"+name+".txt"), "\n\n") {
-			t.Run(fmt.Sprint(name, "/", i+1), func(t *testing.T) {
-				trace, err := proptest.ParseTrace(text)
-				require.NoError(t, err)
-				stored, outcome, _ := strings.Cut(text, "# verdict: ")
-				require.Equal(t, stored, trace.String())
-
-				outcome, _, _ = strings.Cut(outcome, "\n")
-				want := strings.Fields(outcome)
-				verdict, states := outcomeOf(t, spec, trace)
-				require.Equal(t, want[0], verdict, text)
-				require.Equal(t, want[1:], states[:min(len(states), len(want)-1)], text)
-			})
+// Between them the traces have every step, option and fault of version 1.
+func TestReleasedTracesOpenWholeAndRun(t *testing.T) {
+	spec := specOf(func(a api, _ proptest.Env) proptest.Controller {
+		return proptest.Controller{
+			Grow: a.shift, Refresh: a.look, Concurrent: true,
+			Shrink:      func(ctx context.Context, n int) error { return a.shift(ctx, -n) },
+			RemoveBatch: func(ctx context.Context, ids []string) error { return a.terminate(ctx, ids[0]) },
+			Reconcile:   func(ctx context.Context, target proptest.Target) error { return a.set(ctx, target.Size.Desired) },
+			Actions:     map[string]func(context.Context, int) error{"set-to": a.set},
+			ForGroup:    func(name string) proptest.Controller { return proptest.Controller{Grow: api{a.Client, name}.shift} },
 		}
+	})
+	for text := range strings.SplitSeq(read(t, "testdata/v1/every-word.traces"), "\n\n") {
+		trace, err := proptest.ParseTrace(text)
+		require.NoError(t, err)
+		require.Equal(t, strings.TrimSpace(text), strings.TrimSpace(trace.String()))
+
+		result := proptest.Play(t, spec, trace)
+		require.Equal(t, trace.Len(), result.Steps, result.Failure)
 	}
+}
+
+// releasedSpec is the controller for which the release wrote testdata/v1/known. It counts a repeated terminate twice, counts
+// a throttled grow, and panics when asked for three.
+func releasedSpec(known string, subtract int) proptest.Spec {
+	return proptest.Spec{
+		Seed: 1, Known: known, Groups: proptest.Groups{Largest: 4}, Hazards: proptest.Hazards{Throttling: true, Restarts: true},
+		New: func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+			client := autoscaling.NewFromConfig(env.Config)
+			out, err := client.DescribeAutoScalingGroups(ctx, &autoscaling.DescribeAutoScalingGroupsInput{})
+			if err != nil {
+				return proptest.Controller{}, err
+			}
+			size := int(*out.AutoScalingGroups[0].DesiredCapacity)
+			return proptest.Controller{
+				Desired: func() capacity.Range { return capacity.Exactly(size) },
+				Grow: func(ctx context.Context, n int) error {
+					if n == 3 {
+						panic("three")
+					}
+					_, err := client.SetDesiredCapacity(ctx, &autoscaling.SetDesiredCapacityInput{
+						AutoScalingGroupName: &env.Group, DesiredCapacity: aws.Int32(int32(size + n)),
+					})
+					if err == nil || strings.Contains(err.Error(), "Throttling") {
+						size += n
+					}
+					return err
+				},
+				Remove: func(ctx context.Context, id string) error {
+					_, err := client.TerminateInstanceInAutoScalingGroup(ctx, &autoscaling.TerminateInstanceInAutoScalingGroupInput{
+						InstanceId: &id, ShouldDecrementDesiredCapacity: aws.Bool(true),
+					})
+					if err == nil {
+						size -= subtract
+					}
+					return err
+				},
+			}, nil
+		},
+	}
+}
+
+func TestAReleasedBaselineWorksAndCanBeUpdated(t *testing.T) {
+	setFlag(t, "rapid.checks", "10")
+	setFlag(t, "test.short", "false")
+	released, folder := os.DirFS("testdata/v1/known"), t.TempDir()
+	require.NoError(t, os.CopyFS(folder, released))
+	files, err := filepath.Glob(filepath.Join(folder, "*.trace"))
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+
+	passesWithEveryFile := func() proptest.Result {
+		t.Helper()
+		result := proptest.Search(t, releasedSpec(folder, 1))
+		wantVerdict(t, result, "")
+		for _, file := range files {
+			require.Contains(t, result.Known, file)
+			require.Equal(t, read(t, "testdata/v1/known/"+filepath.Base(file)), read(t, file))
+		}
+		return result
+	}
+	require.Positive(t, passesWithEveryFile().Traces, "with no passing traces, it searches")
+
+	t.Setenv("ASGKIT_UPDATE_KNOWN", "1")
+	proptest.Check(t, releasedSpec(folder, 1))
+	t.Setenv("ASGKIT_UPDATE_KNOWN", "")
+
+	require.Positive(t, passesWithEveryFile().Replayed)
+	wantVerdict(t, proptest.Search(t, releasedSpec(folder, 2)), proptest.SizeAgrees)
 }

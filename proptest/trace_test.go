@@ -36,7 +36,7 @@ func read(tb testing.TB, file string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-// These stand for the traces in people's tests. They have every word of version 1, and are never to be edited.
+// These stand for the traces in people's tests. They are never to be edited.
 func TestVersion1OpensAndMeansTheSame(t *testing.T) {
 	replayStored(t, "testdata/v1")
 	replayStored(t, "testdata/v1-warm")

@@ -15,7 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # the API is compared with an earlier commit
+          fetch-depth: 0 # the programs of the last release are taken from its commit
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"
