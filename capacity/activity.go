@@ -104,7 +104,7 @@ func (d *draft) endActivity(m *member, status ActivityStatus, problem *Problem) 
 	a := *m.activity
 	a.Status, a.End, a.Problem = status, d.time(), problem
 	d.emit(ActivityChanged{At: a.End, Activity: a})
-	if !m.State.IsWarm() {
+	if launchesOrEnds := routes[a.Kind].hooks != ""; launchesOrEnds && !m.State.IsWarm() { // POL-12
 		d.startCooldown(a.ID)
 	}
 	d.dropActions(m)

@@ -9,8 +9,8 @@ import (
 // DefaultQuota is the most instances that may be alive at once, unless [Conditions] says otherwise.
 const DefaultQuota = 200_000
 
-// Conditions are what the services around a group do to it. The zero value is an EC2 that supplies everything, up to
-// [DefaultQuota], and no load balancer.
+// Conditions are what the account and the services around a group do to it. The zero value is an EC2 that supplies
+// everything, up to [DefaultQuota], and no load balancer.
 type Conditions struct {
 	// Quota is the most instances that may be alive at once. Zero means [DefaultQuota].
 	Quota int
@@ -26,6 +26,10 @@ type Conditions struct {
 	DeregistrationDelay time.Duration
 	// UnhealthyDelay is how long their health checks take to fail after a [DisturbLoadBalancer].
 	UnhealthyDelay time.Duration
+
+	// LaunchBeforeTerminate is the account setting of that name: a group with no [Settings.Maintenance] replaces
+	// instances as if it had one of 100 and 110 percent. A refresh that gives its own percentages is not affected.
+	LaunchBeforeTerminate bool
 
 	_ struct{}
 }
@@ -81,7 +85,7 @@ func (g Group) Under(c Conditions) (Group, error) {
 	c.InUse = max(c.InUse, g.tally.alive)
 	g.conditions = c.clone()
 	eased := !slices.EqualFunc(c.Failures, before.Failures, sameFailure) || c.DrainInterval != before.DrainInterval ||
-		before.atQuota() && !c.atQuota()
+		before.atQuota() && !c.atQuota() || c.LaunchBeforeTerminate != before.LaunchBeforeTerminate
 	if !eased || !g.exists {
 		return g, nil
 	}

@@ -96,12 +96,13 @@ type RefreshWait string
 
 // What a refresh can wait for.
 const (
-	WaitForWarmup     RefreshWait = "warm-up"
-	WaitForLaunch     RefreshWait = "launch"
-	WaitForCheckpoint RefreshWait = "checkpoint"
-	WaitForProtected  RefreshWait = "protected"
-	WaitForStandby    RefreshWait = "standby"
-	WaitForResume     RefreshWait = "suspended"
+	WaitForWarmup      RefreshWait = "warm-up"
+	WaitForLaunch      RefreshWait = "launch"
+	WaitForTermination RefreshWait = "termination"
+	WaitForCheckpoint  RefreshWait = "checkpoint"
+	WaitForProtected   RefreshWait = "protected"
+	WaitForStandby     RefreshWait = "standby"
+	WaitForResume      RefreshWait = "suspended"
 )
 
 // Refresh returns the group's latest instance refresh, if it has had one.
@@ -121,7 +122,7 @@ func (c StartRefresh) apply(d *draft) error {
 	if c.Launch != nil {
 		c.Launch = &Settings{Launch: *c.Launch}.clone().Launch
 	}
-	healthy := c.healthyRange(d.settings)
+	healthy, launchFirst := c.healthyRange(&d.Group)
 	d.refresh = refreshRun{
 		Refresh: Refresh{
 			ID: d.refresh.ID + 1, Status: RefreshPending, MinHealthy: healthy.Min,
@@ -133,7 +134,7 @@ func (c StartRefresh) apply(d *draft) error {
 			SkipMatching: c.SkipMatching, AutoRollback: c.AutoRollback,
 		},
 		maxHealthy:  healthy.Max,
-		launchFirst: c.MaxHealthy != nil || d.settings.Maintenance != nil,
+		launchFirst: launchFirst,
 	}
 	d.timers[timerRefresh] = d.after(d.constants.timing.RefreshStart)
 	d.timers[timerRefreshLimit] = d.after(maxRefreshTime)
@@ -141,11 +142,15 @@ func (c StartRefresh) apply(d *draft) error {
 	return nil
 }
 
-func (c StartRefresh) healthyRange(s *Settings) HealthyRange {
-	healthy := valueOr(s.Maintenance, HealthyRange{Min: 90, Max: 100})
+func (c StartRefresh) healthyRange(g *Group) (healthy HealthyRange, launchFirst bool) {
+	policy := g.settings.Maintenance
+	if c.MinHealthy == nil {
+		policy = g.maintenance()
+	}
+	healthy = valueOr(policy, HealthyRange{Min: 90, Max: 100})
 	healthy.Min = valueOr(c.MinHealthy, healthy.Min)
 	healthy.Max = valueOr(c.MaxHealthy, min(healthy.Max, max(healthy.Min, 0)+100))
-	return healthy
+	return healthy, c.MaxHealthy != nil || policy != nil
 }
 
 func (c StartRefresh) validate(d *draft) error {
@@ -167,8 +172,9 @@ func (c StartRefresh) validate(d *draft) error {
 			return refuse(ErrInvalid, "REFR-10", "checkpoints must rise: %v", c.Checkpoints)
 		}
 	}
+	healthy, _ := c.healthyRange(&d.Group)
 	err := cmp.Or(
-		c.healthyRange(d.settings).validate(),
+		healthy.validate(),
 		checkOneOf("the handling of protected instances", c.Protected, HandleWait, HandleIgnore, HandleReplace),
 		checkOneOf("the handling of standby instances", c.Standby, HandleWait, HandleIgnore, HandleReplace),
 	)

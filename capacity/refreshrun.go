@@ -153,8 +153,14 @@ func (d *draft) reviewRefresh() {
 	d.measureRefresh((unready + d.maxWeight() - 1) / d.maxWeight())
 	r.Waiting, r.InstanceID = d.refreshWait()
 
-	switch reached := d.reachedStop() && d.tally.staleOutgoing == 0 && unready == 0; {
+	reached, leaving := d.reachedStop() && d.tally.staleOutgoing == 0 && unready == 0, ""
+	if reached {
+		leaving = d.leavingForRefresh()
+	}
+	switch {
 	case r.Waiting == WaitForResume:
+	case leaving != "":
+		r.Waiting, r.InstanceID = WaitForTermination, leaving
 	case r.total == 0, reached && r.nextStop() == 100:
 		d.completeRefresh()
 		return
@@ -172,6 +178,16 @@ func (d *draft) reviewRefresh() {
 	if r.Refresh != before {
 		d.reportRefresh()
 	}
+}
+
+// leavingForRefresh returns an instance that a refresh has replaced and that has yet to terminate (REFR-16), or "".
+func (g *Group) leavingForRefresh() string {
+	for m := range g.index.busy.All() {
+		if m.State.IsTerminating() && m.activity.Cause.Reason == ReasonRefresh {
+			return m.ID
+		}
+	}
+	return ""
 }
 
 // measureRefresh counts a replacement as done once the old instance is leaving and a new one serves.

@@ -27,12 +27,20 @@ func (g *Group) limitsOf(r HealthyRange, launchFirst bool) limits {
 	return limits{percentUp(g.size.Desired, r.Min), percentDown(g.size.Desired, r.Max), launchFirst}
 }
 
+// maintenance returns the group's maintenance policy, or the one that its account gives it (HLTH-11), or nil.
+func (g *Group) maintenance() *HealthyRange {
+	if g.settings.Maintenance == nil && g.conditions.LaunchBeforeTerminate {
+		return &HealthyRange{Min: 100, Max: 110}
+	}
+	return g.settings.Maintenance
+}
+
 // maintenanceLimits returns the limits of the maintenance policy, or fallback if there is none.
 func (g *Group) maintenanceLimits(fallback limits) limits {
-	if g.settings.Maintenance == nil {
-		return fallback
+	if policy := g.maintenance(); policy != nil {
+		return g.limitsOf(*policy, true)
 	}
-	return g.limitsOf(*g.settings.Maintenance, true)
+	return fallback
 }
 
 func (g *Group) aTenthAtATime() limits {

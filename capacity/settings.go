@@ -23,7 +23,8 @@ type Settings struct {
 	GracePeriod time.Duration
 	// LoadBalancerChecks is the health check type ELB: the group heeds a [DisturbLoadBalancer].
 	LoadBalancerChecks bool
-	// Cooldown is how long after an activity the requests that honor cooldown are refused. AWS's default is 5 minutes.
+	// Cooldown is how long after a launch or a termination the requests that honor cooldown are refused. AWS's default
+	// is 5 minutes.
 	Cooldown time.Duration
 	// Warmup is how long after entering service an instance is not yet ready. Nil means that none is set.
 	Warmup *time.Duration

@@ -68,6 +68,69 @@ func TestABadLoadBalancerSeedChangesNothing(t *testing.T) {
 	require.ErrorIs(t, r.DeleteLoadBalancer("front"), capacity.ErrNotFound)
 }
 
+func TestWhatALoadBalancerAcceptsAndRefuses(t *testing.T) {
+	r := manualRig(t)
+	front, err := r.SeedLoadBalancer(fake.LoadBalancer{Name: "front", Groups: []string{"web"}})
+	require.NoError(t, err)
+	_, err = r.SeedLoadBalancer(fake.LoadBalancer{Name: "old", Classic: true})
+	require.NoError(t, err)
+	const (
+		create = elbAPI + "CreateTargetGroup&Port=80&VpcId=vpc-12345678&Name="
+		check  = classicAPI + "ConfigureHealthCheck&LoadBalancerName=old&HealthCheck.Interval=30&HealthCheck.Timeout=5&" +
+			"HealthCheck.HealthyThreshold=2&HealthCheck.UnhealthyThreshold=2&HealthCheck.Target="
+		listen = classicAPI + "CreateLoadBalancerListeners&LoadBalancerName=old&Listeners.member.1.LoadBalancerPort=81&" +
+			"Listeners.member.1.InstancePort=81&Listeners.member.1.Protocol=HTTP&Listeners.member.1.InstanceProtocol="
+		tooSoon = "Health check interval must be greater than the timeout."
+	)
+	byIP := element(r.call(create+"ips&Protocol=HTTP&TargetType=ip"), "TargetGroupArn")
+	register := func(arn string) string {
+		return elbAPI + "RegisterTargets&TargetGroupArn=" + arn + "&Targets.member.1.Id="
+	}
+	many := func(member string, n int) (form string) {
+		for i := range n {
+			form += fmt.Sprintf("&%s.member.%d=%s", member, i+1, front)
+		}
+		return form
+	}
+	_, label, _ := strings.Cut(byIP, ":targetgroup/")
+	track := asgAPI + "PutScalingPolicy&AutoScalingGroupName=web&PolicyName=p&PolicyType=TargetTrackingScaling&" +
+		"TargetTrackingConfiguration.TargetValue=1&" +
+		"TargetTrackingConfiguration.PredefinedMetricSpecification.PredefinedMetricType=ALBRequestCountPerTarget&" +
+		"TargetTrackingConfiguration.PredefinedMetricSpecification.ResourceLabel=app/a/1/targetgroup/"
+
+	for form, want := range map[string]string{
+		create + "a&Protocol=HTTP&HealthCheckIntervalSeconds=5":                                                         tooSoon, // LB-21
+		elbAPI + "ModifyTargetGroup&HealthCheckIntervalSeconds=10&HealthCheckTimeoutSeconds=10&TargetGroupArn=" + front: tooSoon,
+		create + "a&Protocol=HTTP&Matcher.HttpCode=200-599":                                                             "from 200 to 499",
+		create + "a&Protocol=TCP&HealthCheckPath=/":                                                                     "over HTTP or HTTPS",
+		create + "a&Protocol=TCP&ProtocolVersion=GRPC":                                                                  "ProtocolVersion",
+		create + "a&Protocol=TCP&HealthCheckPort=web":                                                                   "HealthCheckPort",
+		elbAPI + "AddTags&Tags.member.1.Key=a" + many("ResourceArns", 2):                                                "Only one resource can be tagged at a time", // LB-22
+		elbAPI + "DescribeTags" + many("ResourceArns", 21):                                                              "20",
+		elbAPI + "DescribeLoadBalancers" + many("LoadBalancerArns", 21):                                                 "less than or equal to 20",
+		register(byIP) + "192.0.2.1":                                                                                    "not a private ipv4 address", // LB-23
+		register(front) + r.member("web") + "&Targets.member.1.AvailabilityZone=all":                                    "AvailabilityZone",
+		check + "HTTP:80": "with a path",
+		check + "TCP:80/": "with a path",
+		listen + "TCP":    "does not suit",
+		track + label:     "Target group not attached to the Auto Scaling group", // TRACK-12
+	} {
+		require.Contains(t, r.refusal(form), want)
+	}
+	_, label, _ = strings.Cut(front, ":targetgroup/")
+	for form, want := range map[string]string{
+		create + "b&Protocol=TCP&HealthCheckProtocol=HTTP&HealthCheckIntervalSeconds=10&HealthCheckTimeoutSeconds=10": "<HttpCode>200-399<",
+		create + "c&Protocol=HTTP&ProtocolVersion=GRPC":                                                               "<GrpcCode>12<",
+		create + "d&Protocol=HTTPS&ProtocolVersion=GRPC":                                                              "/AWS.ALB/healthcheck",
+		register(byIP) + "100.64.0.1":                                                                                 "",
+		check + "HTTP:80/":                                                                                            "",
+		listen + "HTTPS":                                                                                              "",
+		track + label:                                                                                                 "",
+	} {
+		require.Contains(t, r.call(form), want)
+	}
+}
+
 func TestASeededTrackingPolicyIsTheAPIsToo(t *testing.T) {
 	r := manualRig(t)
 	put := capacity.PutTrackingPolicy{Policy: capacity.TrackingPolicy{Name: "backlog", Metric: "Backlog", Target: 10}}

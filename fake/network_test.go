@@ -53,7 +53,7 @@ func (r *networkRig) ssm(action, body string) {
 }
 
 func (r *networkRig) putImageParameter(image string) {
-	r.ssm("PutParameter", `{"Name":"/app","Type":"String","Overwrite":true,"Value":"`+image+`"}`)
+	r.ssm("PutParameter", `{"Name":"/app","Type":"String","DataType":"aws:ec2:image","Overwrite":true,"Value":"`+image+`"}`)
 }
 
 const createApp = asgAPI + "CreateAutoScalingGroup&AutoScalingGroupName=app&MinSize=0&MaxSize=9&"
@@ -63,7 +63,7 @@ func createAppIn(subnets ...string) string {
 }
 
 // refusal returns the message of a call that must be refused.
-func (r *networkRig) refusal(form string) string {
+func (r *rig) refusal(form string) string {
 	status, body := post(r, form)
 	require.Equal(r.t, http.StatusBadRequest, status, body)
 	return element(body, "Message")
@@ -275,4 +275,19 @@ func TestWIRE15EachOperationOfEC2HasItsOwnBuckets(t *testing.T) {
 		}
 		require.Equal(t, want, got, "%.40s", form)
 	}
+}
+
+func TestIMG13ATemplateNeedsAParameterOfTheImageType(t *testing.T) {
+	r := newNetworkRig(t)
+	r.ssm("PutParameter", `{"Name":"/text","Type":"String","Value":"`+r.image+`"}`)
+	require.Contains(t, r.refusal(ec2API+"CreateLaunchTemplateVersion&LaunchTemplateName=app&LaunchTemplateData.ImageId=resolve:ssm:/text"),
+		"Unsupported data type. The following parameter data types are supported: aws:ec2:image")
+}
+
+func TestInstancesGetAnOverridesImage(t *testing.T) {
+	r := newNetworkRig(t)
+	const mixed = "&MixedInstancesPolicy.LaunchTemplate."
+	r.call(createApp + "VPCZoneIdentifier=" + r.first + mixed + "LaunchTemplateSpecification.LaunchTemplateName=app" +
+		mixed + "Overrides.member.1.InstanceType=m6g.large" + mixed + "Overrides.member.1.ImageId=ami-12345678")
+	require.Equal(t, "ami-12345678", r.scaleTo(1)[0].ImageID)
 }

@@ -237,19 +237,26 @@ func TestSpotNoticesAreEvents(t *testing.T) { // NOTE-12, NOTE-13
 		require.NoError(t, r.Apply("spot", capacity.Disturb{InstanceID: r.member("spot"), Kind: kind}))
 		require.Error(t, r.Apply("web", capacity.Disturb{InstanceID: r.member("web"), Kind: kind}))
 	}
+	messages, _ := r.Messages("jobs")
+	require.Contains(t, messages[0], `"arn:aws:ec2:us-east-1:123456789012:instance/`+r.member("spot"))
+	require.Regexp(t, `"arn:aws:ec2:us-east-1[a-f]:instance/`+r.member("spot"), messages[1])
 	require.Equal(t, []string{
 		"EC2 Instance Rebalance Recommendation ID", "EC2 Spot Instance Interruption Warning ID terminate",
 	}, r.summaries("instance-id", "instance-action"))
 }
 
 func TestEventPatterns(t *testing.T) { // NOTE-16
-	const event = `{"source":"aws.ec2","resources":["a","b"],"detail":{"state":"running","count":2,"none":null}}`
+	const event = `{"id":"1","account":"2","time":"2026-01-01T00:00:00Z","region":"us-east-1","detail-type":"t",
+		"source":"aws.ec2","resources":["a","b"],"detail":{"state":"running","count":2,"none":null,"a.b":"c"}}`
 	cloud := fake.New(fake.Options{})
 	for pattern, want := range map[string]string{
 		`{"source":["x","aws.ec2"],"detail":{"state":["running"]}}`: `{"Result":true}`,
 		`{"resources":["b","c"]}`:                                   `{"Result":true}`,
 		`{"detail":{"count":[2],"none":[null]}}`:                    `{"Result":true}`,
 		`{"source":["aws.ec2"],"detail":{"state":["Running"]}}`:     `{"Result":false}`,
+		`{"detail":{"a":{"b":["c"]}}}`:                              `{"Result":true}`,
+		`{"detail.state":["running"],"detail":{"a.b":["c"]}}`:       `{"Result":true}`,
+		`{"detail.state":["stopped"],"detail":{"a.b":["c"]}}`:       `{"Result":false}`,
 		`{"detail":{"count":["2"]}}`:                                `{"Result":false}`,
 		`{"absent":[null]}`:                                         `{"Result":false}`,
 		`{"detail":["running"]}`:                                    `{"Result":false}`,
@@ -265,6 +272,8 @@ func TestEventPatterns(t *testing.T) { // NOTE-16
 			fmt.Sprintf(`{"EventPattern":%q,"Event":%q}`, pattern, event)))
 		require.Contains(t, body, want, pattern)
 	}
+	_, body := serve(cloud, jsonRequest("AWSEvents.TestEventPattern", fmt.Sprintf(`{"EventPattern":%q,"Event":%q}`, fromEC2, `{"source":"aws.ec2"}`)))
+	require.Contains(t, body, "Parameter Event is not valid.")
 }
 
 // play makes the calls of a script, each a line of "Operation body -> part of the reply". HANDLE in a body stands for

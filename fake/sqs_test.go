@@ -118,15 +118,27 @@ func TestQueueRules(t *testing.T) {
 			TagQueue {"Tags":{"a":"1","b":"2"}}
 			UntagQueue {"TagKeys":["a"]}
 			ListQueueTags -> {"Tags":{"b":"2"}}`,
-		"dead letters": `
+		"SQS-18 dead letters": `
 			SetQueueAttributes {"Attributes":{"RedrivePolicy":"{\"deadLetterTargetArn\":\"` + jobsARN + `-dead\",\"maxReceiveCount\":\"1\"}"}} -> A RedrivePolicy needs
 			CreateQueue {"QueueName":"jobs-dead"}
 			SetQueueAttributes {"Attributes":{"RedrivePolicy":"{\"deadLetterTargetArn\":\"` + jobsARN + `-dead\",\"maxReceiveCount\":\"1\"}"}}
 			SendMessage {"MessageBody":"a"}
 			ReceiveMessage {"VisibilityTimeout":0} -> "Body":"a"
 			ReceiveMessage -> {}
-			ReceiveMessage {"QueueUrl":"jobs-dead"} -> "Body":"a"`,
+			ReceiveMessage {"QueueUrl":"jobs-dead","AttributeNames":["ApproximateReceiveCount","DeadLetterQueueSourceArn"]} -> "Body":"a","Attributes":{"ApproximateReceiveCount":"2","DeadLetterQueueSourceArn":"` + jobsARN + `"}`,
 	} {
 		t.Run(name, func(t *testing.T) { newQueueRig(t, fake.Options{Now: epoch}).play("AmazonSQS", script) })
 	}
+}
+
+func TestSQS08MessageAttributes(t *testing.T) {
+	r := newQueueRig(t, fake.Options{Now: epoch})
+	send := func(name, value, want string) {
+		r.play("AmazonSQS", `SendMessage {"MessageBody":"a","MessageAttributes":{"`+name+`":{"DataType":"String","StringValue":"`+value+`"}}} -> `+want)
+	}
+	for _, name := range []string{"aWs.x", "Amazon.x", ".x", "x.", "x..y", "a!b", strings.Repeat("x", 257)} {
+		send(name, "v", "InvalidParameterValue")
+	}
+	send("x", `\u0001`, "InvalidMessageContents")
+	send("aws-x.y_"+strings.Repeat("z", 248), "v", "MessageId")
 }

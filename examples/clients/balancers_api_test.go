@@ -122,12 +122,14 @@ func TestEveryOperationOfELBv2(t *testing.T) {
 	}))(t).Attributes)
 
 	arns := []string{*b.arn, *balancer, *listener}
-	must(client.AddTags(ctx, &elb.AddTagsInput{
-		ResourceArns: arns, Tags: []types.Tag{{Key: aws.String("a")}, {Key: aws.String("b")}},
-	}))(t)
-	must(client.RemoveTags(ctx, &elb.RemoveTagsInput{ResourceArns: arns[:2], TagKeys: []string{"a"}}))(t)
+	for _, arn := range arns {
+		must(client.AddTags(ctx, &elb.AddTagsInput{
+			ResourceArns: []string{arn}, Tags: []types.Tag{{Key: aws.String("a")}, {Key: aws.String("b")}},
+		}))(t)
+	}
+	must(client.RemoveTags(ctx, &elb.RemoveTagsInput{ResourceArns: arns[:1], TagKeys: []string{"a"}}))(t)
 	has(t, must(client.DescribeTags(ctx, &elb.DescribeTagsInput{ResourceArns: arns}))(t),
-		`{"TagDescriptions": [{"Tags": [{"Key": "b"}]}, {"Tags": [{"Key": "b"}]}, {"Tags": [{"Key": "a"}, {"Key": "b"}]}]}`)
+		`{"TagDescriptions": [{"Tags": [{"Key": "b"}]}, {"Tags": [{"Key": "a"}, {"Key": "b"}]}, {}]}`)
 
 	protect := func(on string) {
 		attribute := types.LoadBalancerAttribute{Key: aws.String("deletion_protection.enabled"), Value: &on}

@@ -35,7 +35,7 @@ func TestAnImageIsLookedUpThroughSSM(t *testing.T) {
 	has(t, must(parameters.GetParameters(ctx, &ssm.GetParametersInput{Names: []string{*name, "none"}}))(t),
 		`{"Parameters": [{"Value": "`+*public.Value+`"}], "InvalidParameters": ["none"]}`)
 	must(parameters.DeleteParameter(ctx, &ssm.DeleteParameterInput{Name: name}))(t)
-	for _, name := range []string{*name, "/aws/service/canonical/ubuntu/server/99.04/stable/current/amd64/hvm/ebs-gp2/ami-id"} {
+	for _, name := range []string{*name, "/aws/service/eks/optimized-ami/1.33/amazon-linux-2/recommended/image_id"} {
 		_, err := parameters.GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
 		require.ErrorAs(t, err, new(*ssmtypes.ParameterNotFound))
 	}
@@ -96,6 +96,41 @@ func useSecurityGroups(t *testing.T, client *ec2.Client, subnet types.Subnet) {
 	}))(t), `{"Return": true, "RevokedSecurityGroupRules": [{"CidrIpv4": "10.0.0.0/8"}]}`)
 	has(t, must(client.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: id}))(t),
 		`{"Return": true, "GroupId": "`+*id+`"}`)
+}
+
+func useRoutes(t *testing.T, client *ec2.Client, subnet types.Subnet) {
+	ctx, anywhere := t.Context(), aws.String("0.0.0.0/0")
+	gateway := must(client.CreateInternetGateway(ctx, &ec2.CreateInternetGatewayInput{
+		TagSpecifications: tagOnCreate(types.ResourceTypeInternetGateway),
+	}))(t).InternetGateway.InternetGatewayId
+	must(client.AttachInternetGateway(ctx, &ec2.AttachInternetGatewayInput{InternetGatewayId: gateway, VpcId: subnet.VpcId}))(t)
+	has(t, must(client.DescribeInternetGateways(ctx, &ec2.DescribeInternetGatewaysInput{
+		Filters: filter("attachment.vpc-id", *subnet.VpcId),
+	}))(t).InternetGateways, `[{"Attachments": [{"State": "available"}], "Tags": [{"Value": "internet-gateway"}]}]`)
+
+	table := must(client.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{VpcId: subnet.VpcId}))(t).RouteTable.RouteTableId
+	must(client.CreateRoute(ctx, &ec2.CreateRouteInput{
+		RouteTableId: table, DestinationCidrBlock: anywhere, NatGatewayId: aws.String("nat-1"),
+	}))(t)
+	must(client.ReplaceRoute(ctx, &ec2.ReplaceRouteInput{RouteTableId: table, DestinationCidrBlock: anywhere, GatewayId: gateway}))(t)
+	link := must(client.AssociateRouteTable(ctx, &ec2.AssociateRouteTableInput{
+		RouteTableId: table, SubnetId: subnet.SubnetId,
+	}))(t).AssociationId
+	link = must(client.ReplaceRouteTableAssociation(ctx, &ec2.ReplaceRouteTableAssociationInput{
+		RouteTableId: table, AssociationId: link,
+	}))(t).NewAssociationId
+	has(t, must(client.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{
+		Filters: filter("association.subnet-id", *subnet.SubnetId),
+	}))(t).RouteTables, `[{
+		"Associations": [{"RouteTableAssociationId": "`+*link+`", "Main": false, "AssociationState": {"State": "associated"}}],
+		"Routes": [{"GatewayId": "local", "DestinationCidrBlock": "10.0.0.0/16", "Origin": "CreateRouteTable"},
+			{"GatewayId": "`+*gateway+`", "NatGatewayId": null, "DestinationCidrBlock": "0.0.0.0/0", "State": "active"}]}]`)
+
+	must(client.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{AssociationId: link}))(t)
+	must(client.DeleteRoute(ctx, &ec2.DeleteRouteInput{RouteTableId: table, DestinationCidrBlock: anywhere}))(t)
+	must(client.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: table}))(t)
+	must(client.DetachInternetGateway(ctx, &ec2.DetachInternetGatewayInput{InternetGatewayId: gateway, VpcId: subnet.VpcId}))(t)
+	must(client.DeleteInternetGateway(ctx, &ec2.DeleteInternetGatewayInput{InternetGatewayId: gateway}))(t)
 }
 
 func useFleets(t *testing.T, client *ec2.Client, subnet types.Subnet, template *string) {

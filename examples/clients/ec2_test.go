@@ -31,6 +31,7 @@ func TestEveryEC2Operation(t *testing.T) {
 		useLifecycle(t, client, id)
 		useImages(t, client)
 		useSecurityGroups(t, client, subnet)
+		useRoutes(t, client, subnet)
 		useFleets(t, client, subnet, template)
 		deleteNetwork(t, client, subnet)
 		must(client.DeleteLaunchTemplate(t.Context(), &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: template}))(t)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/stretchr/testify/require"
 
@@ -55,6 +56,14 @@ func TestWhatTheOldestSDKLacksIsRefusedByName(t *testing.T) {
 	}
 	require.NotZero(t, refused, "this SDK adds nothing, so nothing was tested")
 	equal(t, "calls, none of them retried", len(cloud.Calls()), refused)
+}
+
+// The fake has its own structs for these two, so only the real client can say that their names are right.
+func TestAccountSettings(t *testing.T) {
+	client, name := autoscaling.NewFromConfig(fake.New(fake.Options{}).Config()), aws.String("launchBeforeTerminate")
+	must(client.PutAccountSetting(t.Context(), &autoscaling.PutAccountSettingInput{Name: name, Value: aws.String("enabled")}))(t)
+	has(t, must(client.DescribeAccountSettings(t.Context(), &autoscaling.DescribeAccountSettingsInput{Name: name}))(t),
+		`{"Settings": [{"Name": "launchBeforeTerminate", "Value": "enabled"}]}`)
 }
 
 // The fake answers IncludeManagedResources on whichever reads the newest SDK has it, though the oldest has it on none.

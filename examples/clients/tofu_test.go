@@ -40,12 +40,12 @@ func TestOpenTofu(t *testing.T) {
 			unmodelled[call.Operation] = true
 		}
 	}
-	for _, operation := range []string{"DeleteVpc", "DeleteQueue", "DeleteTargetGroup", "DeleteLaunchTemplate"} {
+	for _, operation := range []string{"DeleteVpc", "DeleteRoute", "DeleteQueue", "DeleteTargetGroup", "DeleteLaunchTemplate"} {
 		equal(t, operation+" took effect", applied[operation], true)
 	}
 	// The provider asks for these, and does without them.
 	equal(t, "unmodelled calls", slices.Sorted(maps.Keys(unmodelled)),
-		[]string{"DescribeNetworkAcls", "DescribeRouteTables", "GetInstanceUefiData"})
+		[]string{"DescribeNetworkAcls", "GetInstanceUefiData"})
 }
 
 // newTofu prepares testdata/main.tf. The provider is an override, which needs no `tofu init` and so no registry.

@@ -31,7 +31,7 @@ var (
 	AutoScaling = lazy("autoscaling", autoScalingCorrections)
 	EC2         = lazy("ec2", ec2Corrections)
 	ELBV2       = lazy("elbv2", elbV2Corrections)
-	ClassicELB  = lazy("elb", nil)
+	ClassicELB  = lazy("elb", classicELBCorrections)
 	EventBridge = lazy("events", nil)
 	SSM         = lazy("ssm", nil)
 )

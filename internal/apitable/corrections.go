@@ -25,6 +25,12 @@ var autoScalingCorrections = map[string]*Shape{
 	"DescribeScalingActivitiesInput.IncludeManagedResources":          {Type: "boolean"},
 	"DescribeScheduledActionsInput.IncludeManagedResources":           {Type: "boolean"},
 	"DescribeTagsInput.IncludeManagedResources":                       {Type: "boolean"},
+	"DescribeAccountSettingsInput": {Type: "structure", Members: []Member{
+		{Name: "Name", Shape: "XmlStringMaxLen255"}, {Name: "NextToken", Shape: "XmlString"}, {Name: "MaxRecords", Shape: "MaxRecords"},
+	}},
+	"PutAccountSettingInput": {Type: "structure", Members: []Member{
+		{Name: "Name", Shape: "XmlStringMaxLen255", Required: true}, {Name: "Value", Shape: "XmlStringMaxLen255", Required: true},
+	}},
 
 	// The fake has the members of the oldest SDK that the module allows. It decodes into whichever SDK a consumer's build
 	// picks, so a newer member that stayed in the table would be accepted in silence.
@@ -81,7 +87,24 @@ var ec2Corrections = map[string]*Shape{
 	"CreateTagsInput.Tag":            atLeast(1),
 }
 
-var elbV2Corrections = map[string]*Shape{}
+// The models of load balancing give these bounds in prose.
+var (
+	elbV2Corrections = map[string]*Shape{
+		"DescribeTagsInput.ResourceArns":              atMost(20),
+		"DescribeLoadBalancersInput.LoadBalancerArns": atMost(20),
+		"CreateListenerInput.Certificates":            atMost(1),
+		"ModifyListenerInput.Certificates":            atMost(1),
+		"AlpnPolicyName":                              atMost(1),
+		"AlpnPolicyValue":                             enum("HTTP1Only", "HTTP2Only", "HTTP2Optional", "HTTP2Preferred", "None"),
+		"TargetGroupWeight":                           between(0, 999),
+	}
+	classicELBCorrections = map[string]*Shape{
+		"AddTagsInput.LoadBalancerNames":    atMost(1),
+		"RemoveTagsInput.LoadBalancerNames": atMost(1),
+		"Listener.LoadBalancerPort":         between(1, 65535),
+		"HealthCheckTarget":                 atMost(1024),
+	}
+)
 
 func enum(values ...string) *Shape           { return &Shape{Enum: values} }
 func atLeast(lowest float64) *Shape          { return &Shape{Min: &lowest} }

@@ -9,7 +9,7 @@ import (
 
 func TestACorrectionKeepsWhatTheModelHas(t *testing.T) {
 	for service, corrections := range map[string]map[string]*Shape{
-		"autoscaling": autoScalingCorrections, "ec2": ec2Corrections, "elbv2": elbV2Corrections,
+		"autoscaling": autoScalingCorrections, "ec2": ec2Corrections, "elbv2": elbV2Corrections, "elb": classicELBCorrections,
 	} {
 		table := published(service)
 		for name, correction := range corrections {

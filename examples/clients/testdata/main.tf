@@ -61,6 +61,27 @@ resource "aws_subnet" "web" {
   map_public_ip_on_launch = count.index == 0
 }
 
+resource "aws_internet_gateway" "web" {
+  vpc_id = aws_vpc.web.id
+}
+
+resource "aws_route_table" "web" {
+  vpc_id = aws_vpc.web.id
+  tags   = { Name = "web" }
+}
+
+resource "aws_route" "out" {
+  route_table_id         = aws_route_table.web.id
+  destination_cidr_block = "0.0.0.0/0"
+  gateway_id             = aws_internet_gateway.web.id
+}
+
+resource "aws_route_table_association" "web" {
+  count          = 2
+  route_table_id = aws_route_table.web.id
+  subnet_id      = aws_subnet.web[count.index].id
+}
+
 resource "aws_security_group" "web" {
   name_prefix = "web-"
   vpc_id      = aws_vpc.web.id

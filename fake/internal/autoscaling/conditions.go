@@ -58,7 +58,7 @@ func (s *Service) underConditions(g *group) capacity.Group {
 }
 
 func (s *Service) underUse(g *group, inUse int) capacity.Group {
-	conditions := capacity.Conditions{Quota: s.options.Quota, InUse: inUse}
+	conditions := capacity.Conditions{Quota: s.options.Quota, InUse: inUse, LaunchBeforeTerminate: s.launchBeforeTerminate}
 	for _, in := range s.injections {
 		if !in.concerns(g) {
 			continue
@@ -71,7 +71,7 @@ func (s *Service) underUse(g *group, inUse int) capacity.Group {
 	if broken := g.launchInUse().broken; broken != "" {
 		conditions.Failures = append(conditions.Failures, capacity.LaunchFailure{Message: broken})
 	}
-	conditions.Failures = append(conditions.Failures, s.ec2Failures(g)...)
+	conditions.Failures = slices.Concat(conditions.Failures, g.launchInUse().misspelt, s.ec2Failures(g))
 	core, _ := g.core.Under(s.withBalancers(g, conditions)) // each part was checked on its way in
 	return core
 }

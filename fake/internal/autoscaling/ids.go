@@ -21,7 +21,7 @@ func hash(parts ...string) uint64 {
 // newKey returns a number that no other thing of the service has, and that follows from the seed.
 func (s *Service) newKey(name string) uint64 {
 	s.made++
-	return hash(name, strconv.FormatUint(s.options.Seed, 10), strconv.Itoa(s.made))
+	return hash(name, strconv.FormatUint(s.options.Account.Seed, 10), strconv.Itoa(s.made))
 }
 
 // uuid spreads key over the shape of a UUID.
@@ -45,17 +45,6 @@ func numberOf(key uint64, id string) (int, bool) {
 	return n, err == nil && numberedID(key, n) == id
 }
 
-func (s *Service) partition() string {
-	switch region := s.options.Region; {
-	case strings.HasPrefix(region, "cn-"):
-		return "aws-cn"
-	case strings.HasPrefix(region, "us-gov-"):
-		return "aws-us-gov"
-	}
-	return "aws"
-}
-
 func (s *Service) arn(format string, args ...any) string {
-	return fmt.Sprintf("arn:%s:autoscaling:%s:%s:", s.partition(), s.options.Region, s.options.Account) +
-		fmt.Sprintf(format, args...)
+	return s.options.Account.ARN("autoscaling", fmt.Sprintf(format, args...))
 }

@@ -71,6 +71,9 @@ func attachInstances(c *call, in *sdk.AttachInstancesInput) error {
 		if owner := c.GroupOf(id); owner != "" {
 			return texts.InstanceHasGroup.Err(id, owner)
 		}
+		if c.machines.Deleted(m.ImageID) { // MOVE-06
+			return texts.InstanceImageGone.Err(m.ImageID, id)
+		}
 		attach.Instances = append(attach.Instances, capacity.Instance{
 			ID: id, Zone: m.Zone, Type: m.Type, Spot: m.Spot, Launched: m.Launched, Machine: capacity.Machine(m.State),
 		})

@@ -28,6 +28,10 @@ type launch struct {
 	imageless, typeless bool
 	// broken, if set, is why every launch fails.
 	broken string
+	// misspelt fail the launches of the instance types whose names EC2 cannot have.
+	misspelt []capacity.LaunchFailure
+	// withImages holds, by instance type, the templates whose image an override replaces.
+	withImages map[string]*ec2.Template
 }
 
 // source is a launch template version or a launch configuration, for EC2 and as an instance's description names it.
@@ -121,6 +125,11 @@ func (s *Service) resolveLaunchable(spec *spec) error {
 	}
 	if spec.launch.imageless {
 		return texts.TemplateWithoutImage.Err()
+	}
+	for _, t := range spec.launch.Types {
+		if err := s.machines.CheckInstanceType(t.Name); err != nil { // FAIL-09
+			spec.launch.misspelt = append(spec.launch.misspelt, capacity.LaunchFailure{InstanceType: t.Name, Message: messageOf(err)})
+		}
 	}
 	for _, from := range spec.launch.sources {
 		if spec.launch.Mixed && from.template.Spot {

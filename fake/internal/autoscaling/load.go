@@ -24,7 +24,7 @@ func (s *Service) Load(now time.Time, groups []types.AutoScalingGroup) error {
 	options := s.options
 	options.Observe = nil
 	dryRun := New(options, ec2.New(ec2.Options{
-		Region: options.Region, Account: options.Account, Quota: options.Quota, InstanceTypes: s.machines.InstanceTypes(),
+		Account: options.Account, Quota: options.Quota, InstanceTypes: s.machines.InstanceTypes(),
 	}))
 	if err := eachListed(groups, checkListed); err != nil {
 		return err

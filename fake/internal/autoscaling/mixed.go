@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -72,14 +73,17 @@ func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverr
 			return texts.WeightInvalid.Err(maxWeight, query.Quote(*weight))
 		}
 	}
-	if override.InstanceRequirements == nil {
-		t.Name = cmp.Or(aws.ToString(override.InstanceType), template.InstanceType, ec2.DefaultInstanceType)
-		l.Types = append(l.Types, t)
-		return nil
+	names := []string{cmp.Or(aws.ToString(override.InstanceType), template.InstanceType, ec2.DefaultInstanceType)}
+	if override.InstanceRequirements != nil {
+		names = api.Without(s.typesMeeting(override.InstanceRequirements), func(name string) bool {
+			return slices.ContainsFunc(l.Types, func(other capacity.InstanceType) bool { return other.Name == name })
+		})
 	}
-	for _, t.Name = range s.typesMeeting(override.InstanceRequirements) {
-		if !slices.ContainsFunc(l.Types, func(other capacity.InstanceType) bool { return other.Name == t.Name }) {
-			l.Types = append(l.Types, t)
+	for _, t.Name = range names {
+		if l.Types = append(l.Types, t); override.ImageId != nil {
+			withImage := *template
+			withImage.ImageID = *override.ImageId
+			api.Put(&l.withImages, t.Name, &withImage)
 		}
 	}
 	return nil

@@ -73,7 +73,7 @@ func deleteNotifications(c *call, in *sdk.DeleteNotificationConfigurationInput) 
 		return err
 	}
 	if _, exists := g.notifications[*in.TopicARN]; !exists {
-		return texts.TopicNotFound.Err(*in.TopicARN, c.options.Account)
+		return texts.TopicNotFound.Err(*in.TopicARN, c.options.Account.ID)
 	}
 	delete(g.notifications, *in.TopicARN)
 	return nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -79,16 +78,11 @@ func (s *Service) checkLaunch(spec *spec, t capacity.InstanceType, subnet string
 	if source == nil {
 		return nil
 	}
-	template, named := *source.template, t.Name
-	for _, override := range spec.overrides() {
-		if byRequirements(override) {
-			named = "" // AWS would choose only types that suit the image
-		}
-		if cmp.Or(aws.ToString(override.InstanceType), t.Name) == t.Name {
-			template.ImageID = cmp.Or(aws.ToString(override.ImageId), template.ImageID)
-		}
+	template := cmp.Or(spec.launch.withImages[t.Name], source.template)
+	if slices.ContainsFunc(spec.overrides(), byRequirements) {
+		t.Name = "" // AWS would choose only types that suit the image
 	}
-	return s.machines.CheckLaunch(&template, named, subnet)
+	return s.machines.CheckLaunch(template, t.Name, subnet)
 }
 
 func messageOf(err error) string {
@@ -119,10 +113,8 @@ func (s *Service) liveSubnets(spec *spec, zone string) []string {
 
 // refuseImageParameter refuses a feature that cannot go with an image named by a Systems Manager parameter (IMG-07).
 func (l *launch) refuseImageParameter(feature string) error {
-	for _, source := range l.sources {
-		if source.template.ByParameter() {
-			return texts.ImageParameterWith.Err(feature)
-		}
+	if l.usesParameter() {
+		return texts.ImageParameterWith.Err(feature)
 	}
 	return nil
 }

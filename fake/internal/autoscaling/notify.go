@@ -9,7 +9,6 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
-	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
 // Outbox is where notifications go: the queues, and the event bus.
@@ -85,15 +84,10 @@ func (n *Notifier) CatchUp(now time.Time) {
 // NotifyQueue makes a queue the target of every hook of a group, with no test message.
 func (s *Service) NotifyQueue(groupName, queueARN string) {
 	g := s.groups[groupName]
-	role := "arn:" + query.Partition(s.options.Region) + ":iam::" + s.options.Account + ":role/lifecycle-hooks"
+	role := s.options.Account.IAM("role/lifecycle-hooks")
 	for _, hook := range g.core.Hooks() {
 		put(&g.hooks, hook.Name, types.LifecycleHook{NotificationTargetARN: &queueARN, RoleARN: &role})
 	}
-}
-
-func (n *Notifier) account() query.Account {
-	o := &n.service.options
-	return query.Account{ID: o.Account, Region: o.Region, Seed: o.Seed}
 }
 
 func (n *Notifier) send(at time.Time, target string, payload any) {
@@ -111,8 +105,8 @@ func (n *Notifier) sendTest(now time.Time, g *group, target *string) {
 	}
 	n.tests++
 	n.send(now, *target, map[string]string{
-		"Service": serviceInPayloads, "Time": toTheMillisecond(now), "RequestId": n.account().UUID("test", n.tests),
-		"Event": "autoscaling:TEST_NOTIFICATION", "AccountId": n.service.options.Account,
+		"Service": serviceInPayloads, "Time": toTheMillisecond(now), "RequestId": n.service.options.Account.UUID("test", n.tests),
+		"Event": "autoscaling:TEST_NOTIFICATION", "AccountId": n.service.options.Account.ID,
 		"AutoScalingGroupName": g.name, "AutoScalingGroupARN": g.arn,
 	})
 }
@@ -159,7 +153,7 @@ func (n *Notifier) hookCalled(g *group, e capacity.HookCalled) {
 	case n.outbox.Has(target):
 		n.send(e.At, target, hookMessage{
 			Origin: m.Origin, LifecycleHookName: a.Hook, Destination: m.Destination,
-			AccountID: n.service.options.Account, RequestID: numberedID(g.key, activity.ID),
+			AccountID: n.service.options.Account.ID, RequestID: numberedID(g.key, activity.ID),
 			LifecycleTransition: string(a.On), AutoScalingGroupName: g.name, Service: serviceInPayloads,
 			Time: toTheMillisecond(e.At), InstanceID: a.InstanceID, NotificationMetadata: metadata,
 			LifecycleActionToken: a.Token,

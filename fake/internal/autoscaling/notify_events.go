@@ -62,7 +62,7 @@ func (n *Notifier) activityEnded(g *group, a capacity.Activity) {
 	}
 	resources := []string{g.arn}
 	if a.InstanceID != "" {
-		resources = append(resources, n.account().ARN("ec2", "instance/"+a.InstanceID))
+		resources = append(resources, n.service.options.Account.ARN("ec2", "instance/"+a.InstanceID))
 	}
 	n.outbox.Publish(a.End, eventSource, "EC2 Instance "+m.Action+outcome, resources, detail)
 }

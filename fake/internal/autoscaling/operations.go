@@ -71,6 +71,9 @@ var operations = sync.OnceValue(func() map[string]api.Handler[*call] {
 		"DetachTrafficSources":             noResult(detachTrafficSources),
 		"DescribeTrafficSources":           api.Handle(describeTrafficSources),
 
+		"PutAccountSetting":       noResult(putAccountSetting),
+		"DescribeAccountSettings": api.Handle(describeAccountSettings),
+
 		// The rest keep or list things that have no effect here.
 		"EnableMetricsCollection":            noResult(enableMetrics),
 		"DisableMetricsCollection":           noResult(disableMetrics),

@@ -41,7 +41,7 @@ func TestTheOperationsPageIsTrue(t *testing.T) {
 	for operation := range documented { // it also lists operations that are newer than this module's SDK
 		actual[operation] = ""
 	}
-	service := autoscaling.New(autoscaling.Options{}, ec2.New(ec2.Options{Region: "us-east-1"}))
+	service := autoscaling.New(autoscaling.Options{}, ec2.New(ec2.Options{}))
 	for operation := range actual {
 		actual[operation] = "modelled"
 		var refused *query.Error

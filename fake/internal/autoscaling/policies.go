@@ -41,7 +41,7 @@ func putPolicy(c *call, in *sdk.PutScalingPolicyInput) (*sdk.PutScalingPolicyOut
 	overlay(&policy, in)
 	//nolint:staticcheck // old clients send the deprecated member
 	policy.MinAdjustmentMagnitude = cmp.Or(in.MinAdjustmentMagnitude, in.MinAdjustmentStep)
-	if err := checkPolicy(&policy); err != nil {
+	if err := cmp.Or(checkPolicy(&policy), c.checkLabels(g, &policy)); err != nil {
 		return nil, c.word(g, nil, err)
 	}
 	if *policy.PolicyType == stepScaling {

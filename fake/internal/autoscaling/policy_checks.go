@@ -165,6 +165,25 @@ func checkTracking(p *types.ScalingPolicy) error {
 	return wordPolicyRefusal(targetTracking, toTrackingPolicy(p).Validate())
 }
 
+// checkLabels refuses a policy on the requests of a target group that the group has not attached (TRACK-12). One that
+// the cloud never knew is accepted as given.
+func (s *Service) checkLabels(g *group, p *types.ScalingPolicy) error {
+	labels := []*string{merged(nil, merged(nil, p.TargetTrackingConfiguration).PredefinedMetricSpecification).ResourceLabel}
+	for _, m := range merged(nil, p.PredictiveScalingConfiguration).MetricSpecifications {
+		labels = append(labels, merged(nil, m.PredefinedMetricPairSpecification).ResourceLabel,
+			merged(nil, m.PredefinedLoadMetricSpecification).ResourceLabel,
+			merged(nil, m.PredefinedScalingMetricSpecification).ResourceLabel)
+	}
+	for _, label := range labels {
+		_, name, _ := strings.Cut(aws.ToString(label), "/targetgroup/")
+		arn := s.options.Account.ARN("elasticloadbalancing", "targetgroup/"+name)
+		if r, deleted := s.options.Balancers.Find(arn); (r != nil || deleted) && !slices.Contains(g.spec.TargetGroupARNs, arn) {
+			return texts.PolicyTargetGroupNotAttached.Err()
+		}
+	}
+	return nil
+}
+
 func isALBMetric[T ~string](metric T) bool { return strings.HasPrefix(string(metric), "ALB") }
 
 func checkCustomMetric(m *types.CustomizedMetricSpecification) error {

@@ -80,6 +80,8 @@ func (r *refresh) statusReason() string {
 		waiting = texts.WaitingForStandby.With(r.InstanceID)
 	case capacity.WaitForWarmup:
 		waiting = texts.WaitingForWarmup.With()
+	case capacity.WaitForTermination:
+		waiting = texts.WaitingForTermination.With(r.InstanceID)
 	case capacity.WaitForLaunch:
 		waiting = texts.WaitingForLaunch.With()
 	case capacity.WaitForCheckpoint:

@@ -210,7 +210,9 @@ func (w wording) ofRefresh() error {
 
 func (w wording) ofScaling() error {
 	switch w.Rule {
-	case "SET-06", "TERM-09":
+	case "TERM-09":
+		return texts.InstanceIsBusy.Err(numberedID(w.group.key, w.Activity))
+	case "SET-06":
 		return texts.ActivityInTheWay.Err(numberedID(w.group.key, w.Activity))
 	case "POL-03":
 		return texts.TooManySteps.Err()

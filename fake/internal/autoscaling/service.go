@@ -14,6 +14,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/elb"
+	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
 // Version is the API version that Auto Scaling requests carry.
@@ -21,8 +22,7 @@ const Version = "2011-01-01"
 
 // Options configures a [Service].
 type Options struct {
-	Region, Account string
-	Seed            uint64
+	Account query.Account
 	// Quota is the most instances alive at once.
 	Quota     int
 	Timing    capacity.Timing
@@ -45,10 +45,11 @@ type Service struct {
 	agenda   agenda
 	members  map[string]membership // by instance id
 
-	configurations map[string]*configuration
-	injections     []*injection
-	subnetsAdopted int
-	notifier       *Notifier // nil until there is one
+	configurations        map[string]*configuration
+	injections            []*injection
+	subnetsAdopted        int
+	notifier              *Notifier // nil until there is one
+	launchBeforeTerminate bool
 	// made counts the things that need an id or a place in the order of creation.
 	made int
 	// activityChanges counts the changes to every group's activities.

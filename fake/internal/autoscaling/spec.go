@@ -2,7 +2,6 @@ package autoscaling
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -18,8 +17,7 @@ import (
 
 // defaultSpec has the members of a group that was created with nothing optional (GRP-19).
 func (s *Service) defaultSpec(now time.Time) *spec {
-	role := fmt.Sprintf("arn:%s:iam::%s:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling",
-		s.partition(), s.options.Account)
+	role := s.options.Account.IAM("role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling")
 	return &spec{AutoScalingGroup: types.AutoScalingGroup{
 		CreatedTime:                      &now,
 		DefaultCooldown:                  number(300),

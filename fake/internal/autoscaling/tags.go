@@ -162,12 +162,12 @@ func describeTags(c *call, in *sdk.DescribeTagsInput) (*sdk.DescribeTagsOutput, 
 	return out, nil
 }
 
-// readGroupFilters sorts the filters' values. It refuses both of the requests that WIRE-08 may be about.
+// readGroupFilters sorts the filters' values. A filter cannot be on a group's name (WIRE-08).
 func readGroupFilters(in *sdk.DescribeAutoScalingGroupsInput) error {
 	for _, filter := range in.Filters {
 		slices.Sort(filter.Values)
 		switch name := aws.ToString(filter.Name); {
-		case len(in.AutoScalingGroupNames) > 0, name == resourceType, name == "auto-scaling-group-name":
+		case name == resourceType, name == "auto-scaling-group-name":
 			return texts.GroupFilterByName.Err()
 		case name != "tag-key" && name != "tag-value" && !strings.HasPrefix(name, "tag:"):
 			return texts.GroupFilterUnknown.Err()

@@ -88,7 +88,7 @@ func (s *Service) track(now time.Time, g *group, p *types.ScalingPolicy) error {
 
 func (s *Service) newAlarm(g *group, side string) types.Alarm {
 	name := fmt.Sprintf("TargetTracking-%s-Alarm%s-%s", g.name, side, uuid(s.newKey(side)))
-	arn := fmt.Sprintf("arn:%s:cloudwatch:%s:%s:alarm:%s", s.partition(), s.options.Region, s.options.Account, name)
+	arn := s.options.Account.ARN("cloudwatch", "alarm:"+name)
 	return types.Alarm{AlarmName: &name, AlarmARN: &arn}
 }
 

@@ -12,7 +12,7 @@ import (
 // maxDeletions bounds the deleted ids that are remembered. An older one is accepted as given again.
 const maxDeletions = 100_000
 
-// deletions remembers the subnets, security groups, VPCs and images that have been deleted.
+// deletions remembers the subnets, security groups, VPCs, gateways and images that have been deleted.
 type deletions struct {
 	at    map[string]time.Time
 	order []string
@@ -85,12 +85,14 @@ func (c call) deleteSubnet(n *subnet, _ *api.None) (change, error) {
 	if c.inUse(c.Now, n.id) {
 		return nil, texts.EC2SubnetInUse.Err(n.id)
 	}
-	return func() any {
+	return acknowledged(func() {
 		n.vpc.subnets = without(n.vpc.subnets, n)
+		if n.association != nil {
+			c.disassociate(n.association)
+		}
 		c.subnets.delete(n)
 		c.deletions.add(n.id, c.Now)
-		return done()
-	}, nil
+	}), nil
 }
 
 func (c call) deleteSecurityGroup(in *securityGroupRef) (change, error) {
@@ -127,17 +129,18 @@ func (s *Service) removeSecurityGroup(now time.Time, g *securityGroup) {
 
 func (c call) deleteVPC(v *vpc, _ *api.None) (change, error) {
 	switch {
-	case len(v.subnets) > 0 || len(v.groups) > 1 || c.inUse(c.Now, v.id):
+	case len(v.subnets) > 0 || len(v.groups) > 1 || len(v.routeTables) > 1 || v.gateway != nil || c.inUse(c.Now, v.id):
 		return nil, texts.EC2VPCInUse.Err(v.id)
 	case v == c.defaultVPC:
 		return nil, query.Unmodelled("deleting the default VPC, where the subnets that it accepts as given are placed")
 	}
-	return func() any {
+	return acknowledged(func() {
 		c.removeSecurityGroup(c.Now, v.groups[0])
+		c.disassociate(v.routeTables[0].associations[0])
+		c.removeRouteTable(v.routeTables[0])
 		c.vpcs.delete(v)
 		c.deletions.add(v.id, c.Now)
-		return done()
-	}, nil
+	}), nil
 }
 
 func without[T comparable](items []T, item T) []T {

@@ -130,6 +130,7 @@ func TestLaunchesWithoutDefaultSubnets(t *testing.T) {
 		w.call("DeleteSubnet SubnetId=%s", subnet)
 	}
 	w.refused("MissingInput", run)
+	w.call("DetachInternetGateway InternetGatewayId=%s VpcId=%s", w.defaultVPC.gateway.id, w.defaultVPC.id)
 	w.refused("UnsupportedOperation", "DeleteVpc VpcId=%s", w.defaultVPC.id)
 }
 
@@ -157,4 +158,41 @@ func TestRulesAreMatchedInTheirCanonicalForm(t *testing.T) {
 	const revoke = "Revoke" + ssh + "IpProtocol=tcp CidrIp=100.68.0.0/18"
 	w.want(w.call(revoke).all("revokedSecurityGroupRuleSet.fromPort"), "22")
 	w.want(w.call(revoke).all("unknownIpPermissionSet.fromPort"), "22") // no error in the default VPC
+}
+
+func TestNET14AGatewayHoldsItsVPC(t *testing.T) {
+	w := newWorld(t, Options{})
+	vpc := "VpcId=" + w.call("CreateVpc CidrBlock=10.0.0.0/16").text("vpc.vpcId")
+	gateway := "InternetGatewayId=" + w.call("CreateInternetGateway").text("internetGateway.internetGatewayId")
+	w.call("AttachInternetGateway %s %s", gateway, vpc)
+	w.refused("DependencyViolation", "DeleteVpc %s", vpc)
+	w.refused("DependencyViolation", "DeleteInternetGateway %s", gateway)
+	w.call("DetachInternetGateway %s %s", gateway, vpc)
+	w.call("DeleteVpc %s", vpc)
+	w.call("DeleteInternetGateway %s", gateway)
+	w.refused("InvalidInternetGatewayID.NotFound", "DeleteInternetGateway %s", gateway)
+	w.want(w.call("DescribeRouteTables").all("routeTableSet.vpcId"), w.defaultVPC.id)
+}
+
+func TestNET15ARouteTableHoldsItsVPCAndASubnetItsTable(t *testing.T) {
+	w := newWorld(t, Options{})
+	vpc := "VpcId=" + w.call("CreateVpc CidrBlock=10.0.0.0/16").text("vpc.vpcId")
+	subnet := "SubnetId=" + w.call("CreateSubnet %s CidrBlock=10.0.0.0/24", vpc).text("subnet.subnetId")
+	table := "RouteTableId=" + w.call("CreateRouteTable %s", vpc).text("routeTable.routeTableId")
+	association := w.call("AssociateRouteTable %s %s", table, subnet).text("associationId")
+	w.want(w.call("AssociateRouteTable %s %s", table, subnet).all("associationId"), association)
+	w.refused("DependencyViolation", "DeleteRouteTable %s", table)
+	w.call("DeleteSubnet %s", subnet)
+	w.refused("DependencyViolation", "DeleteVpc %s", vpc)
+	w.call("DeleteRouteTable %s", table)
+	w.call("DeleteVpc %s", vpc)
+}
+
+func TestNET16ARouteOutlivesItsGateway(t *testing.T) {
+	w := newWorld(t, Options{})
+	const routes = "routeTableSet.routeSet."
+	w.want(w.call("DescribeRouteTables").all(routes+"destinationCidrBlock"), "172.31.0.0/16", "0.0.0.0/0")
+	w.want(w.call("DescribeRouteTables").all(routes+"state"), "active", "active")
+	w.call("DetachInternetGateway InternetGatewayId=%s VpcId=%s", w.defaultVPC.gateway.id, w.defaultVPC.id)
+	w.want(w.call("DescribeRouteTables").all(routes+"state"), "active", "blackhole")
 }

@@ -70,10 +70,13 @@ var (
 	securityGroupKind = newKind("security-group", "sg-", texts.EC2GroupMalformed, texts.EC2GroupNotFound)
 	ruleKind          = newKind("security-group-rule", "sgr-", texts.EC2RuleMalformed, texts.EC2RuleNotFound)
 	interfaceKind     = newKind("network-interface", "eni-", texts.EC2InterfaceMalformed, texts.EC2InterfaceNotFound)
+	gatewayKind       = newKind("internet-gateway", "igw-", texts.EC2GatewayMalformed, texts.EC2GatewayNotFound)
+	routeTableKind    = newKind("route-table", "rtb-", texts.EC2RouteTableMalformed, texts.EC2RouteTableNotFound)
 
-	fleetKind = kind{name: "fleet", notFound: texts.EC2FleetNotFound}
-	zoneKind  = kind{notFound: texts.EC2ZoneNotFound}
-	typeKind  = kind{notFound: texts.EC2TypesNotFound}
+	associationKind = kind{notFound: texts.EC2AssociationNotFound}
+	fleetKind       = kind{name: "fleet", notFound: texts.EC2FleetNotFound}
+	zoneKind        = kind{notFound: texts.EC2ZoneNotFound}
+	typeKind        = kind{notFound: texts.EC2TypesNotFound}
 )
 
 func newKind(name, prefix string, malformed, notFound texts.Text) kind {
@@ -81,7 +84,7 @@ func newKind(name, prefix string, malformed, notFound texts.Text) kind {
 }
 
 func (s *Service) arn(k kind, id string) string {
-	return "arn:aws:ec2:" + s.opts.Region + ":" + s.opts.Account + ":" + k.name + "/" + id
+	return s.opts.Account.ARN("ec2", k.name+"/"+id)
 }
 
 // absent is the error for ids that name nothing.

@@ -133,7 +133,7 @@ func matcher(values []string) (func(string) bool, error) {
 		switch {
 		case utf8.RuneCountInString(value) > maxFilterValueLength:
 			return nil, texts.EC2FilterValueTooLong.Err(maxFilterValueLength)
-		case strings.ContainsAny(value, `*?\`):
+		case hasWildcard(value):
 			patterns = append(patterns, wildcardPattern(value))
 		default:
 			literals[value] = true
@@ -148,6 +148,8 @@ func matcher(values []string) (func(string) bool, error) {
 	}
 	return func(text string) bool { return literals[text] || wild.MatchString(text) }, nil
 }
+
+func hasWildcard(value string) bool { return strings.ContainsAny(value, `*?\`) }
 
 // wildcardPart is a run of wildcards, an escaped character or a plain one.
 var wildcardPart = regexp.MustCompile(`(?s)[*?]+|\\?.`)

@@ -76,7 +76,7 @@ func (c call) createFleet(in *createFleetInput) (change, error) {
 		}
 		plan := c.planFleet(in, options)
 		f.result = fleetResultXML{FleetID: f.id, ErrorSet: plan.errors}
-		f.result.Instances = api.Each(plan.launches, func(l fleetLaunch) fleetInstancesXML { return c.launchFor(f, l) })
+		f.result.Instances = api.Each(plan.launches, func(l *fleetLaunch) fleetInstancesXML { return c.launchFor(f, l) })
 		c.addFleet(f)
 		return f.result
 	}, nil
@@ -107,10 +107,9 @@ func (s *Service) fleetOptions(in *createFleetInput) (options []*fleetOption, er
 	return options, nil
 }
 
-func (s *Service) launchFor(f *fleet, l fleetLaunch) fleetInstancesXML {
-	units := float64(l.count) * l.weight()
-	if f.units += units; l.market == onDemandMarket {
-		f.onDemandUnits += units
+func (s *Service) launchFor(f *fleet, l *fleetLaunch) fleetInstancesXML {
+	if f.units += l.units(); l.market == onDemandMarket {
+		f.onDemandUnits += l.units()
 	}
 	launched := s.reserve(f.created, l.count, Launch{
 		Subnet: l.subnet.id, Spot: l.market == spotMarket, Template: l.settings, Tags: api.Tags{{Key: fleetTagKey, Value: f.id}},

@@ -3,11 +3,11 @@ package ec2
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
+	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -30,9 +30,6 @@ type fleetPool struct {
 	invalid error
 }
 
-// typeName is the form of an instance type's name. Any such name is launched, since the table has only common types.
-var typeName = regexp.MustCompile(`^[a-z][a-z0-9-]*\.(nano|micro|small|medium|\d*x?large|metal[a-z0-9-]*)$`)
-
 func (s *Service) fleetPools(options []*fleetOption) (pools []fleetPool) {
 	for _, option := range options {
 		t := option.settings
@@ -46,7 +43,7 @@ func (s *Service) fleetPools(options []*fleetOption) (pools []fleetPool) {
 		}
 		for _, n := range subnets {
 			pool := fleetPool{option, n, cmp.Or(invalid, s.CheckLaunch(t, t.InstanceType, n.id))}
-			if _, known := s.InstanceType(t.InstanceType); !known && !typeName.MatchString(t.InstanceType) {
+			if s.CheckInstanceType(t.InstanceType) != nil {
 				pool.invalid = texts.EC2FleetTypeNotOffered.Err(t.InstanceType, n.zone.Name)
 			}
 			pools = append(pools, pool)
@@ -62,10 +59,14 @@ type fleetLaunch struct {
 	count  int
 }
 
+func (l *fleetLaunch) units() float64 { return float64(l.count) * l.weight() }
+
+func byUnits(a, b *fleetLaunch) int { return cmp.Compare(a.units(), b.units()) }
+
 // fleetPlan is what a fleet's one attempt comes to. It is worked out before anything is launched, since a fleet that
 // misses its minimum launches nothing.
 type fleetPlan struct {
-	launches []fleetLaunch
+	launches []*fleetLaunch
 	errors   []fleetErrorXML
 }
 
@@ -73,30 +74,37 @@ func (s *Service) planFleet(in *createFleetInput, options []*fleetOption) fleetP
 	plan := fleetPlan{errors: []fleetErrorXML{}}
 	pools := s.fleetPools(options)
 	onDemand, spot := in.TargetCapacitySpecification.units()
-	if !s.planMarket(&plan, onDemandMarket, onDemand, in.OnDemandOptions.marketOptions, pools) ||
-		!s.planMarket(&plan, spotMarket, spot, in.SpotOptions.marketOptions, pools) {
+	spread := max(api.ValueOr(in.SpotOptions.InstancePoolsToUseCount, 1), 1)
+	if in.SpotOptions.AllocationStrategy == "diversified" {
+		spread = len(pools)
+	}
+	if !s.planMarket(&plan, marketNeed{in.OnDemandOptions.marketOptions, onDemandMarket, onDemand, 1}, pools) ||
+		!s.planMarket(&plan, marketNeed{in.SpotOptions.marketOptions, spotMarket, spot, spread}, pools) {
 		plan.cancel(0, texts.EC2FleetFailedElsewhere.Err())
 	}
 	return plan
 }
 
-// planMarket fills units from the first set of pools that reaches the minimum, and returns false if none does.
-func (s *Service) planMarket(plan *fleetPlan, market string, units int, o marketOptions, pools []fleetPool) bool {
-	if units == 0 {
+// marketNeed is the units that a fleet wants of one market, spread evenly over so many pools (FLEET-12).
+type marketNeed struct {
+	marketOptions
+	market        string
+	units, spread int
+}
+
+// planMarket fills a need from the first set of pools that reaches the minimum, and returns false if none does.
+func (s *Service) planMarket(plan *fleetPlan, need marketNeed, pools []fleetPool) bool {
+	if need.units == 0 {
 		return true
 	}
 	before := len(plan.launches)
-	for _, set := range o.poolSets(pools) {
-		filled := 0.0
-		for _, pool := range set {
-			filled += s.planPool(plan, fleetLaunch{fleetPool: pool, market: market}, float64(units)-filled)
-		}
-		if filled > 0 && filled >= float64(o.MinTargetCapacity) {
+	for _, set := range need.poolSets(pools) {
+		if filled := s.fill(plan, need, set); filled > 0 && filled >= float64(need.MinTargetCapacity) {
 			return true
 		}
 		plan.cancel(before, texts.EC2FleetBelowMinimum.Err())
 	}
-	return o.MinTargetCapacity == 0
+	return need.MinTargetCapacity == 0
 }
 
 // poolSets sorts the pools into the sets that may be used together. There are no prices here, so a strategy that has no
@@ -120,33 +128,39 @@ func (o marketOptions) poolSets(pools []fleetPool) (sets [][]fleetPool) {
 	return sets
 }
 
-// planPool takes from a pool until it has given the wanted units or a launch fails, and returns the units it gave.
-func (s *Service) planPool(plan *fleetPlan, l fleetLaunch, wanted float64) (units float64) {
-	if l.invalid != nil {
-		code, message := codeAndMessage(l.invalid)
-		plan.fail(l, code, message)
-		return 0
+// fill takes instances in turn from the first pools in which no launch has failed, and returns the units that they give.
+func (s *Service) fill(plan *fleetPlan, need marketNeed, pools []fleetPool) (filled float64) {
+	var open []*fleetLaunch
+	for _, pool := range pools {
+		if l := (&fleetLaunch{fleetPool: pool, market: need.market}); pool.invalid != nil {
+			plan.fail(l, pool.invalid)
+		} else {
+			open = append(open, l)
+		}
 	}
 	planned := 0
 	for _, earlier := range plan.launches {
 		planned += earlier.count
 	}
-	for ; units < wanted; units = float64(l.count) * l.weight() {
-		if f := s.tryLaunch(l.subnet.zone.Name, l.settings.InstanceType, l.market == spotMarket, planned+l.count); f != nil {
+	for filled < float64(need.units) && len(open) > 0 {
+		l := slices.MinFunc(open[:min(need.spread, len(open))], byUnits)
+		if f := s.tryLaunch(l.subnet.zone.Name, l.settings.InstanceType, l.market == spotMarket, planned); f != nil {
 			code, message := s.LaunchError(*f, l.settings.SpotPrice)
-			plan.fail(l, code, message)
-			break
+			plan.fail(l, &query.Error{Code: code, Message: message})
+			open = without(open, l)
+			continue
 		}
-		l.count++
+		if l.count++; l.count == 1 {
+			plan.launches = append(plan.launches, l)
+		}
+		planned, filled = planned+1, math.Round((filled+l.weight())*1e9)/1e9 // so that ten tenths make one
 	}
-	if l.count > 0 {
-		plan.launches = append(plan.launches, l)
-	}
-	return units
+	return filled
 }
 
 // fail records why an option failed in a market. Each has one entry, with the latest reason (FLEET-03).
-func (p *fleetPlan) fail(l fleetLaunch, code, message string) {
+func (p *fleetPlan) fail(l *fleetLaunch, why error) {
+	code, message := codeAndMessage(why)
 	entry := fleetErrorXML{&l.echo, l.market, code, message}
 	p.errors = append(slices.DeleteFunc(p.errors, func(e fleetErrorXML) bool {
 		return e.LaunchTemplateAndOverrides == entry.LaunchTemplateAndOverrides && e.Lifecycle == l.market
@@ -155,9 +169,8 @@ func (p *fleetPlan) fail(l fleetLaunch, code, message string) {
 
 // cancel takes back all but the first so many launches.
 func (p *fleetPlan) cancel(kept int, why error) {
-	code, message := codeAndMessage(why)
 	for _, l := range p.launches[kept:] {
-		p.fail(l, code, message)
+		p.fail(l, why)
 	}
 	p.launches = p.launches[:kept]
 }

@@ -18,7 +18,7 @@ var fleetCall = strings.NewReplacer(
 	"{on-demand}", "TargetCapacitySpecification.DefaultTargetCapacityType=on-demand",
 	"{spot}", "TargetCapacitySpecification.DefaultTargetCapacityType=spot",
 	"{target}", "TargetCapacitySpecification",
-	"{1}", "LaunchTemplateConfigs.1.Overrides.1", "{2}", "LaunchTemplateConfigs.1.Overrides.2",
+	"{1}", "LaunchTemplateConfigs.1.Overrides.1", "{2}", "LaunchTemplateConfigs.1.Overrides.2", "{3}", "LaunchTemplateConfigs.1.Overrides.3",
 ).Replace
 
 func newFleetWorld(t *testing.T) *world {
@@ -31,8 +31,9 @@ func newFleetWorld(t *testing.T) *world {
 
 func TestWhatAFleetLaunches(t *testing.T) {
 	const (
-		twoTypes = "{1}.InstanceType=m5.large {1}.AvailabilityZone=us-east-1a {2}.InstanceType=c5.large {2}.AvailabilityZone=us-east-1b "
-		allOf3   = "{total}=3 {on-demand} OnDemandOptions.MinTargetCapacity=3 OnDemandOptions.SingleInstanceType=true "
+		twoTypes   = "{1}.InstanceType=m5.large {1}.AvailabilityZone=us-east-1a {2}.InstanceType=c5.large {2}.AvailabilityZone=us-east-1b "
+		threeTypes = "{total}=6 {spot} " + twoTypes + "{3}.InstanceType=r5.large {3}.AvailabilityZone=us-east-1c SpotOptions."
+		allOf3     = "{total}=3 {on-demand} OnDemandOptions.MinTargetCapacity=3 OnDemandOptions.SingleInstanceType=true "
 	)
 	for name, tt := range map[string]struct {
 		params           string
@@ -45,6 +46,17 @@ func TestWhatAFleetLaunches(t *testing.T) {
 		},
 		"FLEET-02 weights round up": {
 			params: "{total}=5 {on-demand} {1}.WeightedCapacity=2", launched: []string{"3 on-demand t3.nano us-east-1a"},
+		},
+		"FLEET-12 every pool": {
+			params:   threeTypes + "AllocationStrategy=diversified",
+			launched: []string{"2 spot m5.large us-east-1a", "2 spot c5.large us-east-1b", "2 spot r5.large us-east-1c"},
+		},
+		"FLEET-12 so many pools": {
+			params: threeTypes + "InstancePoolsToUseCount=2", launched: []string{"3 spot m5.large us-east-1a", "3 spot c5.large us-east-1b"},
+		},
+		"FLEET-12 the next pool stands in for one that fails": {
+			params: threeTypes + "InstancePoolsToUseCount=2", failure: &capacity.LaunchFailure{InstanceType: "m5.large"},
+			launched: []string{"3 spot c5.large us-east-1b", "3 spot r5.large us-east-1c"}, errors: []string{"There is no Spot capacity"},
 		},
 		"FLEET-03 what did launch is kept": {
 			params: "{total}=5 {on-demand}", failure: &capacity.LaunchFailure{Skip: 2},

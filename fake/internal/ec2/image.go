@@ -3,6 +3,7 @@ package ec2
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,14 +27,23 @@ type image struct {
 	name, description, owner, architecture string
 	public                                 bool
 	parameter                              string // the public one that names or named it
-	rootDevice, rootType                   string
-	rootSize                               int
+	root                                   BlockDevice
+	snapshot                               string // of its root, if it is known
+	imageTraits
 }
+
+// imageTraits only read back, since the fake has no operating system for them to matter to.
+type imageTraits struct {
+	VirtualizationType, BootMode, ImdsSupport, SriovNetSupport string
+	EnaSupport                                                 bool
+}
+
+var usualTraits = imageTraits{VirtualizationType: "hvm", SriovNetSupport: "simple", EnaSupport: true}
 
 // Parameters is Systems Manager's Parameter Store.
 type Parameters interface {
-	// Resolve returns a parameter's value. known is false if it never existed, and the value empty if it has gone.
-	Resolve(name string) (value string, known bool)
+	// ImageIn returns the image that a parameter names, or "" if the parameter never existed. Its error is EC2's.
+	ImageIn(name string) (id string, err error)
 	// Changed reports whether any parameter has been written or deleted.
 	Changed() bool
 }
@@ -51,15 +61,17 @@ func (s *Service) resolveImage(idOrAlias string) (string, error) {
 	if !isAlias {
 		return idOrAlias, nil
 	}
-	switch id, known := s.parameters.Resolve(name); {
-	case !known:
-		return idOrAlias, nil
-	case id == "":
-		return idOrAlias, texts.EC2BadAlias.Err(name)
-	default:
-		return id, nil
-	}
+	id, err := s.parameters.ImageIn(name)
+	return cmp.Or(id, idOrAlias), err
 }
+
+// HasImage reports whether an id could be that of an image which is available.
+func (s *Service) HasImage(id string) bool { return imageID.MatchString(id) && !s.Deleted(id) }
+
+var (
+	imageID   = regexp.MustCompile(`^ami-[0-9a-f]+$`)
+	imageName = regexp.MustCompile(`^[\w()\[\] ./'@-]+$`)
+)
 
 // withImage returns t, or a copy of it with what only its image can say: its id, if t names a parameter, and its root
 // device. A burst of launches shares one copy.
@@ -72,7 +84,7 @@ func (s *Service) withImage(t *Template) *Template {
 	last.from, last.to = t, t
 	if i, known := s.findImage(id); known || id != t.ImageID {
 		resolved := *t
-		resolved.ImageID, resolved.rootDevice, last.to = id, cmp.Or(i, &image{}).rootDevice, &resolved
+		resolved.ImageID, resolved.imageRoot, last.to = id, cmp.Or(i, &image{}).root, &resolved
 	}
 	return last.to
 }
@@ -90,8 +102,8 @@ func (s *Service) standInImage(id string) (*image, bool) {
 	standIn := func(t *Template, instanceType string) (*image, bool) {
 		known, _ := s.InstanceType(instanceType)
 		return &image{
-			resource: resource{id: id}, name: "asgkit-stand-in-" + id, owner: s.opts.Account,
-			architecture: cmp.Or(known.Architecture, x86), rootDevice: t.root().Name, rootType: "gp2", rootSize: 8,
+			resource: resource{id: id}, name: "asgkit-stand-in-" + id, owner: s.opts.Account.ID,
+			architecture: cmp.Or(known.Architecture, x86), root: BlockDevice{Name: t.root().Name}, imageTraits: usualTraits,
 		}, !s.Deleted(id)
 	}
 	for _, t := range s.templates.from(0) {
@@ -116,22 +128,27 @@ type registerImageInput struct {
 		DeviceName string
 		Ebs        ebsXML
 	}
-	// The fake has no operating system for these to matter to.
-	VirtualizationType, BootMode, ImdsSupport, SriovNetSupport string
-	EnaSupport                                                 bool
+	imageTraits
 }
 
 func (c call) registerImage(in *registerImageInput) (change, error) {
 	i := &image{
-		name: in.Name, description: in.Description, owner: c.opts.Account,
+		name: in.Name, description: in.Description, owner: c.opts.Account.ID,
 		architecture: cmp.Or(in.Architecture, "i386"), // EC2's default
-		rootDevice:   cmp.Or(in.RootDeviceName, "/dev/xvda"), rootType: "gp2", rootSize: 8,
+		root:         BlockDevice{Name: cmp.Or(in.RootDeviceName, "/dev/xvda")}, imageTraits: in.imageTraits,
+	}
+	switch i.VirtualizationType = cmp.Or(in.VirtualizationType, "paravirtual"); {
+	case i.VirtualizationType != "paravirtual" && i.VirtualizationType != "hvm":
+		return nil, texts.EC2BreaksModel.Err(query.Quote(in.VirtualizationType), "VirtualizationType", "be", "hvm or paravirtual")
+	case !imageName.MatchString(in.Name):
+		return nil, texts.EC2ImageName.Err(query.Quote(in.Name))
 	}
 	for _, m := range in.BlockDeviceMapping {
-		if m.DeviceName != i.rootDevice {
+		if m.DeviceName != i.root.Name {
 			return nil, query.Unmodelled("an image with the device %s beside its root device", query.Quote(m.DeviceName))
 		}
-		i.rootType, i.rootSize = cmp.Or(m.Ebs.VolumeType, i.rootType), cmp.Or(m.Ebs.VolumeSize, i.rootSize)
+		i.root = BlockDevice{m.DeviceName, m.Ebs.VolumeSize, m.Ebs.VolumeType, m.Ebs.DeleteOnTermination, m.Ebs.Encrypted}
+		i.snapshot = m.Ebs.SnapshotID
 	}
 	for _, other := range c.images.from(0) {
 		if other.name == in.Name {
@@ -153,9 +170,8 @@ func (c call) deregisterImage(i *image, _ *api.None) (change, error) {
 	if i.public {
 		return nil, texts.EC2ImageNotOwned.Err(i.id)
 	}
-	return func() any {
+	return acknowledged(func() {
 		c.images.delete(i)
 		c.deletions.add(i.id, c.Now)
-		return done()
-	}, nil
+	}), nil
 }

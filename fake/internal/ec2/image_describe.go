@@ -77,13 +77,13 @@ func (s *Service) imagesFrom(start uint64) iter.Seq2[uint64, *image] {
 
 type (
 	imageXML struct {
+		imageTraits
 		ImageID, Name, Description, ImageLocation, CreationDate string
 		ImageOwnerID, ImageOwnerAlias, PublicSsmParameterName   string
-		ImageState, ImageType, Architecture                     string
-		VirtualizationType, Hypervisor, SriovNetSupport         string
+		ImageState, ImageType, Architecture, Hypervisor         string
 		Platform, PlatformDetails, UsageOperation               string
 		RootDeviceType, RootDeviceName                          string
-		IsPublic, EnaSupport                                    bool
+		IsPublic                                                bool
 		BlockDeviceMapping                                      []imageDeviceXML
 		TagSet                                                  api.Tags
 	}
@@ -92,23 +92,24 @@ type (
 		Ebs        ebsXML
 	}
 	ebsXML struct {
-		SnapshotID, VolumeType         string
-		VolumeSize                     int
-		DeleteOnTermination, Encrypted bool
+		SnapshotID, VolumeType string
+		VolumeSize             int
+		DeleteOnTermination    *bool
+		Encrypted              bool
 	}
 )
 
 func (i *image) xml() imageXML {
 	created := cmp.Or(i.created, publicReleases[0]).UTC().Format("2006-01-02T15:04:05.000Z") // clients insist on 3 decimals
-	root := ebsXML{"snap-" + strings.TrimPrefix(i.id, imageKind.prefix), i.rootType, i.rootSize, true, false}
+	snapshot, deleted := cmp.Or(i.snapshot, "snap-"+strings.TrimPrefix(i.id, imageKind.prefix)), !i.root.survives()
+	root := ebsXML{snapshot, i.root.typ(), i.root.size(), &deleted, i.root.Encrypted}
 	return imageXML{
 		ImageID: i.id, Name: i.name, Description: i.description, CreationDate: created,
 		ImageLocation: cmp.Or(i.ownerAlias(), i.owner) + "/" + i.name,
 		ImageOwnerID:  i.owner, ImageOwnerAlias: i.ownerAlias(), PublicSsmParameterName: i.parameter, IsPublic: i.public,
 		ImageState: "available", ImageType: "machine", Architecture: i.architecture,
-		VirtualizationType: "hvm", Hypervisor: "xen", SriovNetSupport: "simple", EnaSupport: true,
-		PlatformDetails: "Linux/UNIX", UsageOperation: "RunInstances",
-		RootDeviceType: "ebs", RootDeviceName: i.rootDevice, BlockDeviceMapping: []imageDeviceXML{{i.rootDevice, root}},
+		imageTraits: i.imageTraits, Hypervisor: "xen", PlatformDetails: "Linux/UNIX", UsageOperation: "RunInstances",
+		RootDeviceType: "ebs", RootDeviceName: i.root.Name, BlockDeviceMapping: []imageDeviceXML{{i.root.Name, root}},
 		TagSet: i.tags,
 	}
 }

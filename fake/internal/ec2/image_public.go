@@ -30,7 +30,7 @@ var publicImages = sync.OnceValue(func() *imageCatalogue {
 	c := &imageCatalogue{byID: map[string]*image{}, byParameter: map[string]*image{}}
 	for _, date := range publicReleases {
 		for _, architecture := range []string{x86, arm} {
-			base := image{resource: resource{created: date}, architecture: architecture, public: true, rootSize: 8}
+			base := image{resource: resource{created: date}, architecture: architecture, public: true, imageTraits: usualTraits}
 			c.addAmazonLinux(base)
 			c.addUbuntu(base)
 			c.addEKS(base)
@@ -51,7 +51,7 @@ func (c *imageCatalogue) add(i image, name, description string, parameters ...st
 
 func (c *imageCatalogue) addAmazonLinux(i image) {
 	const tree = "ami-amazon-linux-latest/"
-	i.owner, i.rootDevice, i.rootType = "137112412989", "/dev/xvda", "gp3"
+	i.owner, i.root.Name, i.root.Type = "137112412989", "/dev/xvda", "gp3"
 	arch, day := i.architecture, i.created.Format("20060102")
 	for _, edition := range []string{"", "minimal-"} {
 		for _, kernels := range [][]string{{"6.1"}, {"6.12"}, {"6.18", "default"}} {
@@ -60,7 +60,7 @@ func (c *imageCatalogue) addAmazonLinux(i image) {
 				api.Each(kernels, func(k string) string { return tree + "al2023-ami-" + edition + "kernel-" + k + "-" + arch })...)
 		}
 	}
-	i.rootType = "gp2"
+	i.root.Type = "gp2"
 	for _, edition := range []string{"amzn2-ami-hvm-", "amzn2-ami-kernel-5.10-hvm-"} {
 		c.add(i, edition+"2.0."+day+".0-"+arch+"-gp2", "Amazon Linux 2 AMI 2.0."+day+".0 "+arch+" HVM gp2",
 			tree+edition+arch+"-gp2")
@@ -68,12 +68,12 @@ func (c *imageCatalogue) addAmazonLinux(i image) {
 }
 
 func (c *imageCatalogue) addUbuntu(i image) {
-	i.owner, i.rootDevice = "099720109477", "/dev/sda1"
+	i.owner, i.root.Name = "099720109477", "/dev/sda1"
 	arch := strings.Replace(i.architecture, x86, "amd64", 1)
 	for _, r := range []struct{ name, number, volume, folder string }{
 		{"focal", "20.04", "gp2", "hvm-ssd"}, {"jammy", "22.04", "gp2", "hvm-ssd"}, {"noble", "24.04", "gp3", "hvm-ssd-gp3"},
 	} {
-		i.rootType = r.volume
+		i.root.Type = r.volume
 		c.add(i, fmt.Sprintf("ubuntu/images/%s/ubuntu-%s-%s-%s-server-%s", r.folder, r.name, r.number, arch,
 			i.created.Format("20060102")),
 			fmt.Sprintf("Canonical, Ubuntu, %s, %s %s image", r.number, arch, r.name),
@@ -84,16 +84,18 @@ func (c *imageCatalogue) addUbuntu(i image) {
 }
 
 func (c *imageCatalogue) addEKS(i image) {
-	const oldestMinor, newestMinor = 28, 36
-	i.owner, i.rootDevice, i.rootType, i.rootSize = "602401143452", "/dev/xvda", "gp3", 20
+	const oldestMinor, lastOnAmazonLinux2, newestMinor = 28, 32, 36
+	i.owner, i.root.Name, i.root.Type, i.root.SizeGiB = "602401143452", "/dev/xvda", "gp3", 20
 	for minor := oldestMinor; minor <= newestMinor; minor++ {
 		for _, f := range []struct{ architecture, flavour, name string }{
 			{x86, "amazon-linux-2023/x86_64/standard", "node-al2023-x86_64-standard"},
 			{x86, "amazon-linux-2023/x86_64/nvidia", "node-al2023-x86_64-nvidia"},
+			{x86, "amazon-linux-2023/x86_64/neuron", "node-al2023-x86_64-neuron"},
+			{arm, "amazon-linux-2023/arm64/nvidia", "node-al2023-arm64-nvidia"},
 			{arm, "amazon-linux-2023/arm64/standard", "node-al2023-arm64-standard"},
 			{x86, "amazon-linux-2", "node"}, {x86, "amazon-linux-2-gpu", "gpu-node"}, {arm, "amazon-linux-2-arm64", "arm64-node"},
 		} {
-			if f.architecture == i.architecture {
+			if f.architecture == i.architecture && (minor <= lastOnAmazonLinux2 || strings.Contains(f.flavour, "2023")) {
 				c.add(i, fmt.Sprintf("amazon-eks-%s-1.%d-v%s", f.name, minor, i.created.Format("20060102")),
 					fmt.Sprintf("EKS-optimized image for Kubernetes 1.%d", minor),
 					fmt.Sprintf("eks/optimized-ami/1.%d/%s/recommended/image_id", minor, f.flavour))
@@ -102,20 +104,27 @@ func (c *imageCatalogue) addEKS(i image) {
 	}
 }
 
-// catalogued matches the public parameters that the catalogue stands for. Any of them that it lacks does not exist.
-var catalogued = regexp.MustCompile(
-	`^` + publicParameters + `(ami-amazon-linux-latest/|canonical/ubuntu/server/|eks/optimized-ami/.*/recommended/image_id$)`)
+// A name that the catalogue lacks is known not to exist if it is in one of the catalogue's trees, unless it has the form
+// of an image that AWS may well publish there.
+var (
+	inCatalogueTree = regexp.MustCompile(
+		`^` + publicParameters + `(ami-amazon-linux-latest/|canonical/ubuntu/server/|eks/optimized-ami/.*/recommended/image_id$)`)
+	mayBePublished = regexp.MustCompile(`^` + publicParameters + `(` +
+		`ami-amazon-linux-latest/(al20\d\d|amzn2?)-ami-.+-(x86_64|arm64)(-gp2|-ebs|-s3)?|` +
+		`canonical/ubuntu/server/[\w.]+/stable/[\w.]+/(amd64|arm64)/hvm/ebs-gp[23]/ami-id|` +
+		`eks/optimized-ami/1\.([12]\d/amazon-linux-2(-gpu|-arm64)?|\d\d/amazon-linux-20\d\d/\w+/\w+)/recommended/image_id)$`)
+)
 
 // PublicParameter returns the image that one of AWS's Systems Manager parameters names, or "" if there is no such
-// parameter (IMG-02, IMG-03). It refuses a public name that is not about the catalogue's images.
-func PublicParameter(name string) (imageID string, published time.Time, err error) {
+// parameter (IMG-02, IMG-03). It refuses a public name of which the catalogue cannot say.
+func (*Service) PublicParameter(name string) (imageID string, published time.Time, err error) {
 	if !strings.HasPrefix(name, publicParameters) {
 		return "", time.Time{}, nil
 	}
 	if i := publicImages().byParameter[name]; i != nil {
 		return i.id, i.created, nil
 	}
-	if !catalogued.MatchString(name) {
+	if !inCatalogueTree.MatchString(name) || mayBePublished.MatchString(name) {
 		err = query.Unmodelled("the public parameter %s", query.Quote(name))
 	}
 	return "", time.Time{}, err

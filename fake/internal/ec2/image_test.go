@@ -14,9 +14,11 @@ func TestIMG02ThePublicParametersNameListedImages(t *testing.T) {
 		"ami-amazon-linux-latest/al2023-ami-minimal-kernel-default-x86_64":             {`^al2023-ami-minimal-`, x86},
 		"ami-amazon-linux-latest/amzn2-ami-hvm-x86_64-gp2":                             {`^amzn2-ami-hvm-.*-x86_64-gp2$`, x86},
 		"canonical/ubuntu/server/22.04/stable/current/amd64/hvm/ebs-gp2/ami-id":        {`^ubuntu/images/.*22\.04`, x86},
+		"eks/optimized-ami/1.32/amazon-linux-2/recommended/image_id":                   {`1\.32`, x86},
+		"eks/optimized-ami/1.34/amazon-linux-2023/arm64/nvidia/recommended/image_id":   {`nvidia-1\.34`, arm},
 		"eks/optimized-ami/1.33/amazon-linux-2023/arm64/standard/recommended/image_id": {`1\.33`, arm},
 	} {
-		id, _, err := PublicParameter(publicParameters + parameter)
+		id, _, err := w.PublicParameter(publicParameters + parameter)
 		require.NoError(t, err)
 		image := w.call("DescribeImages ImageId.1=%s", id)
 		require.Regexp(t, want.name, image.text("imagesSet.name"))
@@ -24,6 +26,34 @@ func TestIMG02ThePublicParametersNameListedImages(t *testing.T) {
 		w.want(image.all("imagesSet.creationDate"), "2026-09-18T04:42:40.000Z")
 	}
 	require.Len(t, publicImages().byID, len(publicImages().all), "two images share an id")
+}
+
+func TestIMG03OnlyWhatAWSCannotHavePublishedIsNotFound(t *testing.T) {
+	for parameter, unmodelled := range map[string]bool{
+		"eks/optimized-ami/1.33/amazon-linux-2/recommended/image_id":                    false,
+		"ami-amazon-linux-latest/none":                                                  false,
+		"eks/optimized-ami/1.40/amazon-linux-2023/x86_64/standard/recommended/image_id": true,
+		"canonical/ubuntu/server/26.04/stable/current/amd64/hvm/ebs-gp3/ami-id":         true,
+		"bottlerocket/aws-k8s-1.33/x86_64/latest/image_id":                              true,
+	} {
+		id, _, err := New(Options{}).PublicParameter(publicParameters + parameter)
+		require.Empty(t, id, parameter)
+		require.Equal(t, unmodelled, err != nil, parameter)
+	}
+}
+
+func TestARegisteredImageReadsBackAndGivesInstancesItsRoot(t *testing.T) {
+	w := newWorld(t, Options{})
+	id := w.call(`RegisterImage Name=mine Architecture=x86_64 BootMode=uefi RootDeviceName=/dev/sda1 BlockDeviceMapping.1.DeviceName=/dev/sda1
+		BlockDeviceMapping.1.Ebs.SnapshotId=snap-1 BlockDeviceMapping.1.Ebs.VolumeSize=30 BlockDeviceMapping.1.Ebs.DeleteOnTermination=false`).text("imageId")
+	image := w.call("DescribeImages ImageId.1=%s", id)
+	for path, want := range map[string]string{
+		"bootMode": "uefi", "blockDeviceMapping.ebs.snapshotId": "snap-1", "blockDeviceMapping.ebs.deleteOnTermination": "false",
+	} {
+		w.want(image.all("imagesSet."+path), want)
+	}
+	w.Mirror(w.env.Now, w.call("RunInstances ImageId=%s MinCount=1 MaxCount=1", id).text("instancesSet.instanceId"), Terminated)
+	w.want(w.call("DescribeVolumes Filter.1.Name=status Filter.1.Value.1=available").all("volumeSet.size"), "30")
 }
 
 func TestIMG08OwnersAndFiltersApplyTogether(t *testing.T) {

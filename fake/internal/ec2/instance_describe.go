@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"fmt"
 	"net/netip"
 	"strings"
 	"time"
@@ -23,9 +24,12 @@ func (in instanceAt) whileNetworked(value string) string {
 	return value
 }
 
+// reservedAddresses follow a network's own address.
+const reservedAddresses = 3
+
 // privateIP is drawn from 10.0.0.0/8 whatever the subnet, so that it is unique even in a group too large for its own.
 func (in instanceAt) privateIP() string {
-	n := in.seq + 3 // a network's first four addresses are reserved
+	n := in.seq + reservedAddresses
 	return in.whileNetworked(netip.AddrFrom4([4]byte{10, byte(n >> 16), byte(n >> 8), byte(n)}).String())
 }
 
@@ -41,11 +45,31 @@ func (s *Service) privateDNSName(ip string) string {
 	switch host := strings.ReplaceAll(ip, ".", "-"); {
 	case ip == "":
 		return ""
-	case s.opts.Region == "us-east-1":
+	case s.opts.Account.Region == "us-east-1":
 		return "ip-" + host + ".ec2.internal"
 	default:
-		return "ip-" + host + "." + s.opts.Region + ".compute.internal"
+		return "ip-" + host + "." + s.opts.Account.Region + ".compute.internal"
 	}
+}
+
+// instanceNamedBy returns the number of the one instance that a filter's value can be about, or 0 if there is none. It
+// returns false for a filter that many instances can match.
+func (s *Service) instanceNamedBy(filter, value string) (seq uint64, indexed bool) {
+	switch filter {
+	case "instance-id", "attachment.instance-id":
+		return api.ValueOr(s.instances.get(value), instance{}).seq, true
+	case "network-interface-id":
+		seq, _ = s.ids.parse(interfaceKind.prefix, value)
+		return seq, true
+	case "volume-id", "block-device-mapping.volume-id":
+		position, _ := s.ids.parse(volumeKind.prefix, value)
+		return position >> diskBits, true
+	case "private-ip-address", "private-dns-name":
+		var a, b, c uint64
+		_, _ = fmt.Sscanf(strings.ReplaceAll(strings.TrimPrefix(value, "ip-"), "-", "."), "10.%d.%d.%d", &a, &b, &c)
+		return a<<16 + b<<8 + c - reservedAddresses, s.instances.last+reservedAddresses < 1<<24 // until addresses come round again
+	}
+	return 0, false
 }
 
 func (s *Service) reservationID(in instanceAt) string {
@@ -73,6 +97,13 @@ func instanceListing[X any](c call, set, notWith string, show func(instanceAt) X
 			}
 			return instanceAt{}, false
 		},
+		locate: func(filter, value string, found func(uint64, instanceAt)) bool {
+			seq, indexed := c.instanceNamedBy(filter, value)
+			if in := c.instances.at(seq); in != nil {
+				found(seq, asRead(in))
+			}
+			return indexed
+		},
 	}
 }
 
@@ -91,7 +122,7 @@ func (c call) describeInstances(in *listInput) (any, error) {
 		"instance-lifecycle":   instanceAt.lifecycle,
 		"instance-state-name":  func(in instanceAt) string { return string(in.state) },
 		"instance-type":        func(in instanceAt) string { return in.typ },
-		"owner-id":             func(instanceAt) string { return c.opts.Account },
+		"owner-id":             func(instanceAt) string { return c.opts.Account.ID },
 		"reservation-id":       c.reservationID,
 		"subnet-id":            func(in instanceAt) string { return in.whileNetworked(in.subnet.id) },
 		"vpc-id":               func(in instanceAt) string { return in.whileNetworked(in.subnet.vpc.id) },
@@ -141,7 +172,7 @@ func (s *Service) reservations(instances []instanceAt) []reservationXML {
 	start := 0
 	for i, in := range instances {
 		if id := s.reservationID(in); i == 0 || id != reservations[len(reservations)-1].ReservationID {
-			reservations, start = append(reservations, reservationXML{ReservationID: id, OwnerID: s.opts.Account}), i
+			reservations, start = append(reservations, reservationXML{ReservationID: id, OwnerID: s.opts.Account.ID}), i
 		}
 		reservations[len(reservations)-1].Instances = described[start : i+1]
 	}
@@ -169,7 +200,7 @@ func (s *Service) instanceXML(in instanceAt) instanceXML {
 	if t.Profile.Arn != "" {
 		x.IamInstanceProfile = &profileXML{t.Profile.Arn}
 	} else if t.Profile.Name != "" {
-		x.IamInstanceProfile = &profileXML{"arn:aws:iam::" + s.opts.Account + ":instance-profile/" + t.Profile.Name}
+		x.IamInstanceProfile = &profileXML{s.opts.Account.IAM("instance-profile/" + t.Profile.Name)}
 	}
 	return x
 }

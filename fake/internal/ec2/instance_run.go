@@ -42,7 +42,8 @@ func (c call) runInstances(in *runInstancesInput) (change, error) {
 	}
 	t.clientToken = c.clientToken
 	subnetID, err := c.subnetToRun(t.zone, cmp.Or(in.SubnetID, t.subnetID))
-	if err := cmp.Or(err, c.CheckLaunch(t, cmp.Or(t.InstanceType, DefaultInstanceType), subnetID)); err != nil {
+	instanceType := cmp.Or(t.InstanceType, DefaultInstanceType)
+	if err := cmp.Or(err, c.CheckInstanceType(instanceType), c.CheckLaunch(t, instanceType, subnetID)); err != nil {
 		return nil, err
 	}
 	room := max(c.opts.Quota-c.alive, 0)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
+	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
 func TestAnInstancePassesThroughItsStatesAndIsForgotten(t *testing.T) {
@@ -176,7 +177,7 @@ func TestALaunchReplacesAnInstanceWithItsID(t *testing.T) {
 }
 
 func TestIDsFollowTheSeed(t *testing.T) {
-	first := func(seed uint64) string { return newWorld(t, Options{Seed: seed}).run("") }
+	first := func(seed uint64) string { return newWorld(t, Options{Account: query.Account{Seed: seed}}).run("") }
 	if a, again, b := first(1), first(1), first(2); a != again || a == b || !instanceKind.wellFormed(a) {
 		t.Errorf("seed 1 gave %s and %s, seed 2 %s", a, again, b)
 	}

@@ -2,9 +2,12 @@ package ec2
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const (
@@ -84,6 +87,17 @@ func (s *Service) InstanceType(name string) (InstanceType, bool) {
 		return s.types[i], true
 	}
 	return InstanceType{}, false
+}
+
+// typeName is the form of an instance type's name. Any such name is launched, since the table has only common types.
+var typeName = regexp.MustCompile(`^[a-z][a-z0-9-]*\.(nano|micro|small|medium|\d*x?large|metal[a-z0-9-]*)$`)
+
+// CheckInstanceType refuses a name that no instance type can have.
+func (s *Service) CheckInstanceType(name string) error {
+	if _, known := s.InstanceType(name); !known && !typeName.MatchString(name) {
+		return texts.EC2TypeInvalid.Err(name)
+	}
+	return nil
 }
 
 // InstanceTypes returns a copy of the table, sorted by name.

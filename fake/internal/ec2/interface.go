@@ -21,7 +21,7 @@ type interfaceAttachmentXML struct {
 // or a security group. An interface has no record of its own, and goes when its instance has terminated.
 func (c call) describeNetworkInterfaces(in *listInput) (any, error) {
 	l := instanceListing(c, "NetworkInterfaceSet", "networkInterfaceIdSet", func(in instanceAt) interfaceXML {
-		n, account := in.subnet, c.opts.Account
+		n, account := in.subnet, c.opts.Account.ID
 		return interfaceXML{
 			c.ids.format(interfaceKind.prefix, in.seq), "interface", "in-use", account, "", "", n.id, n.vpc.id, n.zone.Name, n.zone.ID,
 			in.privateIP(), c.groupsOf(in.instance),

@@ -24,12 +24,13 @@ type listInput struct {
 	pageInput
 	InstanceID, InstanceType, ImageID, VolumeID, FleetID, LaunchTemplateID []string
 	VpcID, SubnetID, NetworkInterfaceID, GroupID, SecurityGroupRuleID      []string
-	ZoneName, ZoneID                                                       []string
+	ZoneName, ZoneID, InternetGatewayID, RouteTableID                      []string
 }
 
 func (in *listInput) ids() []string {
 	return slices.Concat(in.InstanceID, in.InstanceType, in.ImageID, in.VolumeID, in.FleetID, in.LaunchTemplateID,
-		in.VpcID, in.SubnetID, in.NetworkInterfaceID, in.GroupID, in.SecurityGroupRuleID, in.ZoneName, in.ZoneID)
+		in.VpcID, in.SubnetID, in.NetworkInterfaceID, in.GroupID, in.SecurityGroupRuleID, in.ZoneName, in.ZoneID,
+		in.InternetGatewayID, in.RouteTableID)
 }
 
 // pageLimits are the values that MaxResults may take: by default, 5 to 1,000.
@@ -75,6 +76,8 @@ type listing[T, X any] struct {
 	key      func(T) string // orders the items that share a position
 	visible  func(T) bool   // false for what does not exist to this read
 	selected func(T) bool   // false for what the request's other parameters leave out
+	// locate finds the only items that can match one value of a filter, or returns false if all must be looked at.
+	locate func(filter, value string, found func(position uint64, item T)) bool
 
 	// A filter looks at the member of X that it is named after, or that aliases names for it. One that is in fields looks
 	// there instead, since X has no such member or is too dear to make for every item.
@@ -126,7 +129,7 @@ func (l listing[T, X]) page(c call, in *listInput) (items []T, token string, err
 		})
 		items = slices.DeleteFunc(items, func(item T) bool { return !wanted(item) })
 	} else {
-		items, token = api.Page(pager, l.keyed(l.from(l.start(pager.After)), wanted))
+		items, token = api.Page(pager, l.candidates(in.Filters, pager.After, wanted))
 	}
 	if c.Reverse {
 		slices.Reverse(items)
@@ -134,22 +137,33 @@ func (l listing[T, X]) page(c call, in *listInput) (items []T, token string, err
 	return items, token, err
 }
 
-// keyed yields the wanted items by the pager's keys, which sort as their positions do.
-func (l listing[T, X]) keyed(items iter.Seq2[uint64, T], wanted func(T) bool) iter.Seq2[string, T] {
+// candidates yields the wanted items by the pager's keys. A filter for one node costs the same among any number.
+func (l listing[T, X]) candidates(filters []filter, after string, wanted func(T) bool) iter.Seq2[string, T] {
+	for _, f := range filters {
+		found := map[string]T{}
+		add := func(position uint64, item T) { found[l.keyOf(position, item)] = item }
+		if l.locate != nil && !slices.ContainsFunc(f.Values, func(value string) bool {
+			return hasWildcard(value) || !l.locate(f.Name, value, add)
+		}) {
+			return api.Sorted(found, wanted)
+		}
+	}
 	return func(yield func(string, T) bool) {
-		for position, item := range items {
-			if !wanted(item) {
-				continue
-			}
-			key := binary.BigEndian.AppendUint64(nil, position)
-			if l.key != nil {
-				key = append(key, l.key(item)...)
-			}
-			if !yield(string(key), item) {
+		for position, item := range l.from(l.start(after)) {
+			if wanted(item) && !yield(l.keyOf(position, item), item) {
 				return
 			}
 		}
 	}
+}
+
+// keyOf returns the pager's key for an item, which sorts as its position does.
+func (l listing[T, X]) keyOf(position uint64, item T) string {
+	key := binary.BigEndian.AppendUint64(nil, position)
+	if l.key != nil {
+		key = append(key, l.key(item)...)
+	}
+	return string(key)
 }
 
 // start returns the first position that can follow a key.

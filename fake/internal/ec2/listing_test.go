@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
@@ -150,4 +152,26 @@ func TestTheLatestVersionIsNotSkippedWhenItBecomesTheDefault(t *testing.T) {
 	token := w.call(call).text("nextToken")
 	w.call("ModifyLaunchTemplate LaunchTemplateName=web SetDefaultVersion=2")
 	w.want(w.call(call+" NextToken=%s", token).all(versions+"versionNumber"), "2")
+}
+
+// A filter for one node is looked up. With a wildcard it is not, so the two must agree.
+func TestAFilterForOneNodeFindsWhatAScanDoes(t *testing.T) {
+	w := newWorld(t, Options{})
+	var id string
+	for n := range 3 {
+		id = w.member(n, &Template{Devices: []BlockDevice{{Name: "/dev/sdb"}}}, api.Tag{Key: "role"})
+	}
+	w.run("")
+	node := w.call("DescribeInstances InstanceId.1=%s", id)
+	address, name := node.text(instances+"privateIpAddress"), node.text(instances+"privateDnsName")
+	volume := node.all(instances + "blockDeviceMapping.ebs.volumeId")[1]
+	for filter, value := range map[string]string{
+		"Instances instance-id": id, "Instances private-ip-address": address, "Instances private-dns-name": name,
+		"Instances block-device-mapping.volume-id": volume, "Volumes volume-id": volume, "Volumes attachment.instance-id": id,
+		"NetworkInterfaces attachment.instance-id": id, "NetworkInterfaces private-ip-address": address, "Tags resource-id": id,
+	} {
+		call := "Describe" + strings.Replace(filter, " ", " Filter.1.Name=", 1) + " Filter.1.Value.1=none Filter.1.Value.2=%s"
+		require.Equal(t, w.call(call, value+"*"), w.call(call, value), filter)
+		require.NotEqual(t, w.call(call, "none"), w.call(call, value), filter)
+	}
 }

@@ -23,6 +23,8 @@ type vpc struct {
 	cidr          netip.Prefix
 	tenancy       string
 	subnets       []*subnet
+	gateway       *gateway
+	routeTables   []*routeTable
 	groups        []*securityGroup // the default one first
 	defaultGroups []groupNameXML   // of an instance that names none; shared, so that a listing makes no copies
 
@@ -31,9 +33,10 @@ type vpc struct {
 
 type subnet struct {
 	resource
-	vpc  *vpc
-	zone *zone
-	cidr netip.Prefix
+	vpc         *vpc
+	zone        *zone
+	cidr        netip.Prefix
+	association *association // nil while it uses its VPC's main route table
 
 	adopted     bool // its id was accepted as given, so its VPC and its block are made up
 	mapPublicIP bool
@@ -47,14 +50,16 @@ func defaultBlock(thirdByte, bits int) netip.Prefix {
 
 func (s *Service) createDefaultNetwork() {
 	s.defaultVPC = s.addVPC(resource{}, defaultBlock(0, 16), "default")
-	s.defaultVPC.dnsHostnames = true
+	g, main := s.addGateway(resource{}), s.defaultVPC.routeTables[0]
+	g.vpc, s.defaultVPC.gateway, s.defaultVPC.dnsHostnames = s.defaultVPC, g, true
+	main.routes = append(main.routes, route{routeDestination: routeDestination{DestinationCidrBlock: "0.0.0.0/0"}, GatewayID: g.id})
 	// Not through ensureZone, whose search for a free id every new cloud would pay for.
-	prefix, zones := zoneIDPrefix(regionOf(s.opts.Region+"a")), make([]zone, len(zoneLetters))
+	prefix, zones := zoneIDPrefix(regionOf(s.opts.Account.Region+"a")), make([]zone, len(zoneLetters))
 	s.zones, s.defaultVPC.subnets = make([]*zone, 0, len(zones)), make([]*subnet, 0, len(zones))
 	s.subnets.slots = make([]slot[subnet], 0, len(zones))
 	for i := range zones {
 		z := &zones[i]
-		z.Zone = Zone{Name: s.opts.Region + zoneLetters[i:i+1], ID: prefix + strconv.Itoa(i+1)}
+		z.Zone = Zone{Name: s.opts.Account.Region + zoneLetters[i:i+1], ID: prefix + strconv.Itoa(i+1)}
 		s.zones = append(s.zones, z)
 		z.defaultSubnet = s.addDefaultSubnet(z)
 	}
@@ -64,6 +69,7 @@ func (s *Service) addVPC(r resource, cidr netip.Prefix, tenancy string) *vpc {
 	r.id = newID(&s.ids, vpcKind, &s.vpcs)
 	v := s.vpcs.add(&vpc{resource: r, cidr: cidr, tenancy: tenancy})
 	s.addDefaultSecurityGroup(v)
+	s.associate(s.addRouteTable(resource{created: r.created}, v), nil)
 	return v
 }
 
@@ -103,6 +109,12 @@ func (s *Service) KnownSubnet(id string) (Zone, bool) {
 		return n.zone.Zone, true
 	}
 	return Zone{}, false
+}
+
+// InVPC reports whether an address is in the block of a VPC that exists.
+func (s *Service) InVPC(vpcID string, address netip.Addr) bool {
+	v, ok := s.vpcs.find(vpcID)
+	return ok && v.cidr.Contains(address)
 }
 
 // EnsureSubnet adopts a subnet, if it is unknown, into the default VPC in that zone.

@@ -37,12 +37,11 @@ func (call) modifyVPCAttribute(v *vpc, in *vpcAttributes) (change, error) {
 	case in.DNSHostnames != nil && in.DNSHostnames.Value && v.noDNS:
 		return nil, texts.EC2HostnamesNeedDNS.Err()
 	}
-	return func() any {
+	return acknowledged(func() {
 		v.noDNS = !api.ValueOr(in.DNSSupport, flagXML{!v.noDNS}).Value
 		v.dnsHostnames = api.ValueOr(in.DNSHostnames, flagXML{v.dnsHostnames}).Value
 		v.usageMetrics = api.ValueOr(in.UsageMetrics, flagXML{v.usageMetrics}).Value
-		return done()
-	}, nil
+	}), nil
 }
 
 type subnetAttributes struct {
@@ -53,8 +52,5 @@ func (call) modifySubnetAttribute(n *subnet, in *subnetAttributes) (change, erro
 	if in.MapPublicIP == nil {
 		return nil, texts.EC2OneAttribute.Err()
 	}
-	return func() any {
-		n.mapPublicIP = in.MapPublicIP.Value
-		return done()
-	}, nil
+	return acknowledged(func() { n.mapPublicIP = in.MapPublicIP.Value }), nil
 }

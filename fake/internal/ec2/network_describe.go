@@ -23,7 +23,7 @@ func (s *Service) vpcXML(v *vpc) vpcXML {
 	block := blockAssociationXML{AssociationID: s.ids.format("vpc-cidr-assoc-", v.seq), CidrBlock: v.cidr.String()}
 	block.CidrBlockState.State = "associated"
 	return vpcXML{
-		v.id, s.opts.Account, "available", block.CidrBlock, v.tenancy, v == s.defaultVPC,
+		v.id, s.opts.Account.ID, "available", block.CidrBlock, v.tenancy, v == s.defaultVPC,
 		[]blockAssociationXML{block}, v.tags,
 	}
 }
@@ -44,12 +44,12 @@ type subnetXML struct {
 }
 
 func (s *Service) subnetXML(n *subnet) subnetXML {
-	const reservedAddresses = 5
+	const unusable = 5
 	return subnetXML{
 		SubnetID: n.id, SubnetArn: s.arn(subnetKind, n.id),
-		VpcID: n.vpc.id, OwnerID: s.opts.Account, State: "available", CidrBlock: n.cidr.String(),
+		VpcID: n.vpc.id, OwnerID: s.opts.Account.ID, State: "available", CidrBlock: n.cidr.String(),
 		AvailabilityZone: n.zone.Name, AvailabilityZoneID: n.zone.ID,
-		AvailableAddresses: 1<<(32-n.cidr.Bits()) - reservedAddresses,
+		AvailableAddresses: 1<<(32-n.cidr.Bits()) - unusable,
 		DefaultForAz:       n.isDefault(), MapPublicIP: n.mapPublicIP, TagSet: n.tags,
 	}
 }

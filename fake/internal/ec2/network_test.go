@@ -1,9 +1,13 @@
 package ec2
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/asgkit/asgkit/fake/internal/query"
+)
 
 func TestTheDefaultNetwork(t *testing.T) {
-	w := newWorld(t, Options{Region: "ap-southeast-2"})
+	w := newWorld(t, Options{Account: query.Account{Region: "ap-southeast-2"}})
 	w.want(w.call("DescribeVpcs Filter.1.Name=isDefault Filter.1.Value.1=true").all("vpcSet.cidrBlock"), "172.31.0.0/16")
 	zones := w.call("DescribeAvailabilityZones").all("availabilityZoneInfo.zoneName")
 	w.want(w.call("DescribeSubnets").all("subnetSet.availabilityZone"), zones...)

@@ -20,7 +20,7 @@ func (c call) describeOfferings(in *describeOfferingsInput) (any, error) {
 	var locations []string
 	switch locationType {
 	case "region":
-		locations = []string{c.opts.Region}
+		locations = []string{c.opts.Account.Region}
 	case "availability-zone":
 		locations = c.zoneNames()
 	case "availability-zone-id":

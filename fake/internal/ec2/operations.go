@@ -60,6 +60,22 @@ var operations = map[string]api.Handler[call]{
 	"ModifySubnetAttribute":     onSubnet(call.modifySubnetAttribute),
 	"DescribeNetworkInterfaces": api.Handle(call.describeNetworkInterfaces),
 
+	"CreateInternetGateway":    api.Handle(call.createGateway),
+	"AttachInternetGateway":    onGateway(call.attachGateway),
+	"DetachInternetGateway":    onGateway(call.detachGateway),
+	"DeleteInternetGateway":    onGateway(call.deleteGateway),
+	"DescribeInternetGateways": api.Handle(call.describeGateways),
+
+	"CreateRouteTable":             onVPC(call.createRouteTable),
+	"DeleteRouteTable":             onRouteTable(call.deleteRouteTable),
+	"DescribeRouteTables":          api.Handle(call.describeRouteTables),
+	"AssociateRouteTable":          onRouteTable(call.associateRouteTable),
+	"ReplaceRouteTableAssociation": onRouteTable(call.replaceAssociation),
+	"DisassociateRouteTable":       api.Handle(call.disassociateRouteTable),
+	"CreateRoute":                  onRouteTable(call.createRoute),
+	"ReplaceRoute":                 onRouteTable(call.replaceRoute),
+	"DeleteRoute":                  onRouteTable(call.deleteRoute),
+
 	"CreateSecurityGroup":           api.Handle(call.createSecurityGroup),
 	"DeleteSecurityGroup":           api.Handle(call.deleteSecurityGroup),
 	"DescribeSecurityGroups":        api.Handle(call.describeSecurityGroups),
@@ -90,8 +106,13 @@ func (c call) asOf() time.Time { return c.Now.Add(-c.Stale) }
 // output. Splitting a write in two is what makes a refused call, and a dry run, change nothing.
 type change func() (output any)
 
-// done is the output of a write that has nothing to report.
-func done() any { return struct{ Return bool }{true} }
+// acknowledged is a change that has nothing to report.
+func acknowledged(apply func()) change {
+	return func() any {
+		apply()
+		return struct{ Return bool }{true}
+	}
+}
 
 // Prepare decodes a request. It touches no state, so it needs no lock.
 func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
@@ -144,4 +165,12 @@ func onVPC[In, Out any](run func(call, *vpc, *In) (Out, error)) api.Handler[call
 
 func onSubnet[In, Out any](run func(call, *subnet, *In) (Out, error)) api.Handler[call] {
 	return on("SubnetId", subnetKind, func(c call, id string) (*subnet, bool) { return c.subnets.find(id) }, run)
+}
+
+func onGateway[In any](run func(call, *gateway, *In) (change, error)) api.Handler[call] {
+	return on("InternetGatewayId", gatewayKind, func(c call, id string) (*gateway, bool) { return c.gateways.find(id) }, run)
+}
+
+func onRouteTable[In any](run func(call, *routeTable, *In) (change, error)) api.Handler[call] {
+	return on("RouteTableId", routeTableKind, func(c call, id string) (*routeTable, bool) { return c.routeTables.find(id) }, run)
 }

@@ -43,7 +43,7 @@ var refusals = []struct{ call, code, mention string }{
 	{"DeleteVolume VolumeId=vol-x", "InvalidVolumeID.Malformed", "vol-x"},
 
 	{"CreateTags ResourceId.1={member}", "MissingParameter", "Tag"},
-	{"CreateTags ResourceId.1=igw-1 Tag.1.Key=a", "UnsupportedOperation", "igw-1"},
+	{"CreateTags ResourceId.1=acl-1 Tag.1.Key=a", "UnsupportedOperation", "acl-1"},
 	{"CreateTags ResourceId.1={member} ResourceId.2=vpc-00000000 Tag.1.Key=a", "InvalidVpcID.NotFound", "vpc-00000000"},
 	{"CreateTags ResourceId.1={member} Tag.1.Key=aws:x", "InvalidParameterValue", "reserved"},
 	{"CreateTags ResourceId.1={member} Tag.1.Key=" + strings.Repeat("k", 129), "InvalidParameterValue", "128"},
@@ -74,6 +74,28 @@ var refusals = []struct{ call, code, mention string }{
 	{"ModifyLaunchTemplate {web} LaunchTemplateId=lt-00000000", "InvalidParameterCombination", "Either provide"},
 	{"DeleteLaunchTemplateVersions {web} LaunchTemplateVersion.1=2 LaunchTemplateVersion.2=1", "InvalidParameterValue",
 		"The default version cannot be deleted. Either specify another version as default or delete the launch template."},
+
+	{"AttachInternetGateway InternetGatewayId={attached} VpcId={own vpc}", "Resource.AlreadyAssociated", "is already attached to network"},
+	{"AttachInternetGateway InternetGatewayId={detached} VpcId={vpc}", "InvalidParameterValue", "already has an internet gateway attached"},
+	{"DetachInternetGateway InternetGatewayId={attached} VpcId={own vpc}", "Gateway.NotAttached", "not attached"},
+	{"DeleteRouteTable RouteTableId={main}", "DependencyViolation", "has dependencies"},
+	{"AssociateRouteTable RouteTableId={table} SubnetId={associated}", "Resource.AlreadyAssociated", "conflicts with an existing association"},
+	{"AssociateRouteTable RouteTableId={own table} SubnetId={subnet}", "InvalidParameterValue", "different networks"},
+	{"ReplaceRouteTableAssociation RouteTableId={own table} AssociationId={association}", "InvalidParameterValue", "different networks"},
+	{"ReplaceRouteTableAssociation RouteTableId={table} AssociationId=x", "InvalidAssociationID.NotFound", "'x'"},
+	{"DisassociateRouteTable AssociationId={main association}", "InvalidParameterValue", "main route table"},
+	{"CreateRoute RouteTableId={main} {anywhere} GatewayId={attached}", "RouteAlreadyExists", "0.0.0.0/0"},
+	{"CreateRoute RouteTableId={table} {anywhere} GatewayId={detached}", "InvalidParameterValue", "different networks"},
+	{"CreateRoute RouteTableId={table} {anywhere}", "InvalidParameterCombination", "one target"},
+	{"CreateRoute RouteTableId={table} GatewayId={attached}", "InvalidParameterCombination", "one destination"},
+	{"ReplaceRoute RouteTableId={table} {anywhere} GatewayId={attached}", "InvalidRoute.NotFound", "0.0.0.0/0"},
+	{"DeleteRoute RouteTableId={table} DestinationCidrBlock=172.31.0.0/16", "InvalidParameterValue", "local route"},
+
+	{"{run} InstanceType=t3.bogus", "InvalidParameterValue", "Invalid value 't3.bogus' for InstanceType."},
+	{"RegisterImage Name=a,b,c", "InvalidAMIName.Malformed", "a,b,c"},
+	{"CreateSecurityGroup GroupName=default GroupDescription=d", "InvalidParameterValue", "Cannot use reserved security group name: default"},
+	{"AuthorizeSecurityGroupIngress GroupId={group}" + numbered("IpPermissions.%[1]d.IpProtocol=-1 IpPermissions.%[1]d.IpRanges.1.CidrIp=10.0.0.0/8", 2),
+		"InvalidParameterValue", "The same permission must not appear multiple times"},
 
 	// The API model's constraints.
 	{"{create} {data}.MetadataOptions.HttpTokens=maybe", "InvalidParameterValue", "LaunchTemplateData.MetadataOptions.HttpTokens"},

@@ -21,7 +21,16 @@ func newFullWorld(t testing.TB) (*world, *strings.Replacer) {
 	gone := w.run("BlockDeviceMapping.1.DeviceName=/dev/xvda BlockDeviceMapping.1.Ebs.DeleteOnTermination=false")
 	w.Mirror(w.env.Now, gone, Terminated)
 	vpc := w.call("CreateVpc CidrBlock=10.0.0.0/16").text("vpc.vpcId")
+	gateway := func() string { return w.call("CreateInternetGateway").text("internetGateway.internetGatewayId") }
+	table := func(vpc string) string {
+		return w.call("CreateRouteTable VpcId=%s", vpc).text("routeTable.routeTableId")
+	}
+	main := w.defaultVPC.routeTables[0]
 	names := strings.NewReplacer(
+		"{attached}", w.defaultVPC.gateway.id, "{detached}", gateway(), "{own table}", table(vpc), "{table}", table(w.defaultVPC.id),
+		"{main}", main.id, "{main association}", main.associations[0].id, "{anywhere}", "DestinationCidrBlock=0.0.0.0/0",
+		"{association}", w.call("AssociateRouteTable RouteTableId=%s SubnetId=%s", main.id, w.DefaultSubnet("us-east-1c")).text("associationId"),
+		"{associated}", w.DefaultSubnet("us-east-1c"),
 		"{own vpc}", vpc, "{group}", w.call("CreateSecurityGroup GroupName=web GroupDescription=d VpcId=%s", vpc).text("groupId"),
 		"{empty vpc}", w.call("CreateVpc CidrBlock=10.0.0.0/16").text("vpc.vpcId"), "{empty subnet}", w.DefaultSubnet("us-east-1b"),
 		"{image}", w.call("RegisterImage Name=mine Architecture=x86_64").text("imageId"), "{public}", publicImages().all[0].id,
@@ -47,6 +56,7 @@ func (w *world) everything() string {
 		"DescribeInstances", "DescribeInstanceStatus", "DescribeVolumes", "DescribeTags", "DescribeLaunchTemplates",
 		"DescribeLaunchTemplateVersions LaunchTemplateVersion.1=$Latest LaunchTemplateVersion.2=$Default",
 		"DescribeAvailabilityZones", "DescribeVpcs", "DescribeSubnets", "DescribeSecurityGroups", "DescribeImages Owner.1=self",
+		"DescribeInternetGateways", "DescribeRouteTables",
 	} {
 		body, err := w.send(call)
 		require.NoError(w.t, err)
@@ -88,6 +98,19 @@ var writes = []string{
 	"DeleteSecurityGroup GroupId={group}",
 	"AuthorizeSecurityGroupIngress GroupId={group} IpProtocol=-1 CidrIp=0.0.0.0/0",
 	"RevokeSecurityGroupEgress GroupId={group} IpProtocol=-1 CidrIp=0.0.0.0/0",
+	"CreateInternetGateway",
+	"AttachInternetGateway InternetGatewayId={detached} VpcId={own vpc}",
+	"DetachInternetGateway InternetGatewayId={attached} VpcId={vpc}",
+	"DeleteInternetGateway InternetGatewayId={detached}",
+	"CreateRouteTable VpcId={vpc}",
+	"DeleteRouteTable RouteTableId={table}",
+	"AssociateRouteTable RouteTableId={table} SubnetId={subnet}",
+	"ReplaceRouteTableAssociation RouteTableId={table} AssociationId={main association}",
+	"DisassociateRouteTable AssociationId={association}",
+	"CreateRoute RouteTableId={table} {anywhere} GatewayId={attached}",
+	"ReplaceRoute RouteTableId={main} {anywhere} NatGatewayId=nat-1",
+	"DeleteRoute RouteTableId={main} {anywhere}",
+	"CreateTags ResourceId.1={table} ResourceId.2={attached} Tag.1.Key=a",
 	"RegisterImage Name=other",
 	"DeregisterImage ImageId={image}",
 	fleetCall("{fleet} {total}=1 {spot}"),

@@ -76,8 +76,8 @@ func BenchmarkLaunchAndTerminate(b *testing.B) {
 	}
 }
 
-// A page from the middle should cost the same whatever the number of instances.
-func BenchmarkPageOf100(b *testing.B) {
+// A page from the middle, or a filter for one node, should cost the same whatever the number of instances.
+func BenchmarkRead(b *testing.B) {
 	for _, count := range []int{1_000, 100_000} {
 		w, template := newWorld(b, Options{}), &Template{}
 		for n := range count {
@@ -87,13 +87,21 @@ func BenchmarkPageOf100(b *testing.B) {
 		for range count / 1000 {
 			token = w.call("DescribeInstances MaxResults=500 NextToken=%s", token).text("nextToken")
 		}
-		call := "DescribeInstances MaxResults=100 NextToken=" + token
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			for b.Loop() {
-				if _, err := w.send(call); err != nil {
-					b.Fatal(err)
+		node := w.call("DescribeInstances MaxResults=5 NextToken=%s", token)
+		id, name := node.all(instances + "instanceId")[0], node.all(instances + "privateDnsName")[0]
+		for _, tt := range [][2]string{
+			{"page", "DescribeInstances MaxResults=100 NextToken=" + token},
+			{"node", "DescribeInstances Filter.1.Name=private-dns-name Filter.1.Value.1=" + name},
+			{"volumes", "DescribeVolumes Filter.1.Name=attachment.instance-id Filter.1.Value.1=" + id},
+			{"tags", "DescribeTags Filter.1.Name=resource-id Filter.1.Value.1=" + id},
+		} {
+			b.Run(fmt.Sprint(tt[0], "/", count), func(b *testing.B) {
+				for b.Loop() {
+					if _, err := w.send(tt[1]); err != nil {
+						b.Fatal(err)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }

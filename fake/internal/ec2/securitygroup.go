@@ -105,6 +105,8 @@ func (in createGroupInput) Validate() error {
 		return missing("GroupDescription")
 	case strings.HasPrefix(strings.ToLower(in.GroupName), securityGroupKind.prefix):
 		return texts.EC2GroupNameIsID.Err(in.GroupName)
+	case strings.EqualFold(in.GroupName, "default"):
+		return texts.EC2GroupNameReserved.Err(in.GroupName)
 	case !groupText.MatchString(in.GroupName):
 		return texts.EC2GroupName.Err()
 	case !groupText.MatchString(in.GroupDescription):
@@ -167,7 +169,7 @@ func (c call) describeSecurityGroups(in *describeGroupsInput) (any, error) {
 	}
 	l := tableListing(c, "SecurityGroupInfo", securityGroupKind, &c.securityGroups, func(g *securityGroup) securityGroupXML {
 		return securityGroupXML{
-			groupNameXML{g.id, g.name}, g.description, c.opts.Account, g.vpc.id, c.arn(securityGroupKind, g.id),
+			groupNameXML{g.id, g.name}, g.description, c.opts.Account.ID, g.vpc.id, c.arn(securityGroupKind, g.id),
 			c.permissionsXML(g.rules, false), c.permissionsXML(g.rules, true), g.tags,
 		}
 	})

@@ -186,7 +186,10 @@ func authorize(egress bool) func(call, *authorizeInput) (change, error) {
 			return nil, texts.EC2TooManyRules.Err(maxRulesInAGroup)
 		}
 		for i, r := range rules {
-			if slices.ContainsFunc(g.rules, r.sameAs) || slices.ContainsFunc(rules[:i], r.sameAs) {
+			if slices.ContainsFunc(rules[i+1:], r.sameAs) {
+				return nil, texts.EC2RuleTwice.Err()
+			}
+			if slices.ContainsFunc(g.rules, r.sameAs) {
 				return nil, texts.EC2RuleExists.Err(cmp.Or(r.cidr4, r.cidr6, r.prefixList, r.peerGroup), r.ports)
 			}
 		}
@@ -271,7 +274,7 @@ func (s *Service) permissionsXML(rules []*rule, egress bool) []permissionXML {
 		case r.prefixList != "":
 			x.PrefixListIDs = append(x.PrefixListIDs, peer)
 		default:
-			peer.GroupID, peer.UserID = r.peerGroup, s.opts.Account
+			peer.GroupID, peer.UserID = r.peerGroup, s.opts.Account.ID
 			x.Groups = append(x.Groups, peer)
 		}
 	}
@@ -290,11 +293,11 @@ type ruleXML struct {
 
 func (s *Service) ruleXML(r *rule) ruleXML {
 	x := ruleXML{
-		r.id, s.arn(ruleKind, r.id), r.group.id, s.opts.Account, r.egress, r.protocol, r.from, r.to,
+		r.id, s.arn(ruleKind, r.id), r.group.id, s.opts.Account.ID, r.egress, r.protocol, r.from, r.to,
 		r.cidr4, r.cidr6, r.prefixList, r.description, nil, r.tags,
 	}
 	if r.peerGroup != "" {
-		x.ReferencedGroupInfo = &peerXML{GroupID: r.peerGroup, UserID: s.opts.Account}
+		x.ReferencedGroupInfo = &peerXML{GroupID: r.peerGroup, UserID: s.opts.Account.ID}
 	}
 	return x
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
 // Version is the API version that EC2 requests carry.
@@ -17,10 +18,9 @@ const Version = "2016-11-15"
 
 // Options configures a Service.
 type Options struct {
-	Region, Account string
-	Seed            uint64
-	InstanceTypes   []InstanceType // added to the built-in table, or in place of an entry with the same name
-	Quota           int            // most instances alive at once; 0 means 200,000
+	Account       query.Account
+	InstanceTypes []InstanceType // added to the built-in table, or in place of an entry with the same name
+	Quota         int            // most instances alive at once; 0 means 200,000
 	// Boot and Shutdown are how long EC2's own operations leave an instance pending, and shutting-down or stopping.
 	Boot, Shutdown time.Duration
 }
@@ -75,20 +75,23 @@ type Service struct {
 	defaultVPC     *vpc
 	securityGroups table[securityGroup]
 	rules          table[rule]
+	gateways       table[gateway]
+	routeTables    table[routeTable]
+	associations   table[association]
 	uses           map[*[]string]bool // the ids that other services use
 	deletions      deletions
 }
 
 // New returns a Service that has a default VPC with a subnet in each zone, and nothing else.
 func New(opts Options) *Service {
-	opts.Region = cmp.Or(opts.Region, "us-east-1")
-	opts.Account = cmp.Or(opts.Account, "123456789012")
+	opts.Account.Region = cmp.Or(opts.Account.Region, "us-east-1")
+	opts.Account.ID = cmp.Or(opts.Account.ID, "123456789012")
 	opts.Quota = cmp.Or(opts.Quota, 200_000)
 	s := &Service{
 		opts:            opts,
 		listener:        nobody{},
 		parameters:      nobody{},
-		ids:             idSource{seed: opts.Seed},
+		ids:             idSource{seed: opts.Account.Seed},
 		types:           withTypes(opts.InstanceTypes),
 		templatesByName: map[string]*template{},
 	}
@@ -105,5 +108,5 @@ func (nobody) MemberEnded(time.Time, string, string, bool) {}
 func (nobody) MemberStarted(time.Time, string)             {}
 func (nobody) TemplateChanged(time.Time, string)           {}
 func (nobody) StoppedByPool(string) bool                   { return false }
-func (nobody) Resolve(string) (string, bool)               { return "", false }
+func (nobody) ImageIn(string) (string, error)              { return "", nil }
 func (nobody) Changed() bool                               { return false }

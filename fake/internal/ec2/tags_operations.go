@@ -12,9 +12,10 @@ import (
 
 // tagged is a resource of any kind.
 type tagged struct {
-	id   string
-	tags api.Tags
-	set  func(api.Tags)
+	id       string
+	position uint64
+	tags     api.Tags
+	set      func(api.Tags)
 }
 
 // tagSource reaches the resources of one kind.
@@ -36,7 +37,7 @@ func newTagSource[T any](k kind, find func(string) (T, bool), from source[T], vi
 func tagsInTable[T any](k kind, t *table[T]) tagSource {
 	return newTagSource(k, t.find, t.from, func(item *T) tagged {
 		r := resourceOf(item)
-		return tagged{r.id, r.tags, func(tags api.Tags) { r.tags = tags }}
+		return tagged{r.id, r.seq, r.tags, func(tags api.Tags) { r.tags = tags }}
 	})
 }
 
@@ -45,8 +46,9 @@ func (c call) tagSources() []tagSource {
 		tagsInTable(instanceKind, &c.instances), tagsInTable(templateKind, &c.templates), tagsInTable(subnetKind, &c.subnets),
 		tagsInTable(vpcKind, &c.vpcs), tagsInTable(securityGroupKind, &c.securityGroups), tagsInTable(ruleKind, &c.rules),
 		tagsInTable(imageKind, &c.images), tagsInTable(fleetKind, &c.fleets),
+		tagsInTable(gatewayKind, &c.gateways), tagsInTable(routeTableKind, &c.routeTables),
 		newTagSource(volumeKind, c.findVolume, c.volumesFrom, func(v volume) tagged {
-			return tagged{c.volumeID(v), v.tags(), func(tags api.Tags) { v.edit(volumeEdit{tags: tags}) }}
+			return tagged{c.volumeID(v), v.position(), v.tags(), func(tags api.Tags) { v.edit(volumeEdit{tags: tags}) }}
 		}),
 	}
 }
@@ -88,12 +90,11 @@ func (c call) retag(ids []string, edit func(api.Tags) (api.Tags, error)) (change
 			edited = append(edited, r)
 		}
 	}
-	return func() any {
+	return acknowledged(func() {
 		for _, r := range edited {
 			r.set(r.tags)
 		}
-		return done()
-	}, nil
+	}), nil
 }
 
 type createTagsInput struct {
@@ -161,5 +162,14 @@ func (c call) describeTags(in *listInput) (any, error) {
 	return listing[resourceTagXML, resourceTagXML]{
 		set: "TagSet", from: c.tagsFrom, show: itself[resourceTagXML], key: func(t resourceTagXML) string { return t.Key },
 		tags: func(t resourceTagXML) api.Tags { return api.Tags{t.Tag} },
+		locate: func(filter, id string, found func(uint64, resourceTagXML)) bool {
+			for i, source := range c.tagSources() {
+				r, _ := source.find(id)
+				for _, t := range r.tags {
+					found(uint64(i)<<tagSourceShift|r.position, resourceTagXML{t, id, source.kind.name})
+				}
+			}
+			return filter == "resource-id"
+		},
 	}.describe(c, in)
 }

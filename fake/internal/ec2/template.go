@@ -52,9 +52,9 @@ type Template struct {
 	zone, subnetID           string
 	clientToken              string // of the RunInstances call that these settings were made for
 	noStop, persistentSpot   bool
-	secondary                []string // the subnets and security groups of its other network interfaces
-	rootDevice               string   // its image's, in the settings of a launch
-	unlaunchable             error    // a fault in its data that EC2 finds only at a launch
+	secondary                []string    // the subnets and security groups of its other network interfaces
+	imageRoot                BlockDevice // in the settings of a launch
+	unlaunchable             error       // a fault in its data that EC2 finds only at a launch
 }
 
 // template is a launch template with its versions.

@@ -33,19 +33,26 @@ func (d BlockDevice) typ() string    { return cmp.Or(d.Type, "gp2") }
 // isRoot goes by the usual names, since the image, which knows its root device, may be one that is accepted as given.
 func (d BlockDevice) isRoot() bool { return d.Name == "/dev/xvda" || d.Name == "/dev/sda1" }
 
-// disks are the template's devices, after the image's own root volume if none of them takes its place.
+// disks are the root volume and the template's other devices.
 func (t *Template) disks() []BlockDevice {
-	if slices.ContainsFunc(t.Devices, BlockDevice.isRoot) {
-		return t.Devices
+	root := slices.IndexFunc(t.Devices, BlockDevice.isRoot)
+	if root < 0 {
+		return append([]BlockDevice{t.root()}, t.Devices...)
 	}
-	return append([]BlockDevice{t.root()}, t.Devices...)
+	return slices.Replace(slices.Clone(t.Devices), root, root+1, t.root())
 }
 
+// root is the image's root volume, with what the template says of it.
 func (t *Template) root() BlockDevice {
+	root := BlockDevice{Encrypted: t.RootEncrypted}
 	if i := slices.IndexFunc(t.Devices, BlockDevice.isRoot); i >= 0 {
-		return t.Devices[i]
+		root = t.Devices[i]
 	}
-	return BlockDevice{Name: cmp.Or(t.rootDevice, "/dev/xvda"), Encrypted: t.RootEncrypted}
+	of := t.imageRoot
+	return BlockDevice{
+		cmp.Or(root.Name, of.Name, "/dev/xvda"), cmp.Or(root.SizeGiB, of.SizeGiB), cmp.Or(root.Type, of.Type),
+		cmp.Or(root.DeleteOnTermination, of.DeleteOnTermination), root.Encrypted || of.Encrypted,
+	}
 }
 
 type volumeEdit struct {
@@ -124,7 +131,8 @@ func (c call) findVolume(id string) (volume, bool) {
 
 // releaseDisks lets go of a forgotten instance, unless it has left a volume behind.
 func (s *Service) releaseDisks(in *instance) {
-	if !slices.ContainsFunc(in.template.Devices, BlockDevice.survives) || len(in.volumesIn(Terminated)) == 0 {
+	if !in.template.imageRoot.survives() && !slices.ContainsFunc(in.template.Devices, BlockDevice.survives) ||
+		len(in.volumesIn(Terminated)) == 0 {
 		s.diskOwners.remove(in.seq)
 		return
 	}
@@ -168,13 +176,12 @@ func (c call) deleteVolume(v volume, _ *api.None) (change, error) {
 	if v.attached {
 		return nil, texts.EC2VolumeInUse.Err(c.volumeID(v), v.owner.id)
 	}
-	return func() any {
+	return acknowledged(func() {
 		v.edit(volumeEdit{deleted: true})
 		if c.instances.at(v.owner.seq) == nil {
 			c.releaseDisks(v.owner)
 		}
-		return done()
-	}, nil
+	}), nil
 }
 
 func (c call) describeVolumes(in *listInput) (any, error) {
@@ -182,6 +189,15 @@ func (c call) describeVolumes(in *listInput) (any, error) {
 		set: "VolumeSet", kind: volumeKind, limits: pageLimits{max: 500, clamp: true, notWith: "volumeSet"},
 		find: c.findVolume, from: c.volumesFrom, show: c.volumeXML, tags: volume.tags,
 		visible: func(v volume) bool { return v.owner.existedAt(c.asOf()) },
+		locate: func(filter, value string, found func(uint64, volume)) bool {
+			seq, indexed := c.instanceNamedBy(filter, value)
+			if owner := c.diskOwners.at(seq); owner != nil {
+				for _, v := range c.volumesOf(owner, c.asOf()) {
+					found(v.position(), v)
+				}
+			}
+			return indexed
+		},
 	}.describe(c, in)
 }
 

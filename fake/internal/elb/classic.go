@@ -2,6 +2,7 @@ package elb
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -163,7 +164,12 @@ func describeClassics(c call, in *describeClassicsInput) (any, error) {
 	}{described, marker}, err
 }
 
+var checkTarget = regexp.MustCompile(`^(?i:(?:TCP|SSL):(\d+)|HTTPS?:(\d+)/.*)$`)
+
 func configureHealthCheck(_ call, b *classicBalancer, in *struct{ HealthCheck classicCheck }) (any, error) {
+	if m := checkTarget.FindStringSubmatch(in.HealthCheck.Target); m == nil || !inRanges(m[1]+m[2], "", 1, 65535) {
+		return nil, texts.ELBBadMember.Err("A health check's Target", "like TCP:22, SSL:443 or, with a path, HTTP:80/ or HTTPS:443/")
+	}
 	if in.HealthCheck.Timeout >= in.HealthCheck.Interval {
 		return nil, texts.ELBCheckTimeoutTooLong.Err()
 	}
@@ -171,16 +177,26 @@ func configureHealthCheck(_ call, b *classicBalancer, in *struct{ HealthCheck cl
 	return in, nil
 }
 
+var plainProtocols = map[string]string{"HTTP": "HTTP", "HTTPS": "HTTP", "TCP": "TCP", "SSL": "TCP"}
+
+func (l classicListener) securesInstances() bool {
+	return plainProtocols[l.InstanceProtocol] != l.InstanceProtocol
+}
+
 // withListeners returns a copy of listeners that has the added ones too. A port may be given again with equal settings.
 func withListeners(listeners, added []classicListener) ([]classicListener, error) {
 	listeners = slices.Clone(listeners)
 	for _, l := range added {
 		l.Protocol = strings.ToUpper(l.Protocol)
-		plain, supported := map[string]string{"HTTP": "HTTP", "HTTPS": "HTTP", "TCP": "TCP", "SSL": "TCP"}[l.Protocol]
+		plain, supported := plainProtocols[l.Protocol]
 		l.InstanceProtocol = cmp.Or(strings.ToUpper(l.InstanceProtocol), plain)
 		switch {
 		case !supported:
 			return nil, texts.ELBUnsupportedProtocol.Err(l.Protocol)
+		case plainProtocols[l.InstanceProtocol] != plain, slices.ContainsFunc(listeners, func(other classicListener) bool {
+			return other.InstancePort == l.InstancePort && other.securesInstances() != l.securesInstances()
+		}):
+			return nil, texts.ELBInstanceProtocol.Err(l.InstanceProtocol, l.Protocol, l.InstancePort)
 		case slices.Contains(listeners, l):
 		case slices.ContainsFunc(listeners, func(other classicListener) bool { return other.LoadBalancerPort == l.LoadBalancerPort }):
 			return nil, texts.ELBDuplicateListener.Err(l.LoadBalancerPort)

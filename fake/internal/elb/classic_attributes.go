@@ -67,6 +67,9 @@ func modifyClassicAttributes(_ call, b *classicBalancer, in *classicAttributesXM
 	if draining.Timeout < 1 || draining.Timeout > int(maxDeregistration/time.Second) {
 		return nil, texts.ELBBadAttribute.Err("ConnectionDraining.Timeout", "from 1 to 3600", strconv.Itoa(draining.Timeout))
 	}
+	if minutes := api.ValueOr(api.ValueOr(given.AccessLog, accessLog{}).EmitInterval, 60); minutes != 5 && minutes != 60 {
+		return nil, texts.ELBBadAttribute.Err("AccessLog.EmitInterval", "5 or 60", strconv.Itoa(minutes))
+	}
 	b.setDraining(draining)
 	has.CrossZoneLoadBalancing = cmp.Or(given.CrossZoneLoadBalancing, has.CrossZoneLoadBalancing)
 	has.ConnectionSettings = cmp.Or(given.ConnectionSettings, has.ConnectionSettings)

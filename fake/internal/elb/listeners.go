@@ -84,6 +84,10 @@ func (s *listenerSettings) check(balancerType string) error {
 		return texts.ELBUnsupportedProtocol.Err(s.Protocol)
 	case isSecure(s.Protocol) && len(s.Certificates) == 0:
 		return texts.ELBMembersRequired.Err("A listener for "+s.Protocol, "a certificate")
+	case !isSecure(s.Protocol) && (len(s.Certificates) > 0 || s.SslPolicy != ""):
+		return texts.ELBBadMember.Err("A listener with a certificate or a security policy", "for HTTPS or TLS")
+	case s.Protocol != "TLS" && len(s.AlpnPolicy) > 0:
+		return texts.ELBBadMember.Err("A listener with an ALPN policy", "for TLS")
 	}
 	for _, a := range s.DefaultActions {
 		configured, modelled := map[string]bool{
@@ -109,7 +113,7 @@ func (c call) checkListener(b *loadBalancer, s *listenerSettings) error {
 		switch g, err := c.targetGroup(arn); {
 		case err != nil:
 			return err
-		case isHTTP(g.settings.Protocol) != isHTTP(s.Protocol):
+		case isHTTP(g.settings.Protocol) != isHTTP(s.Protocol), strings.HasPrefix(s.Protocol, "TCP_") && g.settings.Protocol != s.Protocol:
 			return texts.ELBIncompatibleProtocols.Err(s.Protocol, arn)
 		case len(g.usedBy) > 0 && g.usedBy[0] != b.arn:
 			return texts.ELBTargetGroupTaken.Err(arn)
@@ -204,6 +208,9 @@ func modifyListener(c call, l *listener, in *listenerSettings) (any, error) {
 	next.DefaultActions = api.Each(orElse(in.DefaultActions, next.DefaultActions), action.completed)
 	if !isSecure(next.Protocol) {
 		next.SslPolicy, next.Certificates = "", nil
+	}
+	if next.Protocol != "TLS" {
+		next.AlpnPolicy = nil
 	}
 	if err := c.checkListener(l.balancer, &next); err != nil {
 		return nil, err

@@ -21,12 +21,12 @@ func (r *resource) id() string { return r.arn }
 
 func (r *resource) name() string { return r.label }
 
-// addTags returns the tags that a resource has after a caller has added some.
+// addTags returns the tags that a resource has after a caller has added some, or its own if that is refused.
 func addTags(tags, added api.Tags) (api.Tags, error) {
 	seen := map[string]bool{}
 	for _, tag := range added {
 		if seen[tag.Key] {
-			return nil, texts.ELBDuplicateTagKey.Err(tag.Key)
+			return tags, texts.ELBDuplicateTagKey.Err(tag.Key)
 		}
 		seen[tag.Key] = true
 	}
@@ -58,6 +58,9 @@ type tagsInput struct {
 }
 
 func (c call) tagged(in *tagsInput) (resources []*resource, err error) {
+	if len(in.ResourceArns) > 1 && c.Action != "DescribeTags" { // LB-22
+		return nil, texts.ELBOneResource.Err()
+	}
 	for _, arn := range in.ResourceArns {
 		r, err := c.byARN(arn)
 		if err != nil {
@@ -75,17 +78,10 @@ func (c call) tagged(in *tagsInput) (resources []*resource, err error) {
 	return resources, nil
 }
 
-// putTags changes the tags of all of the resources or of none.
 func putTags(c call, in *tagsInput) (any, error) {
 	resources, err := c.tagged(in)
-	next := make([]api.Tags, len(resources))
-	for i, r := range resources {
-		if next[i], err = addTags(r.tags, in.Tags); err != nil {
-			return nil, err
-		}
-	}
-	for i, r := range resources {
-		r.tags = next[i]
+	for _, r := range resources { // there is at most one
+		r.tags, err = addTags(r.tags, in.Tags)
 	}
 	return nil, err
 }

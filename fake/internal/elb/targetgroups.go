@@ -2,7 +2,10 @@ package elb
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -54,12 +57,14 @@ func (s targetGroupSettings) withDefaults() targetGroupSettings {
 		defaults.HealthCheckProtocol, defaults.HealthCheckTimeoutSeconds = "HTTP", 5
 	}
 	s.TargetType, s.IPAddressType = cmp.Or(s.TargetType, "instance"), cmp.Or(s.IPAddressType, "ipv4")
-	s.healthCheck = s.over(defaults)
+	s.healthCheck = s.over(defaults, s)
 	return s
 }
 
-// over returns base with the members that h sets.
-func (h healthCheck) over(base healthCheck) healthCheck {
+func (s targetGroupSettings) isGRPC() bool { return strings.EqualFold(s.ProtocolVersion, "GRPC") }
+
+// over returns base with the members that h sets, for a check in the given group.
+func (h healthCheck) over(base healthCheck, group targetGroupSettings) healthCheck {
 	h.HealthCheckEnabled = cmp.Or(h.HealthCheckEnabled, base.HealthCheckEnabled)
 	h.HealthCheckProtocol = cmp.Or(h.HealthCheckProtocol, base.HealthCheckProtocol)
 	h.HealthCheckPort = cmp.Or(h.HealthCheckPort, base.HealthCheckPort)
@@ -68,8 +73,13 @@ func (h healthCheck) over(base healthCheck) healthCheck {
 	h.HealthyThresholdCount = cmp.Or(h.HealthyThresholdCount, base.HealthyThresholdCount)
 	h.UnhealthyThresholdCount = cmp.Or(h.UnhealthyThresholdCount, base.UnhealthyThresholdCount)
 	if isHTTP(h.HealthCheckProtocol) {
-		h.HealthCheckPath = cmp.Or(h.HealthCheckPath, base.HealthCheckPath, "/")
-		h.Matcher = cmp.Or(h.Matcher, base.Matcher, &matcher{HTTPCode: "200"})
+		path, codes := "/", matcher{HTTPCode: "200"}
+		if group.isGRPC() {
+			path, codes = "/AWS.ALB/healthcheck", matcher{GrpcCode: "12"}
+		} else if !isHTTP(group.Protocol) {
+			codes.HTTPCode = "200-399"
+		}
+		h.HealthCheckPath, h.Matcher = cmp.Or(h.HealthCheckPath, base.HealthCheckPath, path), cmp.Or(h.Matcher, base.Matcher, &codes)
 	}
 	return h
 }
@@ -86,8 +96,43 @@ func (s *targetGroupSettings) check() error {
 		return texts.ELBChecksAlwaysOn.Err(s.TargetType)
 	case !isHTTP(protocol) && (protocol != "TCP" || isHTTP(s.Protocol)):
 		return texts.ELBBadCheckProtocol.Err(protocol, s.Protocol)
+	case s.ProtocolVersion != "" && (!isHTTP(s.Protocol) || !protocolVersion.MatchString(s.ProtocolVersion)):
+		return texts.ELBBadMember.Err("ProtocolVersion", "HTTP1, HTTP2 or GRPC, in a group for HTTP or HTTPS")
+	case s.HealthCheckPort != "traffic-port" && !inRanges(s.HealthCheckPort, "", 1, 65535):
+		return texts.ELBBadMember.Err("HealthCheckPort", "traffic-port, or from 1 to 65535")
+	case s.HealthCheckTimeoutSeconds > s.HealthCheckIntervalSeconds, // LB-21
+		s.HealthCheckTimeoutSeconds == s.HealthCheckIntervalSeconds && isHTTP(s.Protocol):
+		return texts.ELBCheckTimeoutTooLong.Err()
+	case !isHTTP(protocol) && (s.HealthCheckPath != "" || s.Matcher != nil):
+		return texts.ELBBadMember.Err("A health check with a path or a matcher", "over HTTP or HTTPS")
+	case s.Matcher != nil:
+		return s.checkMatcher()
 	}
 	return nil
+}
+
+var protocolVersion = regexp.MustCompile(`^(?i:HTTP1|HTTP2|GRPC)$`)
+
+func (s *targetGroupSettings) checkMatcher() error {
+	name, codes, other, lowest, highest := "HttpCode", s.Matcher.HTTPCode, s.Matcher.GrpcCode, 200, 499
+	if s.isGRPC() && other != "" {
+		name, codes, other, lowest, highest = "GrpcCode", other, codes, 0, 99
+	} else if !isHTTP(s.Protocol) {
+		highest = 599
+	}
+	if other != "" || !inRanges(codes, ",-", lowest, highest) {
+		return texts.ELBBadMember.Err("The matcher", fmt.Sprintf("a %s of values from %d to %d", name, lowest, highest))
+	}
+	return nil
+}
+
+// inRanges reports whether text is numbers within the bounds, with any of the separators between them.
+func inRanges(text, separators string, lowest, highest int) bool {
+	numbers := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
+	return len(numbers) > 0 && !slices.ContainsFunc(numbers, func(number string) bool {
+		n, err := strconv.Atoi(strings.TrimSpace(number))
+		return err != nil || n < lowest || n > highest
+	})
 }
 
 func (g *targetGroup) configure(settings targetGroupSettings) {
@@ -170,7 +215,7 @@ func checkARN(resourceType string, arns ...string) error {
 
 func modifyTargetGroup(_ call, g *targetGroup, in *healthCheck) (any, error) {
 	settings := g.settings
-	settings.healthCheck = in.over(settings.healthCheck)
+	settings.healthCheck = in.over(settings.healthCheck, settings)
 	if err := settings.check(); err != nil {
 		return nil, err
 	}

@@ -27,8 +27,21 @@ func (g *targetGroup) checkForm(targets []targetXML) error {
 		if g.registry.byIP && err != nil || !g.registry.byIP && !strings.HasPrefix(t.ID, "i-") {
 			return texts.ELBBadTarget.Err(t.ID, g.settings.TargetType)
 		}
+		if !g.registry.byIP && t.AvailabilityZone != "" {
+			return texts.ELBBadMember.Err("A target with an AvailabilityZone", "an address")
+		}
 	}
 	return nil
+}
+
+var sharedAddresses = netip.MustParsePrefix("100.64.0.0/10") // RFC 6598
+
+// reaches reports whether an address can be a target (LB-23). No VPC here has IPv6, so any such address will do for that.
+func (c call) reaches(g *targetGroup, address netip.Addr) bool {
+	if g.settings.IPAddressType == "ipv6" || address.Is6() {
+		return g.settings.IPAddressType == "ipv6" && address.Is6()
+	}
+	return address.IsPrivate() || sharedAddresses.Contains(address) || c.machines.InVPC(g.settings.VpcID, address)
 }
 
 func (g *targetGroup) portOf(t targetXML) int { return cmp.Or(t.Port, g.registry.port) }
@@ -40,6 +53,8 @@ func registerTargets(c call, g *targetGroup, in *targetsInput) (any, error) {
 	var notRunning []string
 	for _, t := range in.Targets {
 		switch machine, _ := c.machines.Instance(c.Now, t.ID); {
+		case g.registry.byIP && !c.reaches(g, netip.MustParseAddr(t.ID)):
+			return nil, texts.ELBTargetNotPrivate.Err(t.ID, g.settings.IPAddressType)
 		case g.registry.byIP:
 		case machine.State != ec2.Running:
 			notRunning = append(notRunning, "'"+t.ID+"'")

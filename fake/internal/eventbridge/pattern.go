@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -27,7 +28,33 @@ func parsePattern(text string) (pattern, error) {
 	case json.Unmarshal([]byte(text), &p) != nil || p == nil:
 		return nil, texts.EventsPatternShape.Err("It must be a JSON object")
 	}
-	return p, p.check()
+	return nest(p), p.check()
+}
+
+// nest spells each key that has dots, at any depth, as nested objects: to EventBridge the two are the same (NOTE-16).
+func nest(object map[string]any) map[string]any {
+	nested := map[string]any{}
+	for key, value := range api.Sorted(object, nil) {
+		parent, parts := nested, strings.Split(key, ".")
+		for _, part := range parts[:len(parts)-1] {
+			if _, isObject := parent[part].(map[string]any); !isObject {
+				parent[part] = map[string]any{}
+			}
+			parent = parent[part].(map[string]any)
+		}
+		parent[parts[len(parts)-1]] = nestWithin(value)
+	}
+	return nested
+}
+
+func nestWithin(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		return nest(value)
+	case []any:
+		return api.Each(value, nestWithin)
+	}
+	return value
 }
 
 func (p pattern) check() error {
@@ -43,11 +70,8 @@ func (p pattern) check() error {
 }
 
 func checkField(field string, value any) error {
-	switch {
-	case field == "$or":
+	if field == "$or" {
 		return query.Unmodelled("the operator $or in an event pattern")
-	case strings.Contains(field, "."):
-		return query.Unmodelled("the dotted field %s in an event pattern; nest its parts instead", query.Quote(field))
 	}
 	switch value := value.(type) {
 	case map[string]any:
@@ -105,8 +129,11 @@ func (call) testPattern(in *struct{ EventPattern, Event string }) (any, error) {
 		return nil, err
 	}
 	var event map[string]any
-	if json.Unmarshal([]byte(in.Event), &event) != nil {
-		return nil, texts.EventsInvalid.Err("Event", "a JSON object")
+	_ = json.Unmarshal([]byte(in.Event), &event) // what is not an object lacks these
+	for _, field := range []string{"id", "account", "source", "time", "region", "detail-type"} {
+		if event[field] == nil {
+			return nil, texts.EventsBadEvent.Err()
+		}
 	}
-	return struct{ Result bool }{p.matches(event)}, nil
+	return struct{ Result bool }{p.matches(nest(event))}, nil
 }

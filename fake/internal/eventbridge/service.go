@@ -83,13 +83,3 @@ func (s *Service) Publish(at time.Time, source, detailType string, resources []s
 		}
 	}
 }
-
-// PublishInstance publishes one of EC2's events about an instance. Its detail has the instance's id, and one more
-// member unless key is empty (NOTE-11 to NOTE-13).
-func (s *Service) PublishInstance(at time.Time, detailType, instanceID, key, value string) {
-	detail := map[string]string{"instance-id": instanceID}
-	if key != "" {
-		detail[key] = value
-	}
-	s.Publish(at, "aws.ec2", detailType, []string{s.account.ARN("ec2", "instance/"+instanceID)}, detail)
-}

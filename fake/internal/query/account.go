@@ -29,6 +29,11 @@ func (a Account) ARN(service, resource string) string {
 	return "arn:" + Partition(a.Region) + ":" + service + ":" + a.Region + ":" + a.ID + ":" + resource
 }
 
+// IAM returns the ARN of a user, role or instance profile, which is in no region.
+func (a Account) IAM(resource string) string {
+	return "arn:" + Partition(a.Region) + ":iam::" + a.ID + ":" + resource
+}
+
 // UUID returns the nth id of a kind. It looks random, and is the same on every run.
 func (a Account) UUID(kind string, n int) string {
 	digest := fnv.New64a()

@@ -27,6 +27,7 @@ type queue struct {
 type message struct {
 	serial           int
 	id, body, sender string
+	source           string // the ARN of the queue that it left as a dead letter
 	attributes       map[string]attributeValue
 	sent, visibleAt  time.Time
 

@@ -90,7 +90,7 @@ func (p *poll) try(now time.Time) (out receiveOutput, done bool) {
 func (p *poll) setsAside(m *message, now time.Time) bool {
 	if target, receives := p.redrive(p.queue.attributes[redrivePolicy]); target != nil && m.receives >= receives {
 		p.queue.remove(m)
-		m.receives = 0
+		m.source = p.ARN(p.queue.name) // its count of receives goes on (SQS-18)
 		p.add(target, now, 0, m)
 		return true
 	}
@@ -122,16 +122,20 @@ func (p *poll) take(m *message, now time.Time) received {
 			q.hide(&duplicate, now.Add(delay))
 		}
 	}
+	system := map[string]string{
+		"SenderId":                         m.sender,
+		"SentTimestamp":                    strconv.FormatInt(m.sent.UnixMilli(), 10),
+		"ApproximateReceiveCount":          strconv.Itoa(m.receives),
+		"ApproximateFirstReceiveTimestamp": strconv.FormatInt(m.firstReceived.UnixMilli(), 10),
+	}
+	if m.source != "" {
+		system["DeadLetterQueueSourceArn"] = m.source
+	}
 	attributes := slices.DeleteFunc(pairsOf(m.attributes), func(a pair[attributeValue]) bool { return !p.wants(a.Name) })
 	return received{
 		ID: m.id, ReceiptHandle: q.handleOf(m), MD5OfBody: digest([]byte(m.body)), Body: m.body,
 		MessageAttributes: attributes, MD5OfMessageAttributes: attributesDigest(attributes),
-		Attributes: askedFor(map[string]string{
-			"SenderId":                         m.sender,
-			"SentTimestamp":                    strconv.FormatInt(m.sent.UnixMilli(), 10),
-			"ApproximateReceiveCount":          strconv.Itoa(m.receives),
-			"ApproximateFirstReceiveTimestamp": strconv.FormatInt(m.firstReceived.UnixMilli(), 10),
-		}, slices.Concat(p.AttributeNames, p.MessageSystemAttributeNames)),
+		Attributes: askedFor(system, slices.Concat(p.AttributeNames, p.MessageSystemAttributeNames)),
 	}
 }
 

@@ -1,12 +1,15 @@
 package sqs
 
 import (
+	"cmp"
 	"crypto/md5" //nolint:gosec // it is the digest that SQS returns
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -70,7 +73,7 @@ func (o *outgoing) size() int {
 }
 
 func (o *outgoing) check(q *queue) error { // SQS-08
-	const maxAttributes = 10
+	const maxAttributes, maxNameLength = 10, 256
 	switch {
 	case o.MessageBody == "":
 		return texts.SQSMissing.Err("MessageBody")
@@ -79,17 +82,31 @@ func (o *outgoing) check(q *queue) error { // SQS-08
 	case len(o.MessageAttributes) > maxAttributes:
 		return texts.SQSTooManyAttributes.Err(maxAttributes)
 	}
-	for _, r := range o.MessageBody {
+	for _, a := range o.MessageAttributes {
+		kind, _ := a.Value.content()
+		if kind == 0 || !attributeName.MatchString(a.Name) || reservedName.MatchString(a.Name) ||
+			max(utf8.RuneCountInString(a.Name), len(a.Value.DataType)) > maxNameLength {
+			return texts.SQSMessageAttribute.Err(query.Quote(a.Name))
+		}
+		if err := checkText(a.Value.DataType + a.Value.StringValue); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(checkText(o.MessageBody), checkRange("DelaySeconds", o.DelaySeconds, 0, maxDelaySeconds))
+}
+
+var (
+	attributeName = regexp.MustCompile(`^[\pL\pN_-]+(\.[\pL\pN_-]+)*$`)
+	reservedName  = regexp.MustCompile(`(?i)^(aws|amazon)\.`)
+)
+
+func checkText(text string) error {
+	for _, r := range text {
 		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
 			return texts.SQSContents.Err(r)
 		}
 	}
-	for _, a := range o.MessageAttributes {
-		if kind, _ := a.Value.content(); kind == 0 || a.Name == "" {
-			return texts.SQSMessageAttribute.Err(query.Quote(a.Name))
-		}
-	}
-	return checkRange("DelaySeconds", o.DelaySeconds, 0, maxDelaySeconds)
+	return nil
 }
 
 // receipt is what a send returns. In the batch operations that send nothing, it holds only the entry's id.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -27,24 +28,33 @@ const (
 	maxValueBytes   = 4096
 )
 
-// Options configures a Service.
-type Options struct {
-	Region, Account string
-	// Public returns the value of one of AWS's parameters and when it was published, or "" if AWS has no such
+// Images is what parameters need of EC2.
+type Images interface {
+	// PublicParameter returns the value of one of AWS's parameters and when it was published, or "" if AWS has no such
 	// parameter. Its error is for a name of which it cannot say.
-	Public func(name string) (value string, published time.Time, err error)
+	PublicParameter(name string) (value string, published time.Time, err error)
+	// HasImage reports whether an id could be that of an image which is available.
+	HasImage(id string) bool
 }
 
 // Service is Parameter Store in one account and region. Only PrepareJSON is safe for concurrent use.
 type Service struct {
-	opts       Options
-	parameters map[string][]parameterJSON // the versions that are kept, oldest first
+	account query.Account
+	images  Images
+	// These are by path, since "name" and "/name" are one parameter. The versions that are kept are oldest first.
+	parameters map[string][]parameterJSON
 	deleted    map[string]bool
 	changed    bool
 }
 
 // New returns a Service with only the public parameters.
-func New(opts Options) *Service { return &Service{opts: opts} }
+func New(account query.Account, images Images) *Service {
+	return &Service{account: account, images: images}
+}
+
+const imageDataType = "aws:ec2:image"
+
+func pathOf(name string) string { return "/" + strings.TrimPrefix(name, "/") }
 
 type parameterJSON struct {
 	Name, Type, Value, DataType, ARN string
@@ -53,12 +63,18 @@ type parameterJSON struct {
 	LastModifiedDate                 awsjson.Time
 }
 
-// Resolve returns the value of a name, which may end in a version. known is false if the fake never had the parameter;
-// if it is true and the value is empty, the parameter or that version has gone.
-func (s *Service) Resolve(nameAndVersion string) (value string, known bool) {
+// ImageIn returns the image that a name, which may end in a version, stands for in a launch template, or "" if the fake
+// never had the parameter (IMG-06, IMG-13).
+func (s *Service) ImageIn(nameAndVersion string) (id string, err error) {
 	p, _ := s.find(nameAndVersion)
 	name, _, _ := strings.Cut(nameAndVersion, ":")
-	return p.Value, p.Value != "" || s.deleted[name] || s.parameters[name] != nil
+	switch {
+	case p.Value == "" && (s.deleted[pathOf(name)] || s.parameters[pathOf(name)] != nil):
+		return "", texts.EC2BadAlias.Err(nameAndVersion)
+	case p.Value != "" && p.DataType != imageDataType && s.parameters[pathOf(p.Name)] != nil:
+		return "", texts.EC2AliasNotImage.Err()
+	}
+	return p.Value, nil
 }
 
 // Changed reports whether any parameter has been written or deleted.
@@ -66,27 +82,37 @@ func (s *Service) Changed() bool { return s.changed }
 
 // find takes a name, a name and a version as in name:3, or the ARN of either.
 func (s *Service) find(reference string) (parameterJSON, error) {
-	if _, path, ok := strings.Cut(reference, ":parameter/"); ok && strings.HasPrefix(reference, "arn:") {
-		if name, _, _ := strings.Cut(path, ":"); s.parameters[name] == nil {
-			path = "/" + path
-		}
-		reference = path
+	owner, path, byARN := strings.Cut(reference, ":parameter/")
+	if byARN {
+		reference = "/" + path
 	}
-	name, selector, selected := strings.Cut(reference, ":")
+	name, selector, selected := strings.Cut(strings.Trim(reference, " "), ":")
 	versions, err := s.versions(name)
+	if byARN && (owner+":parameter/" != s.arn(s.account.ID, "") && owner+":parameter/" != s.arn("", "") ||
+		err == nil && !strings.HasPrefix(versions[0].ARN, owner+":")) {
+		err = texts.SSMNotShared.Err(query.Quote(owner + ":parameter" + name))
+	}
 	if err != nil {
 		return parameterJSON{}, err
 	}
-	if !selected {
-		return versions[len(versions)-1], nil
+	p := versions[len(versions)-1]
+	if selected {
+		p, err = selectVersion(versions, selector)
 	}
+	if !byARN {
+		p.Name = name
+	}
+	return p, err
+}
+
+func selectVersion(versions []parameterJSON, selector string) (parameterJSON, error) {
 	number, err := strconv.Atoi(selector)
 	if err != nil {
 		return parameterJSON{}, query.Unmodelled("the label %s of a parameter", query.Quote(selector))
 	}
 	i := slices.IndexFunc(versions, func(p parameterJSON) bool { return p.Version == number })
 	if i < 0 {
-		return parameterJSON{}, texts.SSMNoVersion.Err(name, number)
+		return parameterJSON{}, texts.SSMNoVersion.Err(versions[0].Name, number)
 	}
 	p := versions[i]
 	p.Selector = ":" + selector
@@ -94,12 +120,12 @@ func (s *Service) find(reference string) (parameterJSON, error) {
 }
 
 func (s *Service) versions(name string) ([]parameterJSON, error) {
-	if versions := s.parameters[name]; versions != nil {
+	if versions := s.parameters[pathOf(name)]; versions != nil && s.checkName(name) == nil {
 		return versions, nil
 	}
-	value, published, err := s.opts.Public(name)
+	value, published, err := s.images.PublicParameter(name)
 	if value == "" {
-		return nil, cmp.Or(err, checkName(name), texts.SSMNotFound.Err())
+		return nil, cmp.Or(err, s.checkName(name), texts.SSMNotFound.Err())
 	}
 	return []parameterJSON{{
 		Name: name, Type: "String", Value: value, DataType: "text", ARN: s.arn("", name), Version: 1,
@@ -108,16 +134,18 @@ func (s *Service) versions(name string) ([]parameterJSON, error) {
 }
 
 func (s *Service) arn(account, name string) string {
-	return "arn:aws:ssm:" + s.opts.Region + ":" + account + ":parameter/" + strings.TrimPrefix(name, "/")
+	return query.Account{ID: account, Region: s.account.Region}.ARN("ssm", "parameter"+pathOf(name))
 }
 
 var (
 	parameterName = regexp.MustCompile(`^([\w.-]+|(/[\w.-]+){1,15})$`)
+	nested        = regexp.MustCompile(`{{\s*(ssm:.*)?}}`)
 	reservedName  = regexp.MustCompile(`(?i)^/?(aws|ssm)`)
 )
 
-func checkName(name string) error {
-	if len(name) > maxNameLength || !parameterName.MatchString(name) {
+// checkName counts the whole ARN against the limit.
+func (s *Service) checkName(name string) error {
+	if len(s.arn(s.account.ID, name)) > maxNameLength || !parameterName.MatchString(name) {
 		return texts.SSMBadName.Err(query.Quote(name))
 	}
 	return nil
@@ -155,27 +183,28 @@ type putInput struct {
 }
 
 func (c call) putParameter(in *putInput) (any, error) {
-	versions := c.parameters[in.Name]
+	name := strings.Trim(in.Name, " ")
+	versions := c.parameters[pathOf(name)]
 	previous := parameterJSON{DataType: "text"}
 	if versions != nil {
 		previous = versions[len(versions)-1]
 	}
 	p := parameterJSON{
-		Name: in.Name, Type: cmp.Or(in.Type, previous.Type), Value: in.Value, DataType: cmp.Or(in.DataType, previous.DataType),
-		ARN: c.arn(c.opts.Account, in.Name), Version: previous.Version + 1, LastModifiedDate: awsjson.Time(c.Now),
+		Name: name, Type: cmp.Or(in.Type, previous.Type), Value: in.Value, DataType: cmp.Or(in.DataType, previous.DataType),
+		ARN: c.arn(c.account.ID, name), Version: previous.Version + 1, LastModifiedDate: awsjson.Time(c.Now),
 	}
-	switch err := p.check(); {
+	switch err := cmp.Or(p.check(), c.checkName(name)); {
 	case err != nil:
 		return nil, err
 	case versions != nil && !in.Overwrite:
-		return nil, texts.SSMExists.Err(in.Name)
+		return nil, texts.SSMExists.Err(name)
 	case versions == nil && len(c.parameters) >= maxParameters:
 		return nil, texts.SSMTooMany.Err(maxParameters)
 	}
-	if c.parameters == nil {
-		c.parameters, c.deleted = map[string][]parameterJSON{}, map[string]bool{}
+	if p.DataType != imageDataType || c.images.HasImage(p.Value) { // AWS checks an image after it has answered (IMG-14)
+		api.Put(&c.parameters, pathOf(name), append(versions[max(len(versions)+1-maxVersionsKept, 0):], p))
+		c.changed = true
 	}
-	c.parameters[in.Name], c.changed = append(versions[max(len(versions)+1-maxVersionsKept, 0):], p), true
 	return struct {
 		Version int
 		Tier    string
@@ -186,26 +215,27 @@ func (p parameterJSON) check() error {
 	switch {
 	case reservedName.MatchString(p.Name):
 		return texts.SSMReservedName.Err(query.Quote(p.Name))
-	case p.Value == "" || len(p.Value) > maxValueBytes:
+	case p.Value == "" || len(p.Value) > maxValueBytes || nested.MatchString(p.Value):
 		return texts.SSMBadValue.Err(maxValueBytes)
 	case p.Type == "SecureString":
 		return query.Unmodelled("a parameter of type SecureString")
 	case p.Type == "":
 		return texts.SSMNeedsType.Err()
-	case p.DataType != "text" && p.DataType != "aws:ec2:image":
+	case p.DataType != "text" && p.DataType != imageDataType:
 		return query.Unmodelled("a parameter with the DataType %s", query.Quote(p.DataType))
 	}
-	return checkName(p.Name)
+	return nil
 }
 
 func (c call) deleteParameter(in *struct{ Name string }) (any, error) {
-	if c.parameters[in.Name] == nil {
-		return nil, cmp.Or(checkName(in.Name), texts.SSMNotFound.Err())
+	path := pathOf(in.Name)
+	if err := c.checkName(in.Name); err != nil || c.parameters[path] == nil {
+		return nil, cmp.Or(err, texts.SSMNotFound.Err())
 	}
 	if len(c.deleted) >= maxParameters { // so that a server that runs for long does not grow
 		clear(c.deleted)
 	}
-	delete(c.parameters, in.Name)
-	c.deleted[in.Name] = true
-	return struct{}{}, nil
+	delete(c.parameters, path)
+	api.Put(&c.deleted, path, true)
+	return nil, nil
 }

@@ -12,16 +12,22 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
+type images struct{}
+
+func (images) HasImage(id string) bool { return strings.HasPrefix(id, "ami-") }
+
+func (images) PublicParameter(name string) (string, time.Time, error) {
+	switch name {
+	case "/aws/service/linux":
+		return "ami-public", time.Unix(1, 0), nil
+	case "/aws/service/other":
+		return "", time.Time{}, query.Unmodelled("that")
+	}
+	return "", time.Time{}, nil
+}
+
 func newService() *Service {
-	return New(Options{Region: "us-east-1", Account: "123456789012", Public: func(name string) (string, time.Time, error) {
-		switch name {
-		case "/aws/service/linux":
-			return "ami-public", time.Unix(1, 0), nil
-		case "/aws/service/other":
-			return "", time.Time{}, query.Unmodelled("that")
-		}
-		return "", time.Time{}, nil
-	}})
+	return New(query.Account{Region: "us-east-1", ID: "123456789012"}, images{})
 }
 
 // send returns the reply to "Action {body}", or the code of its refusal.
@@ -66,24 +72,44 @@ func TestCallsInTurn(t *testing.T) {
 		{`GetParameter {"Name":"a"}`, "ParameterNotFound"},
 		{`DeleteParameter {"Name":"/web/image"}`, "{}"},
 		{`DeleteParameter {"Name":"/web/image"}`, "ParameterNotFound"},
+		{`PutParameter {"Name":" flat ","Value":"v","Type":"String"}`, `"Version":1`},
+		{`GetParameter {"Name":"/flat"}`, `"Name":"/flat"`},
+		{`GetParameter {"Name":"flat:1"}`, `"Name":"flat"`},
+		{`GetParameter {"Name":"arn:aws:ssm:us-east-1:123456789012:parameter/flat"}`, `"Name":"flat"`},
+		{`GetParameter {"Name":"arn:aws:ssm:us-east-1::parameter/aws/service/linux"}`, `"Value":"ami-public"`},
+		{`GetParameter {"Name":"arn:aws:ssm:us-east-1:111122223333:parameter/flat"}`, "AccessDeniedException"},
+		{`GetParameter {"Name":"arn:aws:ssm:us-west-2:123456789012:parameter/flat"}`, "AccessDeniedException"},
+		{`GetParameter {"Name":"arn:aws:ssm:us-east-1::parameter/flat"}`, "AccessDeniedException"},
+		{`PutParameter {"Name":"/flat","Value":"v"}`, "ParameterAlreadyExists"},
+		{`DeleteParameter {"Name":"/flat"}`, "{}"},
+		{`PutParameter {"Name":"a","Value":"{{ssm:b}}","Type":"String"}`, "ValidationException"},
+		{`PutParameter {"Name":"a","Value":"v","Type":"Strung"}`, "ValidationException"},
+		{`PutParameter {"Name":"a","Value":"v","Type":"String","Description":"` + strings.Repeat("d", 1025) + `"}`, "ValidationException"},
+		{`PutParameter {"Name":"` + strings.Repeat("n", 967) + `","Value":"v","Type":"String"}`, "ValidationException"},
+		{`PutParameter {"Name":"` + strings.Repeat("n", 966) + `","Value":"v","Type":"String"}`, `"Version":1`},
+		{`PutParameter {"Name":"a","Value":"not-an-image","Type":"String","DataType":"aws:ec2:image"}`, `"Version":1`}, // IMG-14
+		{`GetParameter {"Name":"a"}`, "ParameterNotFound"},
 		{`SendCommand {}`, "UnsupportedOperation"},
 	} {
 		require.Contains(t, send(s, step[0]), step[1], step[0])
 	}
 }
 
-func TestResolveTellsWhatHasGoneFromWhatNeverWas(t *testing.T) {
+func TestImageInTellsWhatHasGoneFromWhatNeverWas(t *testing.T) {
 	s := newService()
 	require.False(t, s.Changed())
-	send(s, `PutParameter {"Name":"kept","Value":"ami-1","Type":"String"}`)
+	send(s, `PutParameter {"Name":"kept","Value":"ami-1","Type":"String","DataType":"aws:ec2:image"}`)
+	send(s, `PutParameter {"Name":"text","Value":"ami-1","Type":"String"}`)
 	send(s, `PutParameter {"Name":"gone","Value":"ami-2","Type":"String"}`)
 	send(s, `DeleteParameter {"Name":"gone"}`)
 	require.True(t, s.Changed())
+	const invalid = " SsmInvalidParameter: The following aliases are invalid: "
 	for name, want := range map[string]string{
-		"kept": "ami-1 true", "kept:2": " true", "gone": " true", "never": " false",
-		"/aws/service/linux": "ami-public true", "/aws/service/other": " false",
+		"kept": "ami-1 <nil>", "/kept": "ami-1 <nil>", "kept:2": invalid + "kept:2", "gone": invalid + "gone", "never": " <nil>",
+		"text":               " SsmInvalidParameter: Unsupported data type. The following parameter data types are supported: aws:ec2:image",
+		"/aws/service/linux": "ami-public <nil>", "/aws/service/other": " <nil>",
 	} {
-		value, known := s.Resolve(name)
-		require.Equal(t, want, fmt.Sprintf("%s %t", value, known), name)
+		id, err := s.ImageIn(name)
+		require.Equal(t, want, fmt.Sprintf("%s %v", id, err), name)
 	}
 }

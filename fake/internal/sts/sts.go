@@ -25,15 +25,13 @@ type identity struct {
 }
 
 // Prepare returns the operation for action. The caller is an IAM user named after the actor.
-func Prepare(account, action string) (query.Operation, error) {
+func Prepare(account query.Account, action string) (query.Operation, error) {
 	return api.Prepare(stsAPI.Query(action, nil), operations, func(c api.Call, run api.Run[identity]) (any, error) {
-		return run(identity{account, CallerARN(account, c.Actor), user(c.Actor)})
+		return run(identity{account.ID, CallerARN(account, c.Actor), user(c.Actor)})
 	})
 }
 
 // CallerARN returns the ARN of the IAM user that stands for an actor.
-func CallerARN(account, actor string) string {
-	return "arn:aws:iam::" + account + ":user/" + user(actor)
-}
+func CallerARN(account query.Account, actor string) string { return account.IAM("user/" + user(actor)) }
 
 func user(actor string) string { return cmp.Or(actor, "anonymous") }

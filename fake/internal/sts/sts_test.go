@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheCallerIsNamedAfterTheActor(t *testing.T) {
-	op, err := sts.Prepare("111122223333", "GetCallerIdentity")
+	op, err := sts.Prepare(query.Account{ID: "111122223333"}, "GetCallerIdentity")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +28,7 @@ func TestTheCallerIsNamedAfterTheActor(t *testing.T) {
 }
 
 func TestOtherOperationsAreRefusedByName(t *testing.T) {
-	_, err := sts.Prepare("111122223333", "AssumeRole")
+	_, err := sts.Prepare(query.Account{ID: "111122223333"}, "AssumeRole")
 	var e *query.Error
 	if !errors.As(err, &e) || !e.Unmodelled || !strings.Contains(e.Message, "AssumeRole") {
 		t.Errorf("got %v", err)

@@ -83,6 +83,7 @@ var (
 			"You can only stop Spot Instances associated with persistent Spot Instance requests.")
 	EC2TypesNotFound = fromAWS("scylladb/scylla-cluster-tests#12419", "InvalidInstanceType",
 		"The following supplied instance types do not exist: [%.1000s]")
+	EC2TypeInvalid    = fromAWS("FAIL-09", ec2InvalidValue, "Invalid value '%.200s' for InstanceType.")
 	EC2VolumeNotFound = fromAWS("kubernetes-sigs/aws-ebs-csi-driver#1343", "InvalidVolume.NotFound",
 		"The volume '%s' does not exist.")
 	EC2VolumeInUse = fromAWS("deckhouse/deckhouse#3048", "VolumeInUse", "Volume %s is currently attached to %s")

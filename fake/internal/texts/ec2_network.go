@@ -2,6 +2,7 @@ package texts
 
 const (
 	ec2Dependency = "DependencyViolation"
+	ec2Associated = "Resource.AlreadyAssociated"
 	ec2TextRule   = "strings less than 256 characters from the following set:  a-zA-Z0-9. _-:/()#,@[]+=&;{}!$*"
 )
 
@@ -38,6 +39,30 @@ var (
 	EC2HostnamesNeedDNS   = ours(ec2InvalidValue, "EnableDnsHostnames needs EnableDnsSupport.")
 )
 
+// Refusals about internet gateways, route tables and routes.
+var (
+	EC2GatewayAttached = fromAWS("NET-14", ec2Associated, "resource %s is already attached to network %s")
+	EC2VPCHasGateway   = fromAWS("NET-14", ec2InvalidValue, "Network %s already has an internet gateway attached")
+	EC2RouteTableInUse = fromAWS("NET-15", ec2Dependency, "The routeTable '%s' has dependencies and cannot be deleted.")
+	EC2SubnetHasTable  = fromAWS("NET-15", ec2Associated,
+		"the specified association for route table %s conflicts with an existing association")
+	EC2RouteExists       = fromAWS("NET-16", "RouteAlreadyExists", "The route identified by %s already exists.")
+	EC2GatewayInOtherVPC = fromAWS("NET-16", ec2InvalidValue, "route table %s and network gateway %s belong to different networks")
+
+	EC2GatewayNotFound     = ours("InvalidInternetGatewayID.NotFound", "The internetGateway ID '%s' does not exist")
+	EC2GatewayMalformed    = ours("InvalidInternetGatewayId.Malformed", "Invalid id: %.200q")
+	EC2GatewayNotAttached  = ours("Gateway.NotAttached", "resource %s is not attached to network %.200s")
+	EC2GatewayInUse        = ours(ec2Dependency, "The internetGateway '%s' has dependencies and cannot be deleted.")
+	EC2RouteTableNotFound  = ours("InvalidRouteTableID.NotFound", "The routeTable ID '%s' does not exist")
+	EC2RouteTableMalformed = ours("InvalidRouteTableId.Malformed", "Invalid id: %.200q")
+	EC2AssociationNotFound = ours("InvalidAssociationID.NotFound", "The association ID '%.200s' does not exist")
+	EC2MainAssociation     = ours(ec2InvalidValue, "cannot disassociate the main route table association %s")
+	EC2TableInOtherVPC     = ours(ec2InvalidValue, "The route table %s and %s belong to different networks.")
+	EC2RouteParts          = ours(ec2InvalidCombination, "A route needs exactly one %s.")
+	EC2RouteNotFound       = ours("InvalidRoute.NotFound", "There is no route to %s in the route table %s.")
+	EC2LocalRoute          = ours(ec2InvalidValue, "The local route to %s cannot be changed.")
+)
+
 // Refusals about security groups and their rules.
 var (
 	EC2GroupNotFound  = fromAWS("NET-05", "InvalidGroup.NotFound", "The security group '%.200s' does not exist")
@@ -58,7 +83,9 @@ var (
 		"Invalid rule description. Valid descriptions are "+ec2TextRule)
 	EC2RuleExists = fromAWS("rancher/rancher#3459, lucidsoftware/cumulus#101", "InvalidPermission.Duplicate",
 		`the specified rule "peer: %s, %s, ALLOW" already exists`)
-	EC2RuleProtocol = fromAWS(motoVerified, ec2InvalidValue,
+	EC2RuleTwice         = fromAWS("NET-13", ec2InvalidValue, "The same permission must not appear multiple times")
+	EC2GroupNameReserved = fromAWS("NET-07", ec2InvalidValue, "Cannot use reserved security group name: %s")
+	EC2RuleProtocol      = fromAWS(motoVerified, ec2InvalidValue,
 		"Invalid value '%.200s' for protocol. VPC security group rules must specify protocols explicitly.")
 	EC2RuleNeedsPorts = fromAWS(motoVerified, ec2InvalidValue,
 		"Invalid value for portRange. Must specify both from and to ports with TCP/UDP.")
@@ -76,12 +103,15 @@ var (
 	EC2ImagesNotFound = fromAWS("IMG-09", "InvalidAMIID.NotFound", "The image ids '[%s]' do not exist")
 	EC2ImageMalformed = fromAWS("IMG-09", "InvalidAMIID.Malformed", `Invalid id: %.200q (expecting "ami-...")`)
 	EC2BadAlias       = fromAWS("IMG-06", "SsmInvalidParameter", "The following aliases are invalid: %s")
-	EC2Architecture   = fromAWS("IMG-11", ec2InvalidValue, "The architecture '%s' of the specified instance type does "+
+	EC2AliasNotImage  = fromAWS("IMG-13", "SsmInvalidParameter",
+		"Unsupported data type. The following parameter data types are supported: aws:ec2:image")
+	EC2Architecture = fromAWS("IMG-11", ec2InvalidValue, "The architecture '%s' of the specified instance type does "+
 		"not match the architecture '%s' of the specified AMI. Specify an instance type and an AMI that have matching "+
 		"architectures, and try again. You can use 'describe-instance-types' or 'describe-images' to discover the "+
 		"architecture of the instance type or AMI.")
 
 	EC2ImageNameTaken = ours("InvalidAMIName.Duplicate", "The image name %s is in use by %s.")
+	EC2ImageName      = ours("InvalidAMIName.Malformed", "The image name %s may have only letters, digits, spaces and ()[]./-'@_.")
 	EC2ImageNotOwned  = ours("AuthFailure", "The image %s belongs to another account.")
 )
 

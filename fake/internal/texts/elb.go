@@ -26,12 +26,18 @@ var (
 	ELBBadScheme           = ours("InvalidScheme", "The scheme must be internal or internet-facing, not '%s'.")
 	ELBBadCheckProtocol    = ours(validation, "Health checks cannot use %s in a target group for %s.")
 	ELBChecksAlwaysOn      = ours(validation, "Health checks cannot be disabled for targets of the type %s.")
-	ELBCheckTimeoutTooLong = ours(validation, "A health check's timeout must be less than its interval.")
+	ELBBadMember           = ours(validation, "%s must be %s.")
+	ELBTargetNotPrivate    = ours(validation, "'%s' is not a private %s address, nor one in the target group's VPC.")
 	ELBMembersRequired     = ours(validation, "%s needs %s.")
 	ELBOneFilter           = ours(validation, "Only one of %s may be given.")
 	ELBUnsupportedProtocol = ours("UnsupportedProtocol", "This type of load balancer cannot listen for %s.")
 	ELBDuplicateTagKey     = ours("DuplicateTagKeys", "The tag key '%s' is given twice.")
 	ELBTooManyTags         = ours("TooManyTags", "A resource can have at most %d tags.")
+	ELBInstanceProtocol    = ours("InvalidConfigurationRequest",
+		"The instance protocol %.20s does not suit a listener for %s, or another listener to the instance port %d.")
+
+	ELBCheckTimeoutTooLong = fromAWS("LB-21", validation, "Health check interval must be greater than the timeout.")
+	ELBOneResource         = fromAWS("LB-22", validation, "Only one resource can be tagged at a time")
 )
 
 // Its refusals of what the state rules out.

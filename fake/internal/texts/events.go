@@ -12,6 +12,7 @@ var (
 	EventsLimit  = fromAWS("NOTE-17", "LimitExceededException",
 		"The requested resource exceeds the maximum number allowed.")
 	EventsRuleHasTargets = fromAWS("NOTE-17", eventsValidation, "Rule can't be deleted since it has targets.")
+	EventsBadEvent       = fromAWS("NOTE-16", eventsValidation, "Parameter Event is not valid.")
 	EventsInvalid        = ours(eventsValidation, "The parameter %s must be %s.")
 	EventsBadToken       = ours(eventsValidation, "The NextToken %.200q is not one that this operation returned.")
 	EventsTooManyTags    = ours(eventsValidation, "A rule can have at most %d tags.")

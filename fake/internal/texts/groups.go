@@ -88,6 +88,7 @@ var (
 	DesiredBelowMin = fromAWS("SET-03", validation,
 		"New SetDesiredCapacity value %d is below min value %d for the AutoScalingGroup.")
 	DesiredNegative  = fromAWS("SET-04", validation, "New SetDesiredCapacity value %d is negative.")
+	InstanceIsBusy   = fromAWS("TERM-09", activityInProgress, "Activity %s is in progress.")
 	ActivityInTheWay = fromAWS("SET-06", activityInProgress, "Scaling activity %s is in progress and blocks this action")
 	CooldownInTheWay = fromAWS("POL-08", activityInProgress,
 		"Scaling activity is in progress and blocks the execution of this policy")
@@ -173,3 +174,9 @@ var (
 )
 
 const invalidToken = "InvalidNextToken"
+
+// Refusals about account settings.
+var (
+	AccountSettingUnknown = ours(validation, "There is no account setting %s. The only one is launchBeforeTerminate.")
+	AccountSettingValue   = ours(validation, "An account setting must be enabled or disabled, not %s.")
+)

@@ -19,6 +19,7 @@ var (
 	InstanceInvalid     = fromAWS("MOVE-03", validation, "Instance [%s] is invalid.")
 	InstanceInOtherZone = fromAWS("MOVE-04", validation,
 		"The list of availability zones [%s] for the group %s does not contain the zone occupied by the instance %s [%s]")
+	InstanceImageGone    = ours(validation, "The image %s of the instance %s no longer exists.")
 	InstanceHasGroup     = fromAWS("MOVE-05", validation, "The Instance: %s is already part of AutoScalingGroup:%s")
 	InstanceNotInGroup   = fromAWS("MOVE-11", validation, "The instance %s is not part of Auto Scaling group %s.")
 	InstanceNotInState   = fromAWS("MOVE-10, MOVE-13, MOVE-15, MOVE-21", validation, "The instance %s is not in %s.")

@@ -7,8 +7,10 @@ var (
 	PolicyNotForPredictive = fromAWS(preflight, validation, "You can't specify %s for policy type: PredictiveScaling")
 	PolicyStepsNotFor      = fromAWS(preflight, validation, "StepAdjustments are not supported for a %s policy")
 	PolicyBadType          = ours(validation, "A policy's type must be one of %s, not %s.")
-	PolicyNeedsGroup       = ours(validation, "AutoScalingGroupName is required unless PolicyName is an ARN.")
-	PolicyLimit            = ours(limitExceeded, "A group can have at most %d scaling policies.")
+	PolicyNeedsGroup       = fromAWS("POL-13", validation,
+		"The AutoScaling Group name is required when specifying a policy by its name")
+	PolicyTargetGroupNotAttached = fromAWS("TRACK-12", validation, "Target group not attached to the Auto Scaling group")
+	PolicyLimit                  = ours(limitExceeded, "A group can have at most %d scaling policies.")
 )
 
 // Refusals of ExecutePolicy.

@@ -44,6 +44,8 @@ var (
 		"protected. Remove instance scale-in protection to continue.")
 	WaitingForStandby = ours(inReply, "Waiting for remaining instances to be available. For example: %s is in standby. "+
 		"Return it to service to continue.")
+	WaitingForTermination = fromAWS("REFR-16", inReply,
+		"Waiting for terminating instances before continuing. For example: %s is terminating.")
 	WaitingForWarmup     = fromAWS("REFR-53", inReply, "Waiting for a health check interval to pass before continuing.")
 	WaitingForLaunch     = ours(inReply, "Waiting for launches to succeed before continuing.")
 	WaitingForCheckpoint = ours(inReply, "Waiting for the checkpoint delay to pass before continuing.")

@@ -34,7 +34,8 @@ var (
 		"One or more parameters are invalid. Reason: Message must be shorter than %d bytes.")
 	SQSContents         = ours("InvalidMessageContents", "The message has the character %U, which SQS does not allow.")
 	SQSMessageAttribute = ours(sqsInvalidValue,
-		"The message attribute %s needs a name, a type of String, Number or Binary, and a value of that type.")
+		"The message attribute %s needs a name of up to 256 letters, digits, hyphens, underscores and single inner periods "+
+			"that does not begin with AWS. or Amazon., a type of String, Number or Binary, and a value of that type.")
 	SQSTooManyAttributes = ours(sqsInvalidValue, "A message can have at most %d attributes.")
 	SQSMaxMessages       = fromAWS("SQS-09", sqsInvalidValue,
 		"Value %d for parameter MaxNumberOfMessages is invalid. Reason: Must be between 1 and 10, if provided.")

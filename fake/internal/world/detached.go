@@ -45,7 +45,8 @@ func (w *World) watchMachines(now time.Time) {
 
 func (w *World) machineChanged(at time.Time, instanceID string, state ec2.State) {
 	if w.Bus.Listening() {
-		w.Bus.PublishInstance(at, "EC2 Instance State-change Notification", instanceID, "state", string(state))
+		w.publishInstance(at, "EC2 Instance State-change Notification",
+			map[string]string{"instance-id": instanceID, "state": string(state)})
 	}
 	former, ok := w.detached[instanceID]
 	if !ok {

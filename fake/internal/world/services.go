@@ -60,13 +60,13 @@ var services = []*Service{
 		Query: func(w *World) queryDecoder { return w.Queues }, JSON: func(w *World) jsonDecoder { return w.Queues },
 	},
 	{Name: SSM, Target: ssm.Target, JSON: func(w *World) jsonDecoder { return w.parameters }},
-	{Name: STS, Version: sts.Version, Query: func(w *World) queryDecoder { return identity(w.account.ID) }},
+	{Name: STS, Version: sts.Version, Query: func(w *World) queryDecoder { return identity(w.account) }},
 }
 
-type identity string
+type identity query.Account
 
 func (account identity) Prepare(action string, _ url.Values) (query.Operation, error) {
-	return sts.Prepare(string(account), action)
+	return sts.Prepare(query.Account(account), action)
 }
 
 // Route returns the service that a request is for, or nil.

@@ -52,14 +52,14 @@ func newWorld(o *Options, f *followers) *World {
 	a := o.Account
 	w := &World{account: a, followers: f, Queues: sqs.New(a)}
 	w.Machines = ec2.New(ec2.Options{
-		Region: a.Region, Account: a.ID, Seed: a.Seed, Quota: o.Quota, InstanceTypes: o.InstanceTypes,
+		Account: a, Quota: o.Quota, InstanceTypes: o.InstanceTypes,
 		Boot: o.Timing.Boot, Shutdown: o.Timing.Shutdown,
 	})
-	w.parameters = ssm.New(ssm.Options{Region: a.Region, Account: a.ID, Public: ec2.PublicParameter})
+	w.parameters = ssm.New(a, w.Machines)
 	w.Machines.UseParameters(w.parameters)
 	w.Balancers = elb.New(a, w.Machines)
 	w.Groups = autoscaling.New(autoscaling.Options{
-		Region: a.Region, Account: a.ID, Seed: a.Seed, Quota: o.Quota,
+		Account: a, Quota: o.Quota,
 		Timing: o.Timing, Assume: o.Assume, Observe: w.observe, Balancers: w.Balancers,
 	}, w.Machines)
 	w.Bus = eventbridge.New(a, outbox{w})

@@ -1,0 +1,80 @@
+package ec2
+
+import (
+	"github.com/asgkit/asgkit/fake/internal/api"
+	"github.com/asgkit/asgkit/fake/internal/texts"
+)
+
+const maxGateways = 1_000
+
+// gateway is an internet gateway. Like a route, it carries no traffic: it reads back, and holds up a VPC's deletion.
+type gateway struct {
+	resource
+	vpc *vpc // nil while it is detached
+}
+
+func (s *Service) addGateway(r resource) *gateway {
+	r.id = s.ids.format(gatewayKind.prefix, s.gateways.last+1)
+	return s.gateways.add(&gateway{resource: r})
+}
+
+type (
+	gatewayXML struct {
+		InternetGatewayID, OwnerID string
+		AttachmentSet              []gatewayAttachmentXML
+		TagSet                     api.Tags
+	}
+	gatewayAttachmentXML struct{ VpcID, State string }
+)
+
+func (s *Service) gatewayXML(g *gateway) gatewayXML {
+	x := gatewayXML{g.id, s.opts.Account.ID, []gatewayAttachmentXML{}, g.tags}
+	if g.vpc != nil {
+		x.AttachmentSet = append(x.AttachmentSet, gatewayAttachmentXML{g.vpc.id, "available"})
+	}
+	return x
+}
+
+func (c call) createGateway(in *tagOnCreate) (change, error) {
+	if c.gateways.len() >= maxGateways {
+		return nil, texts.EC2LimitReached.Err(maxGateways, "internet gateways")
+	}
+	tags, err := in.tags(gatewayKind)
+	return func() any {
+		return struct{ InternetGateway gatewayXML }{c.gatewayXML(c.addGateway(resource{created: c.Now, tags: tags}))}
+	}, err
+}
+
+func (c call) describeGateways(in *listInput) (any, error) {
+	return tableListing(c, "InternetGatewaySet", gatewayKind, &c.gateways, c.gatewayXML).describe(c, in)
+}
+
+func (c call) attachGateway(g *gateway, in *struct{ VpcID string }) (change, error) { // NET-14
+	v, err := findOne(vpcKind, "VpcId", in.VpcID, c.vpcs.find)
+	switch {
+	case err != nil:
+		return nil, err
+	case g.vpc != nil:
+		return nil, texts.EC2GatewayAttached.Err(g.id, g.vpc.id)
+	case v.gateway != nil:
+		return nil, texts.EC2VPCHasGateway.Err(v.id)
+	}
+	return acknowledged(func() { g.vpc, v.gateway = v, g }), nil
+}
+
+func (call) detachGateway(g *gateway, in *struct{ VpcID string }) (change, error) {
+	if g.vpc == nil || g.vpc.id != in.VpcID {
+		return nil, texts.EC2GatewayNotAttached.Err(g.id, in.VpcID)
+	}
+	return acknowledged(func() { g.vpc.gateway, g.vpc = nil, nil }), nil
+}
+
+func (c call) deleteGateway(g *gateway, _ *api.None) (change, error) {
+	if g.vpc != nil {
+		return nil, texts.EC2GatewayInUse.Err(g.id)
+	}
+	return acknowledged(func() {
+		c.gateways.delete(g)
+		c.deletions.add(g.id, c.Now)
+	}), nil
+}
