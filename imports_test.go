@@ -61,14 +61,17 @@ func TestImportGraph(t *testing.T) {
 func TestHarnessDataFlowsOneWay(t *testing.T) {
 	const parts = module + "/proptest/internal/"
 	allowed := map[string][]string{
-		"trace":    {"capacity"},
-		"history":  {"capacity", "trace"},
-		"bubble":   {},
 		"workload": {},
-		"runner":   {"capacity", "fake", "trace", "history", "bubble"},
-		"check":    {"capacity", "trace", "history"},
+		"bubble":   {},
+		"ambient":  {},
+		"trace":    {"capacity", "fake", "workload"},
+		"history":  {"capacity", "trace", "workload"},
+		"runner":   {"capacity", "fake", "trace", "history", "bubble", "ambient", "workload"},
+		"observe":  {"capacity", "trace", "history"},
+		"check":    {"capacity", "trace", "history", "observe", "workload"},
 		"search":   {"capacity", "trace", "history"},
-		"report":   {"capacity", "trace", "history"},
+		"baseline": {"trace", "search"},
+		"report":   {"capacity", "trace", "history", "workload"},
 	}
 	for _, part := range goList(t, parts+"...") {
 		may, known := allowed[path.Base(part)]

@@ -18,6 +18,7 @@ func (s *Spec) space() trace.Space {
 		Zones: g.Zones, Neighbours: g.Neighbours, Driven: g.Driven,
 		LaunchHook: g.LaunchHooks, TerminationHook: g.TerminationHooks, Protected: g.Protection,
 		Queue: g.Queue, TargetGroup: g.TargetGroups, Tracking: g.Tracking, Untagged: g.Untagged,
+		Spot: g.Spot || s.Hazards.SpotWarnings && !s.Hazards.chosen,
 	}
 	if g.Weights {
 		options.Weight = 3
@@ -27,6 +28,7 @@ func (s *Spec) space() trace.Space {
 	}
 	return trace.Space{
 		Hazards: s.Hazards.enabled(), Lag: s.Hazards.Lag, Largest: g.Largest, Options: options, Bounds: g.ChangingBounds,
+		Slots: s.Workload.orZero().Slots, JobTime: s.Workload.orZero().JobTime,
 	}
 }
 
@@ -36,6 +38,7 @@ func (s *Spec) rules() check.Rules {
 		StrictSize: i.StrictSize, AsAsked: i.AsAsked, Quiet: i.Quiet, NoOrphans: i.NoOrphans, IgnoreHooks: i.IgnoreHooks,
 		Progress: i.Progress, MembersAgree: i.MembersAgree, Recovers: i.Recovers, HandsOff: i.HandsOff, Budget: i.Budget,
 		MaxSurge: i.MaxSurge, MaxUnavailable: i.MaxUnavailable, MaxDrained: i.MaxDrained,
+		Cooldown: i.Cooldown, MaxWait: s.Workload.orZero().MaxWait, MaxIdle: s.Workload.orZero().MaxIdle,
 	}
 }
 
@@ -45,7 +48,7 @@ func (s *Spec) runnerConfig() runner.Config {
 		Group: s.Groups.Name, Tags: s.Groups.Tags, Constrain: s.Groups.Constrain, Always: ownRules(i.Always),
 		Cloud: s.Cloud, ManualClock: s.ManualClock, Lag: s.Hazards.Lag, Patience: s.Patience, Watchdog: s.Watchdog,
 		JudgesEnd: i.Quiet || i.NoOrphans || i.Recovers, DescribesEnd: i.Recovers,
-		Owes: check.Owes(s.rules()), Place: runner.PlaceOf(s.New),
+		Owes: check.Owes(s.rules()), Place: runner.PlaceOf(s.New), Slots: s.Workload.orZero().Slots,
 		New: func(ctx context.Context, env runner.Env) (runner.Controller, error) {
 			c, err := s.New(ctx, publicEnv(env))
 			return c.adapt(s, env), err
@@ -95,12 +98,15 @@ func ownRule(rule func(State) error) func(runner.State) error {
 		return nil
 	}
 	return func(s runner.State) error {
-		return rule(State{Group: s.Group, Start: s.Start, Target: publicTarget(s.Target), Cloud: s.Cloud, ByController: s.ByController})
+		return rule(State{
+			Group: s.Group, Start: s.Start, Target: publicTarget(s.Target), Cloud: s.Cloud, ByController: s.ByController,
+			Hazards: hazardsOf(s.InForce), Nodes: publicNodes(s.Cluster), Waiting: len(s.Cluster.Waiting()), Lost: s.Lost,
+		})
 	}
 }
 
 func publicEnv(e runner.Env) Env {
-	return Env{Config: e.Config, Group: e.Group, Groups: e.Groups, Queue: e.Queue, Lag: e.Lag, Cloud: e.Cloud, run: e}
+	return Env{Config: e.Config, Group: e.Group, Groups: e.Groups, Queue: e.Queue, Lag: e.Lag, Cloud: e.Cloud, Cluster: (*Cluster)(e.Cluster), run: e}
 }
 
 func publicTarget(t runner.Target) Target {

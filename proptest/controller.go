@@ -95,6 +95,12 @@ type State struct {
 	// ByController is true if one of [Invariants.Always] is being checked for a change that a call of the controller's
 	// brought about, at once or later. It is false for anyone else's change, and for the check after a step.
 	ByController bool
+	// Hazards are those that are in force, so that a rule can make allowance: LaunchFailures until the group has launched
+	// again, say, or Operators during someone's refresh. Those that strike in an instant are never set.
+	Hazards Hazards
+	// Nodes, Waiting and Lost describe the [Workload]: its nodes, how many jobs wait for one, and how many have been lost.
+	Nodes         []Node
+	Waiting, Lost int
 
 	_ struct{}
 }
@@ -114,6 +120,8 @@ type Env struct {
 	// Cloud is the cloud itself: for a transport or a server, for following events, and for set-up. Every API call to it
 	// is judged as the controller's, whatever its credentials. Changes made through Cloud.Apply are someone else's.
 	Cloud *fake.Cloud
+	// Cluster is the nodes and jobs of [Spec.Workload], or nil without one.
+	Cluster *Cluster
 
 	run runner.Env
 }

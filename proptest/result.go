@@ -39,6 +39,8 @@ type Result struct {
 	// Fired counts the times that each hazard struck, by the name of its field in [Hazards]. One that was on and never
 	// struck is there with zero, unless it is for a queue or a fleet and the controller uses none.
 	Fired map[string]int
+	// Service is zero without a [Spec.Workload].
+	Service Service
 
 	hazards string        // those that were on, or "" for a replay
 	notes   []string      // about what a pass is worth
@@ -51,7 +53,7 @@ func (h *harness) result() Result {
 	s := h.search
 	r := Result{
 		Seed: h.seed, Traces: s.Generated, Variations: s.Variations, Replayed: s.Replayed, Steps: s.Tally.Steps, Calls: s.Tally.Calls,
-		Fired: map[string]int{}, Known: map[string]int{}, notes: slices.Clone(h.notes),
+		Fired: map[string]int{}, Known: map[string]int{}, Service: publicService(s.Tally.Service), notes: slices.Clone(h.notes),
 	}
 	r.Pairs, r.Untried = s.Coverage()
 	for _, hazard := range slices.AppendSeq(slices.Clone(s.Space.Hazards), maps.Keys(s.Tally.Fired)) {
@@ -150,6 +152,9 @@ func (r Result) details() string {
 	var b strings.Builder
 	if r.hazards != "" {
 		b.WriteString("\nhazards on: " + r.hazards)
+	}
+	if r.Service.Jobs > 0 {
+		b.WriteString("\nworkload: " + r.Service.String())
 	}
 	if r.Pairs > 0 {
 		fmt.Fprintf(&b, "\npairs of call site and hazard tried: %d of %d", r.Pairs-len(r.Untried), r.Pairs)

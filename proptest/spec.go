@@ -26,6 +26,8 @@ type Spec struct {
 	Groups     Groups
 	Hazards    Hazards
 	Invariants Invariants
+	// Workload, if set, gives the instances jobs to run.
+	Workload *Workload
 	// KeepGoing goes on after a failure, and reports each distinct bug once: see [Result.Findings].
 	KeepGoing bool
 	// Known names the folder of this test's baseline, and implies KeepGoing. With ASGKIT_UPDATE_KNOWN=1 in the environment,
@@ -43,7 +45,7 @@ type Spec struct {
 	// clock, leaks go unnoticed, and [Controller.Run] is refused, since nothing could tell when it is idle.
 	ManualClock bool
 	// Patience is the virtual time that a method has to return, and that the controller has to reach its goal once faults
-	// stop. Zero means two hours.
+	// stop. Zero means two hours, more than any limit of the Workload.
 	Patience time.Duration
 	// Watchdog is the real time that may pass with no progress before that counts as a [Hang]. Zero means ten seconds.
 	Watchdog time.Duration
@@ -92,6 +94,8 @@ type Groups struct {
 	Weights bool
 	// WarmPools adds a warm pool.
 	WarmPools bool
+	// Spot makes them Spot Instances, by a mixed instances policy. A Hazards literal that names SpotWarnings implies it.
+	Spot bool
 	// Queue has the hooks notify an SQS queue, whose URL is [Env.Queue]. It applies to every trace.
 	Queue bool
 	// TargetGroups puts the group behind a load balancer, which takes a minute to drain an instance.
@@ -144,6 +148,19 @@ type Hazards struct {
 	// Races lets the world move between two API calls of one method: time passes, or another hazard that is on strikes.
 	Races bool
 
+	// DeadNodes has the agent on an instance in service die, or never start. It needs [Spec.Workload].
+	DeadNodes bool
+	// StuckDrains makes evictions slow, or refuses them with the jobs still there. It needs [Spec.Workload].
+	StuckDrains bool
+	// SpotWarnings raises rebalance recommendations and two-minute interruption warnings, which [Groups.Queue] receives as
+	// EventBridge events. It needs [Groups.Spot].
+	SpotWarnings bool
+	// ZoneOutages has a zone launch nothing for a while. Its nodes are not ready, and lose their jobs.
+	ZoneOutages bool
+	// Operators has someone start an instance refresh, put an instance in standby, suspend Launch or Terminate for a while,
+	// or change the launch template. They leave desired capacity alone.
+	Operators bool
+
 	// Lag is the most that a read or a write lags, from a second to five minutes. Zero means five seconds.
 	Lag time.Duration
 
@@ -154,8 +171,12 @@ type Hazards struct {
 // AllHazards returns Hazards with every one switched on, for you to switch some off. That includes any that a later
 // version adds.
 func AllHazards() Hazards {
+	return hazardsOf(trace.Hazards())
+}
+
+func hazardsOf(names []trace.Hazard) Hazards {
 	all := NoHazards()
-	for _, name := range trace.Hazards() {
+	for _, name := range names {
 		reflect.ValueOf(&all).Elem().FieldByName(string(name)).SetBool(true)
 	}
 	return all
@@ -203,6 +224,8 @@ type Invariants struct {
 	// MaxSurge, MaxUnavailable and MaxDrained, if not nil, are the limits of [MaxSurge], [MaxUnavailable] and
 	// [MaxDrained]. Zero is a limit: write aws.Int(0).
 	MaxSurge, MaxUnavailable, MaxDrained *int
+	// Cooldown, if above zero, is the limit of [Cooldown].
+	Cooldown time.Duration
 
 	// Always holds your own rules about the group, by name. They are checked after each change in it, possibly in the
 	// middle of one of the controller's API calls, so they must not call the controller: see [Controller.Invariants].
@@ -215,7 +238,7 @@ func (s Spec) withDefaults() Spec {
 	s.Groups.Name = cmp.Or(s.Groups.Name, "workers")
 	s.Groups.Largest = cmp.Or(s.Groups.Largest, 10)
 	s.Hazards.Lag = cmp.Or(s.Hazards.Lag, 5*time.Second)
-	s.Patience = cmp.Or(s.Patience, 2*time.Hour)
+	s.Patience = cmp.Or(s.Patience, min(2*time.Hour+max(s.Workload.orZero().MaxWait, s.Workload.orZero().MaxIdle, 0), trace.MaxWait))
 	s.Watchdog = cmp.Or(s.Watchdog, 10*time.Second)
 	s.KeepGoing = s.KeepGoing || s.Known != ""
 	return s

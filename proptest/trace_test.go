@@ -98,7 +98,7 @@ func TestDamageNamesTheLine(t *testing.T) {
 		"asgkit trace v1\ngroup 0/2":                 "min/desired/max",
 		"asgkit trace v1\ngroup 0/0/2000000000":      "from 0 to 10000",
 		"asgkit trace v1\ngroup 0/2/5 zones=4":       "from 0 to 3",
-		"asgkit trace v1\ngroup 0/2/5 spot":          `no option "spot"`,
+		"asgkit trace v1\ngroup 0/2/5 spare":         `no option "spare"`,
 		"asgkit trace v1\ngroup 0/0/0 seed=1 seed=2": "seed is given twice",
 		head + "\r\ngorw 1":                          `line 4, "gorw 1": unknown step "gorw"`,
 		head + "grow":                                "grow takes a count",

@@ -29,6 +29,7 @@ func (s *Spec) validate() error {
 		within("Spec.Invariants.Budget", rules.Budget, 0, 1<<30),
 		within("Spec.Patience", s.Patience, time.Minute, trace.MaxWait),
 		within("Spec.Watchdog", s.Watchdog, time.Millisecond, trace.MaxWait),
+		within("Spec.Invariants.Cooldown", rules.Cooldown, 0, trace.MaxWait), s.validateWorkload(),
 		unless(s.New != nil, "Spec.New is nil"),
 		unless(!s.Groups.Untagged || len(s.Groups.Tags) > 0, "Spec.Groups.Untagged needs Spec.Groups.Tags, to tell the group apart"),
 		unless(s.Cloud.Now == nil && s.Cloud.Seed == 0, "Spec.Cloud sets Now or Seed: use Spec.ManualClock or Spec.Seed"),
@@ -73,7 +74,7 @@ func (c Controller) validate(spec *Spec, groups int) error {
 		judges("Invariants.AsAsked", rules.AsAsked, resizes, "Grow, Shrink or Remove"),
 		judges("Invariants.Progress", rules.Progress, resizes || c.Refresh != nil, "Grow, Shrink, Remove or Refresh"),
 		judges("Invariants.Recovers", rules.Recovers, c.Reconcile != nil || c.Run != nil, "Reconcile or Run"),
-		judges("Invariants.MaxDrained", rules.MaxDrained != nil, c.Drains, "Drains"),
+		judges("Invariants.MaxDrained", rules.MaxDrained != nil, c.Drains || spec.Workload != nil, "Drains"),
 		unless(!c.Concurrent || requests, "Controller.Concurrent is set, but there is no method to overlap"),
 	}
 	for name, action := range c.Actions {
@@ -104,7 +105,9 @@ func (s *Spec) invariantNames(own []string) []string {
 
 // checkFit returns an error if a trace has a step that the controller cannot take.
 func checkFit(h *history.History) error {
-	if i := slices.IndexFunc(h.Steps, func(s *history.Step) bool { return s.Unfit }); i >= 0 {
+	if i := slices.IndexFunc(h.Steps, func(s *history.Step) bool { return s.Unfit }); i >= 0 && h.Steps[i].Verb.NeedsWorkload() {
+		return fmt.Errorf("the step %q needs Spec.Workload", h.Steps[i].Step)
+	} else if i >= 0 {
 		return fmt.Errorf("the controller has no method for %q", h.Steps[i].Step)
 	}
 	return nil

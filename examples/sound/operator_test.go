@@ -28,6 +28,9 @@ func reconciler() proptest.Spec {
 				if size := s.Group.Size(); size != s.Target.Size {
 					return fmt.Errorf("the group is %v, and not %v", size, s.Target.Size)
 				}
+				if s.Target.Revision == 0 {
+					return nil // until then it leaves the group the template that someone else gave it
+				}
 				return upToDate(s)
 			}}, nil
 		},

@@ -60,7 +60,7 @@ func (c *causes) callBehind(group string, event capacity.Event) int {
 			g.instances[e.Action.InstanceID] = instanceCause{call: call, failing: true}
 		}
 	case capacity.RefreshChanged:
-		if call != 0 {
+		if call != 0 || e.Refresh.Status == capacity.RefreshPending { // one that no call began is not the last caller's
 			g.byReason[capacity.ReasonRefresh] = call
 		}
 		call = g.byReason[capacity.ReasonRefresh]

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
@@ -20,6 +21,7 @@ type Rules struct {
 	HandsOff                                           []string
 	Budget                                             int
 	MaxSurge, MaxUnavailable, MaxDrained               *int
+	Cooldown, MaxWait, MaxIdle                         time.Duration
 }
 
 // invariant is a rule that a history can break.

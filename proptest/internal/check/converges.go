@@ -2,6 +2,7 @@ package check
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
@@ -16,6 +17,9 @@ func converges(e *evidence) []history.Finding {
 		return nil
 	}
 	if unmet := e.End.Unmet; unmet != nil && e.exited(e.Last()) {
+		if slices.ContainsFunc(e.Steps, func(s *history.Step) bool { return s.Verb == trace.OtherTemplate && !s.Skipped }) {
+			return nil // a job that runs once cannot follow a goal that someone has moved
+		}
 		return []history.Finding{finding(e.atEnd(), "", "Run has returned, and the goal is not met: %v", unmet)}
 	} else if unmet != nil {
 		return []history.Finding{finding(e.atEnd(), "", "the goal is not met %s: %v", e.afterFaults(), unmet)}

@@ -16,6 +16,9 @@ func noCollateral(e *evidence) (findings []history.Finding) {
 	c := collateral{e, map[*capacity.Cause]int{}, map[*history.Step]int{}}
 	for at, entry := range e.Entries {
 		var f *history.Finding
+		if _, isReply := entry.Fact.(history.Reply); e.HasWorkload && !isReply {
+			continue
+		}
 		switch fact := entry.Fact.(type) {
 		case history.Reply:
 			f = c.judgeWrite(at, fact.Call)
@@ -28,7 +31,7 @@ func noCollateral(e *evidence) (findings []history.Finding) {
 			findings = append(findings, *f)
 		}
 	}
-	return findings
+	return append(findings, c.lostJobs()...)
 }
 
 type collateral struct {

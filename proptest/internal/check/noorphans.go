@@ -22,7 +22,7 @@ func leftovers(e *evidence) []history.Finding {
 	if e.End == nil {
 		return nil
 	}
-	return slices.Concat(e.leftRunning(), e.leftSuspended(), e.leftVolumes())
+	return slices.Concat(e.leftRunning(), e.leftSuspended(), e.leftVolumes(), e.leftNodes())
 }
 
 func (e *evidence) leftRunning() (findings []history.Finding) {

@@ -33,7 +33,9 @@ func tally(e *evidence) history.Tally {
 			}
 		}
 	}
-	countWork(e, &t)
+	if countWork(e, &t); e.HasWorkload {
+		t.Service = e.service()
+	}
 	return t
 }
 

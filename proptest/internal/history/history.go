@@ -20,6 +20,8 @@ type History struct {
 	Untagged string
 	Lag      time.Duration
 	Began    time.Time
+	// HasWorkload is set if the instances run jobs.
+	HasWorkload bool
 
 	// Started is set once New has succeeded, so that Able and OwnRules are known.
 	Started  bool
@@ -51,7 +53,7 @@ type Entry struct {
 	Fact   Fact
 }
 
-// Fact is a [Begin], [Finish], [Send], [Reply], [*Event], [*Machine], [Drain], [RunChange], [Remark] or [Problem].
+// Fact is a [Begin], [Finish], [Send], [Reply], [*Event], [*Machine], [*Work], [Drain], [RunChange], [Remark] or [Problem].
 type Fact interface{ fact() }
 
 type (
@@ -242,6 +244,8 @@ type End struct {
 	Suspended map[string][]capacity.Process
 	// LooseVolumes are those that have come to be on no instance.
 	LooseVolumes []string
+	// Nodes says, by instance id, what is amiss with a node.
+	Nodes map[string]string
 	// Outdated holds the launch times of the members that do not have their group's launch template version.
 	Outdated []time.Time
 	// ResizedByOthers is the last time that anything but the controller changed the size of a driven group.

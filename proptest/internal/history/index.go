@@ -22,6 +22,8 @@ type index struct {
 type groupIndex struct {
 	states []GroupState
 	ids    []string // of all that have been members
+	// failedLaunches holds their positions.
+	failedLaunches []int
 }
 
 // GroupState is a group as it is from a position on.
@@ -102,6 +104,11 @@ func (x *index) indexEvent(position int, e *Event) {
 	case capacity.Deleted:
 		g := x.group(e.Group)
 		g.states = append(g.states, GroupState{Since: position})
+	case capacity.ActivityChanged:
+		if problem := event.Activity.Problem; problem != nil && problem.Launch != nil {
+			g := x.group(e.Group)
+			g.failedLaunches = append(g.failedLaunches, position)
+		}
 	case capacity.InstanceChanged:
 		x.note(Instance{Instance: event.Instance, Since: position, Group: e.Group, Change: e})
 	}
@@ -166,4 +173,17 @@ func (x *index) Shortfall(group string, position int) int {
 		}
 	}
 	return units
+}
+
+// IsShort reports whether a group lacks capacity at a position, and its last try at a launch failed.
+func (x *index) IsShort(group string, position int) bool {
+	g := x.groups[group]
+	if g == nil || len(g.failedLaunches) == 0 || g.failedLaunches[0] > position {
+		return false
+	}
+	failed := g.failedLaunches[sort.SearchInts(g.failedLaunches, position+1)-1]
+	return x.Shortfall(group, position) > 0 && !slices.ContainsFunc(g.ids, func(id string) bool {
+		launched := x.instances[id][0].Since
+		return launched > failed && launched <= position
+	})
 }

@@ -23,6 +23,8 @@ type Step struct {
 	Settling, Overdue bool
 	// Shortage is set if launches were made to fail at any time during it.
 	Shortage bool
+	// Lasting are the other hazards that were in force at any time during it.
+	Lasting []trace.Hazard
 
 	// Method is the controller's function that it called, or "". Unfit is set if the controller has none for it.
 	Method    string

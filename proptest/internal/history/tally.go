@@ -26,6 +26,8 @@ type Tally struct {
 	Unmodelled map[string]bool
 	// Fallback holds, for each call that the user's handler answered, the lowest status that it has had.
 	Fallback map[string]int
+	// Service is not added up by [Tally.Add], since variations of a trace would count its jobs again.
+	Service Service
 }
 
 // NewTally returns a tally of nothing.

@@ -80,7 +80,7 @@ func (s *Story) bearsOnFinding(fact history.Fact) bool {
 	inQuestion := func(id string) bool { return strings.Contains(s.finding.Message, id) }
 	switch f := fact.(type) {
 	case history.Send:
-		return f.Unmodelled || f.IsWrite() && slices.ContainsFunc(f.Instances, inQuestion)
+		return f.Unmodelled || !f.ReadOnly && slices.ContainsFunc(f.Instances, inQuestion)
 	case history.Drain:
 		return inQuestion(f.ID)
 	}
@@ -133,6 +133,8 @@ func (s *Story) tell(fact history.Fact) string {
 		return tellEvent(f.Event)
 	case *history.Machine:
 		return fmt.Sprintf("%s, in no group, is %s", f.ID, f.State)
+	case *history.Work:
+		return tellWork(f)
 	case history.Drain:
 		if f.Undo {
 			return s.tidy("the controller puts " + f.ID + " back to work")

@@ -175,6 +175,9 @@ func (s *Story) row(step *history.Step) row {
 	}
 	r.cells[1] = trace.Brief(s.h.Entries[at].At.Sub(s.h.Began).Round(100 * time.Millisecond))
 	r.cells[2], r.cells[3], r.cells[4] = strings.Join(sizes, " | "), strings.Join(beliefs, " | "), strings.Join(instances, " | ")
+	if s.h.HasWorkload {
+		r.cells[4] += jobCensus(s.h, at)
+	}
 	if step == s.steps[0] {
 		options := s.h.Trace.Layout
 		options.Seed = 0

@@ -37,6 +37,7 @@ const (
 	colourInService = "#a5dfc0"
 	colourPending   = "#fae9a6"
 	colourLeaving   = "#f9c0bd"
+	colourJob       = "#116329"
 	colourAside     = "#d0d7de"
 )
 
@@ -57,6 +58,7 @@ func (t *timeline) draw(w io.Writer) error {
 	c.stepLabels()
 	c.chart()
 	c.faultRows()
+	c.waitingLane()
 	c.instanceLanes()
 	bottom := c.y
 	c.axis(top)
@@ -227,6 +229,7 @@ func (c *canvas) instanceLanes() {
 				c.text(from+5, c.y+13, colourInk, `font-size="11"`, state.label)
 			}
 		}
+		c.jobBar(l.id, 3)
 		c.y += laneHeight
 	}
 	if more := len(c.lanes) - maxLanes; more > 0 {
@@ -282,6 +285,10 @@ func (c *canvas) legend() {
 	} {
 		c.rect(x, c.y-6, 28, 12, swatch.colour, "")
 		key(swatch.label)
+	}
+	if c.loads != nil {
+		c.rect(x, c.y-2, 28, 4, colourJob, "")
+		key("jobs")
 	}
 	c.y += pageMargin
 }

@@ -59,6 +59,8 @@ type timeline struct {
 	laneOf                     map[string]*lane
 	steps                      []span
 	faults, ticks              []mark
+	jobs                       jobCounts
+	loads                      map[string][]level // by the keys of jobs
 }
 
 // level is a value from x on.
@@ -101,7 +103,7 @@ func (t *timeline) addStep(s *Story, step *history.Step) {
 	const margin, perCall = 0.2, 0.25
 	from, title := t.x, step.Title()+inGroup(s.h, step.Step)
 	t.x += margin
-	if step.Verb.IsWorld() && !step.Verb.PassesTime() && step.Verb != trace.AllowLaunches {
+	if step.Verb.IsWorld() && !step.Verb.PassesTime() && step.Verb != trace.AllowLaunches && step.Verb != trace.Jobs && step.Verb != trace.Ramp {
 		t.faults = append(t.faults, mark{t.x, title})
 	}
 	for _, entry := range s.entries(step) {
@@ -140,6 +142,8 @@ func (t *timeline) add(fact history.Fact) {
 		if f.Group == t.group {
 			fault = t.addEvent(f.Event)
 		}
+	case *history.Work:
+		fault = t.addWork(f)
 	case history.Send:
 		if len(f.Faults) > 0 {
 			fault = cmp.Or(f.Faults[0].Words(), f.Code)

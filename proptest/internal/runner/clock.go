@@ -35,11 +35,14 @@ func (r *run) catchUp() (next time.Time, quiet bool) {
 		r.record(history.Remark{Text: "the shortage ends"})
 		return next, false
 	}
+	if r.tendWorld() {
+		return next, false
+	}
 	next, due := r.cloud.Next()
 	if !due || !shortageEnds.IsZero() && shortageEnds.Before(next) {
 		next = shortageEnds
 	}
-	r.locked(func() { quiet = r.world.events == before })
+	r.locked(func() { next, quiet = r.sooner(next), r.world.events == before })
 	return next, quiet
 }
 

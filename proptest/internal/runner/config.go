@@ -15,6 +15,7 @@ import (
 	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
+	"github.com/asgkit/asgkit/proptest/internal/workload"
 )
 
 // Config is proptest.Spec as far as the runner needs it. Fields of the same name mean the same.
@@ -29,6 +30,7 @@ type Config struct {
 	Tags                    map[string]string
 	Cloud                   fake.Options
 	ManualClock             bool
+	Slots                   int // zero if there is no workload
 	Lag, Patience, Watchdog time.Duration
 
 	// JudgesEnd keeps a controller's Refresh going once faults have stopped, and DescribesEnd fills in the end's Facts.
@@ -47,6 +49,7 @@ type Env struct {
 	Driven       int
 	Lag          time.Duration
 	Cloud        *fake.Cloud
+	Cluster      *Cluster
 	Drain        func(instanceID string, undo bool)
 	// Call makes a call site of something other than AWS. The function is given the call as the history has it.
 	Call func(context.Context, Outside, func(*history.Call) error) error
@@ -58,6 +61,9 @@ type State struct {
 	Target       Target
 	Cloud        *fake.Cloud
 	ByController bool
+	InForce      []trace.Hazard
+	Cluster      workload.Cluster
+	Lost         int
 }
 
 // Target is what Reconcile works toward.

@@ -34,6 +34,7 @@ func (r *run) describeEnd() *history.End {
 			}
 		}
 	}
+	end.Nodes = r.leftoverNodes()
 	for _, volume := range r.cloud.Volumes() {
 		if volume.InstanceID == "" && !r.world.preexisting[volume.ID] {
 			end.LooseVolumes = append(end.LooseVolumes, volume.ID)

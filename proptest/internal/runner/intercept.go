@@ -64,6 +64,9 @@ var refusalOfTheDead = fake.Fault{Kind: fake.Refusal, Code: "AccessDenied", Mess
 
 // intercept is on the path of every request to the cloud.
 func (r *run) intercept(ctx context.Context, sent fake.Call, proceed func() fake.Call) {
+	if sent.Actor == operator {
+		return
+	}
 	call := &history.Call{
 		Call:   trace.Call{Service: sent.Service, Operation: sent.Operation, ReadOnly: sent.ReadOnly, Fallback: sent.Fallback},
 		Groups: sent.Groups, Instances: instancesIn(sent.Params), Params: sent.Params, Issued: sent.At,

@@ -139,7 +139,12 @@ func (r *run) awaitMethod(j *job, name string, wait func(limit time.Duration) (d
 		return
 	}
 	var shortageEnds time.Time
-	r.locked(func() { shortageEnds = r.world.shortageEnds })
+	r.locked(func() {
+		shortageEnds = r.world.shortageEnds
+		for _, l := range r.world.lasting {
+			patience += l.D
+		}
+	})
 	switch {
 	case !shortageEnds.IsZero():
 		patience += shortageEnds.Sub(r.cloud.Now())

@@ -90,6 +90,7 @@ func (r *run) newController(s *history.Step) error {
 	})
 	env := r.env
 	env.Config, env.Drain, env.Call = r.awsConfig(p), r.drainFor(p), r.callFor(p)
+	env.Cluster = r.clusterFor(p)
 
 	type made struct {
 		Controller
@@ -175,6 +176,9 @@ func (r *run) tearDown() {
 		r.process.cancel()
 	}
 	r.stopController()
+	if view := r.view(); view != nil {
+		view.Close()
+	}
 	if !r.config.ManualClock {
 		r.yield()
 		time.Sleep(shortWait)

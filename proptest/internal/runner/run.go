@@ -40,7 +40,8 @@ type run struct {
 	target  Target
 	calls   callLog
 	world   worldState
-	turns   *turns // set while two methods overlap
+	cluster *clusterState // nil if there is no workload
+	turns   *turns        // set while two methods overlap
 	jitter  *rand.PCG
 	labels  []unsafe.Pointer // of its jobs
 
@@ -113,7 +114,7 @@ func (r *run) act(s *history.Step) {
 		r.passTime(s)
 	case s.Verb.IsWorld():
 		targets, done := r.disturb(s.Step)
-		r.locked(func() { s.Targets, s.Skipped = targets, !done })
+		r.locked(func() { s.Targets, s.Skipped, s.Unfit = targets, !done, s.Verb.NeedsWorkload() && r.cluster == nil })
 	case s.Verb == trace.Target:
 		size := r.constrain(s.Size)
 		r.locked(func() { s.Size, r.target.Size = size, size })
@@ -131,6 +132,7 @@ func (r *run) begin(s *history.Step) {
 	r.locked(func() {
 		s.GroupName, s.Hits = r.history.GroupOf(s.Step), make([]int, len(s.Injections))
 		s.Settling, s.Shortage = r.settling, r.world.launches != nil
+		r.noteLasting(s)
 		r.calls.beginStep()
 		r.add(now, history.Begin{Step: s})
 	})
@@ -180,8 +182,12 @@ func (r *run) follow(e fake.Event) {
 
 // add records a fact. The lock is held.
 func (r *run) add(at time.Time, fact history.Fact) {
-	if !r.over {
-		r.history.Add(at, fact)
+	if r.over {
+		return
+	}
+	r.advanceCluster(at)
+	if r.history.Add(at, fact); r.cluster != nil {
+		r.followInstance(fact)
 	}
 }
 
@@ -214,7 +220,11 @@ func (r *run) misuse(err error) {
 func (r *run) state() State {
 	state := State{Start: r.start, Cloud: r.cloud}
 	state.Group, _ = r.cloud.Group(r.config.Group)
-	r.locked(func() { state.Target = r.target })
+	r.locked(func() {
+		if state.Target, state.InForce = r.target, r.inForce(state.Group); r.cluster != nil {
+			state.Cluster, state.Lost = r.cluster.Cluster, r.cluster.lost
+		}
+	})
 	return state
 }
 

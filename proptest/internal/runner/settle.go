@@ -172,7 +172,9 @@ func (r *run) quietRounds() int {
 // atRest reports whether the cloud has nothing under way. A retry of a failed launch may still be some way off.
 func (r *run) atRest() bool {
 	const horizon = 3 * time.Minute
-	if next, due := r.cloud.Next(); !due {
+	if next, due := r.cloud.Next(); r.isWorking() {
+		return false
+	} else if !due {
 		return true
 	} else if next.Sub(r.cloud.Now()) <= horizon {
 		return false

@@ -16,6 +16,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
+	"github.com/asgkit/asgkit/proptest/internal/workload"
 )
 
 // These give meaning to stored traces, so they must not change.
@@ -25,6 +26,7 @@ const (
 	slowDrain    = 30 * time.Second
 	slowBoot     = 4 * time.Minute
 	drainDelay   = time.Minute
+	spotEvents   = `{"detail-type":["EC2 Spot Instance Interruption Warning","EC2 Instance Rebalance Recommendation"]}`
 )
 
 func drivenNames(first string, l trace.Layout) []string {
@@ -45,6 +47,10 @@ func (r *run) setUp() bool {
 	groups := r.groups(layout)
 	r.env = Env{Config: r.awsConfig(nil), Group: h.Group(), Driven: len(h.Driven), Lag: h.Lag, Cloud: r.cloud}
 	r.env.Drain, r.env.Call = r.drainFor(nil), r.callFor(nil)
+	if h.HasWorkload = r.config.Slots > 0; h.HasWorkload {
+		r.cluster = &clusterState{Cluster: workload.New(r.cloud.Now(), r.config.Slots)}
+		r.env.Cluster = r.clusterFor(nil)
+	}
 	for _, g := range groups {
 		r.env.Groups = append(r.env.Groups, g.Name)
 	}
@@ -57,7 +63,11 @@ func (r *run) setUp() bool {
 
 	create := func() (err error) {
 		if layout.Queue {
-			if r.env.Queue, err = r.cloud.SeedQueue(fake.Queue{Name: h.Group()}); err != nil {
+			queue := fake.Queue{Name: h.Group()}
+			if layout.Spot {
+				queue.EventPatterns = []string{spotEvents}
+			}
+			if r.env.Queue, err = r.cloud.SeedQueue(queue); err != nil {
 				return err
 			}
 		}
@@ -150,7 +160,7 @@ func (r *run) groups(l trace.Layout) (groups []fake.Group) {
 }
 
 func (r *run) drivenGroup(name string, l trace.Layout) fake.Group {
-	g := fake.Group{Name: name, Size: l.Size, Tags: maps.Clone(r.config.Tags), Protected: l.Protected}
+	g := fake.Group{Name: name, Size: l.Size, Tags: maps.Clone(r.config.Tags), Protected: l.Protected, Spot: l.Spot}
 	for _, letter := range "abc"[:max(l.Zones, 1)] {
 		g.Zones = append(g.Zones, cmp.Or(r.config.Cloud.Region, "us-east-1")+string(letter))
 	}
@@ -227,6 +237,7 @@ func (r *run) openHistory(target capacity.Size, neighbours []string) {
 	preexisting, now := r.outsideGroups(), r.cloud.Now()
 	r.locked(func() {
 		h.Began, h.Neighbours = now, neighbours
+		r.openCluster(now)
 		r.world.preexisting, r.target.Size, r.open = preexisting, target, true
 	})
 }

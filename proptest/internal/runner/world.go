@@ -20,6 +20,7 @@ type worldState struct {
 	messages        []func()
 	// shortageEnds is zero unless launches fail for a set time.
 	shortageEnds time.Time
+	lasting      []*lasting
 
 	preexisting map[string]bool   // ids of what Setup left outside the group
 	lastGone    map[string]string // by group, the instance that last left it
@@ -63,8 +64,7 @@ func (r *run) disturb(s trace.Step) (ids []string, done bool) {
 	if ids = trace.Choose(listed(group), s.Picks); len(ids) > 0 {
 		picked, _ = group.Instance(ids[0])
 	}
-	command := s.Command(group, picked)
-	return ids, command != nil && r.cloud.Apply(name, capacity.By{Actor: otherWriter, Command: command}) == nil
+	return ids, r.strike(s, group, picked)
 }
 
 // allowLaunches reports whether they were failing.
@@ -73,7 +73,12 @@ func (r *run) allowLaunches() bool {
 	if !r.lift(&r.world.launches) {
 		return false
 	}
-	// After a day of failures a group gives up launching, which would outlast the fault.
+	r.resumeLaunches()
+	return true
+}
+
+// resumeLaunches is needed since after a day of failures a group gives up launching, which would outlast the fault.
+func (r *run) resumeLaunches() {
 	for _, name := range r.history.Driven {
 		group, _ := r.cloud.Group(name)
 		for _, s := range group.Suspensions() {
@@ -82,7 +87,6 @@ func (r *run) allowLaunches() bool {
 			}
 		}
 	}
-	return true
 }
 
 // impose puts a fault in force for every group, since the one under test may be yet to be created.
@@ -113,6 +117,7 @@ func (r *run) lift(slot *func()) bool {
 // stopFaults lifts all that the trace has put in force.
 func (r *run) stopFaults() {
 	r.allowLaunches()
+	r.endLasting(func(l *lasting) bool { return l.lift != nil })
 	r.lift(&r.world.drain)
 	var removers []func()
 	r.locked(func() { removers, r.settling = r.world.messages, true })

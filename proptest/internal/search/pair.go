@@ -222,8 +222,11 @@ func (s *Search) Coverage() (pairs int, untried []string) {
 	return pairs, untried
 }
 
-// HasNoSite reports whether a hazard strikes only at calls, and the controller makes none that it can strike.
+// HasNoSite reports whether a hazard has nothing to strike: no nodes, say, or none of the calls that it can hit.
 func (s *Search) HasNoSite(hazard trace.Hazard) bool {
+	if !s.Space.Suits(hazard) {
+		return true
+	}
 	strikes := slices.DeleteFunc(s.Space.Strikes(), func(strike *trace.Strike) bool { return strike.Hazard != hazard })
 	return len(strikes) > 0 && !slices.ContainsFunc(strikes, func(strike *trace.Strike) bool {
 		return !strike.Verb.IsFault() || len(s.sites.byStrike[strike]) > 0

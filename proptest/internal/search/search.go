@@ -210,6 +210,9 @@ func (s *Search) takeIn(j *job) {
 	default:
 		s.Variations++
 	}
+	if p.generated || p.recorded != nil {
+		s.Tally.Service.Add(o.Tally.Service)
+	}
 	if s.count(o); o.Started {
 		s.Space.Able = o.Able
 	}
@@ -254,6 +257,7 @@ func (s *Search) Try(t trace.Trace) history.Outcome {
 // Count counts a run as a trace.
 func (s *Search) Count(o history.Outcome) {
 	s.Generated++
+	s.Tally.Service.Add(o.Tally.Service)
 	s.count(o)
 }
 

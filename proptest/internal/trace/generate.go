@@ -59,6 +59,9 @@ type Space struct {
 	Options Layout
 	// Bounds has another writer change min and max.
 	Bounds bool
+	// Slots and JobTime are those of the workload, or zero if there is none.
+	Slots   int
+	JobTime time.Duration
 }
 
 // Has reports whether a hazard is on.
@@ -102,7 +105,7 @@ type generator struct {
 
 func (s *Space) generator(d Dice) *generator {
 	g := &generator{Dice: d, Space: *s}
-	g.Hazards = slices.DeleteFunc(slices.Clone(s.Hazards), func(Hazard) bool { return d.OneIn(2) })
+	g.Hazards = slices.DeleteFunc(slices.Clone(s.Hazards), func(h Hazard) bool { return !s.Suits(h) || d.OneIn(2) })
 	return g
 }
 
@@ -110,6 +113,9 @@ func (s *Space) generator(d Dice) *generator {
 func (s *Space) Generate(d Dice, length int) Trace {
 	g := s.generator(d)
 	g.trace.Layout = g.layout()
+	if s.Slots > 0 && !d.OneIn(4) { // a controller seldom starts on an empty cluster
+		g.trace.Steps = []Step{g.jobs()}
+	}
 	return g.extend(length)
 }
 
@@ -197,6 +203,7 @@ func (g *generator) layout() Layout {
 	if some(options.WarmPool > 0) && l.Weight == 0 { // AWS allows one or the other
 		l.WarmPool = 1 + g.Dice(2)
 	}
+	l.Spot = some(options.Spot) && l.WarmPool == 0 // nor does it allow a warm pool with Spot
 	if n := options.Neighbours; some(n > 0) {
 		l.Neighbours = min(n, oneOf(g.Dice, 1, 2, 49, 50, 99, 100, n, g.Dice(n+1)))
 	}
@@ -241,8 +248,9 @@ func (g *generator) choices() []func() Step {
 		offer(true, 2, func() Step { return Step{Verb: Do, Name: name, N: g.Dice(10)} })
 	}
 	for _, h := range hazards {
-		offer(h.step != nil && g.Has(h.name), h.weight, func() Step { return h.step(g) })
+		offer(h.step != nil && g.Has(h.name) && (h.name != SpotWarnings || g.trace.Layout.Spot), h.weight, func() Step { return h.step(g) })
 	}
+	offer(g.Slots > 0, 4, g.jobs)
 	offer(g.Bounds, 1, func() Step { return Step{Verb: oneOf(g.Dice, OtherWiden, OtherNarrow), N: g.amount()} })
 	offer(g.trace.Layout.Tracking, 2, func() Step { return Step{Verb: Load, N: 1 + g.Dice(g.Largest)} })
 	return choices

@@ -172,7 +172,39 @@ var hazards = []hazard{
 				return []Step{{Verb: Wait, D: oneOf(g.Dice, waits[2:6]...)}}
 			}
 			return []Step{{Verb: v}}
-		}}},
+		}}, {Verb: Jobs, draw: asStep((*generator).jobs)}},
+	}, {
+		name: DeadNodes,
+		forms: []form{
+			{verb: KillNode, takes: takesPick, role: roleWorld, perGroup: true, work: killNode},
+			{verb: KillNextNode, takes: takesNothing, role: roleWorld, work: killNode},
+		},
+		step: (*generator).deadNode, weight: 1,
+	}, {
+		name: StuckDrains,
+		forms: []form{
+			{verb: SlowDrains, takes: takesDuration, role: roleWorld, work: stickDrains},
+			{verb: RefuseDrains, takes: takesDuration, role: roleWorld, work: stickDrains},
+		},
+		step: (*generator).stuckDrains, weight: 2,
+	}, {
+		name: SpotWarnings,
+		forms: []form{
+			{verb: SpotRebalance, takes: takesPick, role: roleWorld, perGroup: true, command: disturb(capacity.DisturbSpotWarning)},
+			{verb: SpotWarning, takes: takesPick, role: roleWorld, perGroup: true, command: disturb(capacity.DisturbSpotInterruption)},
+		},
+		step: (*generator).spotWarning, weight: 2,
+	}, {
+		name:  ZoneOutages,
+		forms: []form{{verb: ZoneOutage, takes: takesSpan, role: roleWorld}},
+		step:  (*generator).zoneOutage, weight: 1,
+	}, {
+		name: Operators,
+		forms: []form{
+			refreshForm, standbyForm, {verb: OtherTemplate, takes: takesNothing, role: roleWorld, perGroup: true},
+			suspendForm(SuspendLaunch, capacity.ProcessLaunch), suspendForm(SuspendTerminate, capacity.ProcessTerminate),
+		},
+		step: (*generator).operator, weight: 2,
 	},
 }
 

@@ -19,7 +19,7 @@ type Strike struct {
 func (s *Space) Strikes() (strikes []*Strike) {
 	for _, h := range hazards {
 		for i, strike := range h.strikes {
-			if s.Has(h.name) && (!strike.Verb.IsWorld() || s.Has(Races)) {
+			if s.Has(h.name) && (!strike.Verb.IsWorld() || s.Has(Races)) && (s.Slots > 0 || !strike.Verb.NeedsWorkload()) {
 				strikes = append(strikes, &h.strikes[i])
 			}
 		}

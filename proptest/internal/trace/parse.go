@@ -209,7 +209,7 @@ func parseStep(words []string) (s Step, err error) {
 		return s, fmt.Errorf("unknown step %.30q", words[0])
 	}
 	args := words[1:]
-	if n := len(args); form.perGroup && n > 2 && args[n-2] == "in" {
+	if n := len(args); form.perGroup && n >= 2 && args[n-2] == "in" {
 		number, err := parseNumber(args[n-1], 1, MaxDriven)
 		if err != nil {
 			return s, err
@@ -224,6 +224,10 @@ func parseStep(words []string) (s Step, err error) {
 		s.Picks, err = parsePicks(args)
 	case form.takes == takesDuration && len(args) == 1:
 		s.D, err = parseDuration(args[0], MaxWait)
+	case form.takes == takesSpan && len(args) == 2:
+		if s.N, err = parseNumber(args[0], 1, MaxJobs); err == nil {
+			s.D, err = parseDuration(args[1], MaxWait)
+		}
 	case form.takes == takesLag && len(args) == 1:
 		s.D, err = parseDuration(args[0], MaxLag)
 	case form.takes == takesSize && len(args) == 1:

@@ -118,6 +118,7 @@ type Layout struct {
 	LaunchHook, TerminationHook, Protected bool
 	SlowTerminations, SlowBoots            bool
 	Queue, TargetGroup, Tracking, Untagged bool
+	Spot                                   bool
 }
 
 // layoutNumber and layoutFlag list a layout's options for the printer, the parser and the shrinker.
@@ -144,6 +145,7 @@ func (l *Layout) flags() []layoutFlag {
 		{"launch-hook", &l.LaunchHook}, {"termination-hook", &l.TerminationHook}, {"protected", &l.Protected},
 		{"slow-terminations", &l.SlowTerminations}, {"slow-boots", &l.SlowBoots},
 		{"queue", &l.Queue}, {"target-group", &l.TargetGroup}, {"tracking", &l.Tracking}, {"untagged", &l.Untagged},
+		{"spot", &l.Spot},
 	}
 }
 
@@ -197,6 +199,8 @@ func (s Step) String() string {
 		words = append(words, numerals(s.Picks)...)
 	case takesDuration, takesLag:
 		words = append(words, Brief(s.D))
+	case takesSpan:
+		words = append(words, strconv.Itoa(s.N), Brief(s.D))
 	case takesSize:
 		words = append(words, s.Size.String())
 	case takesAction:

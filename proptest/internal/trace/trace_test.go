@@ -20,7 +20,8 @@ func everything() *trace.Space {
 		},
 		Hazards: trace.Hazards(),
 		Lag:     5 * time.Second, Largest: trace.MaxUnits / 2,
-		Options: trace.Layout{Zones: 3, Driven: 3, Weight: 3, WarmPool: 2, Neighbours: 9, Queue: true, TargetGroup: true, Tracking: true},
+		Options: trace.Layout{Zones: 3, Driven: 3, Weight: 3, WarmPool: 2, Neighbours: 9, Queue: true, TargetGroup: true, Tracking: true, Spot: true},
+		Slots:   2, JobTime: time.Hour,
 	}
 }
 
@@ -37,7 +38,9 @@ func TestWhatIsGeneratedCanBeSavedAndRead(t *testing.T) {
 		all.WriteString(generated.String())
 	}
 	for _, word := range strings.Fields(`shrink shortage load meanwhile order in reverse-order duplicate-message late-message
-		reorder-messages partial-fleet slow-boots queue target-group tracking DeleteVolume 168h crash-after "save`) {
+		reorder-messages partial-fleet slow-boots queue target-group tracking DeleteVolume 168h crash-after "save
+		jobs ramp kill-node kill-next-node slow-drains refuse-drains spot spot-rebalance spot-warning zone-outage
+		other-refresh other-standby other-template suspend-launch suspend-terminate`) {
 		require.True(t, slices.Contains(strings.Fields(all.String()), word), "no trace has %q", word)
 	}
 }

@@ -1,8 +1,11 @@
 package trace
 
 import (
+	"time"
+
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/workload"
 )
 
 // Verb is the first word of a step. Verbs are stored in people's tests: add more, but never change one.
@@ -37,6 +40,7 @@ const (
 	takesPick     arguments = "a position, such as 1 or -1"
 	takesPicks    arguments = "one or more positions, such as 1 or -1"
 	takesDuration arguments = "a duration, such as 30s"
+	takesSpan     arguments = "a number and a duration, such as 2 10m"
 	takesLag      arguments = "a duration, such as 5s"
 	takesSize     arguments = "a size, such as 0/2/5"
 	takesAction   arguments = "a name and a number, such as upgrade 0"
@@ -61,6 +65,10 @@ type form struct {
 
 	// command is what a step of the world does to its group, given the instance that it picked. It may return nil.
 	command func(s Step, group capacity.Group, picked capacity.Instance) capacity.Command
+	// undo takes that back, when the step's duration is up or faults stop.
+	undo func(picked capacity.Instance) capacity.Command
+	// work is what it does to the workload instead.
+	work func(s Step, picked capacity.Instance) []workload.Command
 
 	// hits says which calls a fault can hit. Nil means all.
 	hits func(Call) bool
@@ -84,6 +92,8 @@ var plainForms = []form{
 	{verb: NextChange, takes: takesNothing, role: roleWorld},
 	{verb: AllowLaunches, takes: takesNothing, role: roleWorld},
 	{verb: Load, takes: takesCount, role: roleWorld, command: setLoad},
+	{verb: Jobs, takes: takesSpan, role: roleWorld, work: submitEvery(0)},
+	{verb: Ramp, takes: takesSpan, role: roleWorld, work: submitEvery(time.Minute)},
 }
 
 // verbs is filled at start-up, since the table of hazards refers to the generator, which refers to this.

@@ -91,6 +91,8 @@ func (c *change) update(n *Node, edit func()) {
 		c.emit(NodeDeleted, n.InstanceID, Job{})
 	case n.Listed && *n != before:
 		c.emit(NodeChanged, n.InstanceID, Job{})
+	case before.joining && n.Dead:
+		c.emit(NodeStillborn, n.InstanceID, Job{})
 	}
 }
 

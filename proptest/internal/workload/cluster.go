@@ -26,7 +26,9 @@ type Node struct {
 	// Joins is when it joins, or joined.
 	Joins time.Time
 	// Listed is true from when it joins until it is deleted. A controller sees only listed nodes.
-	Listed   bool
+	Listed bool
+	// Deleted is set if a controller has deleted it.
+	Deleted  bool
 	Cordoned bool
 	// Dead is set if the agent has died or will never start, Dark while its zone is out, and Stopped once its machine has
 	// stopped running.
@@ -75,6 +77,8 @@ const (
 	NodeJoined  Kind = "joined"
 	NodeChanged Kind = "changed"
 	NodeDeleted Kind = "deleted"
+	// NodeStillborn is the death of an agent before it has joined. No listing changes.
+	NodeStillborn Kind = "stillborn"
 
 	JobArrived  Kind = "arrived"
 	JobStarted  Kind = "started"
@@ -139,6 +143,20 @@ func (c Cluster) JobsOn(instanceID string) (jobs []Job) {
 
 // Waiting returns the jobs that have no node.
 func (c Cluster) Waiting() []Job { return c.JobsOn("") }
+
+// Replay returns the events that would bring someone who knows nothing of the cluster up to date.
+func (c Cluster) Replay() (events []Event) {
+	for _, n := range c.Nodes() {
+		events = append(events, Event{At: c.now, Kind: NodeJoined, Node: n})
+	}
+	for _, j := range c.Jobs() {
+		events = append(events, Event{At: c.now, Kind: JobArrived, Job: Job{ID: j.ID, Evictions: j.Evictions, Queued: j.Queued}})
+		if n, runs := c.Node(j.Node); runs {
+			events = append(events, Event{At: c.now, Kind: JobStarted, Node: n, Job: j})
+		}
+	}
+	return events
+}
 
 // Stuck reports whether evictions are slow or refused.
 func (c Cluster) Stuck() bool { return c.now.Before(c.stuck) }

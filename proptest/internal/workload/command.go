@@ -74,7 +74,7 @@ func (m Cordon) apply(c *change) error {
 }
 
 func (m Delete) apply(c *change) error {
-	return c.updateNode(m.InstanceID, true, func(n *Node) { n.Listed = false })
+	return c.updateNode(m.InstanceID, true, func(n *Node) { n.Listed, n.Deleted = false, true })
 }
 
 func (m Evict) apply(c *change) error {
@@ -112,12 +112,14 @@ func (m Boot) apply(c *change) error {
 		c.update(old, func() { old.Listed = false }) // the machine has been started again
 		c.nodes = slices.DeleteFunc(c.nodes, func(n Node) bool { return n.InstanceID == m.InstanceID })
 	}
-	dead := c.stillborn > 0
-	c.stillborn = max(c.stillborn-1, 0)
 	c.nodes = append(c.nodes, Node{
 		InstanceID: m.InstanceID, Group: m.Group, Zone: m.Zone, Joins: c.now.Add(m.After),
-		Dead: dead, Dark: Outage{c.darkZone}.hits(m.Zone), joining: !dead,
+		Dark: Outage{c.darkZone}.hits(m.Zone), joining: true,
 	})
+	if c.stillborn > 0 {
+		c.stillborn--
+		return Kill{m.InstanceID}.apply(c)
+	}
 	return nil
 }
 

@@ -62,7 +62,7 @@ func TestTranscripts(t *testing.T) {
 			"0s a joined; 0s 1 arrived; 0s a1 started; 0s a1 lost; 0s a deleted; not found",
 		},
 		"a restarted machine has a new node": {[]Command{a, Stop{"a"}, a}, "0s a joined; 0s a changed; 0s a deleted; 0s a joined"},
-		"one node never joins":               {[]Command{Kill{}, a, b}, "0s b joined"},
+		"one node never joins":               {[]Command{Kill{}, a, b}, "0s a stillborn; 0s b joined"},
 		"a dead node takes nothing":          {[]Command{a, Kill{"a"}, job}, "0s a joined; 0s a changed; 0s 1 arrived"},
 		"a node joins once its zone is back": {[]Command{Outage{"x"}, a, b, Outage{}}, "0s b joined; 0s a joined"},
 	} {
@@ -128,6 +128,7 @@ func TestLaws(t *testing.T) {
 				switch e.Kind {
 				case NodeJoined, NodeChanged:
 					nodes[e.Node.InstanceID] = e.Node
+				case NodeStillborn:
 				case NodeDeleted:
 					delete(nodes, e.Node.InstanceID)
 				case JobFinished, JobLost:

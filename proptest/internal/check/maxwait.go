@@ -1,0 +1,55 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+var _ = define(overdue("MaxWait", 132, func(r Rules) bool { return r.MaxWait > 0 }, maxWait))
+
+// maxWait finds the first job that waits too long while the controller is free to add capacity.
+func maxWait(e *evidence) (found []history.Finding, pending bool) {
+	var roomSince time.Time
+	for m := range e.moments() {
+		room := slices.ContainsFunc(e.Driven, func(name string) bool {
+			size := e.GroupAt(name, m.at-1).Size
+			return size.Desired < size.Max
+		})
+		if pending = room && len(m.waiting) > 0; !room {
+			roomSince = m.now
+		}
+		if pending && m.now.Sub(latest(m.waiting[0].Queued, m.free, roomSince)) > e.rules.MaxWait {
+			job := m.waiting[0]
+			kind, why, place := e.whyWaiting(m)
+			f := finding(m.at, kind, "job %d has waited %s%s, and MaxWait is %s",
+				job.ID, trace.Brief(m.now.Sub(job.Queued).Round(time.Second)), why, trace.Brief(e.rules.MaxWait))
+			f.Place = place
+			return []history.Finding{f}, false
+		}
+	}
+	return nil, pending
+}
+
+// whyWaiting looks for an instance that should be running jobs. The fix is then where it was cordoned, or where the
+// controller counts it as capacity.
+func (e *evidence) whyWaiting(m *moment) (kind, why string, place history.Place) {
+	for _, id := range e.IDs {
+		switch n := m.nodes[id]; {
+		case !e.InstanceAt(id, m.at).Serving():
+		case n.Dead:
+			for _, call := range e.CallsBefore(m.at) {
+				if len(call.Shown) > 0 && call.During.Verb != trace.Restart {
+					place = call.Place
+					break
+				}
+			}
+			return "dead", " while " + id + " is in service with a dead agent", place
+		case n.Ready() && n.Cordoned && n.jobs == 0:
+			return "cordoned", " while " + id + " is cordoned and empty", e.lastMoveOf(id, m.at)
+		}
+	}
+	return "short", " with the group below max", e.Place
+}

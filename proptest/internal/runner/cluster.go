@@ -1,0 +1,256 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/workload"
+)
+
+// Cluster is the live workload, as one process of the controller reaches it.
+type Cluster struct {
+	run     *run
+	process *process // nil for whichever is current
+}
+
+// View shows the workload in another form, such as Kubernetes's.
+type View interface {
+	// Observe is given each event in order, one at a time and with no lock held.
+	Observe(workload.Event)
+	// Leftovers says, by instance id, what is yet to be cleaned up: "is kept by a finalizer", for example.
+	Leftovers() map[string]string
+	// Close is called once the controller has been stopped for good.
+	Close()
+}
+
+// clusterState is what the runner keeps of the workload. The run's lock guards it.
+type clusterState struct {
+	workload.Cluster
+	lost       int
+	view       View
+	unseen     []workload.Event // by the view
+	delivering bool
+}
+
+var errNoWorkload = errors.New("Env.Cluster needs Spec.Workload")
+
+func (r *run) clusterFor(p *process) *Cluster {
+	if r.cluster == nil {
+		return nil
+	}
+	return &Cluster{r, p}
+}
+
+// State returns the workload as it is now. It is no call site.
+func (c *Cluster) State() (state workload.Cluster) {
+	r, now := c.run, c.run.cloud.Now()
+	r.locked(func() {
+		r.advanceCluster(now)
+		state = r.cluster.Cluster
+	})
+	return state
+}
+
+// Call is [Env.Call] for a call to the cluster. What f applies is put down to that call.
+func (c *Cluster) Call(ctx context.Context, o Outside, f func(apply func(workload.Command) error) error) error {
+	if c == nil {
+		panic(errNoWorkload)
+	}
+	return c.run.callFor(c.process)(ctx, o, func(call *history.Call) error {
+		c.run.tendCluster()
+		return f(func(command workload.Command) error { return c.run.applyWork(command, call) })
+	})
+}
+
+// Read is a call that returns the state or, with an error, an empty one.
+func (c *Cluster) Read(ctx context.Context, name string) (state workload.Cluster, err error) {
+	err = c.Call(ctx, Outside{Name: name, ReadOnly: true}, func(func(workload.Command) error) error {
+		state = c.State()
+		return nil
+	})
+	return state, err
+}
+
+// Cordon is a call that cordons a node, or puts it back to work.
+func (c *Cluster) Cordon(ctx context.Context, cordon workload.Cordon) error {
+	o := Outside{Name: "Cordon", Instances: []string{cordon.InstanceID}}
+	if cordon.Undo {
+		o.Name = "Uncordon"
+	}
+	return c.Call(ctx, o, func(apply func(workload.Command) error) error { return apply(cordon) })
+}
+
+// Drain is a call that cordons a node and evicts its jobs, and then a wait for them to go.
+func (c *Cluster) Drain(ctx context.Context, id string) error {
+	const poll = 5 * time.Second
+	err := c.Call(ctx, Outside{Name: "Drain", Instances: []string{id}}, func(apply func(workload.Command) error) error {
+		err := apply(workload.Cordon{InstanceID: id})
+		for _, job := range c.State().JobsOn(id) {
+			if err == nil {
+				err = apply(workload.Evict{Job: job.ID, Grace: workload.Grace})
+			}
+		}
+		return err
+	})
+	for err == nil && len(c.State().JobsOn(id)) > 0 {
+		err = c.run.pause(ctx, poll)
+	}
+	if err == nil {
+		c.run.drainFor(c.process)(id, false)
+	}
+	return err
+}
+
+// View returns the run's one view, which create makes on first use. It is then told of the nodes and jobs that there are.
+func (c *Cluster) View(create func() View) (view View) {
+	r := c.run
+	if r.locked(func() { view = r.cluster.view }); view != nil {
+		return view
+	}
+	view = create()
+	r.locked(func() { r.cluster.view, r.cluster.unseen = view, r.cluster.Replay() })
+	r.tendCluster()
+	return view
+}
+
+// applyWork carries out a command, for one of the controller's calls or, given nil, for the trace.
+func (r *run) applyWork(command workload.Command, by *history.Call) (err error) {
+	now := r.cloud.Now()
+	r.locked(func() {
+		r.advanceCluster(now)
+		err = r.changeCluster(command, by)
+		if cordon, ok := command.(workload.Cordon); ok && cordon.Undo && err == nil && r.open {
+			r.add(now, history.Drain{ID: cordon.InstanceID, Undo: true, Place: by.Place})
+		}
+	})
+	r.tendCluster()
+	r.bubble.Wake() // the cluster may next change at another time
+	return err
+}
+
+// changeCluster and advanceCluster need the lock.
+func (r *run) changeCluster(command workload.Command, by *history.Call) error {
+	next, events, err := r.cluster.Apply(command)
+	r.noteWork(next, events, by)
+	return err
+}
+
+func (r *run) advanceCluster(until time.Time) {
+	if r.cluster != nil {
+		next, events := r.cluster.Advance(until)
+		r.noteWork(next, events, nil)
+	}
+}
+
+func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *history.Call) {
+	c := r.cluster
+	if c.Cluster = next; c.view != nil {
+		c.unseen = append(c.unseen, events...)
+	}
+	for _, e := range events {
+		if e.Kind == workload.JobLost {
+			c.lost++
+		}
+		if r.open && !r.over {
+			r.history.Add(e.At, &history.Work{Event: e, By: by})
+		}
+	}
+}
+
+// followInstance starts or stops the node of the instance that a fact is about. The lock is held.
+func (r *run) followInstance(fact history.Fact) {
+	var id string
+	var stops bool
+	switch f := fact.(type) {
+	case *history.Machine:
+		id, stops = f.ID, f.State != capacity.MachineRunning
+	case *history.Event:
+		switch e := f.Event.(type) {
+		case fake.MachineChanged:
+			id, stops = e.InstanceID, e.Machine == capacity.MachineStopped || e.Machine == capacity.MachineTerminated
+		case capacity.InstanceChanged:
+			id, stops = e.Instance.ID, e.Instance.Machine != capacity.MachineRunning || e.Instance.State.IsWarm()
+			r.bootNode(f.Group, e.Instance, workload.JoinTime)
+		}
+	}
+	if stops {
+		_ = r.changeCluster(workload.Stop{InstanceID: id}, nil) // it may never have had a node
+	}
+}
+
+// bootNode does not wait for a launch hook, whose handler may be waiting for the node.
+func (r *run) bootNode(group string, i capacity.Instance, after time.Duration) {
+	if (i.State == capacity.InService || i.State == capacity.PendingWait) && i.Machine == capacity.MachineRunning {
+		_ = r.changeCluster(workload.Boot{InstanceID: i.ID, Group: group, Zone: i.Zone, After: after}, nil) // never refused
+	}
+}
+
+// openCluster gives nodes to the instances that set-up has left. The lock is held.
+func (r *run) openCluster(now time.Time) {
+	if h := r.history; r.cluster != nil {
+		r.advanceCluster(now)
+		for _, id := range h.IDs {
+			i := h.InstanceAt(id, history.BeforeStart)
+			r.bootNode(i.Group, i.Instance, 0)
+		}
+	}
+}
+
+// tendCluster brings the workload up to date and tells the view, unless that is being done. It reports whether the view
+// had news.
+func (r *run) tendCluster() (told bool) {
+	if r.cluster == nil {
+		return false
+	}
+	c, now := r.cluster, r.cloud.Now()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.advanceCluster(now); c.delivering {
+		return false
+	}
+	c.delivering = true
+	defer func() { c.delivering = false }()
+	for ; len(c.unseen) > 0; told = true {
+		event := c.unseen[0]
+		c.unseen = c.unseen[1:]
+		func() {
+			r.mu.Unlock()
+			defer r.mu.Lock()
+			c.view.Observe(event)
+		}()
+	}
+	return told
+}
+
+func (r *run) view() (view View) {
+	if r.cluster != nil {
+		r.locked(func() { view = r.cluster.view })
+	}
+	return view
+}
+
+// leftoverNodes says, by instance id, what is amiss with the nodes of a run that ends now.
+func (r *run) leftoverNodes() map[string]string {
+	if r.cluster == nil {
+		return nil
+	}
+	left := map[string]string{}
+	r.locked(func() {
+		for _, id := range r.history.IDs {
+			if n, _ := r.cluster.Node(id); n.Deleted && !n.Stopped {
+				left[id] = "was deleted, and its instance is left running"
+			} else if n.Cordoned && n.Ready() {
+				left[id] = "is left cordoned"
+			}
+		}
+	})
+	if view := r.view(); view != nil {
+		maps.Copy(left, view.Leftovers())
+	}
+	return left
+}
