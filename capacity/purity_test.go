@@ -36,7 +36,7 @@ func TestHistoriesAreTheSameWhateverTheClockSays(t *testing.T) {
 // This covers what the scripts never reach.
 func TestSourceHasNoClockGoroutineLockOrRandomness(t *testing.T) {
 	pure := []string{
-		"cmp", "encoding/binary", "errors", "fmt", "iter", "math", "reflect", "slices", "strconv", "strings", "time",
+		"cmp", "encoding/binary", "errors", "fmt", "iter", "maps", "math", "reflect", "slices", "strconv", "strings", "time",
 	}
 	clock := []string{
 		"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker", "Local", "LoadLocation",

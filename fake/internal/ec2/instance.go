@@ -27,6 +27,7 @@ type instance struct {
 	volumes  map[int]volumeEdit // by disk; nil until a volume is tagged or deleted
 	// launchIndex is its place in its reservation, whose instances are numbered one after another.
 	launchIndex int32
+	address     [4]byte
 	spot        bool
 	impaired    bool // its status checks fail, until it stops or recovers
 }
@@ -76,6 +77,7 @@ func (s *Service) add(now time.Time, l Launch) *instance {
 		spot:     l.Spot,
 	}
 	s.instances.add(in)
+	s.takeAddress(now, in)
 	s.diskOwners.push(in.seq, in)
 	s.alive++
 	in.timeline.enter(now, Pending)

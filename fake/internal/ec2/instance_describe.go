@@ -1,9 +1,6 @@
 package ec2
 
 import (
-	"fmt"
-	"net/netip"
-	"strings"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -24,15 +21,6 @@ func (in instanceAt) whileNetworked(value string) string {
 	return value
 }
 
-// reservedAddresses follow a network's own address.
-const reservedAddresses = 3
-
-// privateIP is drawn from 10.0.0.0/8 whatever the subnet, so that it is unique even in a group too large for its own.
-func (in instanceAt) privateIP() string {
-	n := in.seq + reservedAddresses
-	return in.whileNetworked(netip.AddrFrom4([4]byte{10, byte(n >> 16), byte(n >> 8), byte(n)}).String())
-}
-
 func (in instanceAt) lifecycle() string {
 	if in.spot {
 		return "spot"
@@ -40,36 +28,22 @@ func (in instanceAt) lifecycle() string {
 	return ""
 }
 
-// privateDNSName returns the name that goes with an instance's private address, if it has one.
-func (s *Service) privateDNSName(ip string) string {
-	switch host := strings.ReplaceAll(ip, ".", "-"); {
-	case ip == "":
-		return ""
-	case s.opts.Account.Region == "us-east-1":
-		return "ip-" + host + ".ec2.internal"
-	default:
-		return "ip-" + host + "." + s.opts.Account.Region + ".compute.internal"
-	}
-}
-
-// instanceNamedBy returns the number of the one instance that a filter's value can be about, or 0 if there is none. It
-// returns false for a filter that many instances can match.
-func (s *Service) instanceNamedBy(filter, value string) (seq uint64, indexed bool) {
+// instancesNamedBy returns the numbers of the few instances that a filter's value can be about. It returns false for a
+// filter that many can match.
+func (s *Service) instancesNamedBy(filter, value string) (seqs []uint64, indexed bool) {
 	switch filter {
 	case "instance-id", "attachment.instance-id":
-		return api.ValueOr(s.instances.get(value), instance{}).seq, true
+		return []uint64{api.ValueOr(s.instances.get(value), instance{}).seq}, true
 	case "network-interface-id":
-		seq, _ = s.ids.parse(interfaceKind.prefix, value)
-		return seq, true
+		seq, _ := s.ids.parse(interfaceKind.prefix, value)
+		return []uint64{seq}, true
 	case "volume-id", "block-device-mapping.volume-id":
 		position, _ := s.ids.parse(volumeKind.prefix, value)
-		return position >> diskBits, true
+		return []uint64{position >> diskBits}, true
 	case "private-ip-address", "private-dns-name":
-		var a, b, c uint64
-		_, _ = fmt.Sscanf(strings.ReplaceAll(strings.TrimPrefix(value, "ip-"), "-", "."), "10.%d.%d.%d", &a, &b, &c)
-		return a<<16 + b<<8 + c - reservedAddresses, s.instances.last+reservedAddresses < 1<<24 // until addresses come round again
+		return s.instancesAt(value), true
 	}
-	return 0, false
+	return nil, false
 }
 
 func (s *Service) reservationID(in instanceAt) string {
@@ -98,9 +72,11 @@ func instanceListing[X any](c call, set, notWith string, show func(instanceAt) X
 			return instanceAt{}, false
 		},
 		locate: func(filter, value string, found func(uint64, instanceAt)) bool {
-			seq, indexed := c.instanceNamedBy(filter, value)
-			if in := c.instances.at(seq); in != nil {
-				found(seq, asRead(in))
+			seqs, indexed := c.instancesNamedBy(filter, value)
+			for _, seq := range seqs {
+				if in := c.instances.at(seq); in != nil {
+					found(seq, asRead(in))
+				}
 			}
 			return indexed
 		},

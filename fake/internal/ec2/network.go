@@ -36,7 +36,9 @@ type subnet struct {
 	vpc         *vpc
 	zone        *zone
 	cidr        netip.Prefix
-	association *association // nil while it uses its VPC's main route table
+	association *association      // nil while it uses its VPC's main route table
+	hosts       map[uint64]uint64 // by address, from 0: the number of the instance that took it last
+	turns       uint64            // how many addresses have been tried
 
 	adopted     bool // its id was accepted as given, so its VPC and its block are made up
 	mapPublicIP bool

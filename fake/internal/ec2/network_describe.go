@@ -43,13 +43,12 @@ type subnetXML struct {
 	TagSet                                                api.Tags
 }
 
-func (s *Service) subnetXML(n *subnet) subnetXML {
-	const unusable = 5
+func (c call) subnetXML(n *subnet) subnetXML {
 	return subnetXML{
-		SubnetID: n.id, SubnetArn: s.arn(subnetKind, n.id),
-		VpcID: n.vpc.id, OwnerID: s.opts.Account.ID, State: "available", CidrBlock: n.cidr.String(),
+		SubnetID: n.id, SubnetArn: c.arn(subnetKind, n.id),
+		VpcID: n.vpc.id, OwnerID: c.opts.Account.ID, State: "available", CidrBlock: n.cidr.String(),
 		AvailabilityZone: n.zone.Name, AvailabilityZoneID: n.zone.ID,
-		AvailableAddresses: 1<<(32-n.cidr.Bits()) - unusable,
+		AvailableAddresses: c.freeAddresses(n),
 		DefaultForAz:       n.isDefault(), MapPublicIP: n.mapPublicIP, TagSet: n.tags,
 	}
 }

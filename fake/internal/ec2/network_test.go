@@ -63,3 +63,24 @@ func TestTheTableOfTypesCanBeExtended(t *testing.T) {
 		t.Errorf("another service has %v", nano)
 	}
 }
+
+func TestInstancesTakeTheirSubnetsAddresses(t *testing.T) {
+	w := newWorld(t, Options{})
+	vpc := w.call("CreateVpc CidrBlock=192.168.0.0/16").text("vpc.vpcId")
+	subnet := w.call("CreateSubnet VpcId=%s CidrBlock=192.168.7.16/28", vpc).text("subnet.subnetId")
+	free := func() []string {
+		return w.call("DescribeSubnets SubnetId.1=%s", subnet).all("subnetSet.availableIpAddressCount")
+	}
+	at := func(address string) []string {
+		return w.call("DescribeInstances Filter.1.Name=private-ip-address Filter.1.Value.1=%s", address).all(instances + "instanceId")
+	}
+	ids := w.call("RunInstances ImageId=ami-1 MinCount=12 MaxCount=12 SubnetId=%s", subnet).all("instancesSet.instanceId")
+	w.want(at("192.168.7.20"), ids[0])
+	w.want(at("192.168.7.30"), ids[10])
+	w.want(at("100.64.0.15"), ids[11])
+	w.want(free(), "0")
+	w.Mirror(w.env.Now, ids[3], Terminated)
+	w.want(free(), "1")
+	id := w.run("SubnetId=" + subnet)
+	w.want(at("192.168.7.23"), id)
+}

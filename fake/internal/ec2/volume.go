@@ -190,8 +190,8 @@ func (c call) describeVolumes(in *listInput) (any, error) {
 		find: c.findVolume, from: c.volumesFrom, show: c.volumeXML, tags: volume.tags,
 		visible: func(v volume) bool { return v.owner.existedAt(c.asOf()) },
 		locate: func(filter, value string, found func(uint64, volume)) bool {
-			seq, indexed := c.instanceNamedBy(filter, value)
-			if owner := c.diskOwners.at(seq); owner != nil {
+			seqs, indexed := c.instancesNamedBy(filter, value)
+			for _, owner := range without(api.Each(seqs, c.diskOwners.at), nil) {
 				for _, v := range c.volumesOf(owner, c.asOf()) {
 					found(v.position(), v)
 				}
