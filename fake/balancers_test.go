@@ -101,7 +101,7 @@ func TestWhatALoadBalancerAcceptsAndRefuses(t *testing.T) {
 	for form, want := range map[string]string{
 		create + "a&Protocol=HTTP&HealthCheckIntervalSeconds=5":                                                         tooSoon, // LB-21
 		elbAPI + "ModifyTargetGroup&HealthCheckIntervalSeconds=10&HealthCheckTimeoutSeconds=10&TargetGroupArn=" + front: tooSoon,
-		create + "a&Protocol=HTTP&Matcher.HttpCode=200-599":                                                             "from 200 to 499",
+		create + "a&Protocol=HTTP&Matcher.HttpCode=200-599":                                                             "from 200 to 499", // LB-24
 		create + "a&Protocol=TCP&HealthCheckPath=/":                                                                     "over HTTP or HTTPS",
 		create + "a&Protocol=TCP&ProtocolVersion=GRPC":                                                                  "ProtocolVersion",
 		create + "a&Protocol=TCP&HealthCheckPort=web":                                                                   "HealthCheckPort",

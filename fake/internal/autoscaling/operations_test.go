@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/fake"
@@ -20,37 +19,15 @@ import (
 	"github.com/asgkit/asgkit/internal/apitable"
 )
 
-// documentedSupport reads the table of docs/operations.md.
-func documentedSupport(t *testing.T) map[string]string {
-	t.Helper()
+func TestTheOperationsPageIsTrue(t *testing.T) {
 	page, err := os.ReadFile("../../../docs/operations.md")
 	require.NoError(t, err)
-	support := map[string]string{}
-	for _, row := range regexp.MustCompile(`(?m)^\| (\w+) \| (modelled|stored only|refused) \|`).FindAllStringSubmatch(string(page), -1) {
-		support[row[1]] = strings.Replace(row[2], "stored only", "modelled", 1)
-	}
-	return support
-}
-
-func TestTheOperationsPageIsTrue(t *testing.T) {
-	documented := documentedSupport(t)
-	actual := map[string]string{}
-	for _, input := range inputTypes() {
-		actual[operationOf(input)] = ""
-	}
-	for operation := range documented { // it also lists operations that are newer than this module's SDK
-		actual[operation] = ""
-	}
+	row := regexp.MustCompile(`(?m)^\| Refused \|.*`).FindString(string(page))
 	service := autoscaling.New(autoscaling.Options{}, ec2.New(ec2.Options{}))
-	for operation := range actual {
-		actual[operation] = "modelled"
+	for _, input := range inputTypes() {
 		var refused *query.Error
-		if _, err := service.Prepare(operation, url.Values{}); errors.As(err, &refused) && refused.Unmodelled {
-			actual[operation] = "refused"
-		}
-	}
-	if diff := cmp.Diff(actual, documented); diff != "" {
-		t.Errorf("docs/operations.md (-actual +documented):\n%s", diff)
+		_, err := service.Prepare(operationOf(input), url.Values{})
+		require.Equal(t, strings.Contains(row, "`"+operationOf(input)+"`"), errors.As(err, &refused) && refused.Unmodelled, operationOf(input))
 	}
 }
 

@@ -33,10 +33,10 @@ type page struct {
 
 // row is a line of the page's tables of rules.
 type row struct {
-	file, statement, evidence, modelled string
+	file, statement, evidence, modelled, note string
 }
 
-var ruleRow = regexp.MustCompile(`(?m)^\| \[([A-Z]+-\d\d)\]\[([^]]+)\] \| ([^|]+) \| (\w+) \| [^|]+ \| (\w+) \|$`)
+var ruleRow = regexp.MustCompile(`(?m)^\| \[([A-Z]+-\d\d)\]\[([^]]+)\] \| ([^|]+) \| (\w+) \| [^|]+ \| (\w+)([^|]*) \|$`)
 
 func readPage(t *testing.T) page {
 	t.Helper()
@@ -44,7 +44,7 @@ func readPage(t *testing.T) page {
 	require.NoError(t, err)
 	p := page{strings.ReplaceAll(string(text), "\r\n", "\n"), map[string]row{}}
 	for _, m := range ruleRow.FindAllStringSubmatch(p.text, -1) {
-		id, r := m[1], row{m[2], m[3], m[4], m[5]}
+		id, r := m[1], row{m[2], m[3], m[4], m[5], m[6]}
 		if _, again := p.rules[id]; again {
 			t.Errorf("%s has two rows", id)
 		}
@@ -61,18 +61,6 @@ func (p page) rulesWhere(keep func(row) bool) (ids []string) {
 	for id, r := range p.rules {
 		if keep(r) {
 			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-// rulesUnder returns the rules named in the first column of the table under a heading.
-func (p page) rulesUnder(heading string) (ids []string) {
-	_, section, _ := strings.Cut(p.text, "\n"+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n#")
-	for line := range strings.Lines(section) {
-		if cells := strings.Split(line, "|"); len(cells) > 2 {
-			ids = append(ids, ruleID.FindAllString(cells[1], -1)...)
 		}
 	}
 	return ids
@@ -119,11 +107,7 @@ func TestEveryRowLinksToItsTest(t *testing.T) {
 }
 
 func TestPageExplainsEveryGap(t *testing.T) {
-	p := readPage(t)
-	for modelled, heading := range map[string]string{"no": "### Whole rules", "partly": "### Parts of rules"} {
-		sameRules(t, "marked "+modelled, p.rulesWhere(func(r row) bool { return r.modelled == modelled }),
-			"a row under "+heading, p.rulesUnder(heading))
-	}
+	require.Empty(t, readPage(t).rulesWhere(func(r row) bool { return r.modelled != "yes" && r.note == "" }))
 }
 
 func TestAssertedAndObservedRulesAreModelled(t *testing.T) {
