@@ -30,7 +30,7 @@ type Call struct {
 	// The members of a JSON body have dotted keys, with lists numbered from 1, as in Entries.1.Id.
 	//
 	// User data, passwords, session tokens and other secrets read "[redacted 1]", "[redacted 2]" and so on, with the same
-	// number for the same value. Message is cut short where it would repeat one.
+	// number for the same value. A refusal that would repeat one says "[redacted]" instead, to its caller too.
 	Params url.Values
 	// ReadOnly is true of an operation that changes nothing.
 	ReadOnly bool

@@ -265,7 +265,9 @@ func TestSecretsAreRedactedWhereverACallIsShown(t *testing.T) {
 		"Version=2010-05-15&Action=CreateStack&Parameters.member.1.ParameterKey=DBPassword&Parameters.member.1.ParameterValue=",
 		iam + "CreateLoginProfile&Password=",
 	} {
-		post(r, form+secret)
+		if _, reply := post(r, form+secret); strings.Contains(reply, secret) {
+			t.Errorf("the caller is told %.300s", reply)
+		}
 	}
 	serve(r, jsonRequest("AmazonSSM.PutParameter", `{"Name":"a","Type":"SecureString","Value":"`+secret+`"}`))
 	for _, call := range append(seen, r.Calls()...) {
@@ -276,6 +278,24 @@ func TestSecretsAreRedactedWhereverACallIsShown(t *testing.T) {
 	}
 	equal(t, "what the fallback got", forwarded, secret)
 	contains(t, r.call(asgAPI+"DescribeLaunchConfigurations"), secret)
+}
+
+func TestARedactedRefusalStillNamesItsCause(t *testing.T) {
+	r := manualRig(t)
+	const configuration = asgAPI + "CreateLaunchConfiguration&LaunchConfigurationName=c&ImageId=ami-12345678&InstanceType=m5.large"
+	long := strings.Repeat("c2VjcmV0", 3000)
+	for params, want := range map[string]string{
+		"&UserData=" + long:         "Value '[redacted]' at 'userData' failed to satisfy constraint",
+		"&UserData=%00" + long:      `The value "[redacted]"... for UserData has a character`,
+		"&UserData=%00a":            "The value [redacted] for UserData has a character",
+		"&UserData=a&EbsOptimized=": `The value "" for EbsOptimized is not valid`,
+		// One secret begins as the other does.
+		"&UserData=" + long + "&Signature=" + long[:40] + "x": "Value '[redacted]' at",
+	} {
+		_, reply := post(r, configuration+params)
+		contains(t, reply, want)
+		contains(t, r.lastCall().Message, want)
+	}
 }
 
 func TestRedactedRequestsCanBeToldApart(t *testing.T) {

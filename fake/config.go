@@ -27,8 +27,9 @@ const (
 // so that runs repeat. If [Options.Now] is set, sleeping would not move the cloud's clock: the back-off then advances
 // the cloud instead, and takes no real time.
 //
-// To save time, requests get a signature of zeros, and an Auto Scaling client gets a copy of its output without a trip
-// through XML. Middleware, or a wrapped HTTPClient, that reads a reply's body still finds the XML there.
+// To save time, requests get a signature of zeros, and a client gets a copy of its output without decoding a reply: always
+// for Auto Scaling, and otherwise if the reply repeats a recent one. Middleware, or a wrapped HTTPClient, that reads a
+// reply's body still finds the XML or JSON there.
 func (c *Cloud) Config() aws.Config {
 	return c.ConfigFor(defaultActor)
 }

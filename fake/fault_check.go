@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
-	"github.com/asgkit/asgkit/fake/internal/pipeline"
+	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
@@ -117,7 +117,7 @@ func (c *Cloud) checkAim(f Fault) error {
 	}
 	for _, s := range candidates {
 		for _, readOnly := range []bool{true, false} {
-			if (f.Operation == "" || readOnly == pipeline.SoundsReadOnly(f.Operation)) &&
+			if (f.Operation == "" || readOnly == query.IsRead(f.Operation)) &&
 				f.Kind.suits(s, cmp.Or(f.Operation, receiveMessage), readOnly) {
 				return nil
 			}

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
@@ -30,13 +29,6 @@ type API struct {
 	FlatLists bool
 	// AppendXML appends the reply to a Query request.
 	AppendXML func(buf []byte, action, requestID string, output any) []byte
-}
-
-// InNamespace returns the AppendXML of the plain Query protocol.
-func InNamespace(namespace string) func(buf []byte, action, requestID string, output any) []byte {
-	return func(buf []byte, action, requestID string, output any) []byte {
-		return query.AppendResultIn(buf, namespace, action, requestID, output)
-	}
 }
 
 // Request is a request that is being decoded. It keeps the first thing that is found wrong with it for [Prepare].
@@ -162,7 +154,7 @@ type None = struct{}
 func Prepare[C any](r *Request, handlers map[string]Handler[C], serve func(Call, Run[C]) (any, error)) (query.Operation, error) {
 	handler := handlers[r.action]
 	if handler == nil {
-		return query.Operation{}, query.Unmodelled("the %s operation %s", r.api.Title, query.Quote(r.action))
+		return nil, query.Unmodelled("the %s operation %s", r.api.Title, query.Quote(r.action))
 	}
 	input, run := handler(r)
 	err := r.err
@@ -172,18 +164,12 @@ func Prepare[C any](r *Request, handlers map[string]Handler[C], serve func(Call,
 	if in, ok := input.(interface{ Validate() error }); ok && err == nil {
 		err = in.Validate()
 	}
-	return query.Operation{ReadOnly: isRead(r.action), Run: func(env query.Env) (query.Reply, error) {
+	return func(env query.Env) (query.Reply, error) {
 		c := Call{env, r.action, r.isJSON, r.api}
 		output, err := serve(c, run)
 		if err != nil {
 			return nil, err
 		}
 		return c.Reply(output), nil
-	}}, err
-}
-
-func isRead(action string) bool {
-	return slices.ContainsFunc([]string{"Describe", "Get", "List", "Test"}, func(verb string) bool {
-		return strings.HasPrefix(action, verb)
-	})
+	}, err
 }

@@ -55,7 +55,7 @@ func (w *world) send(call string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply, err := op.Run(w.env)
+	reply, err := op(w.env)
 	if err != nil {
 		return nil, err
 	}

@@ -91,7 +91,7 @@ var v2API, classicAPI = newAPI(Version, apitable.ELBV2), newAPI(ClassicVersion, 
 func newAPI(version string, model func() apitable.Table) *api.API {
 	return &api.API{
 		Title: "Elastic Load Balancing (" + version + ")", Model: model, Refuse: api.NameAll("ValidationError"),
-		AppendXML: api.InNamespace("http://elasticloadbalancing.amazonaws.com/doc/" + version + "/"),
+		AppendXML: query.InNamespace("http://elasticloadbalancing.amazonaws.com/doc/" + version + "/"),
 	}
 }
 

@@ -27,7 +27,7 @@ func (p *Pipeline) decode(r *http.Request) *Exchange {
 	err := x.readParams()
 	// The log keeps these strings, and should not keep with them the header or the body that they were cut from.
 	x.Actor, x.Operation = strings.Clone(actor), strings.Clone(cmp.Or(x.sent.Get("Action"), action))
-	x.ReadOnly = SoundsReadOnly(x.Operation)
+	x.ReadOnly = query.IsRead(x.Operation)
 	if x.API = world.Route(x.sent.Get("Version"), target); x.API != nil {
 		x.Service = x.API.Name
 	} else {
@@ -69,7 +69,7 @@ func (x *Exchange) prepare(w *world.World) (err error) {
 		x.operation, err = x.API.Query(w).Prepare(x.Operation, x.sent)
 	}
 	if err == nil {
-		x.world, x.ReadOnly = w, x.operation.ReadOnly
+		x.world = w
 	}
 	return err
 }
@@ -199,10 +199,4 @@ func cutLast(s, separator string) (before, after string) {
 		return "", ""
 	}
 	return s[:i], s[i+len(separator):]
-}
-
-// SoundsReadOnly stands in for a service's own word on calls that it never decoded.
-func SoundsReadOnly(operation string) bool {
-	return strings.HasPrefix(operation, "Describe") || strings.HasPrefix(operation, "Get") ||
-		strings.HasPrefix(operation, "List")
 }

@@ -142,7 +142,7 @@ func (p *Pipeline) run(x *Exchange, now time.Time) {
 	var reply query.Reply
 	var err error
 	x.world.OnBehalfOf(x.Seq, func() {
-		reply, err = x.operation.Run(query.Env{
+		reply, err = x.operation(query.Env{
 			Now: now, Actor: x.Actor, Stale: e.Stale, PageSize: e.PageSize, Reverse: e.Reverse, Caller: caller{p, x},
 		})
 	})
@@ -157,7 +157,8 @@ func (p *Pipeline) conclude(x *Exchange, reply query.Reply, err error) {
 		x.reply, x.Status, x.Applied = reply, http.StatusOK, !x.ReadOnly
 	} else {
 		x.Applied = errors.Is(err, ec2.ErrPartlyApplied)
-		x.Status, x.Code, x.Message = x.refusal.Status, x.refusal.Code, x.withoutSecrets(x.refusal.Message)
+		x.refusal = x.withoutSecrets(*x.refusal)
+		x.Status, x.Code, x.Message = x.refusal.Status, x.refusal.Code, x.refusal.Message
 		if x.Unmodelled = x.refusal.Unmodelled; x.Unmodelled {
 			p.Log.noteUnmodelled(&x.Record)
 		}

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"net/http"
 
@@ -26,10 +27,7 @@ func (x *Exchange) intactRequest() *http.Request {
 	}
 	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(x.consumed), r.Body))
 	if r.RequestURI == "" { // it came in process, and lacks what a server fills in
-		r.RequestURI = r.URL.RequestURI()
-		if r.Host == "" {
-			r.Host = r.URL.Host
-		}
+		r.RequestURI, r.Host = r.URL.RequestURI(), cmp.Or(r.Host, r.URL.Host)
 	}
 	return r
 }

@@ -68,21 +68,21 @@ func (p protocol) contentType() string {
 	}
 }
 
-// appendRefusal appends the body of the exchange's refusal, and sets the headers that go with it.
-func (x *Exchange) appendRefusal(buf []byte, header http.Header, requestID string) []byte {
-	e := x.refusal
+// refusalBody returns the body of the exchange's refusal, and sets the headers that go with it.
+func (x *Exchange) refusalBody(header http.Header) []byte {
+	e, requestID := x.refusal, x.describe(header)
 	switch x.protocol {
 	case protocolQuery:
-		return query.AppendError(buf, e, requestID)
+		return query.AppendError(nil, e, requestID)
 	case protocolEC2:
-		return ec2.AppendError(buf, e, requestID)
+		return ec2.AppendError(nil, e, requestID)
 	case protocolS3:
-		buf = query.AppendElement(append(buf, "<Error>"...), "Code", e.Code)
+		buf := query.AppendElement([]byte("<Error>"), "Code", e.Code)
 		buf = query.AppendElement(query.AppendElement(buf, "Message", e.Message), "RequestId", requestID)
 		return append(buf, "</Error>"...)
 	case protocolCBOR:
 		header.Set("Smithy-Protocol", "rpc-v2-cbor")
-		return append(buf, cbor.Encode(cbor.Map{"__type": cbor.String(e.Code), "message": cbor.String(e.Message)})...)
+		return cbor.Encode(cbor.Map{"__type": cbor.String(e.Code), "message": cbor.String(e.Message)})
 	default:
 	}
 	errorType := e.Code
@@ -96,5 +96,5 @@ func (x *Exchange) appendRefusal(buf []byte, header http.Header, requestID strin
 	} else {
 		header.Set("X-Amzn-Errortype", e.Code)
 	}
-	return awsjson.AppendError(buf, errorType, e.Message)
+	return awsjson.AppendError(nil, errorType, e.Message)
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/shortcut"
@@ -49,38 +48,27 @@ func (p *Pipeline) RoundTrip(r *http.Request) (*http.Response, error) {
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
 		Header: http.Header{}, ContentLength: -1, Request: r,
 	}
-	encode := func(header http.Header) (encoded []byte) {
-		x.encode(header, func(body []byte) { encoded = bytes.Clone(body) })
-		return encoded
-	}
-	if x.output != nil && x.refusal == nil {
-		x.describe(response.Header)
-		response.Body = &shortcut.Body{Output: x.output, Encode: func() []byte { return encode(http.Header{}) }}
+	if x.reply != nil {
+		response.Body = &shortcut.Body{Reply: x.reply, RequestID: x.describe(response.Header), Output: x.output}
 	} else {
-		body := encode(response.Header)
-		response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		x.encode(response.Header, func(body []byte) {
+			response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(bytes.Clone(body))), int64(len(body))
+		})
 	}
 	return response, nil
 }
 
-// buffers are for encoding replies. Clouds share them, since a property test makes many that answer few calls each.
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
 // encode sets the headers of the exchange's reply and calls send with its body, which send must not keep.
 func (x *Exchange) encode(header http.Header, send func(body []byte)) {
-	if x.recorded != nil {
+	switch {
+	case x.recorded != nil:
 		maps.Copy(header, x.recorded.header)
 		send(x.recorded.body.Bytes())
-		return
+	case x.refusal != nil:
+		send(x.refusalBody(header))
+	default:
+		x.reply.Encode(x.describe(header), send)
 	}
-	buf := buffers.Get().(*[]byte)
-	defer buffers.Put(buf)
-	if id := x.describe(header); x.refusal != nil {
-		*buf = x.appendRefusal((*buf)[:0], header, id)
-	} else {
-		*buf = x.reply((*buf)[:0], id)
-	}
-	send(*buf)
 }
 
 // describe sets the headers that every reply has, and returns the request id. That ends with the call's Seq, so that an

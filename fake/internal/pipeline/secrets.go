@@ -4,11 +4,13 @@ import (
 	"crypto/sha256"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
@@ -88,25 +90,41 @@ func (s *secrets) mask(secret string) string {
 	return "[redacted " + strconv.Itoa(s.numbers[digest]) + "]"
 }
 
-// withoutSecrets cuts a refusal's message short where it begins to repeat a secret, whether escaped or not.
-func (x *Exchange) withoutSecrets(message string) string {
-	const enough = 8 // bytes by which to know a secret
-	end := len(message)
+// withoutSecrets redacts the secrets that a refusal repeats, whether escaped or not, since its caller may print it. The
+// rest of the message stays, and names the cause.
+func (x *Exchange) withoutSecrets(e query.Error) *query.Error {
+	const shortSecret = 8 // bytes, below which only quotes tell a secret from the message's own words
+	text := []byte(e.Message)
 	for key, masks := range x.redacted {
 		for i, secret := range x.sent[key] {
 			if masks[i] == secret {
 				continue
 			}
-			quoted := strconv.Quote(secret[:min(len(secret), 2*enough)])
-			for _, start := range []string{secret, quoted[1 : len(quoted)-1]} {
-				if at := strings.Index(message[:end], start[:min(len(start), enough)]); at >= 0 {
-					end = at
-				}
+			plain, escaped := "'"+secret+"'", strconv.Quote(secret)
+			if len(secret) >= shortSecret {
+				plain, escaped = secret, escaped[1:len(escaped)-1]
 			}
+			blank(text, e.Message, plain)
+			blank(text, e.Message, escaped)
 		}
 	}
-	if end < len(message) {
-		return message[:end] + "[redacted]"
+	if string(text) != e.Message {
+		e.Message = blanks.ReplaceAllString(string(text), "[redacted]")
 	}
-	return message
+	return &e
+}
+
+var blanks = regexp.MustCompile(`\x00+`)
+
+// blank zeroes the bytes of text at which message repeats a secret, or the beginning of a long one.
+func blank(text []byte, message, secret string) {
+	const enough = 32 // bytes by which to know a secret that was cut short
+	start := secret[:min(len(secret), enough)]
+	for at := strings.Index(message, start); at >= 0; at = strings.Index(message, start) {
+		end := at
+		for ; end < min(len(message), at+len(secret)) && message[end] == secret[end-at]; end++ {
+			text[end] = 0
+		}
+		text, message = text[end:], message[end:]
+	}
 }

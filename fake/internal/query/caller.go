@@ -17,7 +17,7 @@ type Caller interface {
 	Show(name string, state capacity.Group)
 	// Offer is given the value that the reply encodes, which a client in this process may take with [CopyResult].
 	Offer(output any)
-	// Defer keeps the caller waiting, and what Run returns is ignored. The service must then call answer, once, unless
+	// Defer keeps the caller waiting, and what the operation returns is ignored. The service must then call answer, once, unless
 	// withdraw is called first because the caller has gone.
 	Defer(withdraw func()) (answer func(Reply, error))
 }

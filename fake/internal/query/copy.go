@@ -109,7 +109,7 @@ func WireText(s string) string {
 }
 
 func wireRune(r rune) rune {
-	if isXMLChar(r) {
+	if r == '\t' || r == '\n' || r == '\r' || r >= ' ' && r != 0xFFFE && r != 0xFFFF {
 		return r
 	}
 	return utf8.RuneError

@@ -33,17 +33,17 @@ func AppendMembers(buf []byte, value any) []byte {
 //
 // Nil pointers, nil slices and empty enums are left out; an empty slice that is not nil is an empty element. Times are
 // cut to the millisecond. Once buf is large enough, nothing is allocated.
-func AppendResult(buf []byte, action, requestID string, output any) []byte {
-	return AppendResultIn(buf, autoScalingNamespace, action, requestID, output)
-}
+var AppendResult = InNamespace(autoScalingNamespace)
 
-// AppendResultIn is AppendResult for another service's XML namespace.
-func AppendResultIn(buf []byte, namespace, action, requestID string, output any) []byte {
-	buf = appendAll(buf, "<", action, `Response xmlns="`, namespace, `"><`, action, "Result>")
-	buf = plainDialect.appendMembers(buf, output)
-	buf = appendAll(buf, "</", action, "Result><ResponseMetadata>")
-	buf = AppendElement(buf, "RequestId", requestID)
-	return appendAll(buf, "</ResponseMetadata></", action, "Response>")
+// InNamespace returns [AppendResult] for a service's XML namespace.
+func InNamespace(namespace string) func(buf []byte, action, requestID string, output any) []byte {
+	return func(buf []byte, action, requestID string, output any) []byte {
+		buf = appendAll(buf, "<", action, `Response xmlns="`, namespace, `"><`, action, "Result>")
+		buf = plainDialect.appendMembers(buf, output)
+		buf = appendAll(buf, "</", action, "Result><ResponseMetadata>")
+		buf = AppendElement(buf, "RequestId", requestID)
+		return appendAll(buf, "</ResponseMetadata></", action, "Response>")
+	}
 }
 
 // AppendEC2Result is AppendResult for EC2's dialect, in which names begin in lower case and list elements are items.

@@ -85,12 +85,7 @@ func checkKey(key string) error {
 }
 
 func isNumber(part string) bool {
-	for i := range len(part) {
-		if part[i] < '0' || part[i] > '9' {
-			return false
-		}
-	}
-	return part != ""
+	return part != "" && !strings.ContainsFunc(part, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 // listIndex returns the index that part spells, or 0 if it is not one.
@@ -141,7 +136,7 @@ func (n *Node) FirstKey() string {
 	return n.Path
 }
 
-// Tree arranges params by their dotted keys. Its error is an *Error.
+// Tree arranges what [Parse] has read by its dotted keys. Its error is an *Error.
 func Tree(params url.Values) (*Node, error) { return plainDialect.tree(params) }
 
 // TreeEC2 is Tree with EC2's error code.
@@ -182,9 +177,6 @@ func isCommon(key string) bool {
 }
 
 func (d *dialect) checkParam(key string, values []string) error {
-	if err := checkKey(key); err != nil {
-		return err
-	}
 	for part := range strings.SplitSeq(key, ".") {
 		if part == "" || strings.ContainsFunc(part, notAlphanumeric) {
 			return malformed("%s is not a valid parameter name.", Quote(key))
@@ -193,7 +185,7 @@ func (d *dialect) checkParam(key string, values []string) error {
 	if len(values) != 1 {
 		return d.invalid("The parameter %s must be given once, not %d times.", key, len(values))
 	}
-	if !isXMLText(values[0]) {
+	if WireText(values[0]) != values[0] {
 		return d.invalid("The value %s for %s has a character that XML cannot carry.", Quote(values[0]), key)
 	}
 	return nil

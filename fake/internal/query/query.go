@@ -4,7 +4,12 @@
 // structs of package ec2. The package also defines the shape in which a service hands an operation to the call path.
 package query
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
 
 // Env is what the call path tells an operation.
 type Env struct {
@@ -19,9 +24,23 @@ type Env struct {
 // Reply appends a response body. It runs outside the cloud's lock, so it holds no mutable state.
 type Reply func(buf []byte, requestID string) []byte
 
-// Operation is a decoded request, ready to run.
-type Operation struct {
-	ReadOnly bool
-	// Run is called under the cloud's lock. Its errors are *Error, and then nothing has changed.
-	Run func(Env) (Reply, error)
+// buffers are for encoding replies. Clouds share them, since a property test makes many that answer few calls each.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Encode calls use with the reply's body, which use must not keep.
+func (r Reply) Encode(requestID string, use func(body []byte)) {
+	buf := buffers.Get().(*[]byte)
+	defer buffers.Put(buf)
+	*buf = r((*buf)[:0], requestID)
+	use(*buf)
 }
+
+// IsRead reports whether an operation changes nothing, going by its name.
+func IsRead(action string) bool {
+	return slices.ContainsFunc([]string{"Describe", "Get", "List", "Test"}, func(verb string) bool {
+		return strings.HasPrefix(action, verb)
+	})
+}
+
+// Operation is a decoded request, to be run under the cloud's lock. Its errors are *Error, and then nothing has changed.
+type Operation func(Env) (Reply, error)

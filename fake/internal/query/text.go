@@ -53,16 +53,3 @@ func appendText(buf []byte, s string) []byte {
 		s = s[size:]
 	}
 }
-
-func isXMLChar(r rune) bool {
-	return r == '\t' || r == '\n' || r == '\r' || r >= ' ' && r != 0xFFFE && r != 0xFFFF
-}
-
-func isXMLText(s string) bool {
-	for _, r := range s {
-		if !isXMLChar(r) {
-			return false
-		}
-	}
-	return utf8.ValidString(s)
-}

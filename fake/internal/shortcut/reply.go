@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 	"reflect"
-	"sync"
 
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -13,18 +12,19 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
-// Body is the body of a reply that is encoded only if someone reads it.
+// Body is the body of a successful reply, which is encoded only if someone reads it.
 type Body struct {
-	// Output is the value that Encode encodes. It never changes.
+	Reply     query.Reply
+	RequestID string
+	// Output, if the service has offered it, is the value that Reply encodes. It never changes.
 	Output any
-	Encode func() []byte
 
 	encoded *bytes.Reader
 }
 
 func (b *Body) Read(p []byte) (int, error) {
 	if b.encoded == nil {
-		b.encoded = bytes.NewReader(b.Encode())
+		b.Reply.Encode(b.RequestID, func(body []byte) { b.encoded = bytes.NewReader(bytes.Clone(body)) })
 	}
 	return b.encoded.Read(p)
 }
@@ -34,47 +34,52 @@ func (*Body) Close() error { return nil }
 
 const deserializerID = "OperationDeserializer"
 
-func takeTypedReplies(stack *middleware.Stack) error {
-	d := &deserializer{operation: stack.ID()}
-	d.sdk, _ = stack.Deserialize.Swap(deserializerID, d) // a stack that lacks the step stays as it is
-	return nil
-}
-
 // deserializer stands in for the SDK's when a reply comes back with its [Body] unread.
 type deserializer struct {
-	operation string
-	sdk       middleware.DeserializeMiddleware
+	operation
+	sdk middleware.DeserializeMiddleware
 }
 
-// outputTypes maps an operation's name to its output struct, which is learnt by letting the SDK decode an empty body.
-var outputTypes sync.Map
+// operation decides an output's type.
+type operation struct {
+	client reflect.Type // of its Options
+	name   string
+}
 
 func (*deserializer) ID() string { return deserializerID }
 
 func (d *deserializer) HandleDeserialize(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler,
 ) (middleware.DeserializeOutput, middleware.Metadata, error) {
 	out, metadata, err := next.HandleDeserialize(ctx, in)
-	output := takeOutput(out, err)
-	if known, ok := outputTypes.Load(d.operation); ok && output != nil {
-		out.Result = reflect.New(known.(reflect.Type)).Interface()
-	} else if out, metadata, err = d.sdk.HandleDeserialize(ctx, in, received{out, metadata, err}); err != nil || output == nil {
+	response, body := unread(out)
+	if err != nil || body == nil {
+		return d.sdk.HandleDeserialize(ctx, in, received{out, metadata, err})
+	}
+	key := replyKey{operation: d.operation}
+	if body.Output != nil {
+		response.Body = http.NoBody // which decodes to an empty output of the right type
+	} else {
+		body.Reply.Encode("", func(content []byte) { key.content = string(content) })
+	}
+	if out.Result = decoded.get(key); out.Result != nil {
+		response.Body = http.NoBody
+	} else if out, metadata, err = d.sdk.HandleDeserialize(ctx, in, received{out, metadata, nil}); err != nil {
 		return out, metadata, err
 	} else {
-		outputTypes.Store(d.operation, reflect.TypeOf(out.Result).Elem())
+		decoded.put(key, out.Result)
 	}
-	query.CopyResult(out.Result, output)
+	query.CopyResult(out.Result, body.Output)
 	return out, metadata, nil
 }
 
-// takeOutput empties a reply's unread [Body] and returns its output. For any other reply it returns nil.
-func takeOutput(out middleware.DeserializeOutput, err error) any {
-	if response, ok := out.RawResponse.(*smithyhttp.Response); ok && err == nil && response.StatusCode == http.StatusOK {
+// unread returns a successful reply with its [Body], unless someone has read or replaced that.
+func unread(out middleware.DeserializeOutput) (*smithyhttp.Response, *Body) {
+	if response, ok := out.RawResponse.(*smithyhttp.Response); ok && response.StatusCode == http.StatusOK {
 		if body, ok := response.Body.(*Body); ok && body.encoded == nil {
-			response.Body = http.NoBody
-			return body.Output
+			return response, body
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // received hands the SDK's deserializer a reply that has come already.

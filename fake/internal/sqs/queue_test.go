@@ -20,7 +20,7 @@ func TestUnreadMessagesHaveALimit(t *testing.T) {
 	call := func(action, queue, more string) error {
 		op, err := s.PrepareJSON(action, []byte(`{"QueueUrl":"`+s.URL("http://asgkit.invalid", queue)+`"`+more+`}`))
 		require.NoError(t, err)
-		_, err = op.Run(query.Env{Now: now, Caller: noCaller{}})
+		_, err = op(query.Env{Now: now, Caller: noCaller{}})
 		return err
 	}
 	send := func() error { return call("SendMessage", "other", `,"MessageBody":"x"`) }

@@ -36,7 +36,7 @@ func send(s *Service, request string) string {
 	operation, err := s.PrepareJSON(action, []byte(body))
 	var reply query.Reply
 	if err == nil {
-		reply, err = operation.Run(query.Env{Now: time.Unix(2, 0)})
+		reply, err = operation(query.Env{Now: time.Unix(2, 0)})
 	}
 	if refusal := new(query.Error); errors.As(err, &refusal) {
 		return refusal.Code

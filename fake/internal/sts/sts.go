@@ -12,7 +12,7 @@ import (
 const Version = "2011-06-15"
 
 var (
-	stsAPI     = api.API{Title: "STS", AppendXML: api.InNamespace("https://sts.amazonaws.com/doc/" + Version + "/")}
+	stsAPI     = api.API{Title: "STS", AppendXML: query.InNamespace("https://sts.amazonaws.com/doc/" + Version + "/")}
 	operations = map[string]api.Handler[identity]{
 		"GetCallerIdentity": api.Handle(func(caller identity, _ *api.None) (identity, error) { return caller, nil }),
 	}

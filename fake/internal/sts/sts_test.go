@@ -15,7 +15,7 @@ func TestTheCallerIsNamedAfterTheActor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reply, err := op.Run(query.Env{Actor: "<kops>"})
+	reply, err := op(query.Env{Actor: "<kops>"})
 	if err != nil {
 		t.Fatal(err)
 	}
