@@ -50,6 +50,7 @@ type cache struct {
 
 	inFlight  *capacity.SizeRange // the size if the write in flight takes effect
 	inDoubt   bool                // no write may be sent until a full read has shown every write
+	disputed  bool                // a read has disagreed with the size since one last showed every write
 	trustAt   time.Time           // reads that begin from here on show every write sent so far
 	skippedAt time.Time           // when the first read since the last accepted one began, if there was one
 
@@ -113,6 +114,7 @@ func (g *cache) observe(start moment, read View, withInstances bool) {
 	// A stale read may show the time before a new group was created. This compares our clock with AWS's, so it is no part of
 	// the guarantee.
 	isNew := g.exists && g.window > 0 && start.at.Sub(g.known.created).Abs() <= time.Duration(g.window)
+	g.disputed = !trusted && (g.disputed || latest && read.Size != g.known.Size)
 	switch {
 	case start.seq < g.lastRead, !g.exists && !trusted, isNew && (absent || replaced && read.created.Before(g.known.created)):
 		return

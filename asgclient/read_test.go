@@ -98,6 +98,16 @@ func TestGrowReadsJustBeforeItWrites(t *testing.T) {
 		require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
 		want(t, "desired", w.desired(), 11)
 	})
+	bubble(t, "a stale read agrees with the cache after another has not", func(t *testing.T) {
+		w := newWorld(t, workers(3))
+		require.NoError(t, w.client.SetDesired(t.Context(), groupName, 4))
+		time.Sleep(2 * time.Second)
+		w.otherSets(10)
+		w.view()
+		w.inject(fake.Fault{Kind: fake.StaleRead, Delay: time.Second})
+		require.NoError(t, w.client.Grow(t.Context(), groupName, 1))
+		want(t, "desired", w.desired(), 11)
+	})
 	bubble(t, "two clients take turns", func(t *testing.T) {
 		w := newWorld(t, workers(10))
 		clients := []*asgclient.Client{w.client, asgclient.New(w.api, asgclient.Options{})}

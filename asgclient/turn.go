@@ -110,7 +110,7 @@ func (t *turn) sendShared(ctx context.Context, limit, room int, build func(units
 type need int
 
 const (
-	needSize      need = 1 << iota // from a read that was accepted in this turn (rule 7)
+	needSize      need = 1 << iota // from a read that was accepted in this turn, and that none disputes (rule 7)
 	needInstances                  // from a read made just now
 	needSettled                    // from a read that shows every write so far (rules 4 and 6)
 )
@@ -139,8 +139,8 @@ func (t *turn) readFor(ctx context.Context, n need, reason string) (v View, err 
 		t.locked(func() {
 			v, exists, inDoubt, pause = g.view(), g.exists, g.inDoubt, time.Until(g.trustAt)
 			recent := n == needInstances && time.Since(g.readEnd) < justNow && !t.window.passed(v.ReadAt, time.Now())
-			known = (n&needSize == 0 || g.lastAccepted > t.began.seq) && (n&needSettled == 0 || g.lastSettled > since.seq) &&
-				(n&needInstances == 0 || g.lastRead > t.began.seq || recent)
+			known = (n&needSize == 0 || g.lastAccepted > t.began.seq && !g.disputed) &&
+				(n&needInstances == 0 || g.lastRead > t.began.seq || recent) && (n&needSettled == 0 || g.lastSettled > since.seq)
 		})
 		switch {
 		case known && exists && !inDoubt:
@@ -149,9 +149,9 @@ func (t *turn) readFor(ctx context.Context, n need, reason string) (v View, err 
 			pause = justNow << min(failures-1, 4)
 		case reads > 0 && !exists && !inDoubt:
 			return v, ErrNotFound
-		case reads > 0 && (pause <= 0 || pause > justNow): // a read soon agrees with the cache, if nobody else wrote
-			pause = justNow
-		case reads == 0 && n != needSettled:
+		case reads > 0:
+			pause = max(pause, justNow/4)
+		case n != needSettled: // a read that agrees with the cache needs no wait
 			pause = 0
 		}
 		if err = t.sleep(ctx, pause, reason, g.name); err != nil {
