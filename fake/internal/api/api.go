@@ -7,6 +7,7 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"net/url"
 	"slices"
 
@@ -144,6 +145,12 @@ func On[C, Resource, In, Out any](
 			return run(c, resource, in)
 		})(r)
 	}
+}
+
+// RefusalIn returns the refusal that err is or wraps, or nil.
+func RefusalIn(err error) (refusal *query.Error) {
+	errors.As(err, &refusal)
+	return refusal
 }
 
 // None is the input of an operation that has no members left to decode.

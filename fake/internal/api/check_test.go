@@ -43,9 +43,9 @@ func TestEveryConstraintOfEveryOperationIsApplied(t *testing.T) {
 }
 
 func (w *prober) visit(name, path string) {
-	switch s := w.table[name]; {
-	case s.Type == "map":
-	case s.Type == "structure":
+	switch s := w.table[name]; s.Type {
+	case "map":
+	case "structure":
 		for _, member := range s.Members {
 			at := strings.TrimPrefix(path+"."+member.Name, ".")
 			present := url.Values{}
@@ -55,7 +55,7 @@ func (w *prober) visit(name, path string) {
 			w.expect(present, at, Absent, member.Required)
 			w.visit(member.Shape, at)
 		}
-	case s.Type == "list":
+	case "list":
 		w.tryBounds(s, path, TooShort, TooLong, func(size int) url.Values {
 			params := url.Values{path: {""}}
 			for i := range size {
@@ -64,7 +64,7 @@ func (w *prober) visit(name, path string) {
 			return params
 		})
 		w.visit(s.Item, path+w.itemPrefix+"1")
-	case s.Type == "string":
+	case "string":
 		w.visitString(s, path)
 	default:
 		w.tryBounds(s, path, TooSmall, TooLarge, func(n int) url.Values { return url.Values{path: {strconv.Itoa(n)}} })

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -86,7 +87,7 @@ func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.D
 		out.NextToken = aws.String(p.Token(fmt.Sprint(q.changes, last.open, last.start, last.group, last.id)))
 	}
 	var causes causeTexts
-	out.Activities = each(found, func(l listed) types.Activity {
+	out.Activities = api.Each(found, func(l listed) types.Activity {
 		entry := *l.entry
 		if entry.End.After(c.asOf()) { // a stale read
 			entry.End, entry.Status, entry.Problem = time.Time{}, capacity.StatusInProgress, nil
@@ -98,7 +99,7 @@ func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.D
 
 func (c *call) groupsWithActivities(in *sdk.DescribeScalingActivitiesInput) ([]*group, error) {
 	views, err := c.groupsToRead(in.AutoScalingGroupName)
-	groups := each(views, func(v *view) *group { return v.group })
+	groups := api.Each(views, func(v *view) *group { return v.group })
 	if name := aws.ToString(in.AutoScalingGroupName); aws.ToBool(in.IncludeDeletedGroups) {
 		for _, g := range c.departed {
 			if (name == "" || name == g.name) && !slices.Contains(groups, g) {

@@ -2,6 +2,7 @@ package autoscaling
 
 import (
 	"net/url"
+	"reflect"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -45,6 +46,23 @@ func (c *call) hides(spec *spec) bool { return c.hideManaged && spec.Operator !=
 // noResult makes the handler of an operation whose reply is empty.
 func noResult[In any](run func(*call, *In) error) api.Handler[*call] {
 	return api.Handle(func(c *call, in *In) (any, error) { return &api.None{}, run(c, in) })
+}
+
+// onGroup makes the handler of a write to the group that the request names.
+func onGroup[In, Out any](run func(*call, *group, *In) (Out, error)) api.Handler[*call] {
+	name, _ := reflect.TypeFor[In]().FieldByName("AutoScalingGroupName")
+	return api.Handle(func(c *call, in *In) (out Out, err error) {
+		g, err := c.groupToChange(reflect.ValueOf(in).Elem().FieldByIndex(name.Index).Interface().(*string))
+		if err != nil {
+			return out, err
+		}
+		return run(c, g, in)
+	})
+}
+
+// changeGroup is onGroup for an operation whose reply is empty.
+func changeGroup[In any](run func(*call, *group, *In) error) api.Handler[*call] {
+	return onGroup(func(c *call, g *group, in *In) (any, error) { return &api.None{}, run(c, g, in) })
 }
 
 // groupToRead returns the group that a read names, as the read sees it.
@@ -94,18 +112,4 @@ func (c *call) send(name *string, command capacity.Command) error {
 // sendTo is [Service.apply] for the caller, with a refusal put in AWS's words.
 func (c *call) sendTo(g *group, spec *spec, command capacity.Command) error {
 	return c.word(g, command, c.apply(c.Now, g, spec, capacity.By{Actor: c.Actor, Command: command}))
-}
-
-// store changes a part of the named group's spec that has no effect on capacity, unless edit refuses.
-func (c *call) store(name *string, edit func(*spec) error) error {
-	g, err := c.groupToChange(name)
-	if err != nil {
-		return err
-	}
-	next := *g.spec
-	if err := edit(&next); err != nil {
-		return err
-	}
-	g.storeSpec(c.Now, &next)
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -180,7 +181,7 @@ func launched(cause *capacity.Cause) string {
 	case capacity.ReasonMarkedUnhealthy, capacity.ReasonMachineLost, capacity.ReasonImpaired, capacity.ReasonLoadBalancer:
 		return texts.LaunchedFor.With(texts.ForUnhealthy.With())
 	case capacity.ReasonRebalance:
-		counts := each(cause.Zones, func(z capacity.ZoneCount) string { return strconv.Itoa(z.Instances) })
+		counts := api.Each(cause.Zones, func(z capacity.ZoneCount) string { return strconv.Itoa(z.Instances) })
 		return texts.LaunchedToRebalance.With(zoneList(cause), strings.Join(counts, " "))
 	default:
 		return texts.LaunchedFor.With(triggers[cause.Reason].With())
@@ -199,5 +200,5 @@ func removed(cause *capacity.Cause) string {
 }
 
 func zoneList(cause *capacity.Cause) string {
-	return strings.Join(each(cause.Zones, func(z capacity.ZoneCount) string { return z.Zone }), " ")
+	return strings.Join(api.Each(cause.Zones, func(z capacity.ZoneCount) string { return z.Zone }), " ")
 }

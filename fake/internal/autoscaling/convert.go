@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 // overlay copies each field that src sets onto dst's field of the same name and type. The API's requests and
@@ -78,17 +80,8 @@ func optionalTime(t time.Time) *time.Time {
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-// each converts every item. The result is never nil, so that an empty list is present in a reply.
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 func asStrings[T ~string](names []string) []T {
-	return each(names, func(name string) T { return T(name) })
+	return api.Each(names, func(name string) T { return T(name) })
 }
 
 func sortedSet(names []string) []string {
@@ -121,12 +114,4 @@ func firstUnknown(names, known []string) (name string, found bool) {
 		}
 	}
 	return "", false
-}
-
-// put stores a value in a map that is made on first use, since most groups need none of theirs.
-func put[V any](m *map[string]V, key string, value V) {
-	if *m == nil {
-		*m = map[string]V{}
-	}
-	(*m)[key] = value
 }

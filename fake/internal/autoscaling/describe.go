@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -48,7 +49,7 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOut
 	}
 	withInstances := in.IncludeInstances == nil || *in.IncludeInstances
 	return &groupsOutput{
-		AutoScalingGroups: each(views, func(v *view) groupOutput { return c.describeGroup(v, withInstances) }),
+		AutoScalingGroups: api.Each(views, func(v *view) groupOutput { return c.describeGroup(v, withInstances) }),
 		NextToken:         token,
 	}, nil
 }
@@ -56,7 +57,7 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOut
 func (c *call) describeGroup(v *view, withInstances bool) groupOutput {
 	out, size, counts := v.spec.AutoScalingGroup, v.core.Size(), v.core.Counts()
 	out.MinSize, out.DesiredCapacity, out.MaxSize = number(size.Min), number(size.Desired), number(size.Max)
-	out.SuspendedProcesses = append(each(v.core.Suspensions(), describeSuspension), out.SuspendedProcesses...)
+	out.SuspendedProcesses = append(api.Each(v.core.Suspensions(), describeSuspension), out.SuspendedProcesses...)
 	if v.core.Deleting() {
 		out.Status = aws.String(texts.StatusDeleting.With())
 	}
@@ -110,7 +111,7 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 			c.Caller.Show(l.group.name, l.core)
 		}
 	}
-	out.AutoScalingInstances = each(found, func(l located) (details types.AutoScalingInstanceDetails) {
+	out.AutoScalingInstances = api.Each(found, func(l located) (details types.AutoScalingInstanceDetails) {
 		i := c.describeMember(l.view, l.instance)
 		return types.AutoScalingInstanceDetails{
 			AutoScalingGroupName: &l.group.name, InstanceId: i.InstanceId, InstanceType: i.InstanceType,
@@ -128,7 +129,7 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 func (c *call) locate(ids []string) map[string]located {
 	var names []string
 	if c.Stale == 0 { // a stale read may find an instance in a group that it has since left
-		names = each(ids, c.GroupOf)
+		names = api.Each(ids, c.GroupOf)
 	}
 	found := map[string]located{}
 	for name, v := range c.views(names, "") {

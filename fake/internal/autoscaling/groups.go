@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -49,7 +50,7 @@ func createGroup(c *call, in *sdk.CreateAutoScalingGroupInput) error {
 		if err := c.checkHook(hook); err != nil {
 			return err
 		}
-		put(&g.hooks, *hook.LifecycleHookName, hook)
+		api.Put(&g.hooks, *hook.LifecycleHookName, hook)
 		opts.Hooks = append(opts.Hooks, toHook(hook))
 	}
 	if err := c.create(c.Now, g, spec, opts); err != nil {
@@ -121,11 +122,7 @@ func (s *Service) checkNameFree(name string) error {
 	return texts.GroupExists.Err(name)
 }
 
-func updateGroup(c *call, in *sdk.UpdateAutoScalingGroupInput) error {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return err
-	}
+func updateGroup(c *call, g *group, in *sdk.UpdateAutoScalingGroupInput) error {
 	spec := *g.spec
 	if err := c.amend(&spec, in); err != nil {
 		return err
@@ -179,11 +176,7 @@ func suspendProcesses(c *call, in *sdk.SuspendProcessesInput) error {
 	return c.send(in.AutoScalingGroupName, capacity.Suspend{Processes: asStrings[capacity.Process](in.ScalingProcesses)})
 }
 
-func resumeProcesses(c *call, in *sdk.ResumeProcessesInput) error {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return err
-	}
+func resumeProcesses(c *call, g *group, in *sdk.ResumeProcessesInput) error {
 	spec := *g.spec
 	if len(in.ScalingProcesses) == 0 {
 		spec.SuspendedProcesses = nil // the obsolete ones that a loaded group came with

@@ -11,14 +11,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-func putHook(c *call, in *sdk.PutLifecycleHookInput) error {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return err
-	}
+func putHook(c *call, g *group, in *sdk.PutLifecycleHookInput) error {
 	var hook types.LifecycleHook
 	if existing := g.view().describeHooks([]string{*in.LifecycleHookName}); len(existing) > 0 {
 		hook = existing[0]
@@ -35,7 +32,7 @@ func putHook(c *call, in *sdk.PutLifecycleHookInput) error {
 		return err
 	}
 	hook.NotificationTargetARN = optionalString(aws.ToString(hook.NotificationTargetARN))
-	put(&g.hooks, *in.LifecycleHookName, hook)
+	api.Put(&g.hooks, *in.LifecycleHookName, hook)
 	c.notifier.sendTest(c.Now, g, in.NotificationTargetARN)
 	return nil
 }
@@ -87,10 +84,10 @@ func toHook(hook types.LifecycleHook) capacity.Hook {
 	}
 }
 
-func deleteHook(c *call, in *sdk.DeleteLifecycleHookInput) error {
-	err := c.send(in.AutoScalingGroupName, capacity.DeleteHook{Name: *in.LifecycleHookName})
+func deleteHook(c *call, g *group, in *sdk.DeleteLifecycleHookInput) error {
+	err := c.sendTo(g, nil, capacity.DeleteHook{Name: *in.LifecycleHookName})
 	if err == nil {
-		delete(c.groups[*in.AutoScalingGroupName].hooks, *in.LifecycleHookName)
+		delete(g.hooks, *in.LifecycleHookName)
 	}
 	return err
 }
@@ -109,7 +106,7 @@ func describeHooks(c *call, in *sdk.DescribeLifecycleHooksInput) (*sdk.DescribeL
 func (v *view) describeHooks(names []string) []types.LifecycleHook {
 	g := v.group
 	hooks := slices.DeleteFunc(v.core.Hooks(), func(hook capacity.Hook) bool { return !selects(names, hook.Name) })
-	return each(hooks, func(hook capacity.Hook) types.LifecycleHook {
+	return api.Each(hooks, func(hook capacity.Hook) types.LifecycleHook {
 		out := g.hooks[hook.Name]
 		out.AutoScalingGroupName, out.LifecycleHookName = &g.name, &hook.Name
 		out.LifecycleTransition, out.DefaultResult = aws.String(string(hook.On)), aws.String(string(hook.Default))

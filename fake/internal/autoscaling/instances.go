@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -46,7 +47,7 @@ func (c *call) move(name *string, ids []string, command capacity.Command) ([]typ
 	if err := c.sendTo(g, nil, command); err != nil {
 		return nil, err
 	}
-	return each(distinct(ids), func(id string) types.Activity {
+	return api.Each(distinct(ids), func(id string) types.Activity {
 		open, _ := g.core.OpenActivity(id)
 		described := c.describeActivity(g, c.entryFor(g, open), new(causeTexts))
 		if open.ID <= earlier { // it was terminating already (TERM-05)
@@ -57,11 +58,7 @@ func (c *call) move(name *string, ids []string, command capacity.Command) ([]typ
 	}), nil
 }
 
-func attachInstances(c *call, in *sdk.AttachInstancesInput) error {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return err
-	}
+func attachInstances(c *call, g *group, in *sdk.AttachInstancesInput) error {
 	var attach capacity.Attach
 	for _, id := range in.InstanceIds {
 		m, known := c.machines.Instance(c.Now, id)

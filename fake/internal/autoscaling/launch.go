@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -128,7 +129,8 @@ func (s *Service) resolveLaunchable(spec *spec) error {
 	}
 	for _, t := range spec.launch.Types {
 		if err := s.machines.CheckInstanceType(t.Name); err != nil { // FAIL-09
-			spec.launch.misspelt = append(spec.launch.misspelt, capacity.LaunchFailure{InstanceType: t.Name, Message: messageOf(err)})
+			spec.launch.misspelt = append(spec.launch.misspelt,
+				capacity.LaunchFailure{InstanceType: t.Name, Message: api.RefusalIn(err).Message})
 		}
 	}
 	for _, from := range spec.launch.sources {

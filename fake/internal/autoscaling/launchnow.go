@@ -22,11 +22,7 @@ type launchReceipt struct {
 	out *sdk.LaunchInstancesOutput
 }
 
-func launchInstances(c *call, in *sdk.LaunchInstancesInput) (*sdk.LaunchInstancesOutput, error) {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return nil, err
-	}
+func launchInstances(c *call, g *group, in *sdk.LaunchInstancesInput) (*sdk.LaunchInstancesOutput, error) {
 	if at := slices.IndexFunc(g.launches, func(r launchReceipt) bool { return *r.in.ClientToken == *in.ClientToken }); at >= 0 {
 		if !reflect.DeepEqual(g.launches[at].in, in) {
 			return nil, texts.LaunchTokenReused.Err()

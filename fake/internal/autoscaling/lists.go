@@ -8,7 +8,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
+
+var adjustments = []capacity.Adjustment{capacity.AdjustBy, capacity.AdjustTo, capacity.AdjustByPercent}
 
 func terminationPolicyTypes() []string {
 	return strings.Fields(`AllocationStrategy ClosestToNextInstanceHour Default Lambda NewestInstance OldestInstance
@@ -37,10 +40,10 @@ func describeAccountLimits(c *call, _ *sdk.DescribeAccountLimitsInput) (*sdk.Des
 }
 
 func describeAdjustmentTypes(*call, *sdk.DescribeAdjustmentTypesInput) (*sdk.DescribeAdjustmentTypesOutput, error) {
-	adjustments := []capacity.Adjustment{capacity.AdjustBy, capacity.AdjustTo, capacity.AdjustByPercent}
-	return &sdk.DescribeAdjustmentTypesOutput{AdjustmentTypes: each(adjustments, func(a capacity.Adjustment) types.AdjustmentType {
+	all := api.Each(adjustments, func(a capacity.Adjustment) types.AdjustmentType {
 		return types.AdjustmentType{AdjustmentType: aws.String(string(a))}
-	})}, nil
+	})
+	return &sdk.DescribeAdjustmentTypesOutput{AdjustmentTypes: all}, nil
 }
 
 func describeNotificationTypes(
@@ -58,16 +61,17 @@ func describeHookTypes(*call, *sdk.DescribeLifecycleHookTypesInput) (*sdk.Descri
 func describeMetricTypes(*call, *sdk.DescribeMetricCollectionTypesInput) (*sdk.DescribeMetricCollectionTypesOutput, error) {
 	return &sdk.DescribeMetricCollectionTypesOutput{
 		Granularities: []types.MetricGranularityType{{Granularity: aws.String(granularity)}},
-		Metrics: each(metricTypes(), func(name string) types.MetricCollectionType {
+		Metrics: api.Each(metricTypes(), func(name string) types.MetricCollectionType {
 			return types.MetricCollectionType{Metric: &name}
 		}),
 	}, nil
 }
 
 func describeProcessTypes(*call, *sdk.DescribeScalingProcessTypesInput) (*sdk.DescribeScalingProcessTypesOutput, error) {
-	return &sdk.DescribeScalingProcessTypesOutput{Processes: each(capacity.Processes(), func(p capacity.Process) types.ProcessType {
+	all := api.Each(capacity.Processes(), func(p capacity.Process) types.ProcessType {
 		return types.ProcessType{ProcessName: aws.String(string(p))}
-	})}, nil
+	})
+	return &sdk.DescribeScalingProcessTypesOutput{Processes: all}, nil
 }
 
 func describeTerminationPolicyTypes(

@@ -166,7 +166,7 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 
 	for _, instance := range listed.Instances {
 		weight, _ := strconv.Atoi(aws.ToString(instance.WeightedCapacity)) // loadInstance refuses a bad one
-		put(&spec.listedWeights, aws.ToString(instance.InstanceType), weight)
+		api.Put(&spec.listedWeights, aws.ToString(instance.InstanceType), weight)
 	}
 	s.standInForSources(now, spec, listed.Instances)
 	return spec, s.resolveLaunch(spec)

@@ -127,7 +127,7 @@ func (s *Service) typesMeeting(r *types.InstanceRequirements) []string {
 	slices.SortStableFunc(meeting, func(a, b ec2.InstanceType) int {
 		return cmp.Or(a.GPUs-b.GPUs, a.VCPUs-b.VCPUs, a.MemoryMiB-b.MemoryMiB)
 	})
-	return each(meeting, func(t ec2.InstanceType) string { return t.Name })
+	return api.Each(meeting, func(t ec2.InstanceType) string { return t.Name })
 }
 
 func within(n int, low, high *int32) bool {

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -17,25 +18,23 @@ const (
 	maxTopics   = 10
 )
 
-func enableMetrics(c *call, in *sdk.EnableMetricsCollectionInput) error {
-	return c.store(in.AutoScalingGroupName, func(p *spec) error {
-		if *in.Granularity != granularity {
-			return texts.GranularityUnknown.Err(granularity)
-		}
-		return p.switchMetrics(in.Metrics, true)
-	})
+func enableMetrics(c *call, g *group, in *sdk.EnableMetricsCollectionInput) error {
+	if *in.Granularity != granularity {
+		return texts.GranularityUnknown.Err(granularity)
+	}
+	return c.switchMetrics(g, in.Metrics, true)
 }
 
-func disableMetrics(c *call, in *sdk.DisableMetricsCollectionInput) error {
-	return c.store(in.AutoScalingGroupName, func(p *spec) error { return p.switchMetrics(in.Metrics, false) })
+func disableMetrics(c *call, g *group, in *sdk.DisableMetricsCollectionInput) error {
+	return c.switchMetrics(g, in.Metrics, false)
 }
 
 // switchMetrics turns the named metrics on or off; all of them if none is named.
-func (p *spec) switchMetrics(names []string, on bool) error {
+func (c *call) switchMetrics(g *group, names []string, on bool) error {
 	if _, found := firstUnknown(names, metricTypes()); found {
 		return texts.MetricUnknown.Err(strings.Join(metricTypes(), ", "))
 	}
-	before := p.EnabledMetrics
+	before, p := g.spec.EnabledMetrics, *g.spec
 	p.EnabledMetrics = []types.EnabledMetric{}
 	for _, name := range metricTypes() {
 		enabled := on
@@ -46,14 +45,11 @@ func (p *spec) switchMetrics(names []string, on bool) error {
 			p.EnabledMetrics = append(p.EnabledMetrics, types.EnabledMetric{Metric: &name, Granularity: aws.String(granularity)})
 		}
 	}
+	g.storeSpec(c.Now, &p)
 	return nil
 }
 
-func putNotifications(c *call, in *sdk.PutNotificationConfigurationInput) error {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return err
-	}
+func putNotifications(_ *call, g *group, in *sdk.PutNotificationConfigurationInput) error {
 	if kind, found := firstUnknown(in.NotificationTypes, notificationTypes()); found {
 		return texts.NotificationTypeUnknown.Err(kind)
 	}
@@ -63,15 +59,11 @@ func putNotifications(c *call, in *sdk.PutNotificationConfigurationInput) error 
 	if _, exists := g.notifications[*in.TopicARN]; !exists && len(g.notifications) >= maxTopics {
 		return texts.TooManyTopics.Err(g.name, maxTopics)
 	}
-	put(&g.notifications, *in.TopicARN, in.NotificationTypes)
+	api.Put(&g.notifications, *in.TopicARN, in.NotificationTypes)
 	return nil
 }
 
-func deleteNotifications(c *call, in *sdk.DeleteNotificationConfigurationInput) error {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return err
-	}
+func deleteNotifications(c *call, g *group, in *sdk.DeleteNotificationConfigurationInput) error {
 	if _, exists := g.notifications[*in.TopicARN]; !exists {
 		return texts.TopicNotFound.Err(*in.TopicARN, c.options.Account.ID)
 	}

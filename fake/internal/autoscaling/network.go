@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
-	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -31,7 +31,7 @@ func (s *Service) checkWithEC2(spec *spec) error {
 				case errors.Is(err, ec2.ErrGroupsBesideInterface):
 					return texts.GroupsBesideInterface.Err()
 				default:
-					return texts.UnusableTemplate.Err(messageOf(err))
+					return texts.UnusableTemplate.Err(api.RefusalIn(err).Message)
 				}
 			}
 		}
@@ -65,7 +65,7 @@ func (s *Service) ec2Failures(g *group) (failures []capacity.LaunchFailure) {
 		subnet := cmp.Or(g.pinnedSubnet, s.liveSubnets(spec, zone)[0])
 		for _, t := range spec.launch.Types {
 			if err := s.checkLaunch(spec, t, subnet); err != nil {
-				reason := strings.TrimSuffix(messageOf(err), ".") + "."
+				reason := strings.TrimSuffix(api.RefusalIn(err).Message, ".") + "."
 				failures = append(failures, capacity.LaunchFailure{Zone: zone, InstanceType: t.Name, Message: reason})
 			}
 		}
@@ -83,12 +83,6 @@ func (s *Service) checkLaunch(spec *spec, t capacity.InstanceType, subnet string
 		t.Name = "" // AWS would choose only types that suit the image
 	}
 	return s.machines.CheckLaunch(template, t.Name, subnet)
-}
-
-func messageOf(err error) string {
-	var refusal *query.Error
-	errors.As(err, &refusal)
-	return refusal.Message
 }
 
 // subnetsIn returns the subnets that a group names in a zone, or else the zone's default one.

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 )
 
@@ -86,7 +87,7 @@ func (s *Service) NotifyQueue(groupName, queueARN string) {
 	g := s.groups[groupName]
 	role := s.options.Account.IAM("role/lifecycle-hooks")
 	for _, hook := range g.core.Hooks() {
-		put(&g.hooks, hook.Name, types.LifecycleHook{NotificationTargetARN: &queueARN, RoleARN: &role})
+		api.Put(&g.hooks, hook.Name, types.LifecycleHook{NotificationTargetARN: &queueARN, RoleARN: &role})
 	}
 }
 

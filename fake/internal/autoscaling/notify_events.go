@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 const eventSource = "aws.autoscaling"
@@ -108,7 +109,7 @@ func (n *Notifier) refreshChanged(g *group, e capacity.RefreshChanged) {
 			})
 		}
 	}
-	put(&n.refreshes, g.name, stage)
+	api.Put(&n.refreshes, g.name, stage)
 }
 
 // SpotNotice returns the notice from EC2 that a command stands for, if it is one.

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -57,7 +58,7 @@ func (s *Service) zoneNames(byName, byID []string) ([]string, error) {
 }
 
 func (s *Service) setZones(spec *spec, zones []string) {
-	spec.AvailabilityZones, spec.AvailabilityZoneIds = zones, each(zones, s.zoneID)
+	spec.AvailabilityZones, spec.AvailabilityZoneIds = zones, api.Each(zones, s.zoneID)
 }
 
 func (s *Service) zoneID(name string) string {
@@ -73,7 +74,7 @@ func splitSubnets(list string) []string {
 // and is given whichever of the candidate zones, by default the region's, has the fewest.
 func (s *Service) spreadSubnets(spec *spec, subnets, candidates []string) (zones []string) {
 	if len(candidates) == 0 {
-		candidates = each(s.machines.Zones(), func(z ec2.Zone) string { return z.Name })
+		candidates = api.Each(s.machines.Zones(), func(z ec2.Zone) string { return z.Name })
 		turn := s.subnetsAdopted % len(candidates)
 		candidates = slices.Concat(candidates[turn:], candidates[:turn])
 	}

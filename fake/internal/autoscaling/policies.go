@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -32,11 +33,7 @@ func newPolicy() types.ScalingPolicy {
 	}
 }
 
-func putPolicy(c *call, in *sdk.PutScalingPolicyInput) (*sdk.PutScalingPolicyOutput, error) {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return nil, err
-	}
+func putPolicy(c *call, g *group, in *sdk.PutScalingPolicyInput) (*sdk.PutScalingPolicyOutput, error) {
 	policy := newPolicy()
 	overlay(&policy, in)
 	//nolint:staticcheck // old clients send the deprecated member
@@ -71,7 +68,7 @@ func (s *Service) storePolicy(now time.Time, g *group, policy *types.ScalingPoli
 	}
 	policy.PolicyARN = cmp.Or(existing.PolicyARN,
 		aws.String(s.arn("scalingPolicy:%s:autoScalingGroupName/%s:policyName/%s", uuid(s.newKey(name)), g.name, name)))
-	put(&g.policies, name, *policy)
+	api.Put(&g.policies, name, *policy)
 	return nil
 }
 
@@ -80,7 +77,7 @@ func toPolicy(p *types.ScalingPolicy) capacity.ScalingPolicy {
 		Name: *p.PolicyName, Adjustment: capacity.Adjustment(aws.ToString(p.AdjustmentType)),
 		Amount: toInt(p.ScalingAdjustment), MinMagnitude: toInt(p.MinAdjustmentMagnitude),
 		Cooldown: optionalDuration(p.Cooldown), Warmup: optionalDuration(p.EstimatedInstanceWarmup),
-		Steps: each(p.StepAdjustments, func(step types.StepAdjustment) capacity.Step {
+		Steps: api.Each(p.StepAdjustments, func(step types.StepAdjustment) capacity.Step {
 			return capacity.Step{
 				Lower:  *cmp.Or(step.MetricIntervalLowerBound, aws.Float64(math.Inf(-1))),
 				Upper:  *cmp.Or(step.MetricIntervalUpperBound, aws.Float64(math.Inf(+1))),

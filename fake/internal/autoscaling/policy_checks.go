@@ -73,7 +73,6 @@ func checkPolicyMembers(p *types.ScalingPolicy) error {
 // checkAdjustments is for simple and step policies.
 func checkAdjustments(p *types.ScalingPolicy) error {
 	policy, aggregation := toPolicy(p), *cmp.Or(p.MetricAggregationType, aws.String("Average"))
-	adjustments := []capacity.Adjustment{capacity.AdjustBy, capacity.AdjustTo, capacity.AdjustByPercent}
 	switch kind := *p.PolicyType; {
 	case kind == simpleScaling && p.ScalingAdjustment == nil:
 		return texts.PolicyNeedsAmount.Err()
@@ -193,7 +192,7 @@ func checkCustomMetric(m *types.CustomizedMetricSpecification) error {
 	case len(m.Metrics) > 0 && plain:
 		return texts.PolicyMetricsAlone.Err()
 	case len(m.Metrics) > 0:
-		return checkQueries(each(m.Metrics, trackingQuery), texts.PolicyOneResult.Err())
+		return checkQueries(api.Each(m.Metrics, trackingQuery), texts.PolicyOneResult.Err())
 	case m.MetricName == nil:
 		return api.Missing(path + "metricName")
 	case m.Namespace == nil:
@@ -291,7 +290,7 @@ func checkPredictiveMetrics(m *types.PredictiveScalingMetricSpecification) error
 		}
 	}
 	customized := func(queries []types.MetricDataQuery) {
-		refusal = cmp.Or(refusal, checkQueries(each(queries, predictiveQuery), texts.PolicyOneTimeSeries.Err()))
+		refusal = cmp.Or(refusal, checkQueries(api.Each(queries, predictiveQuery), texts.PolicyOneTimeSeries.Err()))
 	}
 	if s := m.PredefinedMetricPairSpecification; s != nil {
 		predefined("pair", isALBMetric(s.PredefinedMetricType), s.ResourceLabel)

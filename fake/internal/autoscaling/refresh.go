@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -26,11 +27,7 @@ type refresh struct {
 	cancelledAtOnce bool
 }
 
-func startRefresh(c *call, in *sdk.StartInstanceRefreshInput) (*sdk.StartInstanceRefreshOutput, error) {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return nil, err
-	}
+func startRefresh(c *call, g *group, in *sdk.StartInstanceRefreshInput) (*sdk.StartInstanceRefreshOutput, error) {
 	desired, err := c.desiredSpec(g, in)
 	if err != nil {
 		return nil, err
@@ -94,27 +91,23 @@ func toRefresh(p *types.RefreshPreferences) capacity.StartRefresh {
 		MinHealthy: optionalInt(p.MinHealthyPercentage), MaxHealthy: optionalInt(p.MaxHealthyPercentage),
 		Warmup: optionalDuration(p.InstanceWarmup), BakeTime: duration(p.BakeTime),
 		SkipMatching: aws.ToBool(p.SkipMatching), AutoRollback: aws.ToBool(p.AutoRollback),
-		Checkpoints:     each(p.CheckpointPercentages, func(percent int32) int { return int(percent) }),
+		Checkpoints:     api.Each(p.CheckpointPercentages, func(percent int32) int { return int(percent) }),
 		CheckpointDelay: duration(p.CheckpointDelay),
 		Protected:       handlings[string(p.ScaleInProtectedInstances)], Standby: handlings[string(p.StandbyInstances)],
 	}
 }
 
-func cancelRefresh(c *call, in *sdk.CancelInstanceRefreshInput) (*sdk.CancelInstanceRefreshOutput, error) {
+func cancelRefresh(c *call, g *group, in *sdk.CancelInstanceRefreshInput) (*sdk.CancelInstanceRefreshOutput, error) {
 	atOnce := in.WaitForTransitioningInstances != nil && !*in.WaitForTransitioningInstances
-	if err := c.send(in.AutoScalingGroupName, capacity.CancelRefresh{AtOnce: atOnce}); err != nil {
+	if err := c.sendTo(g, nil, capacity.CancelRefresh{AtOnce: atOnce}); err != nil {
 		return nil, err
 	}
-	r := c.groups[*in.AutoScalingGroupName].latestRefresh()
+	r := g.latestRefresh()
 	r.cancelledAtOnce = r.cancelledAtOnce || atOnce
 	return &sdk.CancelInstanceRefreshOutput{InstanceRefreshId: &r.id}, nil
 }
 
-func rollbackRefresh(c *call, in *sdk.RollbackInstanceRefreshInput) (*sdk.RollbackInstanceRefreshOutput, error) {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return nil, err
-	}
+func rollbackRefresh(c *call, g *group, _ *sdk.RollbackInstanceRefreshInput) (*sdk.RollbackInstanceRefreshOutput, error) {
 	if g.spec.launch.usesParameter() {
 		return nil, texts.RollbackToParameter.Err()
 	}

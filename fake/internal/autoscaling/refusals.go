@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/asgkit/asgkit/capacity"
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -25,8 +25,7 @@ func (c *call) word(g *group, command capacity.Command, err error) error {
 
 // sentence returns an error's text, whether it was worded for the wire or by package capacity.
 func sentence(err error) string {
-	var worded *query.Error
-	if errors.As(err, &worded) {
+	if worded := api.RefusalIn(err); worded != nil {
 		return strings.TrimSuffix(worded.Message, ".") + "."
 	}
 	return strings.ToUpper(err.Error()[:1]) + err.Error()[1:] + "."
@@ -179,7 +178,7 @@ func (w wording) ofSetting() error {
 	case "WARM-03":
 		return texts.PoolWithSpotOrWeights.Err()
 	case "PROC-02":
-		names := each(capacity.Processes(), func(p capacity.Process) string { return string(p) })
+		names := api.Each(capacity.Processes(), func(p capacity.Process) string { return string(p) })
 		return texts.ProcessUnknown.Err(w.Name, strings.Join(names, ", "))
 	}
 	return nil

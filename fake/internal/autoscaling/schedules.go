@@ -2,7 +2,6 @@ package autoscaling
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,17 +15,13 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"github.com/asgkit/asgkit/capacity"
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const maxSchedulesInBatch = 50
 
-func putSchedule(c *call, in *sdk.PutScheduledUpdateGroupActionInput) error {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return err
-	}
+func putSchedule(c *call, g *group, in *sdk.PutScheduledUpdateGroupActionInput) error {
 	var action types.ScheduledUpdateGroupAction
 	overlay(&action, in)
 	action.StartTime = cmp.Or(in.StartTime, in.Time)
@@ -44,7 +39,7 @@ func (c *call) schedule(g *group, action types.ScheduledUpdateGroupAction) error
 	name := schedule.Name
 	action.ScheduledActionARN = cmp.Or(g.schedules[name].ScheduledActionARN, aws.String(c.arn(
 		"scheduledUpdateGroupAction:%s:autoScalingGroupName/%s:scheduledActionName/%s", uuid(c.newKey(name)), g.name, name)))
-	put(&g.schedules, name, action)
+	api.Put(&g.schedules, name, action)
 
 	// Forget the actions that have run or been deleted.
 	pending := g.core.Schedules()
@@ -86,7 +81,7 @@ func parseRecurrence(text string, zone *time.Location) (capacity.Recurrence, err
 
 // sundayAsZero rewrites the parts that end with day 7, which Unix cron takes for Sunday and the library doesn't.
 func sundayAsZero(days string) string {
-	return strings.Join(each(strings.Split(days, ","), func(part string) string {
+	return strings.Join(api.Each(strings.Split(days, ","), func(part string) string {
 		span, every, stepped := strings.Cut(strings.ToUpper(part), "/")
 		from, to, _ := strings.Cut(span, "-")
 		first := slices.Index(strings.Fields("0 1 2 3 4 5 6 7 SUN MON TUE WED THU FRI SAT"), from) % 8
@@ -107,18 +102,17 @@ func sundayAsZero(days string) string {
 
 // putSchedules reports each action that fails. Actions of one batch that start together all fail (SCHD-08).
 func putSchedules(
-	c *call, in *sdk.BatchPutScheduledUpdateGroupActionInput,
+	c *call, g *group, in *sdk.BatchPutScheduledUpdateGroupActionInput,
 ) (*sdk.BatchPutScheduledUpdateGroupActionOutput, error) {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
 	actions := make([]types.ScheduledUpdateGroupAction, len(in.ScheduledUpdateGroupActions))
 	for i := range actions {
 		overlay(&actions[i], &in.ScheduledUpdateGroupActions[i])
 	}
-	names := each(actions, func(a types.ScheduledUpdateGroupAction) string { return *a.ScheduledActionName })
-	if err := cmp.Or(err, checkCount("scheduled actions", names, maxSchedulesInBatch)); err != nil {
+	names := api.Each(actions, func(a types.ScheduledUpdateGroupAction) string { return *a.ScheduledActionName })
+	if err := checkCount("scheduled actions", names, maxSchedulesInBatch); err != nil {
 		return nil, err
 	}
-	starts, startingAt := each(actions, c.firstRun), map[int64]int{}
+	starts, startingAt := api.Each(actions, c.firstRun), map[int64]int{}
 	for _, start := range starts {
 		startingAt[start.Unix()]++
 	}
@@ -146,8 +140,7 @@ func (c *call) firstRun(action types.ScheduledUpdateGroupAction) time.Time {
 func failuresOf(names []string, try func(i int) error) []types.FailedScheduledUpdateGroupActionRequest {
 	failures := []types.FailedScheduledUpdateGroupActionRequest{}
 	for i, name := range names {
-		var refusal *query.Error
-		if errors.As(try(i), &refusal) {
+		if refusal := api.RefusalIn(try(i)); refusal != nil {
 			failures = append(failures, types.FailedScheduledUpdateGroupActionRequest{
 				ScheduledActionName: &name, ErrorCode: &refusal.Code, ErrorMessage: &refusal.Message,
 			})
@@ -160,10 +153,9 @@ func deleteSchedule(c *call, in *sdk.DeleteScheduledActionInput) error {
 	return c.send(in.AutoScalingGroupName, capacity.DeleteSchedule{Name: *in.ScheduledActionName})
 }
 
-func deleteSchedules(c *call, in *sdk.BatchDeleteScheduledActionInput) (*sdk.BatchDeleteScheduledActionOutput, error) {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
+func deleteSchedules(c *call, g *group, in *sdk.BatchDeleteScheduledActionInput) (*sdk.BatchDeleteScheduledActionOutput, error) {
 	names := in.ScheduledActionNames
-	if err := cmp.Or(err, checkCount("scheduled action names", names, maxSchedulesInBatch)); err != nil {
+	if err := checkCount("scheduled action names", names, maxSchedulesInBatch); err != nil {
 		return nil, err
 	}
 	return &sdk.BatchDeleteScheduledActionOutput{FailedScheduledActions: failuresOf(names, func(i int) error {

@@ -58,7 +58,7 @@ func (s *Service) Seed(now time.Time, seed Seed) error {
 	spec := s.defaultSpec(now)
 	spec.NewInstancesProtectedFromScaleIn = &seed.Protected
 	spec.setTags(seed.Name, api.TagsOf(seed.Tags), api.TagsOf(seed.Tags))
-	subnets := each(seed.Zones, func(zone string) string {
+	subnets := api.Each(seed.Zones, func(zone string) string {
 		return s.machines.DefaultSubnet(s.machines.EnsureZone(zone, "").Name)
 	})
 	spec.VPCZoneIdentifier = aws.String(strings.Join(subnets, ","))
@@ -110,7 +110,7 @@ func (seed *Seed) launchFrom(spec *spec, template *ec2.Template) {
 	}
 	overrides := []types.LaunchTemplateOverrides{{InstanceType: &seed.InstanceType}}
 	if len(seed.Weights) > 0 {
-		overrides = each(slices.Sorted(maps.Keys(seed.Weights)), func(name string) types.LaunchTemplateOverrides {
+		overrides = api.Each(slices.Sorted(maps.Keys(seed.Weights)), func(name string) types.LaunchTemplateOverrides {
 			return types.LaunchTemplateOverrides{InstanceType: &name, WeightedCapacity: aws.String(strconv.Itoa(seed.Weights[name]))}
 		})
 	}

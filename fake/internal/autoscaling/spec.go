@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -112,7 +113,7 @@ func checkSettings(in *sdk.UpdateAutoScalingGroupInput) error {
 	if at := slices.IndexFunc(in.TerminationPolicies, isLambda); at >= 0 {
 		return query.Unmodelled("the termination policy %s, which needs Lambda", query.Quote(in.TerminationPolicies[at]))
 	}
-	checks := each(strings.Split(*cmp.Or(in.HealthCheckType, aws.String("EC2")), ","), strings.TrimSpace)
+	checks := api.Each(strings.Split(*cmp.Or(in.HealthCheckType, aws.String("EC2")), ","), strings.TrimSpace)
 	if check, found := firstUnknown(checks, []string{"EC2", "EBS", "ELB", "VPC_LATTICE"}); found {
 		return texts.HealthCheckUnknown.Err(query.Quote(check))
 	}

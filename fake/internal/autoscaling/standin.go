@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 )
 
@@ -34,7 +35,7 @@ func (s *Service) standInForSources(now time.Time, spec *spec, instances []types
 	case mixed != nil:
 		template := merged(nil, mixed.LaunchTemplate)
 		template.LaunchTemplateSpecification = standIn(template.LaunchTemplateSpecification)
-		template.Overrides = each(template.Overrides, func(o types.LaunchTemplateOverrides) types.LaunchTemplateOverrides {
+		template.Overrides = api.Each(template.Overrides, func(o types.LaunchTemplateOverrides) types.LaunchTemplateOverrides {
 			o.LaunchTemplateSpecification = standIn(o.LaunchTemplateSpecification)
 			return o
 		})

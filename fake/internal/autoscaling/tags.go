@@ -52,7 +52,7 @@ func orNull[T any](value *T) string {
 
 func deleteTags(c *call, in *sdk.DeleteTagsInput) error {
 	return c.editTags(in.Tags, func(p *spec, group string, tags []types.Tag) error {
-		keys := each(tags, func(tag types.Tag) string { return *tag.Key })
+		keys := api.Each(tags, func(tag types.Tag) string { return *tag.Key })
 		p.setTags(group, p.tags.Without(keys...), p.propagated.Without(keys...))
 		return nil
 	})
@@ -116,7 +116,7 @@ func (p *spec) putTags(group string, tags []types.Tag) error {
 // setTags also describes the tags, in order of key (GRP-20).
 func (p *spec) setTags(group string, all, propagated api.Tags) {
 	p.tags, p.propagated = all, propagated
-	p.Tags = each(all, func(tag api.Tag) types.TagDescription {
+	p.Tags = api.Each(all, func(tag api.Tag) types.TagDescription {
 		return types.TagDescription{
 			ResourceId: &group, ResourceType: aws.String(resourceType), Key: &tag.Key, Value: &tag.Value,
 			PropagateAtLaunch: aws.Bool(slices.Contains(propagated, tag)),

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -42,7 +43,7 @@ func checkSourceType(kind *string) error {
 }
 
 func trafficSources(kind string, identifiers []string) []types.TrafficSourceIdentifier {
-	return each(identifiers, func(id string) types.TrafficSourceIdentifier {
+	return api.Each(identifiers, func(id string) types.TrafficSourceIdentifier {
 		return types.TrafficSourceIdentifier{Identifier: &id, Type: &kind}
 	})
 }
@@ -78,7 +79,7 @@ func (p *spec) identifiers(kind string) []string {
 }
 
 func (p *spec) attach(sources []types.TrafficSourceIdentifier) error {
-	for _, source := range each(sources, typed) {
+	for _, source := range api.Each(sources, typed) {
 		switch err := checkSourceType(source.Type); {
 		case err != nil:
 			return err
@@ -141,7 +142,7 @@ func (c *call) checkAttachable(p *spec, sources []types.TrafficSourceIdentifier)
 	if subnet == "" && len(sources) > 0 {
 		subnet = c.machines.DefaultSubnet(c.machines.Zones()[0].Name)
 	}
-	for _, source := range each(sources, typed) {
+	for _, source := range api.Each(sources, typed) {
 		id, kind := *source.Identifier, sourceTypes[*source.Type]
 		switch r, deleted := c.options.Balancers.Find(id); {
 		case deleted || !kind.form.MatchString(id):
@@ -180,11 +181,11 @@ func (c *call) detachSources(name *string, sources []types.TrafficSourceIdentifi
 	if err != nil {
 		return err
 	}
-	strangers := slices.DeleteFunc(each(sources, typed), func(s types.TrafficSourceIdentifier) bool {
+	strangers := slices.DeleteFunc(api.Each(sources, typed), func(s types.TrafficSourceIdentifier) bool {
 		return slices.Contains(g.spec.identifiers(*s.Type), *s.Identifier)
 	})
 	if len(strangers) > 0 {
-		ids := each(strangers, func(s types.TrafficSourceIdentifier) string { return *s.Identifier })
+		ids := api.Each(strangers, func(s types.TrafficSourceIdentifier) string { return *s.Identifier })
 		return texts.TrafficNotAttached.Err(sourceTypes[*strangers[0].Type].plural, strings.Join(ids, ", "))
 	}
 	c.setSources(c.Now, g, g.spec.withoutSources(sources...), false)
@@ -250,7 +251,7 @@ func (c *call) attached(
 
 func describeLoadBalancers(c *call, in *sdk.DescribeLoadBalancersInput) (*sdk.DescribeLoadBalancersOutput, error) {
 	sources, token, err := c.attached(in.AutoScalingGroupName, aws.String(classic), in.NextToken, in.MaxRecords, largePages)
-	states := each(sources, func(s types.TrafficSourceState) types.LoadBalancerState {
+	states := api.Each(sources, func(s types.TrafficSourceState) types.LoadBalancerState {
 		return types.LoadBalancerState{LoadBalancerName: s.Identifier, State: s.State}
 	})
 	return &sdk.DescribeLoadBalancersOutput{LoadBalancers: states, NextToken: token}, err
@@ -260,7 +261,7 @@ func describeTargetGroups(
 	c *call, in *sdk.DescribeLoadBalancerTargetGroupsInput,
 ) (*sdk.DescribeLoadBalancerTargetGroupsOutput, error) {
 	sources, token, err := c.attached(in.AutoScalingGroupName, aws.String(elbv2), in.NextToken, in.MaxRecords, largePages)
-	states := each(sources, func(s types.TrafficSourceState) types.LoadBalancerTargetGroupState {
+	states := api.Each(sources, func(s types.TrafficSourceState) types.LoadBalancerTargetGroupState {
 		return types.LoadBalancerTargetGroupState{LoadBalancerTargetGroupARN: s.Identifier, State: s.State}
 	})
 	return &sdk.DescribeLoadBalancerTargetGroupsOutput{LoadBalancerTargetGroups: states, NextToken: token}, err

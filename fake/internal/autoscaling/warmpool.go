@@ -8,16 +8,13 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 // warmedPrefix turns a PoolState into the lifecycle state of the pool's instances.
 const warmedPrefix = "Warmed:"
 
-func putWarmPool(c *call, in *sdk.PutWarmPoolInput) error {
-	g, err := c.groupToChange(in.AutoScalingGroupName)
-	if err != nil {
-		return err
-	}
+func putWarmPool(c *call, g *group, in *sdk.PutWarmPoolInput) error {
 	configuration := merged(nil, describePool(g.view())) // what is omitted stays (WARM-50)
 	overlay(configuration, in)
 	pool := toPool(configuration)
@@ -88,7 +85,7 @@ func describeWarmPool(c *call, in *sdk.DescribeWarmPoolInput) (*sdk.DescribeWarm
 			}
 		}
 	})
-	instances := each(warm, func(i capacity.Instance) types.Instance {
+	instances := api.Each(warm, func(i capacity.Instance) types.Instance {
 		described := c.describeMember(v, i)
 		described.ProtectedFromScaleIn = nil // WARM-55
 		return described

@@ -222,7 +222,7 @@ func TestAProtectedInstanceSavesOnlyItsOwnZone(t *testing.T) {
 	w.want(states(), "pending", "pending", "pending", "pending")
 	_, err := w.send(fmt.Sprintf(call, a, b, c, d))
 	require.ErrorIs(t, err, ErrPartlyApplied)
-	require.Equal(t, "OperationNotPermitted", refusalIn(err).Code)
+	require.Equal(t, "OperationNotPermitted", api.RefusalIn(err).Code)
 	w.want(states(), "shutting-down", "shutting-down", "pending", "pending")
 }
 

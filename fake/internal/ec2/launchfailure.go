@@ -2,11 +2,11 @@ package ec2
 
 import (
 	"cmp"
-	"errors"
 	"strconv"
 	"strings"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -72,15 +72,9 @@ func (s *Service) launchError(f capacity.LaunchFailure, offeredPrice string) err
 	return texts.EC2NoCapacity.Err(f.InstanceType, f.Zone, strings.Join(without(s.zoneNames(), f.Zone), ", "))
 }
 
-// refusalIn returns the refusal that err is or wraps.
-func refusalIn(err error) (refusal *query.Error) {
-	errors.As(err, &refusal)
-	return refusal
-}
-
 // codeAndMessage takes a refusal apart, for a reply that lists it among its results.
 func codeAndMessage(err error) (code, message string) {
-	refusal := refusalIn(err)
+	refusal := api.RefusalIn(err)
 	return refusal.Code, refusal.Message
 }
 

@@ -140,7 +140,7 @@ func (c call) serve(token clientToken, run api.Run[call]) (any, error) {
 		apply()
 		return nil, err
 	case err != nil:
-		return nil, refusalIn(err)
+		return nil, api.RefusalIn(err)
 	case c.dryRun:
 		return nil, texts.EC2DryRun.Err()
 	case isWrite:

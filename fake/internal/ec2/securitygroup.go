@@ -37,7 +37,8 @@ func (s *Service) addDefaultSecurityGroup(v *vpc) {
 		resource: resource{created: v.created}, name: "default", description: "default VPC security group", vpc: v,
 	})
 	v.defaultGroups = []groupNameXML{{g.id, g.name}}
-	s.addRule(g, &rule{resource: resource{created: g.created}, permission: permission{ports: allTraffic, peer: peer{peerGroup: g.id}}})
+	fromItself := permission{ports: allTraffic, peer: peer{peerGroup: g.id}}
+	s.addRule(g, &rule{resource: resource{created: g.created}, permission: fromItself})
 }
 
 func (v *vpc) groupNamed(name string) (*securityGroup, bool) {

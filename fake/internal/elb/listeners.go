@@ -113,7 +113,8 @@ func (c call) checkListener(b *loadBalancer, s *listenerSettings) error {
 		switch g, err := c.targetGroup(arn); {
 		case err != nil:
 			return err
-		case isHTTP(g.settings.Protocol) != isHTTP(s.Protocol), strings.HasPrefix(s.Protocol, "TCP_") && g.settings.Protocol != s.Protocol:
+		case isHTTP(g.settings.Protocol) != isHTTP(s.Protocol),
+			strings.HasPrefix(s.Protocol, "TCP_") && g.settings.Protocol != s.Protocol:
 			return texts.ELBIncompatibleProtocols.Err(s.Protocol, arn)
 		case len(g.usedBy) > 0 && g.usedBy[0] != b.arn:
 			return texts.ELBTargetGroupTaken.Err(arn)
