@@ -32,7 +32,7 @@ func TestImportGraph(t *testing.T) {
 	sdk := []string{"github.com/aws/aws-sdk-go-v2", "github.com/aws/smithy-go", module + "/internal"}
 	fakeNeeds := append([]string{capacity, fake, "github.com/robfig/cron/v3", "golang.org/x/text"}, sdk...)
 	allowed := map[string][]string{
-		"capacity":  {capacity},
+		"capacity":  {capacity, module + "/internal/asg"},
 		"internal":  {module + "/internal"},
 		"asgclient": append([]string{capacity, module + "/asgclient"}, sdk...),
 		"fake":      fakeNeeds,
@@ -64,7 +64,7 @@ func TestHarnessDataFlowsOneWay(t *testing.T) {
 		"workload": {},
 		"bubble":   {},
 		"ambient":  {},
-		"trace":    {"capacity", "fake", "workload"},
+		"trace":    {"capacity", "asg", "fake", "workload"},
 		"history":  {"capacity", "trace", "workload"},
 		"runner":   {"capacity", "fake", "trace", "history", "bubble", "ambient", "workload"},
 		"observe":  {"capacity", "trace", "history"},

@@ -1,13 +1,18 @@
 package capacity
 
-import "time"
+import (
+	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
+)
 
 // Activity is a scaling activity: one instance's move from one state to another, or a note that the group writes.
 type Activity struct {
 	// ID numbers the group's activities from 1, in order of starting.
-	ID     int
-	Kind   ActivityKind
-	Status ActivityStatus
+	ID int
+	// Kind is such as "launch" or "terminate". Status is the API's StatusCode, such as "Successful".
+	Kind   asg.ActivityKind
+	Status asg.ActivityStatus
 	// End is zero while the activity is open.
 	Start, End time.Time
 	// InstanceID is empty for a failed launch and for a note.
@@ -16,8 +21,6 @@ type Activity struct {
 	Cause      *Cause
 	// Problem says why the activity failed or was cancelled. It is nil if there is nothing to say.
 	Problem *Problem
-
-	_ struct{}
 }
 
 // Problem is what went wrong in an [Activity]. One of Launch, Token and Refusal is set.
@@ -29,47 +32,7 @@ type Problem struct {
 	TimedOut bool
 	// Refusal is why a scheduled action changed nothing.
 	Refusal error
-
-	_ struct{}
 }
-
-// ActivityKind says what an [Activity] does. More kinds may be added.
-type ActivityKind string
-
-// The kinds of activity.
-const (
-	ActivityLaunch       ActivityKind = "launch"
-	ActivityTerminate    ActivityKind = "terminate"
-	ActivityAttach       ActivityKind = "attach"
-	ActivityDetach       ActivityKind = "detach"
-	ActivityEnterStandby ActivityKind = "enter standby"
-	ActivityExitStandby  ActivityKind = "exit standby"
-
-	ActivityPoolLaunch    ActivityKind = "launch into warm pool"
-	ActivityPoolLeave     ActivityKind = "launch from warm pool"
-	ActivityPoolReturn    ActivityKind = "return to warm pool"
-	ActivityPoolTerminate ActivityKind = "terminate from warm pool"
-
-	// ActivityAllProtected notes that a scale-in found only protected instances.
-	ActivityAllProtected ActivityKind = "all protected"
-	// ActivitySchedule notes that a scheduled action ran, failed or, if cancelled, was skipped.
-	ActivitySchedule ActivityKind = "scheduled action"
-)
-
-// ActivityStatus is how far an [Activity] has got. The values are those of the API's StatusCode.
-type ActivityStatus string
-
-// The statuses of an activity. The last three are final.
-const (
-	StatusInProgress      ActivityStatus = "InProgress"
-	StatusPreInService    ActivityStatus = "PreInService"
-	StatusLaunchHook      ActivityStatus = "MidLifecycleAction"
-	StatusTerminationHook ActivityStatus = "MidTerminatingLifecycleAction"
-	StatusDraining        ActivityStatus = "WaitingForELBConnectionDraining"
-	StatusSuccessful      ActivityStatus = "Successful"
-	StatusFailed          ActivityStatus = "Failed"
-	StatusCancelled       ActivityStatus = "Cancelled"
-)
 
 // OpenActivity returns the activity that the given instance is in the middle of. Its Cause is that of its events, and
 // must not be written to.
@@ -93,14 +56,14 @@ func (d *draft) note(a Activity) {
 	d.startActivity(a)
 }
 
-func (d *draft) setStatus(m *member, status ActivityStatus) {
+func (d *draft) setStatus(m *member, status asg.ActivityStatus) {
 	if a := *m.activity; a.Status != status {
 		a.Status = status
 		m.activity = d.report(a)
 	}
 }
 
-func (d *draft) endActivity(m *member, status ActivityStatus, problem *Problem) {
+func (d *draft) endActivity(m *member, status asg.ActivityStatus, problem *Problem) {
 	a := *m.activity
 	a.Status, a.End, a.Problem = status, d.time(), problem
 	d.emit(ActivityChanged{At: a.End, Activity: a})

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func TestGroupAgreesWithANaiveModel(t *testing.T) {
@@ -107,11 +108,11 @@ func drawMainMove(t *rapid.T) move {
 			capacity.Terminate{InstanceIDs: []string{id, nth(g, 0, capacity.Terminating)}, Decrement: true},
 			capacity.Detach{InstanceIDs: []string{id}, Decrement: on},
 			capacity.EnterStandby{InstanceIDs: []string{id}, Decrement: on}, capacity.ExitStandby{InstanceIDs: []string{standby}},
-			capacity.SetProtection{InstanceIDs: []string{id}, Protected: !rare},
-			capacity.SetHealth{InstanceID: id}, answer, capacity.Resume{Processes: process},
+			asg.SetProtection{InstanceIDs: []string{id}, Protected: !rare},
+			asg.SetHealth{InstanceID: id}, answer, capacity.Resume{Processes: process},
 		}
 		if rare {
-			inputs = append(inputs, capacity.Suspend{Processes: process}, capacity.Delete{Force: on})
+			inputs = append(inputs, capacity.Suspend{Processes: process}, asg.Delete{Force: on})
 		}
 		if kind < len(inputs) {
 			return inputs[kind]

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func settledGroup(n int) capacity.Options {
@@ -101,10 +102,10 @@ var workloads = []struct {
 		return commands{capacity.SetDesired{Desired: n}}
 	}},
 	{"halve", year, func(n int, _ *capacity.Options) commands { return commands{capacity.SetDesired{Desired: n / 2}} }},
-	{"delete", year, func(int, *capacity.Options) commands { return commands{capacity.Delete{Force: true}} }},
+	{"delete", year, func(int, *capacity.Options) commands { return commands{asg.Delete{Force: true}} }},
 	{"slow-delete", year, func(_ int, opts *capacity.Options) commands {
 		opts.Conditions.DrainInterval = time.Second
-		return commands{capacity.Delete{Force: true}}
+		return commands{asg.Delete{Force: true}}
 	}},
 	{"hooks", year, func(n int, opts *capacity.Options) commands {
 		opts.Size.Desired = 0

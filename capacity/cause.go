@@ -3,6 +3,8 @@ package capacity
 import (
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Cause says why something happened and who brought it about. The instances of one decision share one Cause.
@@ -21,19 +23,11 @@ type Cause struct {
 	// Selected are the first of the instances that a scale-in chose.
 	Selected []string
 	// Zones are the instances in each zone when a rebalance began. For its terminations, the zones that it filled.
-	Zones []ZoneCount
+	Zones []asg.ZoneCount
 	// Pool is the change that resized the warm pool, if any.
-	Pool *PoolChange
+	Pool *poolChange
 	// Name is the schedule that ran or was skipped.
 	Name string
-
-	_ struct{}
-}
-
-// ZoneCount is the number of instances that count as capacity in a zone.
-type ZoneCount struct {
-	Zone      string
-	Instances int
 }
 
 // Reason is the kind of a [Cause]. A replacement is launched for the same reason as the instance that it replaces is

@@ -6,20 +6,25 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Command is a request to a [Group]. The types in this package that implement it are named for the API operation that
 // they model; [Disturb] is what EC2 does from outside. More may be added.
 type Command interface {
-	apply(d *draft) error
+	asg.Command
 }
+
+// mark makes a type a [Command], and keeps callers from writing it as a positional literal.
+type mark = asg.Mark
 
 // By is a command together with who sent it. The events that it leads to, at once or later, name the actor.
 type By struct {
 	Actor   string
 	Command Command
 
-	_ struct{}
+	mark
 }
 
 func (c By) apply(d *draft) error {
@@ -45,7 +50,43 @@ func (d *draft) run(c Command) error {
 	if v := reflect.ValueOf(c); c == nil || v.Kind() == reflect.Pointer && v.IsNil() {
 		return invalid("the command is nil")
 	}
-	return c.apply(d)
+	switch c := c.(type) {
+	case interface{ apply(*draft) error }:
+		return c.apply(d)
+	case asg.Put[Hook]:
+		return d.putHook(c.Value)
+	case asg.Put[WarmPool]:
+		return d.putWarmPool(&c.Value)
+	case asg.Put[asg.Schedule]:
+		return d.putSchedule(c.Value)
+	case asg.Attach[Instance]:
+		return d.attach(c)
+	case asg.Delete:
+		return d.deleteGroup(c)
+	case asg.DeleteHook:
+		return d.deleteHook(c)
+	case asg.Heartbeat:
+		return d.heartbeat(c)
+	case asg.DeleteWarmPool:
+		return d.deleteWarmPool(c)
+	case asg.DeleteSchedule:
+		return d.deleteSchedule(c)
+	case asg.DeleteTrackingPolicy:
+		return d.deleteTrackingPolicy(c)
+	case asg.LaunchNow:
+		return d.launchNow(c)
+	case asg.SetHealth:
+		return d.setHealth(c)
+	case asg.SetProtection:
+		return d.setProtection(c)
+	case asg.SetDrainTime:
+		return d.setDrainTime(c)
+	case asg.CancelRefresh:
+		return d.cancelRefresh(c)
+	case asg.RollbackRefresh:
+		return d.rollbackRefresh()
+	}
+	return invalid("%T is not a command that a group takes", c)
 }
 
 // named returns the members with the given ids, each once. It refuses under rule if one is not a member.

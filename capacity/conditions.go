@@ -22,7 +22,7 @@ type Conditions struct {
 	DrainInterval time.Duration
 
 	// DeregistrationDelay is how long the group's load balancers drain an instance that leaves service. Its
-	// termination, with its hooks, waits that long at [StatusDraining], and so do standby and detach.
+	// termination, with its hooks, waits that long, and so do standby and detach.
 	DeregistrationDelay time.Duration
 	// UnhealthyDelay is how long their health checks take to fail after a [DisturbLoadBalancer].
 	UnhealthyDelay time.Duration

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // These are the corners where two rules meet, which the properties reach seldom or cannot judge.
@@ -23,7 +24,7 @@ func TestZeroGroupDoesNotExist(t *testing.T) {
 
 func TestNilCommandIsRefused(t *testing.T) {
 	g := create(t, capacity.Options{})
-	for _, c := range []capacity.Command{nil, (*capacity.Delete)(nil), capacity.By{Actor: "someone"}} {
+	for _, c := range []capacity.Command{nil, (*asg.Delete)(nil), capacity.By{Actor: "someone"}} {
 		_, _, err := g.Apply(c)
 		require.ErrorIs(t, err, capacity.ErrInvalid, "%#v", c)
 	}
@@ -49,7 +50,7 @@ func TestListedTerminationGoesOnToItsHook(t *testing.T) {
 func TestWhatIsDueBeyondTheEndOfTheClockNeverHappens(t *testing.T) {
 	g := create(t, capacity.Options{Size: size(0, 1, 9), Settled: true, Timing: &capacity.Timing{Notice: math.MaxInt64}})
 	g = advance(apply(t, g, capacity.Disturb{InstanceID: ids(g)[0], Kind: capacity.DisturbStop}), time.Hour)
-	g = apply(t, g, capacity.PutSchedule{Schedule: capacity.Schedule{
+	g = apply(t, g, asg.Put[asg.Schedule]{Value: asg.Schedule{
 		Name: "far", Start: epoch.AddDate(500, 0, 0), Size: capacity.SizeUpdate{Desired: ptr(2)},
 	}})
 	next, busy := g.Next()
@@ -60,7 +61,7 @@ func TestWhatIsDueBeyondTheEndOfTheClockNeverHappens(t *testing.T) {
 func TestWarmPoolIsRefusedWhileARefreshMayBringSpot(t *testing.T) {
 	g := create(t, capacity.Options{Size: size(0, 1, 2), Settled: true})
 	g = apply(t, g, capacity.StartRefresh{Launch: &capacity.LaunchSpec{SpotPercent: 100}})
-	require.Equal(t, "WARM-03", ruleOf(take(g, capacity.PutWarmPool{}).err))
+	require.Equal(t, "WARM-03", ruleOf(take(g, asg.Put[capacity.WarmPool]{}).err))
 }
 
 func TestWarmPoolShrinksEvenly(t *testing.T) {
@@ -110,7 +111,7 @@ func TestUnhealthyInstanceDoesNotWaitForItsRebalance(t *testing.T) {
 	opts := lopsided(func(*capacity.Instance) {})
 	opts.Hooks = []capacity.Hook{{Name: "ready", On: capacity.OnLaunch}}
 	g := advance(create(t, opts), time.Minute)
-	g = advance(apply(t, g, capacity.SetHealth{InstanceID: "i-1"}, capacity.SetHealth{InstanceID: "i-2"}), time.Minute)
+	g = advance(apply(t, g, asg.SetHealth{InstanceID: "i-1"}, asg.SetHealth{InstanceID: "i-2"}), time.Minute)
 	require.Zero(t, g.Counts().InService, describe(g))
 }
 

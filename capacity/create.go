@@ -1,8 +1,11 @@
 package capacity
 
 import (
+	"cmp"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Options describes a new group. The zero value is an empty group of size 0/0/0 in one zone.
@@ -40,10 +43,8 @@ type Options struct {
 // as the group advances.
 func New(now time.Time, opts Options) (Group, []Event, error) {
 	timing := valueOr(opts.Timing, DefaultTiming())
-	for _, err := range []error{opts.Size.Validate(), timing.Validate(), opts.Conditions.validate()} {
-		if err != nil {
-			return Group{}, nil, err
-		}
+	if err := cmp.Or(opts.Size.Validate(), timing.Validate(), opts.Conditions.validate()); err != nil {
+		return Group{}, nil, err
 	}
 	g := Group{
 		exists:     true,
@@ -70,12 +71,12 @@ func (d *draft) create(opts Options) error {
 	d.resize(Resized{To: opts.Size, Reason: ReasonCreate})
 	d.actor = "" // what follows is the group's own doing
 	if opts.WarmPool != nil {
-		if err := (PutWarmPool{WarmPool: *opts.WarmPool}).apply(d); err != nil {
+		if err := d.putWarmPool(opts.WarmPool); err != nil {
 			return err
 		}
 	}
 	for _, hook := range opts.Hooks {
-		if err := (PutHook{Hook: hook}).apply(d); err != nil {
+		if err := d.putHook(hook); err != nil {
 			return err
 		}
 	}
@@ -172,7 +173,7 @@ func (d *draft) adopt(instances []Instance) error {
 }
 
 // resumeActivity lets an adopted instance carry on from the middle of an activity.
-func (d *draft) resumeActivity(m *member, kind ActivityKind, phase phase, cause *Cause) {
+func (d *draft) resumeActivity(m *member, kind asg.ActivityKind, phase phase, cause *Cause) {
 	state := m.State
 	d.beginActivity(m, kind, cause)
 	switch phase {
@@ -187,7 +188,7 @@ func (d *draft) resumeActivity(m *member, kind ActivityKind, phase phase, cause 
 }
 
 // activityAt says which activity an instance in the given state is in the middle of, and how far along.
-func activityAt(state State) (ActivityKind, phase, bool) {
+func activityAt(state State) (asg.ActivityKind, phase, bool) {
 	switch state {
 	case Gone:
 		return "", noActivity, false
@@ -195,8 +196,9 @@ func activityAt(state State) (ActivityKind, phase, bool) {
 		TerminatingRetained, WarmedPendingRetained, WarmedTerminatingRetained:
 		return "", noActivity, true
 	}
-	for _, kind := range []ActivityKind{
-		ActivityLaunch, ActivityTerminate, ActivityDetach, ActivityEnterStandby, ActivityPoolLaunch, ActivityPoolTerminate,
+	for _, kind := range []asg.ActivityKind{
+		asg.ActivityLaunch, asg.ActivityTerminate, asg.ActivityDetach, asg.ActivityEnterStandby,
+		asg.ActivityPoolLaunch, asg.ActivityPoolTerminate,
 	} {
 		switch r := routes[kind]; state {
 		case r.first:

@@ -1,31 +1,13 @@
 package capacity
 
-import "slices"
+import (
+	"slices"
 
-// DeletionProtection says which deletions a group refuses. The values are the API's; empty means none.
-type DeletionProtection string
-
-// The levels of deletion protection.
-const (
-	PreventNoDeletion    DeletionProtection = "none"
-	PreventForceDeletion DeletionProtection = "prevent-force-deletion"
-	PreventAllDeletion   DeletionProtection = "prevent-all-deletion"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
-func (p DeletionProtection) validate() error {
-	return checkOneOf("deletion protection", p, PreventNoDeletion, PreventForceDeletion, PreventAllDeletion)
-}
-
-// Delete is DeleteAutoScalingGroup. The group outlasts the command: it ends its instances as it advances, and is gone
-// a little after the last of them. Without Force, only an empty group with no open activity is accepted.
-type Delete struct {
-	Force bool
-
-	_ struct{}
-}
-
-func (c Delete) apply(d *draft) error {
-	if err := c.check(d); err != nil || d.deleting {
+func (d *draft) deleteGroup(c asg.Delete) error {
+	if err := d.checkDelete(c); err != nil || d.deleting {
 		return err
 	}
 	d.deleting = true
@@ -47,10 +29,10 @@ func (c Delete) apply(d *draft) error {
 	return nil
 }
 
-func (c Delete) check(d *draft) error {
+func (d *draft) checkDelete(c asg.Delete) error {
 	protection := d.settings.DeletionProtection
 	switch id, open := d.anOpenActivity(); {
-	case protection == PreventAllDeletion, protection == PreventForceDeletion && c.Force:
+	case protection == asg.PreventAllDeletion, protection == asg.PreventForceDeletion && c.Force:
 		return refuse(ErrConflict, "DEL-12", "deletion protection is %s", protection).named(string(protection))
 	case c.Force && d.settings.RetainAbandoned:
 		return refuse(ErrConflict, "DEL-13", "a group that retains abandoned instances cannot be force deleted")

@@ -21,43 +21,17 @@
 //
 // [Group] is an immutable value, made by [New] from [Options]. [Group.Apply] carries out a [Command] and [Group.Advance]
 // lets time pass, and each returns the next state and the [Event] values that happened. A refused command returns a
-// [Refusal]. Read a group through [Group.Counts], [Group.Instances] and the like.
+// [Refusal]. Read a group through [Group.Counts], [Group.Instances] and the like. The commands are:
+//
+//   - for the group: [SetDesired], [Update], [Suspend], [Resume], [StartRefresh], [ExecutePolicy], [PutTrackingPolicy];
+//   - for instances: [Terminate], [Detach], [EnterStandby], [ExitStandby], [CompleteAction];
+//   - for what happens outside Auto Scaling: [Disturb], [SetMetric], [SetLoad];
+//   - and [By], which names the sender of any of them.
+//
+// For the API's other operations, call package fake through the SDK. Its Cloud.Group returns the result as a Group.
 //
 // There is no clock, goroutine, lock or random source, so equal inputs give equal results, and values are safe to share.
-// A step costs O(log n) for each instance that it touches, and old states are cheap to keep. Changing settings,
-// suspending a health process, starting or ending a refresh and deleting the group touch every instance.
-//
-// # Configuration
-//
-//   - The group's own: [Settings], [LaunchSpec], [Hook], [WarmPool], [Schedule], [ScalingPolicy], [TrackingPolicy].
-//   - Its surroundings: [Timing], [Conditions], [LaunchFailure], [Assumptions].
-//
-// # Commands
-//
-//   - The group: [SetDesired], [Update], [Suspend], [Resume], [Delete].
-//   - Instances: [Terminate], [LaunchNow], [Attach], [Detach], [EnterStandby], [ExitStandby], [SetProtection], [SetHealth].
-//   - Hooks: [PutHook], [DeleteHook], [CompleteAction], [Heartbeat].
-//   - Warm pools: [PutWarmPool], [DeleteWarmPool].
-//   - Refreshes: [StartRefresh], [CancelRefresh], [RollbackRefresh].
-//   - Automatic scaling: [PutSchedule], [DeleteSchedule], [ExecutePolicy], [PutTrackingPolicy], [DeleteTrackingPolicy].
-//   - What happens outside Auto Scaling: [Disturb], [SetMetric], [SetLoad], [SetDrainTime].
-//   - [By] names the sender of any of them.
-//
-// # Events
-//
-// They are [Resized], [InstanceChanged], [ActivityChanged], [HookCalled], [HookEnded], [RefreshChanged] and [Deleted].
-// A [Cause] and its [Reason] say why something happened, and who brought it about.
-//
-// # Laws
-//
-// These hold for every sequence of commands:
-//
-//   - A refused command changes nothing.
-//   - Min <= Desired <= Max. The number of instances may pass Max.
-//   - Advancing to b equals advancing to a and then to b.
-//   - Left alone, a group settles, unless a schedule, a maximum lifetime, a launch hook that abandons or tracking policies
-//     that undo each other keep it busy, or launches fail and [Timing.GiveUp] is zero.
-//   - Old values never change, and the events replay to the state.
+// docs/capacity.md gives the cost of a step, and the laws that hold for every sequence of commands.
 //
 // Nothing here has run against AWS. Ids such as TERM-03 name rules in docs/fidelity.md, LB-02 in docs/balancers.md and
 // TRACK-04 in docs/tracking.md, which give the evidence for each and say which are assumed.

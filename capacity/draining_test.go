@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func TestDraining(t *testing.T) {
@@ -33,7 +34,7 @@ func TestDraining(t *testing.T) {
 		"LB-03 a shorter drain": {
 			from: capacity.InService,
 			commands: []capacity.Command{
-				capacity.Terminate{InstanceIDs: old}, capacity.SetDrainTime{InstanceID: "i-old", Remaining: time.Minute},
+				capacity.Terminate{InstanceIDs: old}, asg.SetDrainTime{InstanceID: "i-old", Remaining: time.Minute},
 			},
 			want: []string{"0s Terminating running", "1m0s Terminating shutting-down", "1m30s  terminated"},
 		},
@@ -47,7 +48,7 @@ func TestDraining(t *testing.T) {
 		},
 		"a deletion does not restart a drain": {
 			from:     capacity.InService,
-			commands: []capacity.Command{capacity.EnterStandby{InstanceIDs: old, Decrement: true}, capacity.Delete{Force: true}},
+			commands: []capacity.Command{capacity.EnterStandby{InstanceIDs: old, Decrement: true}, asg.Delete{Force: true}},
 			want: []string{
 				"0s EnteringStandby running", "5s Terminating running", "5m0s Terminating shutting-down", "5m30s  terminated",
 			},
@@ -88,6 +89,6 @@ func TestReplacementDoesNotWaitForTheDrain(t *testing.T) {
 	old := ids(g)
 	g = advance(apply(t, g, capacity.Terminate{InstanceIDs: old}), time.Minute)
 	activity, _ := g.OpenActivity(old[0])
-	require.Equal(t, capacity.StatusDraining, activity.Status)
+	require.Equal(t, asg.StatusDraining, activity.Status)
 	require.Equal(t, 1, g.Counts().InService)
 }

@@ -11,7 +11,6 @@ import (
 type Event interface {
 	// When returns the time of the event.
 	When() time.Time
-	event()
 }
 
 // Resized is a change of min, desired or max.
@@ -23,8 +22,6 @@ type Resized struct {
 	Actor string
 	// Name is the policy or schedule, if that is the reason, and Alarm what triggered the policy, if not a user.
 	Name, Alarm string
-
-	_ struct{}
 }
 
 // InstanceChanged is a change of an instance's lifecycle state, machine, health, protection or weight.
@@ -35,24 +32,18 @@ type InstanceChanged struct {
 	// From is the lifecycle state before the change: [Gone] for a new member.
 	From  State
 	Cause *Cause
-
-	_ struct{}
 }
 
 // ActivityChanged is the start of an activity, or a change of its status.
 type ActivityChanged struct {
 	At       time.Time
 	Activity Activity
-
-	_ struct{}
 }
 
 // HookCalled is the start of an instance's wait on a hook: what AWS would send as a lifecycle notification.
 type HookCalled struct {
 	At     time.Time
 	Action LifecycleAction
-
-	_ struct{}
 }
 
 // HookEnded is the end of an instance's wait on a hook.
@@ -63,23 +54,17 @@ type HookEnded struct {
 	Result Result
 	// TimedOut is set if nobody answered, and the hook's default result applied.
 	TimedOut bool
-
-	_ struct{}
 }
 
 // RefreshChanged is a change in the status or progress of an instance refresh.
 type RefreshChanged struct {
 	At      time.Time
 	Refresh Refresh
-
-	_ struct{}
 }
 
 // Deleted is the last event of a group.
 type Deleted struct {
 	At time.Time
-
-	_ struct{}
 }
 
 // When implements [Event].
@@ -102,14 +87,6 @@ func (e RefreshChanged) When() time.Time { return e.At }
 
 // When implements [Event].
 func (e Deleted) When() time.Time { return e.At }
-
-func (Resized) event()         {}
-func (InstanceChanged) event() {}
-func (ActivityChanged) event() {}
-func (HookCalled) event()      {}
-func (HookEnded) event()       {}
-func (RefreshChanged) event()  {}
-func (Deleted) event()         {}
 
 func (d *draft) emit(e Event) {
 	if len(d.events) == cap(d.events) { // append alone grows a long slice by a quarter, and so copies it many times over

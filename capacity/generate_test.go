@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 var (
@@ -130,7 +131,7 @@ func drawSettings(t *rapid.T) capacity.Settings {
 		Warmup: maybe(t, 3, ptr(seconds(upTo(t, 60)))), MaxLifetime: maybe(t, 5, 24*time.Hour),
 		Maintenance: maybe(t, 3, ptr(drawHealthyRange(t))), CapacityRebalance: flip(t), RetainAbandoned: oneIn(t, 5),
 		LoadBalancerChecks: flip(t),
-		DeletionProtection: maybe(t, 10, pick(t, capacity.PreventForceDeletion, capacity.PreventAllDeletion)),
+		DeletionProtection: maybe(t, 10, pick(t, asg.PreventForceDeletion, asg.PreventAllDeletion)),
 	}
 	if len(s.Zones) == 0 {
 		s.Zones = slices.Clone(zoneNames)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity/internal/tree"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Group is the state of one Auto Scaling group at one moment. Make one with [New]. The zero value is a group that does
@@ -21,7 +22,7 @@ type Group struct {
 	pool     *WarmPool
 	// suspended, hooks and the other slices are replaced, never written to: old states share them.
 	suspended  []Suspension
-	schedules  []Schedule
+	schedules  []asg.Schedule
 	conditions Conditions
 
 	index index
@@ -29,9 +30,9 @@ type Group struct {
 
 	// resizes are the changes of desired that the instances have yet to follow.
 	resizes    []Resized
-	poolChange *PoolChange
+	poolChange *poolChange
 	// rebalanced are the zones that the latest rebalance filled.
-	rebalanced []ZoneCount
+	rebalanced []asg.ZoneCount
 	// surplusMarket is the market whose instances are being replaced to meet new shares.
 	surplusMarket market
 	// surplusNoted is set once a scale-in that protection blocks has been recorded.
@@ -90,8 +91,6 @@ type Counts struct {
 	Instances int
 	// Warm is how many instances the warm pool holds.
 	Warm int
-
-	_ struct{}
 }
 
 // Exists reports whether the group has been created and is not yet gone. It is true during deletion.
@@ -127,13 +126,9 @@ func (g Group) Instance(id string) (Instance, bool) {
 // Instances yields what DescribeAutoScalingGroups lists, in order of id: terminating and standby instances too, but not
 // warm ones.
 func (g Group) Instances() iter.Seq[Instance] {
-	members := g.index.members
+	members := g.Members("")
 	return func(yield func(Instance) bool) {
-		for m := range members.all() {
-			if !m.State.IsWarm() && !yield(m.Instance) {
-				return
-			}
-		}
+		members(func(i Instance) bool { return i.State.IsWarm() || yield(i) })
 	}
 }
 

@@ -1,18 +1,12 @@
 package capacity
 
-import "time"
+import (
+	"time"
 
-// SetHealth is SetInstanceHealth.
-type SetHealth struct {
-	InstanceID string
-	Healthy    bool
-	// IgnoreGracePeriod lets an instance be marked unhealthy within its grace period, which is otherwise refused.
-	IgnoreGracePeriod bool
+	"github.com/asgkit/asgkit/internal/asg"
+)
 
-	_ struct{}
-}
-
-func (c SetHealth) apply(d *draft) error {
+func (d *draft) setHealth(c asg.SetHealth) error {
 	m, err := d.namedOne(c.InstanceID, "HLTH-04")
 	if err != nil {
 		return err
@@ -120,7 +114,7 @@ type Disturb struct {
 	InstanceID string
 	Kind       Disturbance
 
-	_ struct{}
+	mark
 }
 
 // Disturbance is the kind of a [Disturb].

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const (
@@ -53,15 +55,7 @@ func (g Group) Hooks() []Hook {
 	return slices.Clone(g.hooks)
 }
 
-// PutHook is PutLifecycleHook. It replaces a hook of the same name; waits that have begun keep their terms.
-type PutHook struct {
-	Hook Hook
-
-	_ struct{}
-}
-
-func (c PutHook) apply(d *draft) error {
-	hook := c.Hook
+func (d *draft) putHook(hook Hook) error {
 	hook.Timeout, hook.Default = cmp.Or(hook.Timeout, defaultHookTimeout), cmp.Or(hook.Default, Abandon)
 	if err := hook.validate(); err != nil {
 		return err
@@ -92,14 +86,7 @@ func (h Hook) validate() error {
 	)
 }
 
-// DeleteHook is DeleteLifecycleHook. Launches that wait on the hook are abandoned, and terminations continue.
-type DeleteHook struct {
-	Name string
-
-	_ struct{}
-}
-
-func (c DeleteHook) apply(d *draft) error {
+func (d *draft) deleteHook(c asg.DeleteHook) error {
 	at := d.hookIndex(c.Name)
 	if at < 0 {
 		return refuse(ErrNotFound, "HOOK-11", "the group has no hook %s", c.Name).named(c.Name)
@@ -140,8 +127,6 @@ type LifecycleAction struct {
 	Token      string
 	// Deadline is when the default result applies, unless there is a heartbeat.
 	Deadline time.Time
-
-	_ struct{}
 }
 
 type action struct {
@@ -167,7 +152,7 @@ type CompleteAction struct {
 	Hook, InstanceID, Token string
 	Result                  Result
 
-	_ struct{}
+	mark
 }
 
 func (c CompleteAction) apply(d *draft) error {
@@ -182,15 +167,7 @@ func (c CompleteAction) apply(d *draft) error {
 	return nil
 }
 
-// Heartbeat is RecordLifecycleActionHeartbeat: it starts the timeout again, up to [Hook.MaxWait].
-// It needs the hook's name, and the instance's id or the token.
-type Heartbeat struct {
-	Hook, InstanceID, Token string
-
-	_ struct{}
-}
-
-func (c Heartbeat) apply(d *draft) error {
+func (d *draft) heartbeat(c asg.Heartbeat) error {
 	m, at, err := d.findAction(c.Hook, c.InstanceID, c.Token)
 	if err != nil {
 		return err
@@ -233,9 +210,9 @@ func (d *draft) wait(m *member, hooks []Hook) {
 	r := routes[m.activity.Kind]
 	m.State, m.phase, m.stepAt = r.wait, waiting, never
 	if r.hooks == OnLaunch {
-		d.setStatus(m, StatusLaunchHook)
+		d.setStatus(m, asg.StatusLaunchHook)
 	} else {
-		d.setStatus(m, StatusTerminationHook)
+		d.setStatus(m, asg.StatusTerminationHook)
 	}
 	for _, hook := range hooks {
 		a := action{hook: hook, token: d.newToken(), deadline: d.after(hook.Timeout), limit: d.after(hook.MaxWait())}
@@ -274,14 +251,14 @@ func (d *draft) abandon(m *member, problem *Problem, cause *Cause) {
 		m.abandonment, m.phase, m.stepAt = problem, abandoned, d.after(d.constants.timing.Hook)
 		return
 	}
-	if d.settings.RetainAbandoned && m.activity.Kind == ActivityPoolReturn {
+	if d.settings.RetainAbandoned && m.activity.Kind == asg.ActivityPoolReturn {
 		d.retain(m, problem)
 		return
 	}
 	if routes[m.activity.Kind].hooks == OnLaunch {
 		d.backOffAfterAbandon(m.activity.Start)
 	}
-	d.endActivity(m, StatusCancelled, problem)
+	d.endActivity(m, asg.StatusCancelled, problem)
 	d.beginActivity(m, terminationOf(m), cause)
 }
 
@@ -296,14 +273,14 @@ func (d *draft) retainOrProceed(m *member) {
 
 func (d *draft) retain(m *member, problem *Problem) {
 	state := retainedStates[m.activity.Kind]
-	d.endActivity(m, StatusCancelled, problem)
+	d.endActivity(m, asg.StatusCancelled, problem)
 	m.State = state
 }
 
-var retainedStates = map[ActivityKind]State{
-	ActivityTerminate:     TerminatingRetained,
-	ActivityPoolReturn:    WarmedPendingRetained,
-	ActivityPoolTerminate: WarmedTerminatingRetained,
+var retainedStates = map[asg.ActivityKind]State{
+	asg.ActivityTerminate:     TerminatingRetained,
+	asg.ActivityPoolReturn:    WarmedPendingRetained,
+	asg.ActivityPoolTerminate: WarmedTerminatingRetained,
 }
 
 func (d *draft) dropActions(m *member) {

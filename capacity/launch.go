@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // launchOutcome says how the launches of a pass went.
@@ -82,7 +84,7 @@ func (l *launcher) launchAnywhere(spot bool, cause *Cause) bool {
 		if l.settings.BalancedOnly && zone.units >= share {
 			break
 		}
-		if l.launchIn(zone.name, spot, ActivityLaunch, cause) {
+		if l.launchIn(zone.name, spot, asg.ActivityLaunch, cause) {
 			return true
 		}
 	}
@@ -102,7 +104,7 @@ func (g *Group) emptiestFirst(fullness func(zoneTally) int) []zoneTally {
 }
 
 // launchIn launches the first instance type that can be had in the zone. If none can, it writes a failed activity.
-func (l *launcher) launchIn(zone string, spot bool, kind ActivityKind, cause *Cause) bool {
+func (l *launcher) launchIn(zone string, spot bool, kind asg.ActivityKind, cause *Cause) bool {
 	var failure *LaunchFailure
 	for _, t := range l.types {
 		at := place{zone, t.Name, spot}
@@ -116,17 +118,17 @@ func (l *launcher) launchIn(zone string, spot bool, kind ActivityKind, cause *Ca
 		l.failed = append(l.failed, at)
 	}
 	if failure != nil {
-		l.note(Activity{Kind: kind, Status: StatusFailed, Zone: zone, Cause: cause, Problem: &Problem{Launch: failure}})
+		l.note(Activity{Kind: kind, Status: asg.StatusFailed, Zone: zone, Cause: cause, Problem: &Problem{Launch: failure}})
 	}
 	return false
 }
 
-func (l *launcher) launch(at place, source Source, kind ActivityKind, cause *Cause) {
+func (l *launcher) launch(at place, source Source, kind asg.ActivityKind, cause *Cause) {
 	l.succeeded = true
 	l.change(nil, cause, func(m *member) {
 		l.initMember(m, Instance{
 			Zone: at.zone, Type: at.instanceType, Spot: at.spot, Source: source,
-			Protected: l.settings.ProtectNew && kind == ActivityLaunch,
+			Protected: l.settings.ProtectNew && kind == asg.ActivityLaunch,
 		})
 		l.beginActivity(m, kind, cause)
 	})
@@ -210,28 +212,16 @@ func (g *Group) retryDelay(failures int) time.Duration {
 
 const maxLaunchedNow = 100
 
-// LaunchNow is LaunchInstances: the instances are Pending when the command returns, and desired has risen by what was
-// launched. A shortfall is no refusal; it shows as a failed activity.
-type LaunchNow struct {
-	Units int
-	// Zone may be empty if the group has only one.
-	Zone string
-	// Retry raises desired by all of Units, so that the group makes up a shortfall later.
-	Retry bool
-
-	_ struct{}
-}
-
-func (c LaunchNow) apply(d *draft) error {
+func (d *draft) launchNow(c asg.LaunchNow) error {
 	if c.Zone == "" && len(d.settings.Zones) == 1 {
 		c.Zone = d.settings.Zones[0]
 	}
-	if err := c.check(d); err != nil {
+	if err := d.checkLaunchNow(c); err != nil {
 		return err
 	}
 	l, cause, before := d.newLauncher(), d.cause(ReasonRequest), d.tally.capacity
 	for range maxLaunchedNow {
-		if d.tally.capacity-before >= c.Units || !l.launchIn(c.Zone, d.launchSpec().SpotPercent > 0, ActivityLaunch, cause) {
+		if d.tally.capacity-before >= c.Units || !l.launchIn(c.Zone, d.launchSpec().SpotPercent > 0, asg.ActivityLaunch, cause) {
 			break
 		}
 	}
@@ -243,7 +233,7 @@ func (c LaunchNow) apply(d *draft) error {
 	return nil
 }
 
-func (c LaunchNow) check(d *draft) error {
+func (d *draft) checkLaunchNow(c asg.LaunchNow) error {
 	if err := d.checkMayJoin(); err != nil {
 		return err
 	}

@@ -1,6 +1,10 @@
 package capacity
 
-import "time"
+import (
+	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
+)
 
 // An activity takes an instance through phases: draining if it leaves service behind a load balancer, starting, waiting
 // if hooks apply, and finishing.
@@ -20,25 +24,27 @@ const (
 type route struct {
 	first, wait, proceed State
 	hooks                Transition
-	status               ActivityStatus
+	status               asg.ActivityStatus
 }
 
-var routes = map[ActivityKind]route{
-	ActivityLaunch:        {Pending, PendingWait, PendingProceed, OnLaunch, StatusPreInService},
-	ActivityPoolLeave:     {Pending, PendingWait, PendingProceed, OnLaunch, StatusPreInService},
-	ActivityPoolLaunch:    {WarmedPending, WarmedPendingWait, WarmedPendingProceed, OnLaunch, StatusPreInService},
-	ActivityPoolReturn:    {WarmedPending, WarmedPendingWait, WarmedPendingProceed, OnTerminate, StatusInProgress},
-	ActivityTerminate:     {Terminating, TerminatingWait, TerminatingProceed, OnTerminate, StatusInProgress},
-	ActivityPoolTerminate: {WarmedTerminating, WarmedTerminatingWait, WarmedTerminatingProceed, OnTerminate, StatusInProgress},
+var routes = map[asg.ActivityKind]route{
+	asg.ActivityLaunch:     {Pending, PendingWait, PendingProceed, OnLaunch, asg.StatusPreInService},
+	asg.ActivityPoolLeave:  {Pending, PendingWait, PendingProceed, OnLaunch, asg.StatusPreInService},
+	asg.ActivityPoolLaunch: {WarmedPending, WarmedPendingWait, WarmedPendingProceed, OnLaunch, asg.StatusPreInService},
+	asg.ActivityPoolReturn: {WarmedPending, WarmedPendingWait, WarmedPendingProceed, OnTerminate, asg.StatusInProgress},
+	asg.ActivityTerminate:  {Terminating, TerminatingWait, TerminatingProceed, OnTerminate, asg.StatusInProgress},
+	asg.ActivityPoolTerminate: {
+		WarmedTerminating, WarmedTerminatingWait, WarmedTerminatingProceed, OnTerminate, asg.StatusInProgress,
+	},
 	// These run no hooks (MOVE-20).
-	ActivityAttach:       {first: Pending, status: StatusInProgress},
-	ActivityExitStandby:  {first: Pending, status: StatusPreInService},
-	ActivityDetach:       {first: Detaching, status: StatusInProgress},
-	ActivityEnterStandby: {first: EnteringStandby, status: StatusInProgress},
+	asg.ActivityAttach:       {first: Pending, status: asg.StatusInProgress},
+	asg.ActivityExitStandby:  {first: Pending, status: asg.StatusPreInService},
+	asg.ActivityDetach:       {first: Detaching, status: asg.StatusInProgress},
+	asg.ActivityEnterStandby: {first: EnteringStandby, status: asg.StatusInProgress},
 }
 
 // startMove is beginActivity as a change of its own.
-func (d *draft) startMove(m *member, kind ActivityKind, cause *Cause) {
+func (d *draft) startMove(m *member, kind asg.ActivityKind, cause *Cause) {
 	d.change(m, cause, func(m *member) { d.beginActivity(m, kind, cause) })
 }
 
@@ -47,25 +53,25 @@ func (d *draft) terminate(m *member, cause *Cause) {
 	d.startMove(m, terminationOf(m), cause)
 }
 
-func terminationOf(m *member) ActivityKind {
+func terminationOf(m *member) asg.ActivityKind {
 	if m.State.IsWarm() {
-		return ActivityPoolTerminate
+		return asg.ActivityPoolTerminate
 	}
-	return ActivityTerminate
+	return asg.ActivityTerminate
 }
 
 // beginActivity cancels any activity that m has open, and starts another.
-func (d *draft) beginActivity(m *member, kind ActivityKind, cause *Cause) {
+func (d *draft) beginActivity(m *member, kind asg.ActivityKind, cause *Cause) {
 	drainEnd, drains := d.drainEnd(m)
 	if m.activity != nil {
-		d.endActivity(m, StatusCancelled, nil)
+		d.endActivity(m, asg.StatusCancelled, nil)
 	}
 	r := routes[kind]
 	m.activity = d.startActivity(Activity{Kind: kind, Status: r.status, InstanceID: m.ID, Zone: m.Zone, Cause: cause})
 	m.State, m.warmAt = r.first, never
 	if drains {
 		m.phase, m.stepAt = draining, drainEnd
-		d.setStatus(m, StatusDraining)
+		d.setStatus(m, asg.StatusDraining)
 		return
 	}
 	d.enterStarting(m, r.hooks)
@@ -81,18 +87,18 @@ func (d *draft) enterStarting(m *member, hooks Transition) {
 	}
 }
 
-func (d *draft) startingTime(kind ActivityKind) time.Duration {
+func (d *draft) startingTime(kind asg.ActivityKind) time.Duration {
 	t := &d.constants.timing
 	switch kind {
-	case ActivityAttach:
+	case asg.ActivityAttach:
 		return t.Attach
-	case ActivityDetach:
+	case asg.ActivityDetach:
 		return t.Detach
-	case ActivityEnterStandby:
+	case asg.ActivityEnterStandby:
 		return t.EnterStandby
-	case ActivityExitStandby:
+	case asg.ActivityExitStandby:
 		return t.ExitStandby
-	case ActivityLaunch, ActivityPoolLaunch, ActivityPoolLeave:
+	case asg.ActivityLaunch, asg.ActivityPoolLaunch, asg.ActivityPoolLeave:
 		return t.Boot
 	}
 	return t.Hook
@@ -148,7 +154,7 @@ func (d *draft) completeActivity(m *member) {
 	if routes[m.activity.Kind].hooks == OnLaunch {
 		d.backoff.abandons = 0
 	}
-	d.endActivity(m, StatusSuccessful, nil)
+	d.endActivity(m, asg.StatusSuccessful, nil)
 	switch {
 	case m.State.IsTerminating():
 		m.State, m.Machine = Gone, MachineTerminated
@@ -185,17 +191,7 @@ func (g *Group) warmup() time.Duration {
 	return valueOr(g.settings.Warmup, 0)
 }
 
-// SetDrainTime says how much longer the load balancers need to drain an instance, where that differs from
-// [Conditions.DeregistrationDelay]: it may never have been registered, or have been deregistered earlier (LB-03).
-// The instance's activity must be at [StatusDraining].
-type SetDrainTime struct {
-	InstanceID string
-	Remaining  time.Duration
-
-	_ struct{}
-}
-
-func (c SetDrainTime) apply(d *draft) error {
+func (d *draft) setDrainTime(c asg.SetDrainTime) error {
 	m, err := d.namedOne(c.InstanceID, "")
 	switch {
 	case err != nil:

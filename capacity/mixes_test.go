@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // The laws say little unless the scripts get everywhere. What they must reach is read from the source, so that a new
@@ -21,6 +22,9 @@ func TestScriptsReachEverything(t *testing.T) {
 	want := declared(t, "State", "Reason", "ActivityKind", "ActivityStatus", "RefreshStatus", "RefreshWait")
 	for _, state := range listedOnlyStates {
 		want = slices.DeleteFunc(want, func(name string) bool { return name == "capacity.State "+string(state) })
+	}
+	for _, put := range []any{asg.Put[capacity.Hook]{}, asg.Put[capacity.WarmPool]{}, asg.Put[asg.Schedule]{}} {
+		want = append(want, fmt.Sprintf("%T", put))
 	}
 	for name := range mixes {
 		want = append(want, name)
@@ -75,8 +79,13 @@ func (s step) count(seen map[string]int) {
 		}
 	}
 	if s.err == nil {
-		seen[fmt.Sprintf("%T", s.input)]++
-		seen[fmt.Sprintf("%T", s.command())]++
+		for _, input := range []any{s.input, s.command()} {
+			name := fmt.Sprintf("%T", input)
+			seen[name]++
+			if generic, _, is := strings.Cut(name, "["); is {
+				seen[generic]++
+			}
+		}
 	}
 	for _, event := range s.events {
 		switch e := event.(type) {
@@ -123,19 +132,22 @@ func has(g capacity.Group, such func(capacity.Instance) bool) bool {
 	return slices.ContainsFunc(slices.Collect(g.Members("")), such)
 }
 
+func isMark(field *ast.Field) bool { return strings.EqualFold(fmt.Sprint(field.Type), "mark") }
+
 // declared lists the package's commands, and its constants of the given types.
 func declared(t *testing.T, types ...string) (names []string) {
-	for _, file := range parseSource(t, "*.go") {
+	for _, file := range parseSource(t, "*.go", "../internal/asg/*.go") {
+		pkg := file.Name.Name + "."
 		for node := range ast.Preorder(file) {
 			switch n := node.(type) {
-			case *ast.FuncDecl:
-				if n.Name.Name == "apply" {
-					names = append(names, fmt.Sprint("capacity.", n.Recv.List[0].Type))
+			case *ast.TypeSpec:
+				if s, ok := n.Type.(*ast.StructType); ok && slices.ContainsFunc(s.Fields.List, isMark) {
+					names = append(names, pkg+n.Name.Name)
 				}
 			case *ast.ValueSpec:
 				if slices.Contains(types, fmt.Sprint(n.Type)) && len(n.Values) > 0 {
 					value, _ := strconv.Unquote(n.Values[0].(*ast.BasicLit).Value)
-					names = append(names, fmt.Sprintf("capacity.%s %s", n.Type, value))
+					names = append(names, fmt.Sprintf("%s%s %s", pkg, n.Type, value))
 				}
 			}
 		}

@@ -1,6 +1,11 @@
 package capacity
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/asgkit/asgkit/internal/asg"
+)
 
 // MaxTerminate is the most instances that one [Terminate] may name.
 const MaxTerminate = 100
@@ -12,7 +17,7 @@ type Terminate struct {
 	InstanceIDs []string
 	Decrement   bool
 
-	_ struct{}
+	mark
 }
 
 func (c Terminate) apply(d *draft) error {
@@ -73,20 +78,8 @@ func (c Terminate) decrements(d *draft, m *member) bool {
 
 const maxMoved, maxProtected = 20, 50
 
-// Attach is AttachInstances. It always raises desired.
-type Attach struct {
-	// Instances each need an ID and a Zone. Their Type, Spot and Launched are kept too. If a Machine is given, it must
-	// be running.
-	Instances []Instance
-
-	_ struct{}
-}
-
-func (c Attach) apply(d *draft) error {
-	if err := checkBatch(len(c.Instances), maxMoved); err != nil {
-		return err
-	}
-	if err := d.checkMayJoin(); err != nil {
+func (d *draft) attach(c asg.Attach[Instance]) error {
+	if err := cmp.Or(checkBatch(len(c.Instances), maxMoved), d.checkMayJoin()); err != nil {
 		return err
 	}
 	var joining []Instance
@@ -109,7 +102,7 @@ func (c Attach) apply(d *draft) error {
 		i.Machine, i.Protected = MachineRunning, d.settings.ProtectNew
 		d.change(nil, cause, func(m *member) {
 			d.initMember(m, i)
-			d.beginActivity(m, ActivityAttach, cause)
+			d.beginActivity(m, asg.ActivityAttach, cause)
 		})
 	}
 	return nil
@@ -146,7 +139,7 @@ type Detach struct {
 	InstanceIDs []string
 	Decrement   bool
 
-	_ struct{}
+	mark
 }
 
 func (c Detach) apply(d *draft) error {
@@ -154,7 +147,7 @@ func (c Detach) apply(d *draft) error {
 	if err != nil {
 		return err
 	}
-	return d.moveOut(members, ActivityDetach, c.Decrement, "MOVE-08")
+	return d.moveOut(members, asg.ActivityDetach, c.Decrement, "MOVE-08")
 }
 
 // EnterStandby is the operation of that name. Without Decrement the instances are replaced.
@@ -162,7 +155,7 @@ type EnterStandby struct {
 	InstanceIDs []string
 	Decrement   bool
 
-	_ struct{}
+	mark
 }
 
 func (c EnterStandby) apply(d *draft) error {
@@ -170,10 +163,10 @@ func (c EnterStandby) apply(d *draft) error {
 	if err != nil {
 		return err
 	}
-	return d.moveOut(members, ActivityEnterStandby, c.Decrement, "MOVE-09")
+	return d.moveOut(members, asg.ActivityEnterStandby, c.Decrement, "MOVE-09")
 }
 
-func (d *draft) moveOut(members []*member, kind ActivityKind, decrement bool, minRule string) error {
+func (d *draft) moveOut(members []*member, kind asg.ActivityKind, decrement bool, minRule string) error {
 	if decrement {
 		if err := d.checkNotDeleting(); err != nil {
 			return err
@@ -192,35 +185,24 @@ func (d *draft) moveOut(members []*member, kind ActivityKind, decrement bool, mi
 type ExitStandby struct {
 	InstanceIDs []string
 
-	_ struct{}
+	mark
 }
 
 func (c ExitStandby) apply(d *draft) error {
 	members, err := d.namedIn(c.InstanceIDs, maxMoved, "MOVE-15", Standby)
-	if err != nil {
-		return err
-	}
-	if err := d.checkMayJoin(); err != nil {
+	if err := cmp.Or(err, d.checkMayJoin()); err != nil {
 		return err
 	}
 	if _, err := d.size.raise(unitsOf(members), "MOVE-16"); err != nil {
 		return err
 	}
 	for _, m := range members {
-		d.startMove(m, ActivityExitStandby, d.shiftWith(m.Weight))
+		d.startMove(m, asg.ActivityExitStandby, d.shiftWith(m.Weight))
 	}
 	return nil
 }
 
-// SetProtection is SetInstanceProtection: protection from scale-in.
-type SetProtection struct {
-	InstanceIDs []string
-	Protected   bool
-
-	_ struct{}
-}
-
-func (c SetProtection) apply(d *draft) error {
+func (d *draft) setProtection(c asg.SetProtection) error {
 	members, err := d.namedIn(c.InstanceIDs, maxProtected, "MOVE-21", InService, EnteringStandby, Standby)
 	if err != nil {
 		return err

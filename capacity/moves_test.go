@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // A move is drawn blind, and works out its input from the group that it meets, so that it stays valid as a script
@@ -24,22 +25,22 @@ var moveKinds = []func(*rapid.T) move{
 	changeZones,
 	naming(func(ids []string, on bool) any { return capacity.Terminate{InstanceIDs: ids, Decrement: on} }, ""),
 	naming(func(ids []string, on bool) any { return capacity.Detach{InstanceIDs: ids, Decrement: on} }, ""),
-	naming(func(ids []string, on bool) any { return capacity.SetProtection{InstanceIDs: ids, Protected: on} }, ""),
+	naming(func(ids []string, on bool) any { return asg.SetProtection{InstanceIDs: ids, Protected: on} }, ""),
 	either(
 		naming(func(ids []string, on bool) any { return capacity.EnterStandby{InstanceIDs: ids, Decrement: on} }, ""),
 		naming(func(ids []string, _ bool) any { return capacity.ExitStandby{InstanceIDs: ids} }, capacity.Standby),
 	),
 	always(func(t *rapid.T) any {
-		return capacity.Attach{Instances: []capacity.Instance{drawInstance(t, fmt.Sprint("i-attached", upTo(t, 9)))}}
+		return asg.Attach[capacity.Instance]{Instances: []capacity.Instance{drawInstance(t, fmt.Sprint("i-attached", upTo(t, 9)))}}
 	}),
 	always(func(t *rapid.T) any {
-		return capacity.LaunchNow{Units: 1 + upTo(t, 2), Zone: pick(t, "", "a", "b", "c"), Retry: flip(t)}
+		return asg.LaunchNow{Units: 1 + upTo(t, 2), Zone: pick(t, "", "a", "b", "c"), Retry: flip(t)}
 	}),
 	setHealth,
 	disturb,
 	either(
-		always(func(t *rapid.T) any { return capacity.PutHook{Hook: drawHook(t)} }),
-		always(func(t *rapid.T) any { return capacity.DeleteHook{Name: drawName(t)} }),
+		always(func(t *rapid.T) any { return asg.Put[capacity.Hook]{Value: drawHook(t)} }),
+		always(func(t *rapid.T) any { return asg.DeleteHook{Name: drawName(t)} }),
 	),
 	answerHook,
 	either(
@@ -47,25 +48,25 @@ var moveKinds = []func(*rapid.T) move{
 		always(func(t *rapid.T) any { return capacity.Resume{Processes: maybe(t, 2, drawProcesses(t))} }),
 	),
 	either(
-		always(func(t *rapid.T) any { return capacity.PutWarmPool{WarmPool: drawPool(t)} }),
-		always(func(t *rapid.T) any { return capacity.DeleteWarmPool{Force: flip(t)} }),
+		always(func(t *rapid.T) any { return asg.Put[capacity.WarmPool]{Value: drawPool(t)} }),
+		always(func(t *rapid.T) any { return asg.DeleteWarmPool{Force: flip(t)} }),
 	),
 	always(func(t *rapid.T) any { return drawRefresh(t) }),
 	either(
 		always(func(t *rapid.T) any { return drawRefresh(t) }),
 		always(func(t *rapid.T) any {
-			return pick[any](t, capacity.RollbackRefresh{}, capacity.CancelRefresh{AtOnce: flip(t)})
+			return pick[any](t, asg.RollbackRefresh{}, asg.CancelRefresh{AtOnce: flip(t)})
 		}),
 	),
-	either(putSchedule, always(func(t *rapid.T) any { return capacity.DeleteSchedule{Name: drawName(t)} })),
+	either(putSchedule, always(func(t *rapid.T) any { return asg.DeleteSchedule{Name: drawName(t)} })),
 	always(func(t *rapid.T) any { return drawPolicy(t) }),
 	either(always(drawTrackingPolicy), always(drawMetric), always(drawTrackingPolicy), always(drawMetric),
-		always(func(t *rapid.T) any { return capacity.DeleteTrackingPolicy{Name: drawName(t)} })),
+		always(func(t *rapid.T) any { return asg.DeleteTrackingPolicy{Name: drawName(t)} })),
 	naming(func(ids []string, on bool) any {
-		return capacity.SetDrainTime{InstanceID: ids[0], Remaining: map[bool]time.Duration{true: seconds(9)}[on]}
+		return asg.SetDrainTime{InstanceID: ids[0], Remaining: map[bool]time.Duration{true: seconds(9)}[on]}
 	}, capacity.Terminating),
 	always(func(t *rapid.T) any { return maybe(t, 2, drawConditions(t)) }),
-	either(wait, always(func(t *rapid.T) any { return capacity.Delete{Force: flip(t)} })),
+	either(wait, always(func(t *rapid.T) any { return asg.Delete{Force: flip(t)} })),
 }
 
 func always(draw func(*rapid.T) any) func(*rapid.T) move {
@@ -146,7 +147,7 @@ func changeZones(t *rapid.T) move {
 func setHealth(t *rapid.T) move {
 	n, healthy, now := upTo(t, 15), oneIn(t, 4), flip(t)
 	return func(g capacity.Group) any {
-		return capacity.SetHealth{InstanceID: nth(g, n, ""), Healthy: healthy, IgnoreGracePeriod: now}
+		return asg.SetHealth{InstanceID: nth(g, n, ""), Healthy: healthy, IgnoreGracePeriod: now}
 	}
 }
 
@@ -170,7 +171,7 @@ func answerHook(t *rapid.T) move {
 			action.Token = ""
 		}
 		if heartbeat {
-			return capacity.Heartbeat{Hook: action.Hook, InstanceID: action.InstanceID, Token: action.Token}
+			return asg.Heartbeat{Hook: action.Hook, InstanceID: action.InstanceID, Token: action.Token}
 		}
 		return capacity.CompleteAction{Hook: action.Hook, InstanceID: action.InstanceID, Token: action.Token, Result: result}
 	}
@@ -206,8 +207,8 @@ func (e every) Next(after time.Time) time.Time {
 }
 
 func putSchedule(t *rapid.T) move {
-	s := capacity.Schedule{
-		Name: drawName(t), Size: drawSizeUpdate(t), Recurrence: maybe[capacity.Recurrence](t, 2, every(5*time.Minute)),
+	s := asg.Schedule{
+		Name: drawName(t), Size: drawSizeUpdate(t), Recurrence: maybe[asg.Recurrence](t, 2, every(5*time.Minute)),
 	}
 	delay, ends := seconds(upTo(t, 60)), flip(t)
 	return func(g capacity.Group) any {
@@ -215,7 +216,7 @@ func putSchedule(t *rapid.T) move {
 		if s.Start = g.Now().Add(delay); ends {
 			s.End = s.Start.Add(20 * time.Minute)
 		}
-		return capacity.PutSchedule{Schedule: s}
+		return asg.Put[asg.Schedule]{Value: s}
 	}
 }
 

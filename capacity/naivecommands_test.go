@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // apply returns the kind of refusal, or nil.
@@ -34,13 +35,13 @@ func (m *naive) carryOut(command any) error {
 		return m.move(c.InstanceIDs[0], c.Decrement, capacity.EnteringStandby, m.enterStandby, capacity.InService)
 	case capacity.ExitStandby:
 		return m.leaveStandby(c.InstanceIDs[0])
-	case capacity.SetProtection:
+	case asg.SetProtection:
 		n, err := m.named(c.InstanceIDs[0], capacity.InService, capacity.EnteringStandby, capacity.Standby)
 		if err == nil {
 			n.protected = c.Protected
 		}
 		return err
-	case capacity.SetHealth:
+	case asg.SetHealth:
 		n, err := m.named(c.InstanceID, allStates...)
 		if err == nil {
 			n.unhealthy = true
@@ -59,7 +60,7 @@ func (m *naive) carryOut(command any) error {
 		m.suspended[c.Processes[0]] = true
 	case capacity.Resume:
 		delete(m.suspended, c.Processes[0])
-	case capacity.Delete:
+	case asg.Delete:
 		return m.delete(c.Force)
 	}
 	return nil

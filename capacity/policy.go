@@ -88,7 +88,7 @@ type ExecutePolicy struct {
 	// cooldown, but does nothing during one, nor while [ProcessAlarmNotification] is suspended.
 	Alarm string
 
-	_ struct{}
+	mark
 }
 
 func (c ExecutePolicy) apply(d *draft) error {

@@ -49,7 +49,7 @@ func (g Group) Suspensions() []Suspension {
 type Suspend struct {
 	Processes []Process
 
-	_ struct{}
+	mark
 }
 
 func (c Suspend) apply(d *draft) error {
@@ -82,7 +82,7 @@ func (d *draft) suspend(suspensions []Suspension) error {
 type Resume struct {
 	Processes []Process
 
-	_ struct{}
+	mark
 }
 
 func (c Resume) apply(d *draft) error {

@@ -41,12 +41,13 @@ func TestSourceHasNoClockGoroutineLockOrRandomness(t *testing.T) {
 	clock := []string{
 		"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker", "Local", "LoadLocation",
 	}
-	for path, file := range parseSource(t, "*.go", "internal/*/*.go") {
+	for path, file := range parseSource(t, "*.go", "internal/*/*.go", "../internal/asg/*.go") {
 		for node := range ast.Preorder(file) {
 			switch n := node.(type) {
 			case *ast.ImportSpec:
 				if imported := strings.Trim(n.Path.Value, `"`); n.Name != nil ||
-					!slices.Contains(pure, imported) && !strings.Contains(imported, "/capacity/internal/") {
+					!slices.Contains(pure, imported) && !strings.Contains(imported, "/capacity/internal/") &&
+						!strings.HasSuffix(imported, "/internal/asg") {
 					t.Errorf("%s imports %s", path, imported)
 				}
 			case *ast.SelectorExpr:

@@ -1,6 +1,10 @@
 package capacity
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/asgkit/asgkit/internal/asg"
+)
 
 // rebalance is AZRebalance: it launches in the emptiest zone, and makes an instance of the fullest one outgoing.
 // It waits for the group to be at its desired capacity, and leaves alone a zone where launches fail.
@@ -29,15 +33,15 @@ func (d *draft) rebalance() {
 			cause, d.rebalanced = d.cause(ReasonRebalance), nil
 			cause.Zones = d.zoneCounts()
 		}
-		if !l.launchIn(zone.name, spot, ActivityLaunch, cause) {
+		if !l.launchIn(zone.name, spot, asg.ActivityLaunch, cause) {
 			// The attempt itself set off a counted failure. The next pass looks for another zone.
 			d.changes++
 			return
 		}
 		d.change(victim, nil, func(m *member) { m.outgoing = ReasonRebalance })
 		cause.To = d.tally.capacity
-		if !slices.ContainsFunc(d.rebalanced, func(z ZoneCount) bool { return z.Zone == zone.name }) {
-			d.rebalanced = append(d.rebalanced, ZoneCount{Zone: zone.name, Instances: zone.instances})
+		if !slices.ContainsFunc(d.rebalanced, func(z asg.ZoneCount) bool { return z.Zone == zone.name }) {
+			d.rebalanced = append(d.rebalanced, asg.ZoneCount{Zone: zone.name, Instances: zone.instances})
 		}
 	}
 }
@@ -85,13 +89,13 @@ func (l *launcher) emptiestOpen(spot bool) (zoneTally, bool) {
 	return zoneTally{}, false
 }
 
-func (g *Group) zoneCounts() (counts []ZoneCount) {
+func (g *Group) zoneCounts() (counts []asg.ZoneCount) {
 	for _, name := range g.settings.Zones {
-		counts = append(counts, ZoneCount{Zone: name, Instances: g.tally.zone(name).instances})
+		counts = append(counts, asg.ZoneCount{Zone: name, Instances: g.tally.zone(name).instances})
 	}
 	for _, zone := range g.tally.zones {
 		if zone.instances > 0 && !g.usesZone(zone.name) {
-			counts = append(counts, ZoneCount{Zone: zone.name, Instances: zone.instances})
+			counts = append(counts, asg.ZoneCount{Zone: zone.name, Instances: zone.instances})
 		}
 	}
 	return counts

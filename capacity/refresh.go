@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // StartRefresh is StartInstanceRefresh: a rolling replacement of the group's instances, and then of its warm pool's.
@@ -29,7 +31,7 @@ type StartRefresh struct {
 	// AutoRollback rolls the refresh back if it fails.
 	AutoRollback bool
 
-	_ struct{}
+	mark
 }
 
 // Handling is what a refresh does about an instance that is protected or in standby.
@@ -55,23 +57,11 @@ type Refresh struct {
 	Warmup     time.Duration
 	// Percent is how much is done; a rollback takes it back down. Remaining is the instances still to replace.
 	Percent, Remaining int
-	// Waiting says what holds the refresh up or, if it failed, held it up. InstanceID is an example, where there is one.
-	Waiting    RefreshWait
+	// Waiting is what the refresh waits or last waited for, such as "warm-up". InstanceID is an example, if there is one.
+	Waiting    asg.RefreshWait
 	InstanceID string
 	// Rollback is nil unless a rollback has begun.
-	Rollback *Rollback
-
-	_ struct{}
-}
-
-// Rollback records the state of a [Refresh] when its rollback began.
-type Rollback struct {
-	Start              time.Time
-	Percent, Remaining int
-	// Automatic is set if a failure, not a request, began it.
-	Automatic bool
-
-	_ struct{}
+	Rollback *asg.Rollback
 }
 
 // RefreshStatus is the status of a [Refresh]. The values are the API's.
@@ -89,20 +79,6 @@ const (
 	RefreshRollingBack    RefreshStatus = "RollbackInProgress"
 	RefreshRolledBack     RefreshStatus = "RollbackSuccessful"
 	RefreshRollbackFailed RefreshStatus = "RollbackFailed"
-)
-
-// RefreshWait is what a [Refresh] waits for. More may be added.
-type RefreshWait string
-
-// What a refresh can wait for.
-const (
-	WaitForWarmup      RefreshWait = "warm-up"
-	WaitForLaunch      RefreshWait = "launch"
-	WaitForTermination RefreshWait = "termination"
-	WaitForCheckpoint  RefreshWait = "checkpoint"
-	WaitForProtected   RefreshWait = "protected"
-	WaitForStandby     RefreshWait = "standby"
-	WaitForResume      RefreshWait = "suspended"
 )
 
 // Refresh returns the group's latest instance refresh, if it has had one.
@@ -123,18 +99,11 @@ func (c StartRefresh) apply(d *draft) error {
 		c.Launch = &Settings{Launch: *c.Launch}.clone().Launch
 	}
 	healthy, launchFirst := c.healthyRange(&d.Group)
+	warmup := valueOr(cmp.Or(c.Warmup, d.settings.Warmup), d.settings.GracePeriod)
+	c.MinHealthy, c.MaxHealthy, c.Warmup, c.Checkpoints = nil, nil, nil, slices.Clone(c.Checkpoints) // keep none of the caller's
 	d.refresh = refreshRun{
-		Refresh: Refresh{
-			ID: d.refresh.ID + 1, Status: RefreshPending, MinHealthy: healthy.Min,
-			Warmup: valueOr(cmp.Or(c.Warmup, d.settings.Warmup), d.settings.GracePeriod),
-		},
-		plan: refreshPlan{
-			Launch: c.Launch, Checkpoints: slices.Clone(c.Checkpoints), CheckpointDelay: c.CheckpointDelay,
-			BakeTime: c.BakeTime, Protected: c.Protected, Standby: c.Standby,
-			SkipMatching: c.SkipMatching, AutoRollback: c.AutoRollback,
-		},
-		maxHealthy:  healthy.Max,
-		launchFirst: launchFirst,
+		Refresh: Refresh{ID: d.refresh.ID + 1, Status: RefreshPending, MinHealthy: healthy.Min, Warmup: warmup},
+		plan:    c, maxHealthy: healthy.Max, launchFirst: launchFirst,
 	}
 	d.timers[timerRefresh] = d.after(d.constants.timing.RefreshStart)
 	d.timers[timerRefreshLimit] = d.after(maxRefreshTime)
@@ -187,15 +156,7 @@ func (c StartRefresh) validate(d *draft) error {
 	return cmp.Or(c.Launch.validate(), err)
 }
 
-// CancelRefresh is CancelInstanceRefresh. It undoes nothing, and replacements that have been ordered go through.
-type CancelRefresh struct {
-	// AtOnce ends the refresh without waiting for open activities.
-	AtOnce bool
-
-	_ struct{}
-}
-
-func (c CancelRefresh) apply(d *draft) error {
+func (d *draft) cancelRefresh(c asg.CancelRefresh) error {
 	if !d.refresh.active() {
 		return refuse(ErrNotFound, "REFR-06", "no refresh is in progress")
 	}
@@ -208,12 +169,7 @@ func (c CancelRefresh) apply(d *draft) error {
 	return nil
 }
 
-// RollbackRefresh is RollbackInstanceRefresh: it replaces the instances that don't match the group's own configuration.
-type RollbackRefresh struct {
-	_ struct{}
-}
-
-func (RollbackRefresh) apply(d *draft) error {
+func (d *draft) rollbackRefresh() error {
 	switch status := d.refresh.Status; {
 	case d.settings.Launch.Floating:
 		return errFloating()

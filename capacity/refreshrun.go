@@ -3,6 +3,8 @@ package capacity
 import (
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const (
@@ -13,7 +15,7 @@ const (
 // refreshRun is the latest refresh, with what the group needs to carry it out.
 type refreshRun struct {
 	Refresh
-	plan        refreshPlan
+	plan        StartRefresh
 	maxHealthy  int
 	launchFirst bool
 
@@ -22,15 +24,6 @@ type refreshRun struct {
 	// paused is set while timerRefresh runs for a checkpoint or a cancellation.
 	paused bool
 	atOnce bool
-}
-
-// refreshPlan is what a refresh needs of its [StartRefresh].
-type refreshPlan struct {
-	Launch                     *LaunchSpec
-	Checkpoints                []int
-	CheckpointDelay, BakeTime  time.Duration
-	Protected, Standby         Handling
-	SkipMatching, AutoRollback bool
 }
 
 func (r *refreshRun) active() bool { return r.ID > 0 && r.End.IsZero() }
@@ -158,17 +151,17 @@ func (d *draft) reviewRefresh() {
 		leaving = d.leavingForRefresh()
 	}
 	switch {
-	case r.Waiting == WaitForResume:
+	case r.Waiting == asg.WaitForResume:
 	case leaving != "":
-		r.Waiting, r.InstanceID = WaitForTermination, leaving
+		r.Waiting, r.InstanceID = asg.WaitForTermination, leaving
 	case r.total == 0, reached && r.nextStop() == 100:
 		d.completeRefresh()
 		return
 	case reached:
-		r.Waiting, r.InstanceID, r.paused = WaitForCheckpoint, "", true
+		r.Waiting, r.InstanceID, r.paused = asg.WaitForCheckpoint, "", true
 		d.timers[timerRefresh] = d.after(r.plan.CheckpointDelay)
 	}
-	stalled := r.Waiting == WaitForLaunch || r.Waiting == WaitForProtected || r.Waiting == WaitForStandby
+	stalled := r.Waiting == asg.WaitForLaunch || r.Waiting == asg.WaitForProtected || r.Waiting == asg.WaitForStandby
 	if !stalled || r.Remaining < before.Remaining {
 		d.timers[timerRefreshStall] = never
 	}
@@ -204,20 +197,20 @@ func (d *draft) measureRefresh(unready int) {
 	}
 }
 
-func (g *Group) refreshWait() (RefreshWait, string) {
+func (g *Group) refreshWait() (asg.RefreshWait, string) {
 	held := g.first(queueStaleHeld)
 	short := g.tally.inService-g.tally.outgoing < g.size.Desired
 	switch {
 	case g.refreshPaused():
-		return WaitForResume, ""
+		return asg.WaitForResume, ""
 	case g.backoff.failures > 0 && g.gap() > 0, g.backoff.abandons > 0 && short:
-		return WaitForLaunch, ""
+		return asg.WaitForLaunch, ""
 	case held == nil || g.first(queueStale) != nil || g.tally.serving < g.tally.capacity:
-		return WaitForWarmup, ""
+		return asg.WaitForWarmup, ""
 	case held.State == Standby:
-		return WaitForStandby, held.ID
+		return asg.WaitForStandby, held.ID
 	}
-	return WaitForProtected, held.ID
+	return asg.WaitForProtected, held.ID
 }
 
 // completeRefresh follows the last replacement.
@@ -249,7 +242,7 @@ func (d *draft) failRefresh() {
 
 func (d *draft) rollBack(automatic bool) {
 	r := &d.refresh
-	r.Rollback = &Rollback{Start: d.time(), Percent: r.Percent, Remaining: r.Remaining, Automatic: automatic}
+	r.Rollback = &asg.Rollback{Start: d.time(), Percent: r.Percent, Remaining: r.Remaining, Automatic: automatic}
 	d.timers[timerRefreshLimit] = d.after(maxRefreshTime)
 	d.backoff = backoff{}
 	d.stopBackingOff()

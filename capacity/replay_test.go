@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // replay is what someone who hears only the events knows of a group.
@@ -94,7 +95,7 @@ func (l *replay) hearInstance(e capacity.InstanceChanged) {
 func (l *replay) hearActivity(a capacity.Activity) {
 	before, known := l.open[a.ID]
 	final := slices.Contains(
-		[]capacity.ActivityStatus{capacity.StatusSuccessful, capacity.StatusFailed, capacity.StatusCancelled}, a.Status)
+		[]asg.ActivityStatus{asg.StatusSuccessful, asg.StatusFailed, asg.StatusCancelled}, a.Status)
 	switch {
 	case a.Cause == nil || final == a.End.IsZero():
 		l.Fatalf("malformed: %+v", a)

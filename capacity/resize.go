@@ -1,6 +1,9 @@
 package capacity
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // SetDesired is SetDesiredCapacity. Lowering desired lets the group choose which instances to end.
 type SetDesired struct {
@@ -8,15 +11,12 @@ type SetDesired struct {
 	// HonorCooldown has the request refused with [ErrBusy] during an activity and the cooldown after it.
 	HonorCooldown bool
 
-	_ struct{}
+	mark
 }
 
 func (c SetDesired) apply(d *draft) error {
-	if err := d.checkNotDeleting(); err != nil {
-		return err
-	}
 	next, err := d.size.SetDesired(c.Desired)
-	if err != nil {
+	if err := cmp.Or(d.checkNotDeleting(), err); err != nil {
 		return err
 	}
 	if c.HonorCooldown {
@@ -35,15 +35,12 @@ type Update struct {
 	// for their weights, and for what [LaunchSpec.Mixed] says.
 	Settings *Settings
 
-	_ struct{}
+	mark
 }
 
 func (c Update) apply(d *draft) error {
-	if err := d.checkNotDeleting(); err != nil {
-		return err
-	}
 	next, err := d.size.Update(c.Size)
-	if err != nil {
+	if err := cmp.Or(d.checkNotDeleting(), err); err != nil {
 		return err
 	}
 	before := d.settings

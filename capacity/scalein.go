@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity/internal/tree"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // scaleIn ends instances of the group's own choosing until it is down to desired. A weighted group stops short of
@@ -31,7 +32,7 @@ func (d *draft) scaleIn() {
 		}
 		cause.noteSelected(victim.ID)
 		if d.poolTakesBack(victim) {
-			d.startMove(victim, ActivityPoolReturn, cause)
+			d.startMove(victim, asg.ActivityPoolReturn, cause)
 		} else {
 			d.terminate(victim, cause)
 		}
@@ -45,7 +46,7 @@ func (d *draft) noteAllProtected() {
 		return
 	}
 	d.surplusNoted = true
-	d.note(Activity{Kind: ActivityAllProtected, Status: StatusCancelled, Cause: d.scalingCause(ReasonScaleIn)})
+	d.note(Activity{Kind: asg.ActivityAllProtected, Status: asg.StatusCancelled, Cause: d.scalingCause(ReasonScaleIn)})
 }
 
 // isScaleInCandidate reports whether a scale-in may choose m. Pending instances are candidates like any other (PICK-11).

@@ -1,9 +1,12 @@
 package capacity
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Settings are the parts of a group's configuration, besides its size, that bear on capacity. The zero value is one
@@ -35,7 +38,8 @@ type Settings struct {
 	// CapacityRebalance replaces a Spot instance when EC2 warns about it.
 	CapacityRebalance bool
 
-	DeletionProtection DeletionProtection
+	// DeletionProtection is empty, or one of the API's values, such as "prevent-all-deletion".
+	DeletionProtection asg.DeletionProtection
 	// RetainAbandoned keeps an instance whose termination hook is abandoned, in the group or in its warm pool.
 	RetainAbandoned bool
 
@@ -134,10 +138,8 @@ func (s *Settings) validate() error {
 			return err
 		}
 	}
-	if err := s.DeletionProtection.validate(); err != nil {
-		return err
-	}
-	return s.Launch.validate()
+	return cmp.Or(checkOneOf("deletion protection", s.DeletionProtection,
+		asg.PreventNoDeletion, asg.PreventForceDeletion, asg.PreventAllDeletion), s.Launch.validate())
 }
 
 // indexesLike reports whether instances are indexed the same way under s and other.

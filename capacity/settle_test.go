@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func TestLeftAloneAGroupSettles(t *testing.T) {
@@ -42,17 +43,17 @@ func withoutRecurringWork(t *rapid.T, g capacity.Group) capacity.Group {
 		return g
 	}
 	for _, s := range g.Schedules() {
-		g = apply(t, g, capacity.DeleteSchedule{Name: s.Name})
+		g = apply(t, g, asg.DeleteSchedule{Name: s.Name})
 	}
 	for _, p := range g.TrackingPolicies() {
 		if p.DisableScaleIn && len(g.TrackingPolicies()) > 1 {
-			g = apply(t, g, capacity.DeleteTrackingPolicy{Name: p.Name})
+			g = apply(t, g, asg.DeleteTrackingPolicy{Name: p.Name})
 		}
 	}
 	for _, hook := range g.Hooks() {
 		if hook.On == capacity.OnLaunch {
 			hook.Default = capacity.Continue
-			g = apply(t, g, capacity.PutHook{Hook: hook})
+			g = apply(t, g, asg.Put[capacity.Hook]{Value: hook})
 		}
 	}
 	if settings := g.Settings(); settings.MaxLifetime > 0 {
@@ -126,7 +127,7 @@ func withoutObstacles(t *rapid.T, g capacity.Group) capacity.Group {
 	g = settle(t, g)
 	for i := range g.Instances() {
 		if i.Protected && i.State == capacity.InService {
-			g = apply(t, g, capacity.SetProtection{InstanceIDs: []string{i.ID}})
+			g = apply(t, g, asg.SetProtection{InstanceIDs: []string{i.ID}})
 		}
 	}
 	// A retained instance would keep a deleted pool from going.

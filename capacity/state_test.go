@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // listedOnlyStates are those that a listing may show, but a Group never enters.
@@ -59,10 +60,10 @@ func TestProtectionCallsOffAReplacementForNewSharesUntilItIsLifted(t *testing.T)
 	g = advance(g, seconds(6))
 	require.Len(t, ids(g), 2, "the replacement has been launched")
 
-	g = settle(t, apply(t, g, capacity.SetProtection{InstanceIDs: old, Protected: true}))
+	g = settle(t, apply(t, g, asg.SetProtection{InstanceIDs: old, Protected: true}))
 	require.Equal(t, old, ids(g))
 
-	g = settle(t, apply(t, g, capacity.SetProtection{InstanceIDs: old}))
+	g = settle(t, apply(t, g, asg.SetProtection{InstanceIDs: old}))
 	require.Len(t, ids(g), 1)
 	require.True(t, has(g, func(i capacity.Instance) bool { return i.Spot }))
 }

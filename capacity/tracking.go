@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // The alarms of a tracking policy (TRACK-02), and how often one that stays in alarm runs its policy again (TRACK-06).
@@ -64,7 +66,7 @@ func (g Group) TrackingPolicies() (policies []TrackingPolicy) {
 type PutTrackingPolicy struct {
 	Policy TrackingPolicy
 
-	_ struct{}
+	mark
 }
 
 func (c PutTrackingPolicy) apply(d *draft) error {
@@ -78,14 +80,7 @@ func (c PutTrackingPolicy) apply(d *draft) error {
 	return nil
 }
 
-// DeleteTrackingPolicy is DeletePolicy for a [TrackingPolicy].
-type DeleteTrackingPolicy struct {
-	Name string
-
-	_ struct{}
-}
-
-func (c DeleteTrackingPolicy) apply(d *draft) error {
+func (d *draft) deleteTrackingPolicy(c asg.DeleteTrackingPolicy) error {
 	others := d.tracking.without(c.Name)
 	if len(others) == len(d.tracking.trackers) {
 		return refuse(ErrNotFound, "POL-09", "the group has no tracking policy %s", c.Name).named(c.Name)
@@ -256,7 +251,7 @@ type SetMetric struct {
 	// NoData takes the metric's value or load away, after which its policies do nothing (TRACK-10).
 	NoData bool
 
-	_ struct{}
+	mark
 }
 
 func (c SetMetric) apply(d *draft) error {
@@ -277,7 +272,7 @@ type SetLoad struct {
 	// Max, if not zero, is the most that the metric can show, such as 100 for CPU. A saturated group grows in stages.
 	Max float64
 
-	_ struct{}
+	mark
 }
 
 func (c SetLoad) apply(d *draft) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func track(name string, edit func(*capacity.TrackingPolicy)) capacity.Command {
@@ -97,7 +98,7 @@ func TestTracking(t *testing.T) {
 			size:  size(0, 1, 9),
 			given: commands{cpu, value(100), capacity.Suspend{Processes: []capacity.Process{capacity.ProcessAlarmNotification}}},
 		},
-		"a deleted policy": {size: size(0, 1, 9), given: commands{cpu, value(100), capacity.DeleteTrackingPolicy{Name: "cpu"}}},
+		"a deleted policy": {size: size(0, 1, 9), given: commands{cpu, value(100), asg.DeleteTrackingPolicy{Name: "cpu"}}},
 		"a weighted group sheds an instance's units at a time": {
 			size:     size(0, 12, 12),
 			settings: capacity.Settings{Launch: capacity.LaunchSpec{Types: []capacity.InstanceType{{Name: "large", Weight: 4}}}},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // WarmPool is a reserve of prepared instances that a scale-out takes first. They are not capacity.
@@ -22,19 +24,17 @@ type WarmPool struct {
 	_ struct{}
 }
 
-// PoolChange is a request that changed how many instances the warm pool should hold.
-type PoolChange struct {
+// poolChange is a request that changed how many instances the warm pool should hold.
+type poolChange struct {
 	// Before is nil if the request made the pool.
 	Before, After *WarmPool
 	// Resize holds the time of the request and the group's size around it, which is the same if only the pool changed.
 	Resize Resized
 	// From and To are how many instances the pool should hold.
 	From, To int
-
-	_ struct{}
 }
 
-func (c *PoolChange) clone() *PoolChange {
+func (c *poolChange) clone() *poolChange {
 	if c = clonePointer(c); c != nil {
 		c.Before, c.After = c.Before.clone(), c.After.clone()
 	}
@@ -49,15 +49,8 @@ func (g Group) WarmPool() (WarmPool, bool) {
 	return *g.pool.clone(), true
 }
 
-// PutWarmPool is the operation of that name. It replaces the whole configuration; instances at rest stay as they are.
-type PutWarmPool struct {
-	WarmPool WarmPool
-
-	_ struct{}
-}
-
-func (c PutWarmPool) apply(d *draft) error {
-	pool := c.WarmPool.clone()
+func (d *draft) putWarmPool(pool *WarmPool) error {
+	pool = pool.clone()
 	pool.State, pool.Deleting = cmp.Or(pool.State, WarmedStopped), false
 	if err := cmp.Or(d.checkNotDeleting(), pool.validate(), d.settings.Launch.suitsPool()); err != nil {
 		return err
@@ -95,15 +88,7 @@ func (l *LaunchSpec) suitsPool() error {
 	return nil
 }
 
-// DeleteWarmPool is the operation of that name. Without Force, only an empty pool is accepted. With it, the pool stays
-// until its instances have gone, which retained ones do only on request.
-type DeleteWarmPool struct {
-	Force bool
-
-	_ struct{}
-}
-
-func (c DeleteWarmPool) apply(d *draft) error {
+func (d *draft) deleteWarmPool(c asg.DeleteWarmPool) error {
 	switch {
 	case d.pool == nil:
 		return refuse(ErrNotFound, "WARM-04", "the group has no warm pool")
@@ -132,7 +117,7 @@ func (d *draft) notePoolChange(edit func()) {
 	edit()
 	if to := d.poolTarget(); to != target && d.size.Desired == size.Desired {
 		resize := Resized{At: d.time(), From: size, To: d.size, Reason: ReasonWarmPool, Actor: d.actor}
-		d.poolChange = &PoolChange{Before: pool, After: d.pool, Resize: resize, From: target, To: to}
+		d.poolChange = &poolChange{Before: pool, After: d.pool, Resize: resize, From: target, To: to}
 	}
 }
 
@@ -224,7 +209,7 @@ func (d *draft) shrinkPool(cause *Cause) {
 
 func (l *launcher) launchSpare(cause *Cause) bool {
 	for _, zone := range l.emptiestFirst(func(z zoneTally) int { return z.spare + z.units }) {
-		if l.launchIn(zone.name, false, ActivityPoolLaunch, cause) {
+		if l.launchIn(zone.name, false, asg.ActivityPoolLaunch, cause) {
 			return true
 		}
 	}
@@ -241,7 +226,7 @@ func (l *launcher) takeSpare(cause *Cause) bool {
 			l.succeeded = true
 			l.change(m, cause, func(m *member) {
 				m.Protected = l.settings.ProtectNew
-				l.beginActivity(m, ActivityPoolLeave, cause)
+				l.beginActivity(m, asg.ActivityPoolLeave, cause)
 			})
 			return true
 		}

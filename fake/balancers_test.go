@@ -144,8 +144,6 @@ func TestASeededTrackingPolicyIsTheAPIsToo(t *testing.T) {
 
 	r.call(asgAPI + "DeletePolicy&AutoScalingGroupName=web&PolicyName=backlog")
 	require.Empty(t, r.web().TrackingPolicies())
-	require.NoError(t, r.Apply("web", put))
-	require.NoError(t, r.Apply("web", capacity.DeleteTrackingPolicy{Name: "backlog"}))
 	require.NotContains(t, r.call(asgAPI+"DescribePolicies"), "backlog")
 }
 

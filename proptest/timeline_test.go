@@ -12,6 +12,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/internal/asg"
 	"github.com/asgkit/asgkit/proptest"
 )
 
@@ -80,7 +81,7 @@ func TestTimelineOfAHistory(t *testing.T) {
 	draw(t, picture, "reply lost", "Pending", "Terminating", "3m")
 
 	if err := errors.Join(a.set(t.Context(), 96), cloud.Advance(time.Minute),
-		cloud.Apply(name, capacity.Delete{Force: true}), cloud.Advance(time.Hour)); err != nil {
+		cloud.Apply(name, asg.Delete{Force: true}), cloud.Advance(time.Hour)); err != nil {
 		t.Fatal(err)
 	}
 	draw(t, picture, "and 60 more instances")

@@ -12,10 +12,10 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // activityRetention is how long an activity can be read (WIRE-12).
@@ -90,7 +90,7 @@ func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.D
 	out.Activities = api.Each(found, func(l listed) types.Activity {
 		entry := *l.entry
 		if entry.End.After(c.asOf()) { // a stale read
-			entry.End, entry.Status, entry.Problem = time.Time{}, capacity.StatusInProgress, nil
+			entry.End, entry.Status, entry.Problem = time.Time{}, asg.StatusInProgress, nil
 		}
 		return c.describeActivity(l.group, entry, &causes)
 	})

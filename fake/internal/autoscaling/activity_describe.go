@@ -11,6 +11,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func (s *Service) describeActivity(g *group, a activityEntry, causes *causeTexts) types.Activity {
@@ -34,31 +35,31 @@ func (s *Service) describeActivity(g *group, a activityEntry, causes *causeTexts
 	}
 }
 
-var descriptions = map[capacity.ActivityKind]texts.Text{
-	capacity.ActivityLaunch:        texts.Launching,
-	capacity.ActivityTerminate:     texts.Terminating,
-	capacity.ActivityAttach:        texts.Attaching,
-	capacity.ActivityDetach:        texts.Detaching,
-	capacity.ActivityEnterStandby:  texts.EnteringStandby,
-	capacity.ActivityExitStandby:   texts.LeavingStandby,
-	capacity.ActivityPoolLaunch:    texts.LaunchingIntoPool,
-	capacity.ActivityPoolLeave:     texts.LaunchingFromPool,
-	capacity.ActivityPoolReturn:    texts.ReturningToPool,
-	capacity.ActivityPoolTerminate: texts.TerminatingFromPool,
-	capacity.ActivityAllProtected:  texts.AllProtected,
+var descriptions = map[asg.ActivityKind]texts.Text{
+	asg.ActivityLaunch:        texts.Launching,
+	asg.ActivityTerminate:     texts.Terminating,
+	asg.ActivityAttach:        texts.Attaching,
+	asg.ActivityDetach:        texts.Detaching,
+	asg.ActivityEnterStandby:  texts.EnteringStandby,
+	asg.ActivityExitStandby:   texts.LeavingStandby,
+	asg.ActivityPoolLaunch:    texts.LaunchingIntoPool,
+	asg.ActivityPoolLeave:     texts.LaunchingFromPool,
+	asg.ActivityPoolReturn:    texts.ReturningToPool,
+	asg.ActivityPoolTerminate: texts.TerminatingFromPool,
+	asg.ActivityAllProtected:  texts.AllProtected,
 }
 
 func description(a capacity.Activity, statusMessage string) string {
 	text := descriptions[a.Kind].With()
 	switch {
-	case a.Kind == capacity.ActivitySchedule && a.Status == capacity.StatusCancelled:
+	case a.Kind == asg.ActivitySchedule && a.Status == asg.StatusCancelled:
 		return texts.SkippingSchedule.With(a.Cause.Name)
-	case a.Kind == capacity.ActivitySchedule:
+	case a.Kind == asg.ActivitySchedule:
 		text = texts.ExecutingSchedule.With(a.Cause.Name)
 	case a.InstanceID != "":
 		text += ": " + a.InstanceID
 	}
-	if a.Status == capacity.StatusDraining {
+	if a.Status == asg.StatusDraining {
 		text += texts.TrafficDraining.With()
 	}
 	if statusMessage != "" {
@@ -71,13 +72,13 @@ func progress(a capacity.Activity) int {
 	switch {
 	case !a.End.IsZero():
 		return 100
-	case a.Status == capacity.StatusPreInService:
+	case a.Status == asg.StatusPreInService:
 		return 30
-	case a.Status == capacity.StatusLaunchHook:
+	case a.Status == asg.StatusLaunchHook:
 		return 40
-	case a.Status == capacity.StatusTerminationHook:
+	case a.Status == asg.StatusTerminationHook:
 		return 60
-	case a.Status == capacity.StatusDraining, a.Kind == capacity.ActivityDetach, a.Kind == capacity.ActivityEnterStandby:
+	case a.Status == asg.StatusDraining, a.Kind == asg.ActivityDetach, a.Kind == asg.ActivityEnterStandby:
 		return 50
 	}
 	return 0

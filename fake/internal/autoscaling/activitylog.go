@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // minKept is how many activities a small group keeps. A large one keeps three for each instance that it has had at
@@ -89,7 +90,7 @@ func (s *Service) entryFor(g *group, a capacity.Activity) activityEntry {
 		a.Problem = &capacity.Problem{Launch: &failure}
 	}
 	entry := activityEntry{Activity: a, began: s.activityChanges}
-	if a.Zone == "" || a.Kind == capacity.ActivityAttach { // MOVE-50
+	if a.Zone == "" || a.Kind == asg.ActivityAttach { // MOVE-50
 		return entry
 	}
 	if s.members[a.InstanceID].group == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/elb"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // attachments is what a group keeps about its load balancers, besides their list in its spec.
@@ -19,7 +20,7 @@ type attachments struct {
 	// removals are the sources that have been detached, and drain until the given time.
 	removals []removal
 	// corrections are for the drains of the current step whose length package capacity has wrong.
-	corrections []capacity.SetDrainTime
+	corrections []asg.SetDrainTime
 }
 
 type removal struct {
@@ -82,7 +83,7 @@ func (s *Service) mirrorTargets(g *group, e capacity.InstanceChanged) {
 			usual, remaining = max(usual, r.DeregistrationDelay()), max(remaining, r.Deregister(e.At, id))
 		}
 		if remaining != usual {
-			g.attachments.corrections = append(g.attachments.corrections, capacity.SetDrainTime{InstanceID: id, Remaining: remaining})
+			g.attachments.corrections = append(g.attachments.corrections, asg.SetDrainTime{InstanceID: id, Remaining: remaining})
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const maxCauseLength = 1023
@@ -15,7 +16,7 @@ const maxCauseLength = 1023
 // causeTexts words the causes of a page. The activities of one decision are neighbours, and share a long text.
 type causeTexts struct {
 	cause *capacity.Cause
-	kind  capacity.ActivityKind
+	kind  asg.ActivityKind
 	text  *string
 }
 
@@ -43,7 +44,7 @@ func causeText(a capacity.Activity) string {
 		text = opening + gap + text
 	}
 	selected := texts.Selected
-	if a.Kind == capacity.ActivityPoolReturn {
+	if a.Kind == asg.ActivityPoolReturn {
 		selected = texts.SelectedForPool
 	}
 	for _, id := range cause.Selected {
@@ -66,7 +67,7 @@ func openings(cause *capacity.Cause) (sentences []string) {
 	}
 	if change := cause.Pool; change != nil {
 		sentences = append(sentences,
-			texts.CauseSentence.With(stamp(change.Resize.At), texts.PoolChanged.With(poolRequest(change), change.From, change.To)))
+			texts.CauseSentence.With(stamp(change.Resize.At), texts.PoolChanged.With(poolRequest(cause), change.From, change.To)))
 	}
 	return sentences
 }
@@ -94,7 +95,8 @@ func resizer(r capacity.Resized) string {
 	}
 }
 
-func poolRequest(change *capacity.PoolChange) string {
+func poolRequest(cause *capacity.Cause) string {
+	change := cause.Pool
 	before, after, size := change.Before, change.After, change.Resize
 	switch prepared := orNull(after.MaxPrepared); {
 	case before == nil:
@@ -116,11 +118,11 @@ func decision(a capacity.Activity) string {
 		return texts.LoadedMidway.With(a.InstanceID)
 	case cause.Reason == capacity.ReasonRequest:
 		return requested(a)
-	case a.Kind == capacity.ActivityAllProtected:
+	case a.Kind == asg.ActivityAllProtected:
 		return texts.Equilibrium.With()
-	case a.Kind == capacity.ActivitySchedule && a.Status == capacity.StatusSuccessful:
+	case a.Kind == asg.ActivitySchedule && a.Status == asg.StatusSuccessful:
 		return texts.ScheduleExecuted.With(cause.Name)
-	case a.Kind == capacity.ActivitySchedule:
+	case a.Kind == asg.ActivitySchedule:
 		return texts.ScheduleWasDue.With(cause.Name)
 	case launches(a.Kind):
 		return launched(cause)
@@ -128,21 +130,21 @@ func decision(a capacity.Activity) string {
 	return removed(cause)
 }
 
-func launches(kind capacity.ActivityKind) bool {
-	return kind == capacity.ActivityLaunch || kind == capacity.ActivityPoolLaunch || kind == capacity.ActivityPoolLeave
+func launches(kind asg.ActivityKind) bool {
+	return kind == asg.ActivityLaunch || kind == asg.ActivityPoolLaunch || kind == asg.ActivityPoolLeave
 }
 
 func requested(a capacity.Activity) string {
 	switch end := movement(a.Cause); a.Kind {
-	case capacity.ActivityAttach:
+	case asg.ActivityAttach:
 		return texts.AttachedOnRequest.With(a.Cause.To)
-	case capacity.ActivityLaunch:
+	case asg.ActivityLaunch:
 		return texts.LaunchedOnRequest.With(end)
-	case capacity.ActivityDetach:
+	case asg.ActivityDetach:
 		return texts.DetachedOnRequest.With(a.InstanceID, end)
-	case capacity.ActivityEnterStandby:
+	case asg.ActivityEnterStandby:
 		return texts.StandbyOnRequest.With(a.InstanceID, end)
-	case capacity.ActivityExitStandby:
+	case asg.ActivityExitStandby:
 		return texts.ReturnedOnRequest.With(a.InstanceID, end)
 	default:
 		return texts.TerminatedOnRequest.With(a.InstanceID, end)
@@ -181,7 +183,7 @@ func launched(cause *capacity.Cause) string {
 	case capacity.ReasonMarkedUnhealthy, capacity.ReasonMachineLost, capacity.ReasonImpaired, capacity.ReasonLoadBalancer:
 		return texts.LaunchedFor.With(texts.ForUnhealthy.With())
 	case capacity.ReasonRebalance:
-		counts := api.Each(cause.Zones, func(z capacity.ZoneCount) string { return strconv.Itoa(z.Instances) })
+		counts := api.Each(cause.Zones, func(z asg.ZoneCount) string { return strconv.Itoa(z.Instances) })
 		return texts.LaunchedToRebalance.With(zoneList(cause), strings.Join(counts, " "))
 	default:
 		return texts.LaunchedFor.With(triggers[cause.Reason].With())
@@ -200,5 +202,5 @@ func removed(cause *capacity.Cause) string {
 }
 
 func zoneList(cause *capacity.Cause) string {
-	return strings.Join(api.Each(cause.Zones, func(z capacity.ZoneCount) string { return z.Zone }), " ")
+	return strings.Join(api.Each(cause.Zones, func(z asg.ZoneCount) string { return z.Zone }), " ")
 }

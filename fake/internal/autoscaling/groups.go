@@ -14,6 +14,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // maxGroups is the account's quota (WIRE-21). Seeded and loaded groups may pass it.
@@ -164,7 +165,7 @@ func sizeUpdate(minSize, desired, maxSize *int32) capacity.SizeUpdate {
 }
 
 func deleteGroup(c *call, in *sdk.DeleteAutoScalingGroupInput) error {
-	return c.send(in.AutoScalingGroupName, capacity.Delete{Force: aws.ToBool(in.ForceDelete)})
+	return c.send(in.AutoScalingGroupName, asg.Delete{Force: aws.ToBool(in.ForceDelete)})
 }
 
 func setDesiredCapacity(c *call, in *sdk.SetDesiredCapacityInput) error {

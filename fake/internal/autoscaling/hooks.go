@@ -13,6 +13,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func putHook(c *call, g *group, in *sdk.PutLifecycleHookInput) error {
@@ -28,7 +29,7 @@ func putHook(c *call, g *group, in *sdk.PutLifecycleHookInput) error {
 	if err := c.checkHook(checked); err != nil {
 		return err
 	}
-	if err := c.sendTo(g, nil, capacity.PutHook{Hook: toHook(hook)}); err != nil {
+	if err := c.sendTo(g, nil, asg.Put[capacity.Hook]{Value: toHook(hook)}); err != nil {
 		return err
 	}
 	hook.NotificationTargetARN = optionalString(aws.ToString(hook.NotificationTargetARN))
@@ -85,7 +86,7 @@ func toHook(hook types.LifecycleHook) capacity.Hook {
 }
 
 func deleteHook(c *call, g *group, in *sdk.DeleteLifecycleHookInput) error {
-	err := c.sendTo(g, nil, capacity.DeleteHook{Name: *in.LifecycleHookName})
+	err := c.sendTo(g, nil, asg.DeleteHook{Name: *in.LifecycleHookName})
 	if err == nil {
 		delete(g.hooks, *in.LifecycleHookName)
 	}
@@ -123,7 +124,7 @@ func completeAction(c *call, in *sdk.CompleteLifecycleActionInput) error {
 }
 
 func recordHeartbeat(c *call, in *sdk.RecordLifecycleActionHeartbeatInput) error {
-	return c.send(in.AutoScalingGroupName, capacity.Heartbeat{
+	return c.send(in.AutoScalingGroupName, asg.Heartbeat{
 		Hook: *in.LifecycleHookName, InstanceID: aws.ToString(in.InstanceId), Token: aws.ToString(in.LifecycleActionToken),
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func terminateInstances(
@@ -59,7 +60,7 @@ func (c *call) move(name *string, ids []string, command capacity.Command) ([]typ
 }
 
 func attachInstances(c *call, g *group, in *sdk.AttachInstancesInput) error {
-	var attach capacity.Attach
+	var attach asg.Attach[capacity.Instance]
 	for _, id := range in.InstanceIds {
 		m, known := c.machines.Instance(c.Now, id)
 		if !known {
@@ -96,7 +97,7 @@ func exitStandby(c *call, in *sdk.ExitStandbyInput) (*sdk.ExitStandbyOutput, err
 }
 
 func setInstanceProtection(c *call, in *sdk.SetInstanceProtectionInput) error {
-	return c.send(in.AutoScalingGroupName, capacity.SetProtection{InstanceIDs: in.InstanceIds, Protected: *in.ProtectedFromScaleIn})
+	return c.send(in.AutoScalingGroupName, asg.SetProtection{InstanceIDs: in.InstanceIds, Protected: *in.ProtectedFromScaleIn})
 }
 
 func setInstanceHealth(c *call, in *sdk.SetInstanceHealthInput) error {
@@ -108,7 +109,7 @@ func setInstanceHealth(c *call, in *sdk.SetInstanceHealthInput) error {
 	case name == "":
 		return texts.InstanceNotFound.Err(id)
 	}
-	return c.send(&name, capacity.SetHealth{
+	return c.send(&name, asg.SetHealth{
 		InstanceID: id, Healthy: status == "Healthy",
 		IgnoreGracePeriod: in.ShouldRespectGracePeriod != nil && !*in.ShouldRespectGracePeriod,
 	})

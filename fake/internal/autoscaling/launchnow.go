@@ -9,8 +9,8 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // maxReceipts is how many client tokens a group remembers. How long AWS does is not known.
@@ -39,7 +39,7 @@ func launchInstances(c *call, g *group, in *sdk.LaunchInstancesInput) (*sdk.Laun
 	}
 	earlier := g.activities.latest()
 	retry := in.RetryStrategy == types.RetryStrategyRetryWithGroupConfiguration
-	if err := c.sendTo(g, nil, capacity.LaunchNow{Units: toInt(in.RequestedCapacity), Zone: zone, Retry: retry}); err != nil {
+	if err := c.sendTo(g, nil, asg.LaunchNow{Units: toInt(in.RequestedCapacity), Zone: zone, Retry: retry}); err != nil {
 		return nil, err
 	}
 	out := &sdk.LaunchInstancesOutput{

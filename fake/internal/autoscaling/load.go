@@ -16,6 +16,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Load adds the groups of a listing as they are, or, if any is at fault, none of them.
@@ -141,7 +142,7 @@ func (s *Service) load(now time.Time, listed *types.AutoScalingGroup) error {
 	if err := s.create(now, g, spec, opts); err != nil || aws.ToString(listed.Status) == "" {
 		return err
 	}
-	return s.apply(now, g, nil, capacity.Delete{Force: len(opts.Instances) > 0})
+	return s.apply(now, g, nil, asg.Delete{Force: len(opts.Instances) > 0})
 }
 
 func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec, error) {

@@ -62,10 +62,7 @@ func (s *Service) applyDirectly(now time.Time, g *group, command capacity.Comman
 	if err := s.apply(now, g, nil, command); err != nil {
 		return err
 	}
-	switch c := bare(command).(type) {
-	case capacity.DeleteTrackingPolicy:
-		delete(g.policies, c.Name)
-	case capacity.Disturb:
+	if c, ok := bare(command).(capacity.Disturb); ok {
 		s.mirrorChecks(now, c)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Outbox is where notifications go: the queues, and the event bus.
@@ -143,9 +144,9 @@ func (n *Notifier) hookCalled(g *group, e capacity.HookCalled) {
 		return
 	}
 	activity, _ := g.core.OpenActivity(a.InstanceID)
-	m, detailType := directions[capacity.ActivityLaunch], "EC2 Instance-launch Lifecycle Action"
+	m, detailType := directions[asg.ActivityLaunch], "EC2 Instance-launch Lifecycle Action"
 	if a.On == capacity.OnTerminate {
-		m, detailType = directions[capacity.ActivityTerminate], "EC2 Instance-terminate Lifecycle Action"
+		m, detailType = directions[asg.ActivityTerminate], "EC2 Instance-terminate Lifecycle Action"
 	}
 	if exact := directions[activity.Kind]; exact.Action == m.Action {
 		m = exact

@@ -9,6 +9,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const eventSource = "aws.autoscaling"
@@ -16,13 +17,13 @@ const eventSource = "aws.autoscaling"
 // direction is the direction of a launch or a termination (NOTE-05).
 type direction struct{ Origin, Destination, Action string }
 
-var directions = map[capacity.ActivityKind]direction{
-	capacity.ActivityLaunch:        {"EC2", "AutoScalingGroup", "Launch"},
-	capacity.ActivityPoolLaunch:    {"EC2", "WarmPool", "Launch"},
-	capacity.ActivityPoolLeave:     {"WarmPool", "AutoScalingGroup", "Launch"},
-	capacity.ActivityTerminate:     {"AutoScalingGroup", "EC2", "Terminate"},
-	capacity.ActivityPoolReturn:    {"AutoScalingGroup", "WarmPool", "Terminate"},
-	capacity.ActivityPoolTerminate: {"WarmPool", "EC2", "Terminate"},
+var directions = map[asg.ActivityKind]direction{
+	asg.ActivityLaunch:        {"EC2", "AutoScalingGroup", "Launch"},
+	asg.ActivityPoolLaunch:    {"EC2", "WarmPool", "Launch"},
+	asg.ActivityPoolLeave:     {"WarmPool", "AutoScalingGroup", "Launch"},
+	asg.ActivityTerminate:     {"AutoScalingGroup", "EC2", "Terminate"},
+	asg.ActivityPoolReturn:    {"AutoScalingGroup", "WarmPool", "Terminate"},
+	asg.ActivityPoolTerminate: {"WarmPool", "EC2", "Terminate"},
 }
 
 // resultDetail is the detail of a launch or termination that has ended, in AWS's order (NOTE-08, NOTE-09).
@@ -54,12 +55,12 @@ func (n *Notifier) activityEnded(g *group, a capacity.Activity) {
 	}
 	outcome := " Unsuccessful"
 	switch {
-	case a.Status == capacity.StatusSuccessful:
-		outcome, detail.StatusCode = " Successful", string(capacity.StatusInProgress) // as AWS has it
-	case a.Status == capacity.StatusCancelled && m.Action == "Terminate":
-		detail.StatusCode = string(capacity.StatusTerminationHook)
+	case a.Status == asg.StatusSuccessful:
+		outcome, detail.StatusCode = " Successful", string(asg.StatusInProgress) // as AWS has it
+	case a.Status == asg.StatusCancelled && m.Action == "Terminate":
+		detail.StatusCode = string(asg.StatusTerminationHook)
 	default:
-		detail.StatusCode, detail.StatusMessage = string(capacity.StatusFailed), aws.ToString(listed.StatusMessage)
+		detail.StatusCode, detail.StatusMessage = string(asg.StatusFailed), aws.ToString(listed.StatusMessage)
 	}
 	resources := []string{g.arn}
 	if a.InstanceID != "" {
@@ -101,7 +102,7 @@ func (n *Notifier) refreshChanged(g *group, e capacity.RefreshChanged) {
 	}
 	stage.status = r.Status
 	for _, percent := range r.preferences.CheckpointPercentages {
-		if r.Waiting == capacity.WaitForCheckpoint && percent > stage.checkpoint && int(percent) <= r.Percent {
+		if r.Waiting == asg.WaitForCheckpoint && percent > stage.checkpoint && int(percent) <= r.Percent {
 			stage.checkpoint = percent
 			publish("Checkpoint Reached", map[string]string{
 				"CheckpointPercentage": strconv.Itoa(int(percent)),

@@ -16,6 +16,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // pages follows a listing to its end, and returns its records.
@@ -60,7 +61,7 @@ func TestEachActivityOfTheFirstPagesMomentComesOnce(t *testing.T) {
 		for size := int32(1); size <= 4; size++ {
 			a := newAccount(t, fake.Options{Timing: &capacity.Timing{}})
 			a.must(a.Apply("web", capacity.SetDesired{Desired: 5}))
-			a.must(a.Apply("web", capacity.PutHook{Hook: capacity.Hook{Name: "hold", On: capacity.OnLaunch}}))
+			a.must(a.Apply("web", asg.Put[capacity.Hook]{Value: capacity.Hook{Name: "hold", On: capacity.OnLaunch}}))
 			a.must(a.Apply("web", capacity.SetDesired{Desired: 9}))
 			var want, got []string
 			for _, activity := range a.activities("web") {
@@ -143,7 +144,7 @@ func TestSmallPagesAddUpToTheWholeListing(t *testing.T) {
 		a.must(a.Advance(time.Minute))
 	}
 	// An old activity that is still open, behind newer ones that have ended.
-	a.must(a.Apply("api", capacity.PutHook{Hook: capacity.Hook{Name: "hold", On: capacity.OnTerminate}}))
+	a.must(a.Apply("api", asg.Put[capacity.Hook]{Value: capacity.Hook{Name: "hold", On: capacity.OnTerminate}}))
 	a.must(a.Apply("api", capacity.SetDesired{Desired: 0}))
 	a.must(a.Advance(time.Minute))
 	a.must(a.Apply("api", capacity.SetDesired{Desired: 2}))

@@ -12,6 +12,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const maxRefreshes = 100
@@ -99,7 +100,7 @@ func toRefresh(p *types.RefreshPreferences) capacity.StartRefresh {
 
 func cancelRefresh(c *call, g *group, in *sdk.CancelInstanceRefreshInput) (*sdk.CancelInstanceRefreshOutput, error) {
 	atOnce := in.WaitForTransitioningInstances != nil && !*in.WaitForTransitioningInstances
-	if err := c.sendTo(g, nil, capacity.CancelRefresh{AtOnce: atOnce}); err != nil {
+	if err := c.sendTo(g, nil, asg.CancelRefresh{AtOnce: atOnce}); err != nil {
 		return nil, err
 	}
 	r := g.latestRefresh()
@@ -111,7 +112,7 @@ func rollbackRefresh(c *call, g *group, _ *sdk.RollbackInstanceRefreshInput) (*s
 	if g.spec.launch.usesParameter() {
 		return nil, texts.RollbackToParameter.Err()
 	}
-	if err := c.sendTo(g, nil, capacity.RollbackRefresh{}); err != nil {
+	if err := c.sendTo(g, nil, asg.RollbackRefresh{}); err != nil {
 		return nil, err
 	}
 	return &sdk.RollbackInstanceRefreshOutput{InstanceRefreshId: &g.latestRefresh().id}, nil

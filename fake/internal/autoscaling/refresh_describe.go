@@ -12,6 +12,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func describeRefreshes(c *call, in *sdk.DescribeInstanceRefreshesInput) (*sdk.DescribeInstanceRefreshesOutput, error) {
@@ -74,19 +75,19 @@ func (r *refresh) describe(g *group) types.InstanceRefresh {
 func (r *refresh) statusReason() string {
 	var waiting string
 	switch r.Waiting {
-	case capacity.WaitForProtected:
+	case asg.WaitForProtected:
 		waiting = texts.WaitingForProtected.With(r.InstanceID)
-	case capacity.WaitForStandby:
+	case asg.WaitForStandby:
 		waiting = texts.WaitingForStandby.With(r.InstanceID)
-	case capacity.WaitForWarmup:
+	case asg.WaitForWarmup:
 		waiting = texts.WaitingForWarmup.With()
-	case capacity.WaitForTermination:
+	case asg.WaitForTermination:
 		waiting = texts.WaitingForTermination.With(r.InstanceID)
-	case capacity.WaitForLaunch:
+	case asg.WaitForLaunch:
 		waiting = texts.WaitingForLaunch.With()
-	case capacity.WaitForCheckpoint:
+	case asg.WaitForCheckpoint:
 		waiting = texts.WaitingForCheckpoint.With()
-	case capacity.WaitForResume:
+	case asg.WaitForResume:
 		waiting = texts.WaitingForResume.With()
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // word puts a refusal of package capacity in AWS's words. Where those are not known, it keeps capacity's own.
@@ -66,7 +67,7 @@ func (w wording) ofSize() error {
 // moved returns what a command does to its instances, and to how many.
 func moved(command capacity.Command) (verb string, count int) {
 	switch c := command.(type) {
-	case capacity.Attach:
+	case asg.Attach[capacity.Instance]:
 		return "attach", len(c.Instances)
 	case capacity.Detach:
 		return "detach", len(c.InstanceIDs)
@@ -74,7 +75,7 @@ func moved(command capacity.Command) (verb string, count int) {
 		return "place into standby", len(c.InstanceIDs)
 	case capacity.ExitStandby:
 		return "move out of standby", len(c.InstanceIDs)
-	case capacity.SetProtection:
+	case asg.SetProtection:
 		return "protect", len(c.InstanceIDs)
 	}
 	return "", 0
@@ -225,10 +226,10 @@ func (w wording) ofScaling() error {
 	return nil
 }
 
-// ofSchedule comes first, since PutSchedule shares rules with other commands but has texts of its own.
+// ofSchedule comes first, since putting a schedule shares rules with other commands but has texts of its own.
 func (w wording) ofSchedule() error {
-	put, isPut := w.command.(capacity.PutSchedule)
-	switch s := put.Schedule; {
+	put, isPut := w.command.(asg.Put[asg.Schedule])
+	switch s := put.Value; {
 	case !isPut:
 	case w.Rule == "SCHD-02":
 		return texts.ScheduleStartTaken.Err()

@@ -14,9 +14,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/robfig/cron/v3"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const maxSchedulesInBatch = 50
@@ -33,7 +33,7 @@ func (c *call) schedule(g *group, action types.ScheduledUpdateGroupAction) error
 	if err != nil {
 		return err
 	}
-	if err := c.sendTo(g, nil, capacity.PutSchedule{Schedule: schedule}); err != nil {
+	if err := c.sendTo(g, nil, asg.Put[asg.Schedule]{Value: schedule}); err != nil {
 		return err
 	}
 	name := schedule.Name
@@ -44,13 +44,13 @@ func (c *call) schedule(g *group, action types.ScheduledUpdateGroupAction) error
 	// Forget the actions that have run or been deleted.
 	pending := g.core.Schedules()
 	maps.DeleteFunc(g.schedules, func(name string, _ types.ScheduledUpdateGroupAction) bool {
-		return !slices.ContainsFunc(pending, func(s capacity.Schedule) bool { return s.Name == name })
+		return !slices.ContainsFunc(pending, func(s asg.Schedule) bool { return s.Name == name })
 	})
 	return nil
 }
 
-func toSchedule(action types.ScheduledUpdateGroupAction) (capacity.Schedule, error) {
-	schedule := capacity.Schedule{
+func toSchedule(action types.ScheduledUpdateGroupAction) (asg.Schedule, error) {
+	schedule := asg.Schedule{
 		Name: *action.ScheduledActionName, Size: sizeUpdate(action.MinSize, action.DesiredCapacity, action.MaxSize),
 		Start: aws.ToTime(action.StartTime).Truncate(time.Second), End: aws.ToTime(action.EndTime).Truncate(time.Second),
 	}
@@ -66,7 +66,7 @@ func toSchedule(action types.ScheduledUpdateGroupAction) (capacity.Schedule, err
 }
 
 // parseRecurrence reads the five fields of Unix cron.
-func parseRecurrence(text string, zone *time.Location) (capacity.Recurrence, error) {
+func parseRecurrence(text string, zone *time.Location) (asg.Recurrence, error) {
 	// The library would also take "?", descriptors and a zone prefix, on some of which it panics.
 	if fields := strings.Fields(text); len(fields) == 5 && !strings.ContainsAny(text, "=@?") {
 		fields[4] = sundayAsZero(fields[4])
@@ -150,7 +150,7 @@ func failuresOf(names []string, try func(i int) error) []types.FailedScheduledUp
 }
 
 func deleteSchedule(c *call, in *sdk.DeleteScheduledActionInput) error {
-	return c.send(in.AutoScalingGroupName, capacity.DeleteSchedule{Name: *in.ScheduledActionName})
+	return c.send(in.AutoScalingGroupName, asg.DeleteSchedule{Name: *in.ScheduledActionName})
 }
 
 func deleteSchedules(c *call, g *group, in *sdk.BatchDeleteScheduledActionInput) (*sdk.BatchDeleteScheduledActionOutput, error) {
@@ -159,7 +159,7 @@ func deleteSchedules(c *call, g *group, in *sdk.BatchDeleteScheduledActionInput)
 		return nil, err
 	}
 	return &sdk.BatchDeleteScheduledActionOutput{FailedScheduledActions: failuresOf(names, func(i int) error {
-		return c.sendTo(g, nil, capacity.DeleteSchedule{Name: names[i]})
+		return c.sendTo(g, nil, asg.DeleteSchedule{Name: names[i]})
 	})}, nil
 }
 

@@ -117,8 +117,6 @@ func bare(command capacity.Command) capacity.Command {
 // needsAPI returns the operation to use in place of a command that would put a group at odds with its description.
 func needsAPI(command capacity.Command) string {
 	switch c := bare(command).(type) {
-	case capacity.Attach:
-		return "AttachInstances"
 	case capacity.Update:
 		if c.Settings != nil {
 			return "UpdateAutoScalingGroup"

@@ -16,7 +16,7 @@ func TestABypassCannotPutAGroupAtOddsWithEC2(t *testing.T) {
 	a := newAccount(t, fake.Options{})
 	for _, command := range []capacity.Command{
 		capacity.Update{Settings: &capacity.Settings{}},
-		capacity.By{Actor: "x", Command: &capacity.Attach{}},
+		capacity.By{Actor: "x", Command: &capacity.Update{Settings: &capacity.Settings{}}},
 		capacity.StartRefresh{Launch: &capacity.LaunchSpec{}},
 	} {
 		if err := a.Apply("web", command); !errors.Is(err, capacity.ErrInvalid) || !strings.Contains(err.Error(), "through the API") {

@@ -14,6 +14,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // defaultSpec has the members of a group that was created with nothing optional (GRP-19).
@@ -144,7 +145,7 @@ func (p *spec) settings() capacity.Settings {
 		Warmup:              optionalDuration(p.DefaultInstanceWarmup),
 		MaxLifetime:         duration(p.MaxInstanceLifetime),
 		CapacityRebalance:   aws.ToBool(p.CapacityRebalance),
-		DeletionProtection:  capacity.DeletionProtection(p.DeletionProtection),
+		DeletionProtection:  asg.DeletionProtection(p.DeletionProtection),
 		BalancedOnly: p.AvailabilityZoneDistribution.CapacityDistributionStrategy ==
 			types.CapacityDistributionStrategyBalancedOnly,
 	}

@@ -10,13 +10,14 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func TestAStaleReadShowsTheGroupThatHadTheNameThen(t *testing.T) {
 	a := newAccount(t, fake.Options{Timing: &capacity.Timing{}})
 	old := *a.groups("web")[0].AutoScalingGroupARN
 	a.must(a.Advance(time.Minute))
-	a.must(a.Apply("web", capacity.Delete{Force: true}))
+	a.must(a.Apply("web", asg.Delete{Force: true}))
 	a.must(a.Advance(10 * time.Second))
 	a.do(newGroup("web", 1))
 	arns := func(staleness time.Duration) (arns []string) {
@@ -37,7 +38,7 @@ func TestAStaleReadOfABusyGroupIsAsStaleAsAsked(t *testing.T) {
 		a.must(a.Advance(100 * time.Millisecond))
 		a.must(a.Apply("web", capacity.Update{Size: capacity.SizeUpdate{Max: aws.Int(1000 + i)}}))
 	}
-	a.must(a.Apply("web", capacity.PutHook{Hook: capacity.Hook{Name: "new", On: capacity.OnLaunch}}))
+	a.must(a.Apply("web", asg.Put[capacity.Hook]{Value: capacity.Hook{Name: "new", On: capacity.OnLaunch}}))
 	a.must(a.Apply("web", capacity.StartRefresh{}))
 	a.inject(fake.Fault{Kind: fake.StaleRead, Delay: 100 * time.Second})
 	if got := *a.groups("web")[0].MaxSize; got < 1999 || got > 2004 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // toTrackingPolicy takes a policy whose metric has been checked.
@@ -97,5 +98,5 @@ func (s *Service) stopTracking(now time.Time, g *group, name string) error {
 	if !slices.ContainsFunc(g.core.TrackingPolicies(), func(p capacity.TrackingPolicy) bool { return p.Name == name }) {
 		return nil
 	}
-	return s.apply(now, g, nil, capacity.DeleteTrackingPolicy{Name: name})
+	return s.apply(now, g, nil, asg.DeleteTrackingPolicy{Name: name})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // warmedPrefix turns a PoolState into the lifecycle state of the pool's instances.
@@ -23,7 +24,7 @@ func putWarmPool(c *call, g *group, in *sdk.PutWarmPoolInput) error {
 	}
 	spec := *g.spec
 	spec.reusePolicy = configuration.InstanceReusePolicy
-	return c.sendTo(g, &spec, capacity.PutWarmPool{WarmPool: *pool})
+	return c.sendTo(g, &spec, asg.Put[capacity.WarmPool]{Value: *pool})
 }
 
 func toPool(configuration *types.WarmPoolConfiguration) *capacity.WarmPool {
@@ -60,7 +61,7 @@ func describePool(v *view) *types.WarmPoolConfiguration {
 }
 
 func deleteWarmPool(c *call, in *sdk.DeleteWarmPoolInput) error {
-	return c.send(in.AutoScalingGroupName, capacity.DeleteWarmPool{Force: aws.ToBool(in.ForceDelete)})
+	return c.send(in.AutoScalingGroupName, asg.DeleteWarmPool{Force: aws.ToBool(in.ForceDelete)})
 }
 
 func describeWarmPool(c *call, in *sdk.DescribeWarmPoolInput) (*sdk.DescribeWarmPoolOutput, error) {

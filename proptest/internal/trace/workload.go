@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 	"github.com/asgkit/asgkit/proptest/internal/workload"
 )
 
@@ -88,7 +89,7 @@ func disturb(kind capacity.Disturbance) func(Step, capacity.Group, capacity.Inst
 var refreshForm = form{
 	verb: OtherRefresh, takes: takesNothing, role: roleWorld, perGroup: true,
 	command: func(Step, capacity.Group, capacity.Instance) capacity.Command { return capacity.StartRefresh{} },
-	undo:    func(capacity.Instance) capacity.Command { return capacity.CancelRefresh{} },
+	undo:    func(capacity.Instance) capacity.Command { return asg.CancelRefresh{} },
 }
 
 // standbyForm leaves desired capacity alone, which is SecondWriter's to change. So the instance is replaced, and in the
