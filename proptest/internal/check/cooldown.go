@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -40,30 +41,20 @@ func cooldown(e *evidence) (findings []history.Finding) {
 // the time between them.
 func (e *evidence) between(first, second *history.Call) (separate, excused bool) {
 	const pause = time.Second
-	var paused bool
+	var paused, draining bool
 	active := first.At
 	for _, entry := range e.Entries[min(first.Position, second.Position) : second.Position+1] {
 		switch f := entry.Fact.(type) {
 		case history.Send:
-			paused = paused || f.Issued.Sub(active) >= pause
+			paused = paused || !draining && f.Issued.Sub(active) >= pause
 			separate, excused = separate || paused && f.ReadOnly, excused || f.Faulted()
-		case history.Reply, history.Drain:
-			active = entry.At
+		case history.Reply:
+			active, draining = entry.At, f.Operation == history.DrainCall
 		}
 	}
-	held := first.During.Injections != nil && e.heldFor(first.During) > 0
+	held := slices.ContainsFunc(first.During.Played().Injections, passesTime)
 	if first.Owner != nil || second.Owner != nil {
 		separate = first.Owner != second.Owner
 	}
 	return separate, excused || held || first.Process != second.Process
-}
-
-// heldFor returns how long the harness held the controller's calls up in a step.
-func (e *evidence) heldFor(s *history.Step) (d time.Duration) {
-	for at, remark := range facts[history.Remark](e.History) {
-		if e.Entries[at].During == s {
-			d += remark.Took
-		}
-	}
-	return d
 }

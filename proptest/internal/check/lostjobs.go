@@ -119,12 +119,18 @@ func (e *evidence) unbalancedBy(group string, until int) (call *history.Call) {
 // joinedUnseen reports whether a node joined after the controller's last word with the cluster before a call. It could then
 // not have been cordoned.
 func (e *evidence) joinedUnseen(n workload.Node, call *history.Call) bool {
-	for _, earlier := range slices.Backward(e.CallsBefore(call.Position)) {
-		if earlier.Service == history.Outside {
-			return n.Joins.After(earlier.At)
+	last := e.lastOutside(call.Position, func(*history.Call) bool { return true })
+	return last != nil && n.Joins.After(last.At)
+}
+
+// lastOutside returns the latest of some calls beyond AWS before a position, or nil. The cluster's are among them.
+func (e *evidence) lastOutside(before int, counts func(*history.Call) bool) *history.Call {
+	for _, call := range slices.Backward(e.CallsBefore(before)) {
+		if call.Service == history.Outside && counts(call) {
+			return call
 		}
 	}
-	return false
+	return nil
 }
 
 // leftNodes is the part of NoOrphans that is about nodes.
@@ -132,7 +138,7 @@ func (e *evidence) leftNodes() (findings []history.Finding) {
 	for _, id := range e.IDs {
 		if what := e.End.Nodes[id]; what != "" && !e.InstanceAt(id, e.Last()).State.IsTerminating() {
 			f := finding(e.atEnd(), "node", "the node of %s %s", id, what)
-			f.Place = e.lastMoveOf(id, e.Last())
+			f, _ = e.leftBy(f, id, 0)
 			findings = append(findings, f)
 		}
 	}

@@ -16,7 +16,8 @@ func maxDrained(e *evidence) []history.Finding {
 	for at, drain := range facts[history.Drain](e.History) {
 		drained := slices.DeleteFunc(slices.Clone(e.order), func(id string) bool {
 			instance := e.InstanceAt(id, at)
-			return !e.drained(id, at) || instance.Machine != capacity.MachineRunning || instance.State.IsTerminating()
+			return !e.drained(id, at) || instance.Machine != capacity.MachineRunning || instance.State.IsTerminating() ||
+				!e.NodeAt(id, at).Ready()
 		})
 		if len(drained) > *e.rules.MaxDrained {
 			f := finding(at, "drained", "%s drained at once (%s), and MaxDrained is %d",

@@ -33,9 +33,11 @@ func maxIdle(e *evidence) (found []history.Finding, pending bool) {
 			idle := m.now.Sub(latest(n.emptied, spareSince[id], m.free))
 			if pending = true; idle > e.rules.MaxIdle {
 				f := finding(m.at, "idle", "%s has had no job for %s with the group above min, and MaxIdle is %s",
-					id, trace.Brief(idle.Round(time.Second)), trace.Brief(e.rules.MaxIdle))
-				if f.Place = e.Place; n.Cordoned || e.InstanceAt(id, m.at).Protected {
-					f.Place = e.lastMoveOf(id, m.at)
+					id, roundedUp(idle), trace.Brief(e.rules.MaxIdle))
+				if f.Place = e.Place; n.Dead {
+					f = e.atListing(f)
+				} else if n.Cordoned || e.InstanceAt(id, m.at).Protected {
+					f, _ = e.leftBy(f, id, e.rules.MaxIdle)
 				}
 				return []history.Finding{f}, false
 			}

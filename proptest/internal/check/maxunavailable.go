@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"time"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
@@ -20,6 +21,10 @@ func maxUnavailable(e *evidence) []history.Finding {
 		switch f := entry.Fact.(type) {
 		case history.Drain:
 			id, place = f.ID, f.Place
+		case *history.Work:
+			if f.By != nil {
+				id, call = f.Node.InstanceID, f.By
+			}
 		case *history.Machine:
 			id, call = f.ID, f.By
 		case *history.Event:
@@ -46,7 +51,7 @@ func maxUnavailable(e *evidence) []history.Finding {
 	return nil
 }
 
-// isAvailable reports whether an instance can work, as far as its group shows. One that the controller has set aside
+// isAvailable reports whether an instance can work, as far as its group and its node show. One that the controller has set aside
 // works on, also while it is taken back. One that someone else has ended in EC2 is listed as it was until the group notices.
 func (e *evidence) isAvailable(id string, at int) bool {
 	var working, stoppedByController bool
@@ -64,7 +69,7 @@ func (e *evidence) isAvailable(id string, at int) bool {
 		}
 		last = now
 	}
-	return working && !stoppedByController && !e.drained(id, at)
+	return working && !stoppedByController && !e.drained(id, at) && e.NodeAt(id, at).Ready()
 }
 
 // availableUnits counts too the instances that others have taken since the controller last looked.
@@ -73,8 +78,13 @@ func (e *evidence) availableUnits(at int, call *history.Call) (units int) {
 	if call != nil {
 		read, _ = e.LastRead(e.Group(), call.Position)
 	}
+	if look := e.lastOutside(at, func(c *history.Call) bool { return c.ReadOnly }); e.HasWorkload && look != nil {
+		read = min(read, e.PositionAt(look.At.Add(-time.Second))) // a look at the cluster may take several calls
+	}
 	for instance := range e.EverIn(e.Group(), at) {
-		takenUnseen := e.isAvailable(instance.ID, read) && e.soleCause(instance) == nil && !e.drained(instance.ID, at)
+		node := e.NodeAt(instance.ID, at)
+		byOthers := e.soleCause(instance) == nil && !node.Deleted || node.Dead || node.Dark
+		takenUnseen := e.isAvailable(instance.ID, read) && byOthers && !e.drained(instance.ID, at)
 		if e.isAvailable(instance.ID, at) || takenUnseen {
 			units += instance.Weight
 		}

@@ -22,34 +22,32 @@ func maxWait(e *evidence) (found []history.Finding, pending bool) {
 			roomSince = m.now
 		}
 		if pending && m.now.Sub(latest(m.waiting[0].Queued, m.free, roomSince)) > e.rules.MaxWait {
-			job := m.waiting[0]
-			kind, why, place := e.whyWaiting(m)
-			f := finding(m.at, kind, "job %d has waited %s%s, and MaxWait is %s",
-				job.ID, trace.Brief(m.now.Sub(job.Queued).Round(time.Second)), why, trace.Brief(e.rules.MaxWait))
-			f.Place = place
-			return []history.Finding{f}, false
+			return []history.Finding{e.explainWait(m)}, false
 		}
 	}
 	return nil, pending
 }
 
-// whyWaiting looks for an instance that should be running jobs. The fix is then where it was cordoned, or where the
+// explainWait looks for an instance that should be running jobs. The fix is then where it was cordoned, or where the
 // controller counts it as capacity.
-func (e *evidence) whyWaiting(m *moment) (kind, why string, place history.Place) {
+func (e *evidence) explainWait(m *moment) history.Finding {
+	job := m.waiting[0]
+	waited := func(kind, why string) history.Finding {
+		f := finding(m.at, kind, "job %d has waited %s %s, and MaxWait is %s",
+			job.ID, roundedUp(m.now.Sub(job.Queued)), why, trace.Brief(e.rules.MaxWait))
+		f.Place = e.Place
+		return f
+	}
 	for _, id := range e.IDs {
 		switch n := m.nodes[id]; {
 		case !e.InstanceAt(id, m.at).Serving():
 		case n.Dead:
-			for _, call := range e.CallsBefore(m.at) {
-				if len(call.Shown) > 0 && call.During.Verb != trace.Restart {
-					place = call.Place
-					break
-				}
-			}
-			return "dead", " while " + id + " is in service with a dead agent", place
+			return e.atListing(waited("dead", "while "+id+" is in service with a dead agent"))
 		case n.Ready() && n.Cordoned && n.jobs == 0:
-			return "cordoned", " while " + id + " is cordoned and empty", e.lastMoveOf(id, m.at)
+			if f, ok := e.leftBy(waited("cordoned", "while "+id+" is cordoned and empty"), id, e.rules.MaxWait); ok {
+				return f
+			}
 		}
 	}
-	return "short", " with the group below max", e.Place
+	return waited("short", "with the group below max")
 }

@@ -92,5 +92,5 @@ func (e *evidence) lastMoveOf(id string, until int) history.Place {
 
 // movesOn reports whether a call changed something, or may yet.
 func movesOn(call *history.Call) bool {
-	return !call.ReadOnly && call.Operation != "ReceiveMessage" && (call.Accepted() || call.Status == 0 && call.Unanswered())
+	return !call.ReadOnly && call.Operation != "ReceiveMessage" && (call.Accepted() || call.Applied || call.Status == 0 && call.Unanswered())
 }

@@ -14,11 +14,20 @@ func (e *evidence) findLowerings() map[capacity.Resized]*history.Call {
 			continue
 		}
 		// A decrement for an instance in service is fair, even if AWS was about to replace it and so takes another.
-		if fair := resize.Reason == capacity.ReasonRequest && e.InstanceAt(e.movedBy(at), at).State.IsCapacity(); !fair {
+		if fair := resize.Reason == capacity.ReasonRequest && e.seemedCapacity(e.movedBy(at), event.By, at); !fair {
 			lowerings[resize] = event.By
 		}
 	}
 	return lowerings
+}
+
+// seemedCapacity reports whether an instance is capacity at a position, or someone has put it in standby since the
+// controller last looked before a call.
+func (e *evidence) seemedCapacity(id string, call *history.Call, at int) bool {
+	now := e.InstanceAt(id, at)
+	read, hasRead := e.LastRead(now.Group, call.Position)
+	return now.State.IsCapacity() ||
+		now.State == capacity.Standby && now.By() == nil && (!hasRead || e.InstanceAt(id, read).State.IsCapacity())
 }
 
 // culprit divides a scale-in's surplus between the controller's calls that are judged, and everyone else. It returns

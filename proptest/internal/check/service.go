@@ -30,17 +30,20 @@ type nodeLoad struct {
 	emptied time.Time
 }
 
-// moments yields the workload before each entry.
+// moments yields the workload before each entry, but for some of the routine ones.
 func (e *evidence) moments() iter.Seq[*moment] {
 	return func(yield func(*moment) bool) {
 		m := &moment{free: e.Began, changed: true, nodes: map[string]*nodeLoad{}}
 		for _, id := range e.IDs {
-			m.nodes[id] = &nodeLoad{Node: workload.Node{Listed: e.InstanceAt(id, history.BeforeStart).Serving()}}
+			m.nodes[id] = &nodeLoad{Node: e.NodeAt(id, history.BeforeStart)}
 		}
 		var running, slowed bool
 		for at, entry := range e.Entries {
 			if m.changed {
 				slowed = e.isSlowed(at - 1)
+			}
+			if isRoutine(entry.Fact) && !m.changed && at < e.Last() && entry.At.Sub(m.now) < time.Minute/2 {
+				continue
 			}
 			m.at, m.now = at, entry.At
 			s := entry.During
@@ -81,6 +84,13 @@ func (m *moment) take(e workload.Event) {
 	}
 }
 
+// isRoutine is true of a call that met no fault. A polling loop's history is little else.
+func isRoutine(fact history.Fact) bool {
+	_, sent := fact.(history.Send)
+	reply, answered := fact.(history.Reply)
+	return sent || answered && !reply.Faulted()
+}
+
 // hinders reports whether a fact is a hazard's blow, after which the controller is due all its time again.
 func hinders(fact history.Fact) bool {
 	switch f := fact.(type) {
@@ -101,8 +111,37 @@ func hinders(fact history.Fact) bool {
 
 // isHeldAt reports whether the harness is holding the controller's calls at a position. Its remark comes once it lets go.
 func (e *evidence) isHeldAt(at int) bool {
-	s := e.Entries[at].During
-	return slices.ContainsFunc(s.Injections, func(in trace.Injection) bool { return in.Verb.PassesTime() }) && e.heldUp(at)
+	return slices.ContainsFunc(e.Entries[at].During.Injections, passesTime) && e.heldUp(at)
+}
+
+func passesTime(in trace.Injection) bool { return in.Verb.PassesTime() }
+
+// leftBy puts a finding down to the last call about its instance, if that has stood for half of a limit. A later one is
+// only the controller at work.
+func (e *evidence) leftBy(f history.Finding, id string, limit time.Duration) (blamed history.Finding, ok bool) {
+	call := e.lastCallAbout(id, f.At)
+	if call == nil || e.Entries[f.At].At.Sub(call.At) < limit/2 {
+		return f, false
+	}
+	f.Place = call.Place
+	return f.ByCall(call), true
+}
+
+// atListing puts a finding down to the read from which the controller takes an instance to be capacity.
+func (e *evidence) atListing(f history.Finding) history.Finding {
+	if i := slices.IndexFunc(e.Calls, func(c *history.Call) bool { return len(c.Shown) > 0 && c.Caller() != "New" }); i >= 0 {
+		f.Place, f.Calls = e.Calls[i].Place, e.Calls[i:i+1]
+	}
+	return f
+}
+
+func (e *evidence) lastCallAbout(id string, until int) *history.Call {
+	for _, call := range slices.Backward(e.CallsBefore(until)) {
+		if movesOn(call) && slices.Contains(call.Instances, id) {
+			return call
+		}
+	}
+	return nil
 }
 
 // isSlowed reports whether a group is waiting for AWS because of a hazard: to try a launch again, or for a slow instance.
@@ -144,6 +183,11 @@ func (e *evidence) service() (s history.Service) {
 		}
 	}
 	return s
+}
+
+// roundedUp words a time that is over a limit, so that it never reads as the limit itself.
+func roundedUp(d time.Duration) string {
+	return trace.Brief((d + time.Second - 1).Truncate(time.Second))
 }
 
 func latest(times ...time.Time) time.Time {

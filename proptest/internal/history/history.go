@@ -87,6 +87,8 @@ type Drain struct {
 	ID    string
 	Undo  bool
 	Place Place
+	// By is set if it is not the controller's word, but what a call to the cluster did.
+	By *Call
 }
 
 // RunChange is the start of Run, or its return.
@@ -160,6 +162,8 @@ func (h *History) Add(at time.Time, fact Fact) {
 		h.indexEvent(position, f)
 	case *Machine:
 		h.indexMachine(position, f)
+	case *Work:
+		h.indexWork(position, f)
 	}
 	h.Entries = append(h.Entries, Entry{at, h.Current(), fact})
 }

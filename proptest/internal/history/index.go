@@ -15,6 +15,8 @@ const BeforeStart = -1
 type index struct {
 	groups    map[string]*groupIndex
 	instances map[string][]Instance
+	// nodeChanges holds their positions, by instance.
+	nodeChanges map[string][]int
 	// IDs lists every instance that has been seen, oldest first.
 	IDs []string
 }

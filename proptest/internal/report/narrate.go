@@ -136,7 +136,9 @@ func (s *Story) tell(fact history.Fact) string {
 	case *history.Work:
 		return tellWork(f)
 	case history.Drain:
-		if f.Undo {
+		if f.By != nil {
+			return ""
+		} else if f.Undo {
 			return s.tidy("the controller puts " + f.ID + " back to work")
 		}
 		return s.tidy("the controller drains " + f.ID)

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"time"
 
@@ -32,12 +31,11 @@ type View interface {
 type clusterState struct {
 	workload.Cluster
 	lost       int
+	drained    map[string]bool
 	view       View
 	unseen     []workload.Event // by the view
 	delivering bool
 }
-
-var errNoWorkload = errors.New("Env.Cluster needs Spec.Workload")
 
 func (r *run) clusterFor(p *process) *Cluster {
 	if r.cluster == nil {
@@ -58,12 +56,18 @@ func (c *Cluster) State() (state workload.Cluster) {
 
 // Call is [Env.Call] for a call to the cluster. What f applies is put down to that call.
 func (c *Cluster) Call(ctx context.Context, o Outside, f func(apply func(workload.Command) error) error) error {
+	return c.call(ctx, o, func(call *history.Call) error {
+		return f(func(command workload.Command) error { return c.run.applyWork(command, call) })
+	})
+}
+
+func (c *Cluster) call(ctx context.Context, o Outside, f func(*history.Call) error) error {
 	if c == nil {
-		panic(errNoWorkload)
+		panic("Env.Cluster needs Spec.Workload")
 	}
 	return c.run.callFor(c.process)(ctx, o, func(call *history.Call) error {
 		c.run.tendCluster()
-		return f(func(command workload.Command) error { return c.run.applyWork(command, call) })
+		return f(call)
 	})
 }
 
@@ -88,20 +92,21 @@ func (c *Cluster) Cordon(ctx context.Context, cordon workload.Cordon) error {
 // Drain is a call that cordons a node and evicts its jobs, and then a wait for them to go.
 func (c *Cluster) Drain(ctx context.Context, id string) error {
 	const poll = 5 * time.Second
-	err := c.Call(ctx, Outside{Name: "Drain", Instances: []string{id}}, func(apply func(workload.Command) error) error {
-		err := apply(workload.Cordon{InstanceID: id})
+	err := c.call(ctx, Outside{Name: history.DrainCall, Instances: []string{id}}, func(call *history.Call) error {
+		r := c.run
+		err := r.applyWork(workload.Cordon{InstanceID: id}, call)
 		for _, job := range c.State().JobsOn(id) {
 			if err == nil {
-				err = apply(workload.Evict{Job: job.ID, Grace: workload.Grace})
+				err = r.applyWork(workload.Evict{Job: job.ID, Grace: workload.Grace}, call)
 			}
+		}
+		if err == nil { // it may have had no job to evict
+			r.locked(func() { r.noteDrain(id, true, call) })
 		}
 		return err
 	})
 	for err == nil && len(c.State().JobsOn(id)) > 0 {
 		err = c.run.pause(ctx, poll)
-	}
-	if err == nil {
-		c.run.drainFor(c.process)(id, false)
 	}
 	return err
 }
@@ -123,9 +128,8 @@ func (r *run) applyWork(command workload.Command, by *history.Call) (err error) 
 	now := r.cloud.Now()
 	r.locked(func() {
 		r.advanceCluster(now)
-		err = r.changeCluster(command, by)
-		if cordon, ok := command.(workload.Cordon); ok && cordon.Undo && err == nil && r.open {
-			r.add(now, history.Drain{ID: cordon.InstanceID, Undo: true, Place: by.Place})
+		if err = r.changeCluster(command, by); err == nil && by != nil && !r.over {
+			by.Applied = true // even if the call goes on to fail
 		}
 	})
 	r.tendCluster()
@@ -159,6 +163,17 @@ func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *histo
 		if r.open && !r.over {
 			r.history.Add(e.At, &history.Work{Event: e, By: by})
 		}
+		if id := e.Node.InstanceID; e.Kind == workload.JobEvicted && e.Node.Cordoned || e.Kind == workload.NodeChanged && !e.Node.Cordoned {
+			r.noteDrain(id, e.Node.Cordoned, by)
+		}
+	}
+}
+
+// noteDrain records that a call has begun to drain a node, or has put it back to work. The lock is held.
+func (r *run) noteDrain(id string, drained bool, by *history.Call) {
+	if by != nil && r.open && !r.over && r.cluster.drained[id] != drained {
+		r.cluster.drained = with(r.cluster.drained, id, drained)
+		r.history.Add(r.cluster.Now(), history.Drain{ID: id, Undo: !drained, Place: by.Place, By: by})
 	}
 }
 

@@ -117,7 +117,10 @@ func (r *run) endLasting(ended func(*lasting) bool) (some bool) {
 		r.locked(func() {
 			r.world.lasting = slices.DeleteFunc(slices.Clone(r.world.lasting), func(other *lasting) bool { return other == l })
 		})
-		if some = true; l.Verb != trace.SpotWarning {
+		switch some = true; {
+		case l.Undo(l.picked) != nil && !r.isSpent(l):
+			r.record(history.Remark{Text: string(l.Verb) + " is called off"})
+		case l.Verb != trace.SpotWarning:
 			r.record(history.Remark{Text: string(l.Verb) + " ends"})
 		}
 		if l.lift != nil {
@@ -178,4 +181,13 @@ func (r *run) isWorking() bool {
 	var next time.Time
 	r.locked(func() { next = r.sooner(next) })
 	return !next.IsZero() && next.Sub(r.cloud.Now()) < time.Hour
+}
+
+// isOperators reports whether a member is an instance that an operator has in standby, which no caller would ask to remove.
+func (r *run) isOperators(member string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(r.world.lasting, func(l *lasting) bool {
+		return l.Verb == trace.OtherStandby && l.picked.ID == r.instanceID(member)
+	})
 }

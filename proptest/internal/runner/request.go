@@ -44,7 +44,7 @@ func (r *run) prepare(s *history.Step) (call func() error) {
 func (r *run) prepareRemove(ctx context.Context, s *history.Step, g GroupMethods) (method string, call func() error) {
 	ids, retried := r.calls.retried[s]
 	if !retried {
-		ids = trace.Choose(r.removable(s.GroupName), s.Picks)
+		ids = trace.Choose(slices.DeleteFunc(r.removable(s.GroupName), r.isOperators), s.Picks)
 	}
 	if len(ids) == 0 {
 		return "", nil

@@ -51,6 +51,7 @@ type Search struct {
 
 // exploration is what one pass over the space has learnt, and has yet to do.
 type exploration struct {
+	seed    uint64
 	dice    trace.Dice
 	strikes []*trace.Strike
 	queue   []plan
@@ -115,7 +116,7 @@ func (s *Search) Explore(seed uint64, traces int, more func() bool) {
 }
 
 func (s *Search) begin(seed uint64) {
-	s.exploration = exploration{dice: rand.New(rand.NewPCG(seed, 0)).IntN, strikes: s.Space.Strikes(), shortages: shortageTable{}}
+	s.exploration = exploration{seed: seed, dice: rand.New(rand.NewPCG(seed, 0)).IntN, strikes: s.Space.Strikes(), shortages: shortageTable{}}
 }
 
 // lookahead is how many runs are planned before the first of them is taken in. It is fixed, so that a search is the same
@@ -170,6 +171,9 @@ func (s *Search) next() (p plan, ok bool) {
 	}
 	const untriedPerTrace = 20
 	s.planned, s.sites.allowance = s.planned+1, s.sites.allowance+untriedPerTrace
+	if s.Space.Slots > 0 { // two controllers are to meet the same jobs, whatever their variations have drawn
+		s.dice = rand.New(rand.NewPCG(s.seed, uint64(s.planned))).IntN
+	}
 	p = plan{trace: s.Space.Generate(s.dice, s.length()), generated: true}
 	switch s.planned % 8 {
 	case 2, 6:
