@@ -52,7 +52,7 @@ func TestBusyMeansRunningAJob(t *testing.T) {
 	}.check(t, "terminates", onFirstNode(endNode))
 
 	drains := onFirstNode(drainAndReplace)
-	all := verdicts{"0/1/1; jobs 2 10m; do it 0": "", "0/1/1; jobs 2 10m; slow-drains 3m; do it 0": ""}
+	all := verdicts{"0/1/1; jobs 2 10m; do it 0": "", "0/1/1; jobs 2 10m; slow-evictions 3m; do it 0": ""}
 	all.check(t, "drains", drains)
 	drains.ManualClock = true
 	all.check(t, "drains by a manual clock", drains)
@@ -140,7 +140,7 @@ func TestARuleCanTellWhichHazardsAreInForce(t *testing.T) {
 	}
 
 	for step, field := range map[string]string{
-		"kill-node 1": "DeadNodes", "slow-drains 1m": "StuckDrains", "spot-warning 1": "SpotWarnings", "zone-outage 1 1m": "ZoneOutages",
+		"kill-node 1": "DeadNodes", "slow-evictions 1m": "StuckDrains", "spot-warning 1": "SpotWarnings", "zone-outage 1 1m": "ZoneOutages",
 		"other-refresh": "Operators", "other-standby 1": "Operators", "suspend-launch 1m": "Operators",
 	} {
 		var seen []bool
@@ -160,7 +160,7 @@ func TestAnOperatorsStandbyIsNoTrap(t *testing.T) {
 	verdicts{"0/1/1; other-standby 1; wait 1s; refresh; remove 1": ""}.check(t, "removes as asked", asked)
 	// The decrement then falls on another instance, which is busy.
 	verdicts{
-		"0/2/2; jobs 2 1h; slow-drains 3m; wait 1s; other-standby 1; wait 5m": "",
+		"0/2/2; jobs 2 1h; slow-evictions 3m; wait 1s; other-standby 1; wait 5m": "",
 	}.check(t, "is draining it", scalerSpec("", proptest.NoHazards()))
 }
 

@@ -110,7 +110,7 @@ type Groups struct {
 
 // Hazards are the things that may go wrong. A value that names none, such as the zero value, means all of them.
 type Hazards struct {
-	// Throttling refuses calls, sometimes for as long as the SDK retries.
+	// Throttling gives calls a [fake.Refusal], sometimes for as long as the SDK retries. A trace writes it as "throttle".
 	Throttling bool
 	// LostReplies applies writes and then breaks the connection, sometimes for as long as the SDK retries.
 	LostReplies bool

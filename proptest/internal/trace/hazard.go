@@ -26,7 +26,7 @@ const (
 	LostReply    Verb = "lost-reply"
 	LateWrite    Verb = "late-write"
 	StaleRead    Verb = "stale-read"
-	ShortPage    Verb = "short-pages"
+	ShortPages   Verb = "short-pages"
 	ReverseOrder Verb = "reverse-order"
 	PartialFleet Verb = "partial-fleet"
 	FailLaunches Verb = "fail-launches"
@@ -84,10 +84,10 @@ var hazards = []hazard{
 	}, {
 		name: "ShortPages",
 		forms: []form{{
-			verb: ShortPage, takes: takesCount, role: roleFault, hits: isListing, words: "short page",
+			verb: ShortPages, takes: takesCount, role: roleFault, hits: isListing, words: "short page",
 			fault: func(s Step) fake.Fault { return fake.Fault{Kind: fake.ShortPages, PageSize: s.N} },
 		}},
-		strikes: []Strike{{Verb: ShortPage, draw: func(g *generator, v Verb, _ int) []Step {
+		strikes: []Strike{{Verb: ShortPages, draw: func(g *generator, v Verb, _ int) []Step {
 			return []Step{{Verb: v, N: 1 + g.Dice(2) + g.trace.Layout.Neighbours/4}} // pages of one would cost a call each
 		}}},
 	}, {
@@ -183,7 +183,7 @@ var hazards = []hazard{
 	}, {
 		name: StuckDrains,
 		forms: []form{
-			{verb: SlowDrains, takes: takesDuration, role: roleWorld, work: stickDrains},
+			{verb: SlowEvictions, takes: takesDuration, role: roleWorld, work: stickDrains},
 			{verb: RefuseDrains, takes: takesDuration, role: roleWorld, work: stickDrains},
 		},
 		step: (*generator).stuckDrains, weight: 2,

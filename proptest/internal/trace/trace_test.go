@@ -39,7 +39,7 @@ func TestWhatIsGeneratedCanBeSavedAndRead(t *testing.T) {
 	}
 	for _, word := range strings.Fields(`shrink shortage load meanwhile order in reverse-order duplicate-message late-message
 		reorder-messages partial-fleet slow-boots queue target-group tracking DeleteVolume 168h crash-after "save
-		jobs ramp kill-node kill-next-node slow-drains refuse-drains spot spot-rebalance spot-warning zone-outage
+		jobs ramp kill-node kill-next-node slow-evictions refuse-drains spot spot-rebalance spot-warning zone-outage
 		other-refresh other-standby other-template suspend-launch suspend-terminate`) {
 		require.True(t, slices.Contains(strings.Fields(all.String()), word), "no trace has %q", word)
 	}

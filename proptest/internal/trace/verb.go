@@ -138,7 +138,7 @@ func (v Verb) Resizes() bool { return v == Grow || v == Shrink || v == Remove }
 func (v Verb) PassesTime() bool { return v == Wait || v == NextChange }
 
 // OnlyRearranges reports whether a fault leaves a listing whole and current.
-func (v Verb) OnlyRearranges() bool { return v == ShortPage || v == ReverseOrder }
+func (v Verb) OnlyRearranges() bool { return v == ShortPages || v == ReverseOrder }
 
 // LeavesGoal reports whether a step leaves the state that the controller should reach as it was.
 func (v Verb) LeavesGoal() bool {

@@ -17,7 +17,7 @@ const (
 	Ramp          Verb = "ramp"
 	KillNode      Verb = "kill-node"
 	KillNextNode  Verb = "kill-next-node"
-	SlowDrains    Verb = "slow-drains"
+	SlowEvictions Verb = "slow-evictions"
 	RefuseDrains  Verb = "refuse-drains"
 	SpotRebalance Verb = "spot-rebalance"
 	SpotWarning   Verb = "spot-warning"
@@ -143,7 +143,7 @@ func (g *generator) deadNode() Step {
 }
 
 func (g *generator) stuckDrains() Step {
-	return Step{Verb: oneOf(g.Dice, RefuseDrains, RefuseDrains, SlowDrains), D: g.lasting()}
+	return Step{Verb: oneOf(g.Dice, RefuseDrains, RefuseDrains, SlowEvictions), D: g.lasting()}
 }
 
 func (g *generator) spotWarning() Step {
