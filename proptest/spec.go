@@ -116,7 +116,7 @@ type Hazards struct {
 	LostReplies bool
 	// LateWrites breaks a write's connection, and applies the write up to Lag later.
 	LateWrites bool
-	// StaleReads answers reads as of up to Lag ago, even after fresher ones.
+	// StaleReads answers reads as of up to Lag ago, even after fresher ones. With package kube, informers lag as well.
 	StaleReads bool
 	// ShortPages returns fewer records on a page than were asked for.
 	ShortPages bool
@@ -133,7 +133,8 @@ type Hazards struct {
 	SlowTerminations bool
 	// Interruptions ends instances in EC2, behind the group's back.
 	Interruptions bool
-	// SecondWriter has someone else change desired capacity and remove instances.
+	// SecondWriter has someone else change desired capacity and remove instances. With package kube, they also write
+	// to an object just before the controller does.
 	SecondWriter bool
 
 	// DuplicateMessages delivers a queue's message again, even if it has been deleted.

@@ -71,6 +71,15 @@ func (c *Cluster) call(ctx context.Context, o Outside, f func(*history.Call) err
 	})
 }
 
+// Pause holds a call up for d, or until its context ends.
+func (c *Cluster) Pause(ctx context.Context, d time.Duration) { _ = c.run.pause(ctx, d) }
+
+// Killed reports whether the process has been killed.
+func (c *Cluster) Killed() bool { return c.process != nil && c.process.dead.Load() }
+
+// Misuse ends the run, for something that the view cannot do.
+func (c *Cluster) Misuse(err error) { c.run.misuse(err) }
+
 // Read is a call that returns the state or, with an error, an empty one.
 func (c *Cluster) Read(ctx context.Context, name string) (state workload.Cluster, err error) {
 	err = c.Call(ctx, Outside{Name: name, ReadOnly: true}, func(func(workload.Command) error) error {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/asgkit/asgkit/proptest/internal/bubble"
@@ -77,6 +78,15 @@ func (r *run) guard(name string, f func()) {
 func (r *run) panicked(name, what string, stack bubble.Stack) {
 	if j := currentJob(); j == nil || !j.orphaned() { // nothing that a process does after its death counts
 		r.halt(history.Problem{Invariant: history.Panic, Message: name + " " + what, Stacks: stack.String(), Place: placeOfTop(stack)})
+	}
+}
+
+// Recovered is for a library's deferred function that has recovered a panic. In a run, it reports that and ends the
+// goroutine. Elsewhere it does nothing.
+func Recovered(value any) {
+	if j := currentJob(); j != nil {
+		j.run.guard(j.name, func() { panic(value) }) // the frames of the first panic are still on the stack
+		runtime.Goexit()
 	}
 }
 

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
+	"time"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
@@ -18,6 +20,11 @@ type Outside struct {
 	ReadOnly bool
 	// Instances are those that it is about.
 	Instances []string
+	// Object, if set, names what it is about.
+	Object string
+	// Conflict and LagCaches are set if those faults can hit it, and bring them about just before it is served.
+	Conflict  func()
+	LagCaches func(time.Duration)
 }
 
 // What an outside call returns when a fault hits it.
@@ -42,11 +49,24 @@ func (r *run) callFor(owner *process) func(context.Context, Outside, func(*histo
 			Call:      trace.Call{Service: history.Outside, Operation: o.Name, ReadOnly: o.ReadOnly, Fallback: true},
 			Instances: o.Instances, Issued: r.cloud.Now(),
 		}
+		call.Conditional, call.Watched = o.Conflict != nil, o.LagCaches != nil
+		if o.Object != "" {
+			call.Params = url.Values{"name": {o.Object}}
+		}
 		serve := func(faults []trace.Step) {
 			meets := func(v trace.Verb) bool {
 				return slices.ContainsFunc(faults, func(s trace.Step) bool { return s.Verb == v })
 			}
 			var fault trace.Verb
+			for _, s := range faults {
+				if s.Verb == trace.Conflict {
+					fault = s.Verb
+					o.Conflict()
+				} else if s.Verb == trace.StaleCache {
+					fault = s.Verb
+					o.LagCaches(s.D)
+				}
+			}
 			if meets(trace.Throttle) {
 				fault, err = trace.Throttle, fmt.Errorf("%s: %w", o.Name, ErrRefused)
 			} else if err = ctx.Err(); err == nil {

@@ -27,6 +27,8 @@ const (
 	LateWrite    Verb = "late-write"
 	StaleRead    Verb = "stale-read"
 	ShortPages   Verb = "short-pages"
+	StaleCache   Verb = "stale-cache"
+	Conflict     Verb = "conflict"
 	ReverseOrder Verb = "reverse-order"
 	PartialFleet Verb = "partial-fleet"
 	FailLaunches Verb = "fail-launches"
@@ -79,8 +81,12 @@ var hazards = []hazard{
 		forms: []form{{
 			verb: StaleRead, takes: takesLag, role: roleFault, hits: isListing, words: "stale",
 			fault: func(s Step) fake.Fault { return fake.Fault{Kind: fake.StaleRead, Delay: s.D} },
+		}, {
+			verb: StaleCache, takes: takesLag, role: roleFault, hits: func(c Call) bool { return c.Watched }, words: "the cache lags",
 		}},
-		strikes: []Strike{{Verb: StaleRead, draw: lagging}},
+		strikes: []Strike{{Verb: StaleRead, draw: lagging}, {Verb: StaleCache, draw: func(g *generator, v Verb, _ int) []Step {
+			return []Step{{Verb: v, D: g.Lag}}
+		}}},
 	}, {
 		name: "ShortPages",
 		forms: []form{{
@@ -130,9 +136,13 @@ var hazards = []hazard{
 			{verb: OtherRemove, takes: takesPick, role: roleWorld, perGroup: true, command: removePicked},
 			{verb: OtherWiden, takes: takesCount, role: roleWorld, perGroup: true, command: moveBounds(1)},
 			{verb: OtherNarrow, takes: takesCount, role: roleWorld, perGroup: true, command: moveBounds(-1)},
+			{
+				verb: Conflict, takes: takesNothing, role: roleFault, hits: func(c Call) bool { return c.Conditional },
+				words: "someone else writes first",
+			},
 		},
 		step: (*generator).otherWrite, weight: 3,
-		strikes: []Strike{{Verb: OtherGrow, draw: asStep((*generator).otherWrite)}},
+		strikes: []Strike{{Verb: OtherGrow, draw: asStep((*generator).otherWrite)}, {Verb: Conflict}},
 	}, {
 		name: "DuplicateMessages",
 		forms: []form{{

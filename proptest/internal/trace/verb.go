@@ -158,6 +158,9 @@ type Call struct {
 	ReadOnly           bool
 	// Fallback is set if the user's own code answers it: a handler, or the function given to Env.Call.
 	Fallback bool
+	// Conditional is set for a write that fails if its object has changed since it was read, and Watched for one whose
+	// object the controller has in a cache.
+	Conditional, Watched bool
 }
 
 // CanHit reports whether a fault, or a step of the world, means anything at a call.
