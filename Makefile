@@ -1,13 +1,13 @@
-# Tools run at pinned versions, and stay out of both go.mod files.
+# Tools run at pinned versions, and stay out of the go.mod files.
 LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 GREMLINS := github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0
 
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: test test-root test-examples test-clients test-newest-sdk race vet lint fuzz mutate bench upgrade-check install-check
+.PHONY: test test-root test-examples test-kube test-clients test-newest-sdk race vet lint fuzz mutate bench upgrade-check install-check
 
 # A failure in one part does not stop the others.
-TEST_PARTS := test-clients test-root test-examples
+TEST_PARTS := test-clients test-root test-examples test-kube
 test:
 	@$(MAKE) --no-print-directory --keep-going $(TEST_PARTS)
 
@@ -16,6 +16,9 @@ test-root:
 
 test-examples:
 	cd examples && go test $$(go list ./... | grep -v /clients$$)
+
+test-kube:
+	cd proptest/kube && go test ./...
 
 # These are verbose, since that is how a test says that it was skipped. OpenTofu's own waits take half the default timeout.
 test-clients:
@@ -32,12 +35,14 @@ race:
 vet:
 	go build ./... && go vet ./... && go mod tidy -diff
 	cd examples && go build ./... && go vet ./... && go mod tidy -diff
+	cd proptest/kube && go vet ./... && go mod tidy -diff
 	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./...
 
 lint:
 	$(LINT) run ./...
 	cd examples && $(LINT) run ./...
+	cd proptest/kube && $(LINT) run ./...
 
 FUZZTIME ?= 30s
 fuzz:

@@ -1,0 +1,143 @@
+package kube
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/workload"
+	"github.com/asgkit/asgkit/proptest/kube/internal/api"
+)
+
+// GroupLabel is the label of a Node that names the Auto Scaling group in which it joined.
+const GroupLabel = "eks.amazonaws.com/nodegroup"
+
+func (c *cluster) showNode(e workload.Event) {
+	if e.Kind == workload.NodeJoined {
+		c.register(e.Node)
+	}
+	key := c.nodeKey(e.Node.InstanceID)
+	c.mu.Lock()
+	before := c.machines[key.Name]
+	c.machines[key.Name] = e.Node
+	c.mu.Unlock()
+
+	if e.Kind == workload.NodeDeleted {
+		c.nodes.Delete(key, "")
+		return
+	}
+	c.nodes.Edit(key, func(node *corev1.Node) {
+		if e.Node.Cordoned != before.Cordoned && e.Node.Cordoned != isClosed(node) { // by way of Env.Cluster
+			node.Spec.Unschedulable = e.Node.Cordoned
+		}
+		if e.Node.Ready() != before.Ready() || e.Kind == workload.NodeJoined {
+			others := slices.DeleteFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady })
+			node.Status.Conditions = append(others, readiness(e.Node.Ready()))
+		}
+	})
+}
+
+func (c *cluster) register(n workload.Node) {
+	var machine fake.Instance
+	for _, instance := range c.cloud.Instances() {
+		if instance.ID == n.InstanceID {
+			machine = instance
+		}
+	}
+	name := cmp.Or(machine.PrivateDNSName, n.InstanceID)
+	c.mu.Lock()
+	c.names[n.InstanceID] = name
+	c.mu.Unlock()
+
+	labels := map[string]string{
+		GroupLabel: n.Group, corev1.LabelHostname: name, corev1.LabelOSStable: "linux",
+		corev1.LabelInstanceTypeStable: machine.Type,
+		corev1.LabelTopologyZone:       n.Zone,
+		corev1.LabelTopologyRegion:     strings.TrimRight(n.Zone, "abcdef"),
+	}
+	maps.Copy(labels, c.NodeLabels)
+	room := resourcesOf(c.slots)
+	room[corev1.ResourcePods] = *resource.NewQuantity(int64(c.slots), resource.DecimalSI)
+	c.nodes.Put(&corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
+		Spec:       corev1.NodeSpec{ProviderID: fmt.Sprintf("aws:///%s/%s", n.Zone, n.InstanceID)},
+		Status: corev1.NodeStatus{
+			Capacity: room, Allocatable: room, Conditions: []corev1.NodeCondition{readiness(n.Ready())},
+			Addresses: []corev1.NodeAddress{
+				{Type: corev1.NodeInternalIP, Address: machine.PrivateIP}, {Type: corev1.NodeInternalDNS, Address: name},
+			},
+		},
+	})
+}
+
+// resourcesOf returns what so many jobs request.
+func resourcesOf(jobs int) corev1.ResourceList {
+	return corev1.ResourceList{
+		corev1.ResourceCPU:    *resource.NewQuantity(int64(jobs), resource.DecimalSI),
+		corev1.ResourceMemory: *resource.NewQuantity(int64(jobs)<<30, resource.BinarySI),
+	}
+}
+
+// readiness is Unknown for a node that is not ready, since in the workload that always means that its agent is silent.
+func readiness(ready bool) corev1.NodeCondition {
+	now := metav1.Now().Rfc3339Copy()
+	condition := corev1.NodeCondition{
+		Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", LastHeartbeatTime: now, LastTransitionTime: now,
+	}
+	if !ready {
+		condition.Status, condition.Reason = corev1.ConditionUnknown, "NodeStatusUnknown"
+	}
+	return condition
+}
+
+// isClosed reports whether a Node takes no new Pods, which tolerate nothing.
+func isClosed(node *corev1.Node) bool {
+	return node.Spec.Unschedulable || hasTaint(node, corev1.TaintEffectNoSchedule) || hasTaint(node, corev1.TaintEffectNoExecute)
+}
+
+func hasTaint(node *corev1.Node, effect corev1.TaintEffect) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Effect == effect })
+}
+
+func (c *cluster) writeNode(r *api.Request, apply applyFunc) (*http.Response, error) {
+	before, _ := c.nodes.Get(r.Key)
+	response, err := c.server.Serve(r)
+	if err != nil {
+		return nil, err
+	}
+	id := c.machine(r.Key.Name).InstanceID
+	node, exists := c.nodes.Get(r.Key)
+	if !exists {
+		return response, unlessGone(apply(workload.Delete{InstanceID: id}))
+	}
+	if isClosed(node) != isClosed(before) {
+		err = unlessGone(apply(workload.Cordon{InstanceID: id, Undo: !isClosed(node)}))
+	}
+	if hasTaint(node, corev1.TaintEffectNoExecute) {
+		for _, pod := range c.pods.List() {
+			if pod.Spec.NodeName == node.Name {
+				err = cmp.Or(err, unlessGone(apply(workload.Evict{Job: jobOf(pod), Grace: workload.Grace, Force: true})))
+			}
+		}
+	}
+	return response, err
+}
+
+// Leftovers describes the Nodes that a finalizer keeps after their instances have gone, by instance id.
+func (c *cluster) Leftovers() map[string]string {
+	kept := map[string]string{}
+	for _, node := range c.nodes.List() {
+		if machine := c.machine(node.Name); machine.Stopped && !machine.Listed {
+			kept[machine.InstanceID] = fmt.Sprintf("has gone, and the finalizer %s keeps its Node", strings.Join(node.Finalizers, " and "))
+		}
+	}
+	return kept
+}
