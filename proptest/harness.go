@@ -41,7 +41,7 @@ func withHarness(t *testing.T, spec Spec, use func(*harness) Result) Result {
 	h.player = &runner.Player{T: t, Config: spec.runnerConfig(), Deadline: deadline(t)}
 	h.search = &search.Search{
 		Play: func(t trace.Trace, mode search.Mode) history.Outcome {
-			return h.play(t, runner.Options{ExpectsDeadlock: mode.ExpectsDeadlock, Pace: mode.Pace})
+			return h.play(t, runner.Options{ExpectsDeadlock: mode.ExpectsDeadlock, Pace: mode.Pace, Striker: mode.Striker})
 		},
 		Observe: func(o history.Outcome) { h.log.ran(h.search, o) }, Found: h.log.found,
 		Space: spec.space(), Steps: longTrace(), Tally: history.NewTally(),
@@ -51,6 +51,8 @@ func withHarness(t *testing.T, spec Spec, use func(*harness) Result) Result {
 		h.search.Workers = runtime.GOMAXPROCS(0)
 	}
 	defer h.player.Fence()()
+	// A search keeps little and makes much garbage, so the collector would run all the time. This is never touched.
+	defer runtime.KeepAlive(make([]byte, 24<<20))
 	return use(h)
 }
 
@@ -60,6 +62,7 @@ func (h *harness) play(t trace.Trace, options runner.Options) history.Outcome {
 	run := h.player.Play(t, options)
 	// What was tied to a call that this run never made must not happen in the other either.
 	playFaultless := func() {
+		options.Striker = nil
 		faultless := h.player.Play(run.Played(run.Last()).WithoutFaults(), options)
 		run.Faultless, run.OutOfTime = append(run.Faultless, faultless.End), faultless.OutOfTime
 		run.End.Early = run.End.Early || faultless.End != nil && faultless.End.Early

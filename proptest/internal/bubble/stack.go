@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,6 +37,18 @@ func (s Stack) With(f runtime.Frame) Stack {
 		return append(s, frame)
 	}
 	return s
+}
+
+// Own returns the frames that are in the project under test: not in a test, and not in a module that it depends on. If
+// there are none, the controller is in one of those, and it returns false and the stack as it is.
+func (s Stack) Own() (Stack, bool) {
+	own := slices.DeleteFunc(slices.Clone(s), func(f Frame) bool {
+		return strings.HasSuffix(f.File, "_test.go") || strings.Contains(f.File, "@v") || strings.Contains(f.File, "/vendor/")
+	})
+	if len(own) == 0 {
+		return s, false
+	}
+	return own, true
 }
 
 // parseStack reads one goroutine of a stack dump.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
@@ -34,14 +35,17 @@ func asAsked(e *evidence) (findings []history.Finding) {
 		case (moved < lo) == (r.Verb == trace.Grow):
 			kind = "not far enough"
 		}
-		from := r.before.Desired
+		f := e.stepFinding(r.Step, kind, "%s took desired%s from %d to %d", r.Title(), e.of(r.GroupName), r.before.Desired,
+			r.before.Desired+moved)
 		if r.contested {
-			findings = append(findings, stepFinding(r.Step, kind, "%s moved desired%s by %d, beside another of the controller's calls",
-				r.Title(), e.of(r.GroupName), moved))
-		} else {
-			findings = append(findings, stepFinding(r.Step, kind, "%s took desired%s from %d to %d",
-				r.Title(), e.of(r.GroupName), from, from+moved))
+			f.Message = fmt.Sprintf("%s moved desired%s by %d, beside another of the controller's calls", r.Title(), e.of(r.GroupName), moved)
 		}
+		for call, by := range e.resizesOf(r.Step) {
+			if by != 0 && (by > 0) != (r.Verb == trace.Grow) {
+				f.Place = call.Place
+			}
+		}
+		findings = append(findings, f)
 	}
 	return findings
 }

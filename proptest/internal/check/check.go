@@ -128,18 +128,35 @@ func finding(at int, kind, format string, args ...any) history.Finding {
 	return history.Finding{At: at, Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
-// stepFinding is a finding about a step that has ended. Its writes decided it.
-func stepFinding(s *history.Step, kind, format string, args ...any) history.Finding {
+// stepFinding is a finding about a step that has ended. Its writes decided it, and its place is the last of them that
+// changed a size or, failing those, the last write, the last read of a group, or the method.
+func (e *evidence) stepFinding(s *history.Step, kind, format string, args ...any) history.Finding {
 	f := finding(s.To, kind, format, args...)
 	f.Step, f.Place = s, s.Place
 	for _, call := range s.Calls {
 		if call.IsWrite() {
-			f.Calls, f.Place = append(f.Calls, call), history.Place{}
-		} else if len(f.Calls) == 0 && !s.Verb.Resizes() { // the method itself may be only the adapter's
+			f.Calls, f.Place = append(f.Calls, call), call.Place
+		} else if len(f.Calls) == 0 && len(call.Shown) > 0 && !s.Verb.Resizes() { // the method may be only the adapter's
 			f.Place = call.Place
 		}
 	}
+	for call := range e.resizesOf(s) {
+		f.Place = call.Place
+	}
 	return f
+}
+
+// resizesOf yields the calls of a step that changed a size while it lasted, with how far each moved desired capacity.
+func (e *evidence) resizesOf(s *history.Step) iter.Seq2[*history.Call, int] {
+	return func(yield func(*history.Call, int) bool) {
+		for _, entry := range e.Entries[s.From:s.To] {
+			if event, ok := entry.Fact.(*history.Event); ok && event.By != nil && event.By.Owner == s {
+				if resize, ok := event.Event.(capacity.Resized); ok && !yield(event.By, resize.To.Desired-resize.From.Desired) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // atEnd is the position of what is judged once the trace is over. It comes before a problem in the tear-down.

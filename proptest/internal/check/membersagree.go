@@ -36,11 +36,11 @@ func membersAgree(e *evidence) (findings []history.Finding) {
 				return e.InstanceAt(id, read).ID == "" || belongs(read) || belongs(s.To)
 			})
 			if len(missing) > 0 {
-				findings = append(findings, stepFinding(s, "missing", "after a fresh read, the members%s lack %s, in service",
+				findings = append(findings, e.stepFinding(s, "missing", "after a fresh read, the members%s lack %s, in service",
 					e.of(group), history.InWords(missing)))
 			}
 			if len(gone) > 0 {
-				findings = append(findings, stepFinding(s, "gone", "after a fresh read, the members%s include %s, not in the group",
+				findings = append(findings, e.stepFinding(s, "gone", "after a fresh read, the members%s include %s, not in the group",
 					e.of(group), history.InWords(gone)))
 			}
 		}

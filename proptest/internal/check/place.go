@@ -24,6 +24,10 @@ func (e *evidence) byCause(findings []history.Finding) (causes []history.Finding
 				f.Place = cmp.Or(f.Step.Place, f.Place)
 			}
 		}
+		// Whatever a method makes of a cache that has missed a write, the fix goes where that write got no reply.
+		if missed := e.missedWrite(f); missed != nil && missed.Place != (history.Place{}) {
+			f.Place, f.Guessed, f.Also = missed.Place, true, []history.Key{{Place: missed.Place}}
+		}
 		i := slices.IndexFunc(causes, func(earlier history.Finding) bool { return e.sameCause(earlier, f) })
 		if i < 0 {
 			causes = append(causes, f)
@@ -47,6 +51,23 @@ func (e *evidence) sameCause(earlier, later history.Finding) bool {
 		(earlier.Step != nil && earlier.Step == later.Step || slices.ContainsFunc(later.Calls, func(call *history.Call) bool {
 			return slices.Contains(earlier.Calls, call)
 		}))
+}
+
+// missedWrite returns the write with no reply that had left the belief untrue as a finding's request began, or nil.
+func (e *evidence) missedWrite(f history.Finding) *history.Call {
+	s := f.Step
+	if s == nil || f.Fatal || !s.Verb.Resizes() || s.Second {
+		return nil
+	}
+	group := e.GroupAt(s.GroupName, s.From)
+	belief, ok := e.Steps[slices.Index(e.Steps, s)-1].Desired[s.GroupName]
+	if read, _ := e.LastRead(s.GroupName, s.From); !ok || belief.Contains(group.Size.Desired) || group.Since <= read {
+		return nil
+	}
+	if event, ok := e.Entries[group.Since].Fact.(*history.Event); ok && event.By != nil && event.By.Unanswered() {
+		return event.By
+	}
+	return nil
 }
 
 // lastMove returns the place of the last thing that the controller did by a position. If a fault has cut it short, that

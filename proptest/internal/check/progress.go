@@ -16,15 +16,15 @@ func progress(e *evidence) (findings []history.Finding) {
 			continue
 		}
 		if r.Err != nil {
-			findings = append(findings, stepFinding(r.Step, "refused", "%s was valid at %v and met no fault, but failed: %v",
+			findings = append(findings, e.stepFinding(r.Step, "refused", "%s was valid at %v and met no fault, but failed: %v",
 				r.Title(), r.before, r.Err))
 		} else if what := e.undone(r); what != "" && e.End != nil && !e.mayHaveBeenPutOff(r) {
-			findings = append(findings, stepFinding(r.Step, what, "%s returned nil at %v, and %s", r.Title(), r.before, what))
+			findings = append(findings, e.stepFinding(r.Step, what, "%s returned nil at %v, and %s", r.Title(), r.before, what))
 		}
 	}
 	for s := range finished(e.History) {
 		if s.Verb == trace.Refresh && s.Err != nil && !s.Skipped && !s.Faulted() && e.GroupAt(e.Group(), s.To).Exists {
-			findings = append(findings, stepFinding(s, "refused", "refresh met no fault, but failed: %v", s.Err))
+			findings = append(findings, e.stepFinding(s, "refused", "refresh met no fault, but failed: %v", s.Err))
 		}
 	}
 	return findings

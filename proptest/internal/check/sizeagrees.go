@@ -15,9 +15,9 @@ func sizeAgrees(e *evidence) (findings []history.Finding) {
 			if belief.Lo > truth {
 				kind = "too high"
 			}
-			f := stepFinding(s, kind, "the controller believes that desired capacity%s is %v, but it is %d", e.of(group), belief, truth)
+			f := e.stepFinding(s, kind, "the controller believes that desired capacity%s is %v, but it is %d", e.of(group), belief, truth)
 			if first := s.Overlaps; first != nil && len(f.Calls) == 0 { // the second of two callers holds the belief
-				f = stepFinding(first, kind, "%s", f.Message)
+				f = e.stepFinding(first, kind, "%s", f.Message)
 			}
 			findings = append(findings, f)
 		}

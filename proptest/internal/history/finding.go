@@ -34,7 +34,7 @@ type Finding struct {
 	Key
 	// Guessed is set if no one call did the harm, so that Place is only the last call that moved things on.
 	Guessed bool
-	// Also holds the keys of what else the same call or step broke.
+	// Also holds the keys of what else the same call or step broke. One with no invariant stands for any.
 	Also []Key
 	// Kind tells apart the ways of breaking one invariant. Shrinking keeps to one.
 	Kind string

@@ -266,3 +266,6 @@ type Pace struct {
 	// Rounds is how many it took to finish, or zero if it never did.
 	Rounds int
 }
+
+// Striker decides, as a call is about to be sent, which lines to inject at it. They become part of the trace.
+type Striker func(*History, *Call) []trace.Step

@@ -27,7 +27,9 @@ func (s *Story) Notes() (notes []string) {
 	}
 	var also []string
 	for _, key := range s.finding.Also {
-		also = append(also, key.Invariant)
+		if key.Invariant != "" && key.Invariant != s.finding.Invariant {
+			also = append(also, key.Invariant)
+		}
 	}
 	if len(also) > 0 {
 		notes = append(notes, fmt.Sprintf("The same cause breaks %s too.", history.InWords(also)))

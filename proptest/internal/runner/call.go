@@ -173,7 +173,7 @@ func (r *run) noteReply(call *history.Call, faults []trace.Step) {
 		r.add(now, history.Reply{Call: call})
 	})
 	if call.Service == "ec2" && call.Applied {
-		r.noteMachines([]*history.Call{call})
+		r.noteMachines(call)
 	}
 	if !call.ReadOnly {
 		r.bubble.Wake() // the cloud may next change at another time

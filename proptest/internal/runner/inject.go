@@ -40,6 +40,10 @@ func (r *run) moveWorld(ctx context.Context, call *history.Call) {
 	}
 	var moves []trace.Step
 	s := r.history.Current()
+	if r.striker != nil && !r.over && !r.settling {
+		lines := r.striker(r.history, call)
+		s.Step, s.Hits = s.Injected(call.Operation, call.Nth, lines), append(s.Hits, make([]int, len(lines))...)
+	}
 	for i, in := range s.Injections {
 		if in.Verb.IsWorld() && !r.over && r.due(s, i, call) {
 			s.Hits[i]++

@@ -63,10 +63,8 @@ func readStack() origin {
 // placeOfCall returns the line that made a call. That is often in a wrapper around the SDK, so its callers count too:
 // the nearest by its line and the rest by name, but not the test's adapter.
 func placeOfCall(stack bubble.Stack) history.Place {
-	inTest := func(f bubble.Frame) bool { return strings.HasSuffix(f.File, "_test.go") }
-	if own := slices.DeleteFunc(slices.Clone(stack), inTest); len(own) > 0 {
-		stack = own
-	} else if len(stack) > 2 {
+	stack, own := stack.Own()
+	if !own && len(stack) > 2 {
 		stack = stack[:len(stack)-1]
 	}
 	place := placeOfTop(stack)
@@ -87,6 +85,9 @@ func placeOfCall(stack bubble.Stack) history.Place {
 func placeOfTop(stack bubble.Stack) history.Place {
 	if len(stack) == 0 {
 		return history.Place{}
+	}
+	if !strings.HasSuffix(stack[0].File, "_test.go") { // a panic in a test's own code is the test's, whatever called it
+		stack, _ = stack.Own()
 	}
 	return history.Place{File: stack[0].File, Line: stack[0].Line}
 }

@@ -41,6 +41,9 @@ type Options struct {
 	ExpectsDeadlock bool
 	// Pace, if set, is all the time that the controller gets to finish in, where that is less than its due.
 	Pace *history.Pace
+	// Striker, if set, makes the source of further faults. With a Pace, the trace then goes on for as long as the controller
+	// is at work, so that they can strike there too.
+	Striker func() history.Striker
 	// Delay puts off the start, so that what depends on the time of day comes out differently.
 	Delay time.Duration
 	// Flip, if set, changes the assumed rules of this run's cloud.
@@ -115,6 +118,9 @@ func (r *run) conclude(exit bubble.Exit) (h *history.History, unwound bool) {
 	h, unwound = r.history, r.unwound || r.process.stopped
 	if exit.Ending == bubble.Returned || exit.Ending == bubble.Leaked { // goroutines that are left must not hold on to it
 		r.history, r.calls = &history.History{Driven: h.Driven}, callLog{}
+	}
+	if r.striker != nil {
+		h.Trace = h.Played(h.Last())
 	}
 	h.Spinning, h.OutOfTime = exit.Ending == bubble.Spinning || exit.Ending == bubble.Blocked, exit.Ending == bubble.OutOfTime
 	return h, unwound

@@ -22,6 +22,7 @@ type run struct {
 	pausesCloudOnly bool
 	ordersCalls     bool
 	deadCalls       deadCall
+	striker         history.Striker
 	ended           chan struct{} // closed once nothing more is recorded
 	bubble          *bubble.Bubble
 	cloud           *fake.Cloud
@@ -32,6 +33,7 @@ type run struct {
 	controller Controller
 	methods    map[string]GroupMethods
 	daemon     daemon
+	taken      int // steps of the trace
 
 	// mu guards the rest. It is never held during a call to the cloud or to the user's code, since either may call back.
 	mu      sync.Mutex
@@ -55,8 +57,12 @@ type run struct {
 }
 
 func newRun(config *Config, t trace.Trace, options Options) *run {
+	var striker history.Striker
+	if options.Striker != nil {
+		striker = options.Striker()
+	}
 	return &run{
-		config: config, options: options, process: &process{}, jitter: rand.NewPCG(uint64(t.Layout.Seed), 0),
+		striker: striker, config: config, options: options, process: &process{}, jitter: rand.NewPCG(uint64(t.Layout.Seed), 0),
 		history: &history.History{
 			Trace: t, Driven: drivenNames(config.Group, t.Layout), Lag: max(config.Lag, t.Lag()), Place: config.Place,
 			Entries: make([]history.Entry, 0, 16+8*len(t.Steps)),
@@ -75,18 +81,28 @@ func (r *run) drive(b *bubble.Bubble) {
 			return
 		}
 		r.restart(&history.Step{Step: trace.Step{Verb: trace.Restart}, Label: "start"})
-		number := 1
 		for _, s := range r.history.Trace.Steps {
-			if r.stopped() || r.daemon.over && r.history.Able.OnlyRuns() {
+			if r.daemon.over && r.history.Able.OnlyRuns() {
 				break
 			}
-			r.perform(&history.Step{Step: s, Number: number})
-			if number++; s.Meanwhile != nil {
-				number++
-			}
+			r.take(s)
 		}
 		r.settle()
 	})
+}
+
+// take performs the next step of the trace or, once faults have stopped, one of the harness's own.
+func (r *run) take(s trace.Step) *history.Step {
+	step := &history.Step{Step: s}
+	if !r.settling { // only the driver writes it
+		if step.Number, r.taken = r.taken+1, r.taken+1; s.Meanwhile != nil {
+			r.taken++
+		}
+	}
+	if !r.stopped() {
+		r.perform(step)
+	}
+	return step
 }
 
 // perform takes one step, and then sees to a controller that has died.
@@ -142,7 +158,7 @@ func (r *run) begin(s *history.Step) {
 func (r *run) finish(steps ...*history.Step) {
 	r.await(r.config.Patience, func() bool { return r.calls.hold == nil || r.halted })
 	r.noteRunReturned()
-	r.noteLateMachines()
+	r.noteMachines()
 	s := steps[len(steps)-1]
 	alive := !r.isDead() && r.methods != nil
 	if alive {

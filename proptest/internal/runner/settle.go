@@ -18,11 +18,12 @@ func (r *run) settle() {
 	if r.stopped() {
 		return
 	}
+	pace := r.prolong()
 	r.stopFaults()
 	began := r.cloud.Now()
 	r.retryFailed()
 
-	s := r.playRounds(began)
+	s := r.playRounds(pace)
 	r.lastRefresh()
 	if r.stopped() {
 		return
@@ -45,18 +46,36 @@ func (r *run) settle() {
 	}
 }
 
+// prolong adds rounds to the trace for as long as the controller is at work, if there are faults to strike in them. It
+// returns the pace of what is to follow.
+func (r *run) prolong() *history.Pace {
+	pace, able := r.options.Pace, r.history.Able
+	if r.striker == nil || pace == nil || !r.running() && !able.Reconcile {
+		return pace
+	}
+	var shortage bool
+	if r.locked(func() { shortage = r.world.launches != nil }); shortage {
+		r.take(trace.Step{Verb: trace.AllowLaunches})
+	}
+	if r.playRounds(pace).idle > 0 {
+		return &history.Pace{Rounds: pace.Rounds} // it has had its lull
+	}
+	return pace
+}
+
 // settling is how the rounds after the last step went.
 type settling struct {
 	lastWrites []*history.Call
 	pace       history.Pace
 	early      bool
+	// idle counts the latest rounds in which nothing happened, with the world at rest.
+	idle int
 }
 
 // playRounds goes on until the controller has no more to do, or has had its time.
-func (r *run) playRounds(began time.Time) (s settling) {
-	// quiet counts the rounds with no write, and idle those of them in which the world was at rest throughout.
-	var quiet, idle int
-	var owed bool
+func (r *run) playRounds(pace *history.Pace) (s settling) {
+	began, owed := r.cloud.Now(), false
+	quiet := 0 // the latest rounds with no write
 	for rounds := 1; !r.stopped(); rounds++ {
 		// A lull at the end of its time may be only the gap between two writes.
 		if lull := len(s.lastWrites) == 0 && quiet < r.quietRounds(); !lull && r.cloud.Now().Sub(began) >= r.config.Patience {
@@ -64,23 +83,23 @@ func (r *run) playRounds(began time.Time) (s settling) {
 		}
 		news := r.playRound()
 		if s.lastWrites = news.writes; news.acted && owed {
-			s.pace.Stall = max(s.pace.Stall, idle)
+			s.pace.Stall = max(s.pace.Stall, s.idle)
 		} else if news.acted {
-			s.pace.Lull = max(s.pace.Lull, idle)
+			s.pace.Lull = max(s.pace.Lull, s.idle)
 		}
 		if quiet++; len(news.writes) > 0 {
 			quiet = 0
 		}
 		atRest := quiet > 0 && r.atRest()
-		if idle++; news.acted || news.changed || !atRest {
-			idle = 0
+		if s.idle++; news.acted || news.changed || !atRest {
+			s.idle = 0
 		}
 		owed = atRest && (r.unmetGoal() != nil || r.owes())
 		if atRest && quiet >= r.quietRounds() && (!owed || !r.mayActAgain()) {
 			s.pace.Rounds = rounds
 			break
 		}
-		if pace := r.options.Pace; pace != nil && (rounds > pace.Rounds || idle > pace.Stall || idle > pace.Lull && !owed) {
+		if pace != nil && (rounds > pace.Rounds || s.idle > pace.Stall || s.idle > pace.Lull && !owed) {
 			s.early = true
 			break
 		}
@@ -129,7 +148,9 @@ func (r *run) playRound() (news roundNews) {
 	defer r.mu.Unlock()
 	for _, entry := range r.history.Entries[min(from, len(r.history.Entries)):] {
 		switch f := entry.Fact.(type) {
-		case history.Begin, history.Finish, history.Reply, history.RunChange:
+		case history.Begin, history.Finish, history.RunChange:
+		case history.Reply:
+			news.changed = news.changed || f.Faulted()
 		case history.Send:
 			if f.IsWrite() {
 				news.writes, news.acted = append(news.writes, f.Call), true
@@ -141,15 +162,6 @@ func (r *run) playRound() (news roundNews) {
 		}
 	}
 	return news
-}
-
-// take performs a step of the harness's own.
-func (r *run) take(s trace.Step) *history.Step {
-	step := &history.Step{Step: s}
-	if !r.stopped() {
-		r.perform(step)
-	}
-	return step
 }
 
 func (r *run) running() bool {

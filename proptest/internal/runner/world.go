@@ -134,8 +134,12 @@ func listed(group capacity.Group) (ids []string) {
 	return ids
 }
 
-// noteMachines records what writes to EC2 have done to instances that are in no group, and so have no events.
-func (r *run) noteMachines(writes []*history.Call) {
+// noteMachines records what writes to EC2 have done to instances that are in no group, and so have no events:
+// those that are given, and those that may have landed late.
+func (r *run) noteMachines(writes ...*history.Call) {
+	if r.locked(func() { writes = slices.Concat(r.calls.lateToEC2, writes) }); len(writes) == 0 {
+		return
+	}
 	machines, now := r.cloud.Instances(), r.cloud.Now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -147,19 +151,10 @@ func (r *run) noteMachines(writes []*history.Call) {
 		}
 		change := &history.Machine{ID: m.ID, State: m.Machine}
 		for _, w := range writes {
-			if slices.Contains(w.Instances, m.ID) || known.ID == "" {
+			if slices.Contains(w.Instances, m.ID) || known.ID == "" && len(w.Instances) == 0 {
 				change.By = w
 			}
 		}
 		r.add(now, change)
-	}
-}
-
-// noteLateMachines is noteMachines for the writes that land late.
-func (r *run) noteLateMachines() {
-	var late []*history.Call
-	r.locked(func() { late = r.calls.lateToEC2 })
-	if len(late) > 0 {
-		r.noteMachines(late)
 	}
 }

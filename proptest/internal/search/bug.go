@@ -92,7 +92,7 @@ func (s *Search) causeOf(f history.Finding) *Bug {
 
 func (s *Search) register(f history.Finding, bug *Bug) {
 	if s.causes == nil {
-		s.causes = map[history.Key]*Bug{}
+		s.causes, s.guessedBefore = map[history.Key]*Bug{}, map[history.Key]bool{}
 	}
 	for _, key := range f.Keys() {
 		s.causes[key] = cmp.Or(s.causes[key], bug)
@@ -119,9 +119,13 @@ func (s *Search) add(bug *Bug, shrink bool) {
 	if shrink && !isMisuse(first) && !s.shrink(bug) {
 		return
 	}
-	// Where the place was a guess, the shrunk trace may show that it is a bug that is in hand.
+	// Where the place was a guess, the shrunk trace may show that it is a bug that is in hand. Another run may be another
+	// bug, so the guess is taken to mean this one only once it has twice.
 	if same := s.causeOf(bug.Finding); same != nil {
-		s.register(first, same)
+		if s.guessedBefore[first.Key] {
+			s.register(first, same)
+		}
+		s.guessedBefore[first.Key] = true
 		same.meet(bug.Outcome, bug.Finding)
 		return
 	}

@@ -110,18 +110,23 @@ func (s *Search) failsAgain(t trace.Trace, f history.Finding, times, runs int) b
 // struckCalls returns the calls that met a fault, or before which the world moved.
 func struckCalls(h *history.History) (calls []*history.Call) {
 	for _, entry := range h.Entries {
-		switch f := entry.Fact.(type) {
-		case history.Send:
-			if len(f.Faults) > 0 && f.Repeats == nil {
-				calls = append(calls, f.Call)
-			}
-		case history.Remark:
-			if f.Before != nil && f.Before.During != nil {
-				calls = append(calls, f.Before)
-			}
+		if call := struckCall(entry.Fact); call != nil && call.During != nil && call.Repeats == nil {
+			calls = append(calls, call)
 		}
 	}
 	return calls
+}
+
+func struckCall(fact history.Fact) *history.Call {
+	switch f := fact.(type) {
+	case history.Reply:
+		if len(f.Faults) > 0 {
+			return f.Call
+		}
+	case history.Remark:
+		return f.Before
+	}
+	return nil
 }
 
 // aimOf returns a run's [Recorded.Aim]. It holds only the names and times of calls, so that code may move or be renamed.

@@ -48,6 +48,9 @@ type siteTable struct {
 	// waiting are the pairs that have yet to strike, and allowance is how many more runs may be spent on them.
 	waiting   []*pair
 	allowance int
+	// spent counts the faults that each strike has had in further runs, and hits those at each spot.
+	spent map[*trace.Strike]int
+	hits  map[*trace.Strike]map[spot]int
 	// recorded holds the lines at which a recorded trace has struck, and which are not to be searched.
 	recorded map[history.Place]bool
 	// overtaken counts the runs of [siteTable.overtakeLateWrite], by method and operation.
@@ -103,6 +106,7 @@ func (t *siteTable) note(d trace.Dice, at site, strikes []*trace.Strike, found *
 func (t *siteTable) add(at site, strikes []*trace.Strike) (pairs []*pair) {
 	if t.bySite == nil {
 		t.bySite, t.byStrike, t.overtaken = map[site][]*pair{}, map[*trace.Strike][]*pair{}, map[string]int{}
+		t.spent, t.hits = map[*trace.Strike]int{}, map[*trace.Strike]map[spot]int{}
 	}
 	for _, strike := range strikes {
 		if strike.Verb.CanHit(at.Call) && (at.inFlight == "" || strike.Hazard == trace.Races) {
@@ -130,6 +134,9 @@ func (p *pair) note(d trace.Dice, now situation, found *visit) {
 
 func (t *siteTable) noteResult(p plan, h *history.History) {
 	const maxMisses = 3
+	if hits := t.noteHits(p, h); p.isRetry {
+		t.spent[p.aim.strike] += min(max(hits-1, 0), mostFollowUps)
+	}
 	steps := h.Played(h.Last()).Steps
 	if p.step < len(steps) && slices.ContainsFunc(steps[p.step].Injections, func(in trace.Injection) bool {
 		return in.At == p.aim.site.Operation
@@ -153,6 +160,7 @@ func (t *siteTable) noteStruck(h *history.History) {
 // untried returns a run for a pair that has yet to strike: writes first, and error paths and later rounds last.
 func (t *siteTable) untried(s *Search) (plan, bool) {
 	best := -1
+	t.waiting = slices.DeleteFunc(t.waiting, func(p *pair) bool { return p.struck })
 	for i, p := range t.waiting {
 		if t.allowance > 0 && len(p.approaches) > 0 && !t.recorded[p.site.place] && (best < 0 || p.cost() < t.waiting[best].cost()) {
 			best = i
@@ -180,16 +188,18 @@ func (p *pair) cost() int {
 
 // isSpent reports whether a pair has been tried often enough for the situations in which its site has been seen.
 func (p *pair) isSpent() bool {
-	return p.planned*p.cost()*p.cost() >= 2*len(p.approaches)+4
+	return len(p.approaches) == 0 || p.planned*p.cost()*p.cost() >= 2*len(p.approaches)+4
 }
 
 // retry returns a further run for each hazard, at the site and in the situation where it has been tried least. What a
 // fault does depends on the steps around it, so once is seldom enough.
 func (t *siteTable) retry(s *Search) (plans []plan) {
 	for _, strike := range s.strikes {
-		ready := slices.DeleteFunc(slices.Clone(t.byStrike[strike]), func(p *pair) bool { return p.planned == 0 || p.isSpent() })
-		if len(ready) > 0 {
-			plans = append(plans, leastOf(s.dice, ready, func(p *pair) int { return p.planned * p.cost() * p.cost() }).plan(s))
+		ready := slices.DeleteFunc(slices.Clone(t.byStrike[strike]), func(p *pair) bool { return p.planned == 0 && !p.struck || p.isSpent() })
+		if len(ready) > 0 && t.spent[strike] < s.planned {
+			again := leastOf(s.dice, ready, func(p *pair) int { return max(p.planned, 1) * p.cost() * p.cost() }).plan(s)
+			again.isRetry, t.spent[strike] = true, t.spent[strike]+1
+			plans = append(plans, again)
 		}
 	}
 	return plans
@@ -203,10 +213,15 @@ func (p *pair) plan(s *Search) plan {
 
 	step := len(at.trace.Steps) - 1
 	t := s.Space.Inject(s.dice, at.trace, step, p.strike, p.site.Operation, at.nth, once)
+	aimed := plan{trace: t, faults: at.faults + 1, aim: p, step: step}
+	// What a fault leaves undone may be put right by whatever comes after it.
 	if endsHere := s.ComparesEnds && (p.planned == 1 || s.dice.OneIn(2)); !endsHere {
-		t = s.Space.Extend(s.dice, t, 1+s.dice(min(s.Steps/2+1, 5)))
+		aimed.trace = s.Space.Extend(s.dice, t, 1+s.dice(min(s.Steps/2+1, 5)))
+		if p.planned > 1 || p.cost() > 1 {
+			aimed.followUps = s.sites.followUpsFor(s, p)
+		}
 	}
-	return plan{trace: t, faults: at.faults + 1, aim: p, step: step}
+	return aimed
 }
 
 // Coverage returns how many pairs of call site and hazard there are, and describes those that were never tried.

@@ -50,7 +50,9 @@ func candidateOf(o history.Outcome, whole bool) candidate {
 	c := candidate{Recorded: Recorded{Trace: o.Played(o.Last()), Aim: aimOf(o.History)}, calls: len(o.Calls)}
 	for _, f := range o.Findings {
 		for _, key := range f.Keys() {
-			c.Known = append(c.Known, key.Invariant)
+			if key.Invariant != "" {
+				c.Known = append(c.Known, key.Invariant)
+			}
 		}
 	}
 	slices.Sort(c.Known)

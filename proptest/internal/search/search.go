@@ -44,6 +44,7 @@ type Search struct {
 
 	exploration
 	causes          map[history.Key]*Bug
+	guessedBefore   map[history.Key]bool
 	expectsDeadlock bool
 	candidates      []candidate
 	stillPassing    []candidate
@@ -69,6 +70,8 @@ type Mode struct {
 	ExpectsDeadlock bool
 	// Pace, if set, cuts short the time that the controller gets to finish in.
 	Pace *history.Pace
+	// Striker, if set, makes the source of further faults.
+	Striker func() history.Striker
 }
 
 // plan is a trace to run, and why.
@@ -82,6 +85,10 @@ type plan struct {
 	// step is the index of the first step that is new. aim, if set, is the pair that it is meant to try there.
 	step int
 	aim  *pair
+	// followUps, if set, strikes again after that.
+	followUps func() history.Striker
+	// isRetry is set if its pair has been tried before.
+	isRetry bool
 	// detours counts the steps that were dropped from it to get round a bug that ends the run.
 	detours int
 }
@@ -134,8 +141,8 @@ func (s *Search) runPlans() bool {
 			if !ok {
 				break
 			}
-			mode := Mode{ExpectsDeadlock: s.expectsDeadlock}
-			if s.runs++; next.recorded == nil && s.runs%fullRuns != 0 {
+			mode := Mode{ExpectsDeadlock: s.expectsDeadlock, Striker: next.followUps}
+			if s.runs++; next.followUps != nil || next.recorded == nil && s.runs%fullRuns != 0 {
 				mode.Pace = s.paces.usual()
 			}
 			pending = append(pending, pool.submit(next, mode))
@@ -229,7 +236,7 @@ func (s *Search) takeIn(j *job) {
 	if p.faults < len(s.states) {
 		s.states[p.faults].learn(s.dice, o.History, p.step)
 	}
-	// Each trace pays for runs from rare states, and for one run of each hazard, however many others are on.
+	// Each trace pays for runs from rare states, and for one more fault of each hazard, however many others are on.
 	if p.generated {
 		for faults := range s.states {
 			s.queue = append(s.queue, s.states[faults].extendRare(s, faults)...)

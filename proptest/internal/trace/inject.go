@@ -27,27 +27,35 @@ func (s *Space) Strikes() (strikes []*Strike) {
 	return strikes
 }
 
-// Inject returns t with a strike at one call of the ith step. Unless once is set, a failure outlasts the retries.
-func (s *Space) Inject(d Dice, t Trace, i int, strike *Strike, at string, nth int, once bool) Trace {
+// Draw returns the lines of a strike at a call of t's. Unless once is set, a failure outlasts the retries.
+func (s *Space) Draw(d Dice, t Trace, strike *Strike, at string, once bool) []Step {
 	attempts := allAttempts
-	if once {
+	switch {
+	case strike.draw == nil:
+		return []Step{{Verb: strike.Verb}}
+	case once:
 		attempts = 1
-	} else if at == AnyCall || at == AnyWrite {
+	case at == AnyCall || at == AnyWrite:
 		attempts = sdkAttempts
 	}
-	lines := []Step{{Verb: strike.Verb}}
-	if strike.draw != nil {
-		lines = strike.draw(&generator{Dice: d, Space: *s, trace: t}, strike.Verb, attempts)
-	}
-	host := t.Steps[i]
-	host.Injections = slices.Clone(host.Injections)
+	return strike.draw(&generator{Dice: d, Space: *s, trace: t}, strike.Verb, attempts)
+}
+
+// Inject returns t with a strike at one call of the ith step.
+func (s *Space) Inject(d Dice, t Trace, i int, strike *Strike, at string, nth int, once bool) Trace {
+	return t.With(i, t.Steps[i].Injected(at, nth, s.Draw(d, t, strike, at, once)))
+}
+
+// Injected returns the step with more lines at one of its calls.
+func (s Step) Injected(at string, nth int, lines []Step) Step {
+	s.Injections = slices.Clip(s.Injections)
 	for _, line := range lines {
 		if line.Verb.form().perGroup {
-			line.Group = host.Group
+			line.Group = s.Group
 		}
-		host.Injections = append(host.Injections, Injection{at, nth, line})
+		s.Injections = append(s.Injections, Injection{at, nth, line})
 	}
-	return t.With(i, host)
+	return s
 }
 
 // InjectBlindly scatters a few of the hazards over a trace, with no knowledge of the calls that it will make.
