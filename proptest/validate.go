@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/internal/apitable"
 	"github.com/asgkit/asgkit/proptest/internal/check"
 	"github.com/asgkit/asgkit/proptest/internal/history"
@@ -113,7 +114,8 @@ func checkFit(h *history.History) error {
 	return nil
 }
 
-// checkAims returns an error if a line of a trace is aimed at a call that neither the controller made nor AWS has.
+// checkAims returns an error if a line of a trace is aimed at a call that the controller never made, and that no service
+// has. A fix may rightly do away with a call that there is.
 func checkAims(h *history.History) error {
 	names := []string{trace.AnyCall, trace.AnyWrite}
 	for _, call := range h.Calls {
@@ -121,16 +123,19 @@ func checkAims(h *history.History) error {
 	}
 	for _, s := range h.Trace.Steps {
 		for _, in := range s.Injections {
-			if slices.Contains(names, in.At) {
-				continue
-			}
-			if names = slices.AppendSeq(names, maps.Keys(apitable.Inputs())); !slices.Contains(names, in.At) {
+			if !slices.Contains(names, in.At) && !isOperation(in.At) {
 				return fmt.Errorf("the trace has the line %q, but the controller makes no call of that name: the nearest is %q",
-					in, nearest(in.At, names))
+					in, nearest(in.At, slices.AppendSeq(names, maps.Keys(apitable.Inputs()))))
 			}
 		}
 	}
 	return nil
+}
+
+// isOperation reports whether one of the fake's services has an operation, as it must for a fault to be aimed there.
+func isOperation(name string) bool {
+	_, err := fake.New(fake.Options{}).Inject(fake.Fault{Kind: fake.Refusal, Operation: name})
+	return err == nil
 }
 
 var apiName = regexp.MustCompile(`^\w+(\.\w+)*$`)

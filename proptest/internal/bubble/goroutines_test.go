@@ -1,6 +1,7 @@
 package bubble
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -45,4 +46,9 @@ func TestAGoroutineThatHelpsTheCollectorStaysInItsBubble(t *testing.T) {
 		}
 		require.Equal(t, want, ids, mark)
 	}
+}
+
+func TestAHeaderThatCannotBeReadNamesTheGoVersion(t *testing.T) {
+	require.NoError(t, checkMark(parseGoroutine(dump).mark()))
+	require.ErrorContains(t, checkMark(parseGoroutine("goroutine 8 {running, bubble 2}:").mark()), runtime.Version())
 }

@@ -45,6 +45,8 @@ type process struct {
 	inFlightUntil    time.Time // when every write that it has given up on will have landed
 	lastTold         int       // the position of the latest reply that showed or set the size
 	offBy            int       // how wrong its belief has been found
+	// misled is set while its belief is untrue, and stems from a member that has been overtaken.
+	misled bool
 }
 
 func (o *observer) take(fact history.Fact) {
@@ -152,7 +154,9 @@ func (o *observer) latest(s *history.Step) (latest []possibility) {
 // knows reports whether a step has been told the true size, or has been told nothing and so can tell that it should look.
 // What follows from a belief that has been found wrong is not blamed again.
 func (o *observer) knows(s *history.Step) bool {
-	return len(o.possible) == 0 || o.offBy == 0 && slices.ContainsFunc(o.latest(s), func(p possibility) bool { return !p.overtaken })
+	return len(o.possible) == 0 || o.offBy == 0 && slices.ContainsFunc(o.latest(s), func(p possibility) bool {
+		return !p.overtaken && (!o.misled || s == nil || p.since > s.From)
+	})
 }
 
 func (o *observer) finish(s *history.Step) {
@@ -238,8 +242,11 @@ func (o *observer) judge(s *history.Step, belief capacity.Range) {
 	if offBy == 0 {
 		o.offBy = 0
 	}
+	holds := func(p possibility) bool { return belief.Contains(p.size.Desired) }
+	o.misled = offBy != 0 && slices.ContainsFunc(o.possible, holds) &&
+		!slices.ContainsFunc(o.possible, func(p possibility) bool { return holds(p) && !p.overtaken })
 	if offBy == 0 || !o.informed || slices.ContainsFunc(o.possible, func(p possibility) bool {
-		return belief.Contains(p.size.Desired) && (!o.strict || p.byOthers || !p.until.IsZero())
+		return holds(p) && (!o.strict || p.byOthers || !p.until.IsZero())
 	}) {
 		return
 	}

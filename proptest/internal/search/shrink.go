@@ -69,7 +69,7 @@ func (s *Search) minimize(bug *Bug, pace *history.Pace) {
 				f = o.Findings[0]
 			}
 		}
-		if ok {
+		if ok = ok && !slices.ContainsFunc(o.Steps, func(s *history.Step) bool { return s.Unfit }); ok {
 			bug.Outcome, bug.Finding = o, f
 		}
 		return o.Played(f.At), ok

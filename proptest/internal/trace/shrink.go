@@ -68,7 +68,7 @@ func (s *shrinker) simplifySteps() (improved bool) {
 				return nil
 			}
 			step := t.Steps[i]
-			for _, simpler := range simplerSteps(step) {
+			for _, simpler := range simplerSteps(step, false) {
 				list = append(list, t.With(i, simpler))
 			}
 			if second := step.Meanwhile; second != nil { // one after the other may do
@@ -213,7 +213,10 @@ func layoutsInPlaceOf(s Step, l Layout) []Layout {
 	return list
 }
 
-func simplerSteps(s Step) []Step {
+// withoutHazard gives, for a hazard's step, the controller's own that may do as well.
+var withoutHazard = map[Verb]Verb{Restart: Refresh, OtherGrow: Grow, OtherShrink: Shrink, OtherRemove: Remove, Interrupt: Remove}
+
+func simplerSteps(s Step, injected bool) []Step {
 	var list []Step
 	edit := func(change func(*Step)) {
 		edited := s
@@ -228,7 +231,7 @@ func simplerSteps(s Step) []Step {
 			*s = *second
 			s.Injections = injections
 		})
-		for _, simpler := range simplerSteps(*second) {
+		for _, simpler := range simplerSteps(*second, false) {
 			edit(func(s *Step) { s.Meanwhile = &simpler })
 		}
 		for i := range s.Order {
@@ -237,6 +240,9 @@ func simplerSteps(s Step) []Step {
 	}
 	if s.Group > 0 {
 		edit(func(s *Step) { s.Group = 0 })
+	}
+	if plain, ok := withoutHazard[s.Verb]; ok && !injected {
+		edit(func(s *Step) { s.Verb = plain })
 	}
 	if s.Verb == Shortage {
 		edit(func(s *Step) { s.Verb, s.D = FailLaunches, 0 })
@@ -249,7 +255,7 @@ func simplerSteps(s Step) []Step {
 		for _, nth := range below(in.Nth, 1) {
 			edit(func(s *Step) { s.Injections[i].Nth = nth })
 		}
-		for _, simpler := range simplerSteps(in.Step) {
+		for _, simpler := range simplerSteps(in.Step, true) {
 			edit(func(s *Step) { s.Injections[i].Step = simpler })
 		}
 	}

@@ -1,0 +1,122 @@
+package proptest_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/asgkit/asgkit/proptest"
+)
+
+// nextLine returns the place of the line after its caller's.
+func nextLine() string {
+	_, _, line, _ := runtime.Caller(1)
+	return fmt.Sprint("cause_test.go:", line+1)
+}
+
+func findAll(t *testing.T, spec proptest.Spec, hazards proptest.Hazards) (places []string) {
+	t.Helper()
+	setFlag(t, "rapid.checks", "10")
+	setFlag(t, "test.short", "false")
+	spec.KeepGoing, spec.Hazards, spec.Groups.Largest = true, hazards, 3
+	for _, f := range proptest.Search(t, spec).Findings {
+		places = append(places, string(f.Invariant)+" "+f.Place)
+		require.Regexp(t, `^[^\n]*\(`+f.Place+`\)`, f.Error())
+	}
+	return places
+}
+
+func TestAPanicIsOneFindingAtItsTopFrame(t *testing.T) {
+	var place string
+	look := func(ctx context.Context, a api) error {
+		group, _ := a.describe(ctx)
+		place = nextLine()
+		return a.set(ctx, int(*group.DesiredCapacity))
+	}
+	got := findAll(t, specOf(func(a api, _ proptest.Env) proptest.Controller {
+		return proptest.Controller{
+			Refresh:   func(ctx context.Context) error { return look(ctx, a) },
+			Reconcile: func(ctx context.Context, _ proptest.Target) error { return look(ctx, a) },
+		}
+	}), proptest.Hazards{Throttling: true, Restarts: true})
+	require.Equal(t, []string{"Panic " + place}, got)
+}
+
+func TestACrashWindowIsOneFindingAtTheLastMove(t *testing.T) {
+	var place string
+	got := findAll(t, byReconcile.spec(proptest.Invariants{NoOrphans: true}, func(ctx context.Context, a api, env proptest.Env) error {
+		ids := inService(env)
+		if len(ids) == 0 {
+			return a.look(ctx)
+		}
+		place = nextLine()
+		env.Drain(ids[int(time.Now().Unix()/10)%len(ids)]) // its successor may choose another
+		return errors.Join(a.look(ctx), a.look(ctx), a.replace(ctx, ids[int(time.Now().Unix()/10)%len(ids)]))
+	}), proptest.Hazards{Restarts: true})
+	require.Equal(t, []string{"NoOrphans " + place}, got)
+}
+
+func TestTwoBugsThatLeaveTheSameOrphanAreTwoFindings(t *testing.T) {
+	spec := byRun.spec(proptest.Invariants{NoOrphans: true}, func(ctx context.Context, a api, env proptest.Env) error {
+		ids := inService(env)
+		if len(ids) == 0 || a.standby(ctx, false, ids[0]) != nil { // one: the reply may only have been lost
+			return nil
+		}
+		_ = pauseFor(ctx, time.Minute)
+		env.Drain(ids[0])
+		_ = a.replace(ctx, ids[0]) // two: there is no second try
+		return nil
+	})
+	got := findAll(t, spec, proptest.Hazards{Throttling: true, LostReplies: true})
+	require.Len(t, got, 2)
+	require.NotEqual(t, got[0], got[1])
+}
+
+func TestWhatOneCallBreaksIsOneFinding(t *testing.T) {
+	spec := edited(judgedBy(proptest.Invariants{AsAsked: true}, plainSpec(true)), func(c *proptest.Controller, a api) {
+		c.Remove = func(ctx context.Context, _ string) error { return a.set(ctx, 0) }
+	})
+	spec.KeepGoing = true
+	result := play(t, spec, "0/3/3; remove 1")
+	require.Len(t, result.Findings, 1, result)
+	wantVerdict(t, result, proptest.OncePerRemoval, "The same cause breaks SizeAgrees, AsAsked and NoCollateral too.")
+}
+
+func TestAFailureThatComesAndGoesRestsOnNoAssumption(t *testing.T) {
+	coin := rand.New(rand.NewPCG(1, 1))
+	spec := removing(func(ctx context.Context, a api, id string) error {
+		if err := a.terminate(ctx, id); err != nil || coin.IntN(3) == 0 {
+			return err
+		}
+		panic("now and then")
+	})
+	for spec.Seed = 1; spec.Seed <= 10; spec.Seed++ {
+		result := proptest.Search(t, spec)
+		wantVerdict(t, result, proptest.Panic)
+		require.NotContains(t, result.Failure.Error(), "assumed rule")
+	}
+}
+
+func TestARulesNameIsOneLine(t *testing.T) {
+	spec := plainSpec(true)
+	spec.Invariants.Always = map[proptest.Invariant]func(proptest.State) error{"Two\nLines": func(proptest.State) error { return nil }}
+	wantVerdict(t, proptest.Search(t, spec), proptest.Misuse, `"Two\nLines"`)
+}
+
+func TestASpecThatNamesNoHazardGetsAll(t *testing.T) {
+	setFlag(t, "rapid.checks", "5")
+	spec := plainSpec(false)
+	require.Contains(t, proptest.Search(t, spec).String(), "hazards on: none")
+
+	spec.Hazards = proptest.Hazards{Lag: time.Second}
+	spec.KeepGoing = true
+	result := proptest.Search(t, spec)
+	require.Contains(t, result.String(), "hazards on: all")
+	require.NotEmpty(t, result.Findings)
+}

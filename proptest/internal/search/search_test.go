@@ -1,0 +1,135 @@
+package search_test
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/search"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+)
+
+// stub stands for the runner and the checkers. Each grow makes one write, and judge names the line that a step breaks.
+type stub struct {
+	judge func(s trace.Step, mode search.Mode) (line int)
+	runs  int
+}
+
+func (p *stub) play(t trace.Trace, mode search.Mode) history.Outcome {
+	p.runs++
+	h := &history.History{Trace: t, Driven: []string{"workers"}, Started: true, Able: trace.Abilities{Grow: true}}
+	o := history.Outcome{History: h, Tally: history.NewTally()}
+	for i, s := range append(slices.Clip(t.Steps), trace.Step{Verb: trace.Wait}) {
+		step := &history.Step{Step: s, Number: (i + 1) % (len(t.Steps) + 1), Hits: make([]int, len(s.Injections))}
+		h.Add(time.Time{}, history.Begin{Step: step})
+		if s.Verb == trace.Grow {
+			call := &history.Call{Call: trace.Call{Operation: "SetDesiredCapacity"}, Owner: step, Nth: 1, Status: http.StatusOK}
+			for j, in := range s.Injections {
+				step.Hits[j], call.Faults = 1, append(call.Faults, in.Verb)
+			}
+			h.Add(time.Time{}, history.Send{Call: call})
+			h.Add(time.Time{}, history.Reply{Call: call})
+		}
+		h.Add(time.Time{}, history.Finish{Step: step})
+		if line := p.judge(step.Played(), mode); line > 0 {
+			key := history.Key{Invariant: "Rule", Place: history.Place{File: "x.go", Line: line}}
+			o.Findings = append(o.Findings, history.Finding{Key: key, At: step.To})
+		}
+	}
+	h.End = &history.End{Early: mode.Pace != nil, Pace: history.Pace{Rounds: 1}}
+	return o
+}
+
+func newSearch(p *stub) *search.Search {
+	s := &search.Search{
+		Play: p.play, Space: trace.Space{Hazards: []trace.Hazard{"Throttling", "LostReplies"}, Largest: 3}, Steps: 10,
+		KeepGoing: true, Recording: true, ShrinkTime: time.Minute, Tally: history.NewTally(),
+	}
+	s.Probe()
+	return s
+}
+
+func never() bool { return false }
+
+// twoBugs breaks line 1 by growing by three, and line 2 by any fault.
+func twoBugs(s trace.Step, _ search.Mode) int {
+	switch {
+	case len(s.Injections) > 0:
+		return 2
+	case s.Verb == trace.Grow && s.N == 3:
+		return 1
+	}
+	return 0
+}
+
+func TestEachKeyIsShrunkOnceAndSaysWhichHazardsReachIt(t *testing.T) {
+	p := &stub{judge: twoBugs}
+	s := newSearch(p)
+	s.Explore(1, 30, never)
+	require.Len(t, s.Bugs, 2)
+	for _, bug := range s.Bugs {
+		require.Equal(t, 1, bug.Trace.Len())
+		require.Greater(t, bug.Hits, 3)
+		if bug.Finding.Place.Line == 2 {
+			require.ElementsMatch(t, [][]trace.Hazard{{"Throttling"}, {"LostReplies"}}, bug.Hazards)
+		}
+	}
+	require.Less(t, p.runs-s.Generated-s.Variations, 100, "runs spent on shrinking")
+	pairs, untried := s.Coverage()
+	require.Positive(t, pairs)
+	require.Empty(t, untried)
+}
+
+func TestWhatOnlyARunThatWasCutShortShowsIsNoBug(t *testing.T) {
+	cutShort := 0
+	s := newSearch(&stub{judge: func(s trace.Step, mode search.Mode) int {
+		if s.Verb == trace.Wait && s.D == 0 && mode.Pace != nil { // the last step
+			cutShort++
+			return 1
+		}
+		return 0
+	}})
+	s.Explore(1, 30, never)
+	require.Greater(t, cutShort, (s.Generated+s.Variations)/2)
+	require.Empty(t, s.Bugs)
+}
+
+func TestTheGateBlamesAKnownKeyInATraceThatPassed(t *testing.T) {
+	first := newSearch(&stub{judge: twoBugs})
+	first.Explore(1, 30, never)
+	recorded := first.Record(nil)
+	gate := func(judge func(trace.Step, search.Mode) int) []*search.Bug {
+		s := newSearch(&stub{judge: judge})
+		s.Recording = false
+		s.Learn([]*search.Known{{Trace: first.Bugs[0].Trace}, {Trace: first.Bugs[1].Trace}})
+		s.Gate(recorded)
+		require.Equal(t, len(recorded), s.Replayed)
+		return s.Bugs
+	}
+	require.Empty(t, gate(twoBugs))
+
+	bugs := gate(func(s trace.Step, mode search.Mode) int {
+		if s.N == 2 {
+			s.N = 3
+		}
+		return twoBugs(s, mode)
+	})
+	require.Len(t, bugs, 1)
+	require.True(t, bugs[0].Regressed)
+}
+
+func TestTheRecordedTracesStayUnder200KB(t *testing.T) {
+	s := newSearch(&stub{judge: func(trace.Step, search.Mode) int { return 0 }})
+	s.Steps = 100
+	s.Explore(1, 1000, never)
+	bytes := 0
+	for _, r := range s.Record(nil) {
+		bytes += len(r.Trace.String()) + len("# aim: 00000000\n\n")
+	}
+	require.Greater(t, bytes, 100_000)
+	require.Less(t, bytes, 200_000)
+}
