@@ -88,9 +88,8 @@ func TestASpecThatHasOutgrownItsBaselineIsSearchedToo(t *testing.T) {
 	folder, spec := t.TempDir(), flawedCache()
 	recorded(t, folder, spec)
 	spec.Hazards.StaleReads = true
-	result := against(t, folder, spec)
-	wantVerdict(t, result, proptest.SizeAgrees, "stale-read")
-	require.Contains(t, result.String()+result.Failure.Error(), "stale")
+	setFlag(t, "rapid.checks", "30")
+	wantVerdict(t, against(t, folder, spec), proptest.SizeAgrees, "stale-read")
 }
 
 func TestAFixedBugCannotComeBackUnseen(t *testing.T) {

@@ -110,7 +110,8 @@ func TestARulesNameIsOneLine(t *testing.T) {
 }
 
 func TestASpecThatNamesNoHazardGetsAll(t *testing.T) {
-	setFlag(t, "rapid.checks", "5")
+	setFlag(t, "rapid.checks", "15")
+	setFlag(t, "test.short", "false")
 	spec := plainSpec(false)
 	require.Contains(t, proptest.Search(t, spec).String(), "hazards on: none")
 

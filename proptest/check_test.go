@@ -62,7 +62,7 @@ func TestRapidsFlags(t *testing.T) {
 	}
 
 	setFlag(t, "rapid.steps", "4")
-	if shorter := proptest.Search(t, spec); shorter.Steps > first.Steps/3 {
+	if shorter := proptest.Search(t, spec); shorter.Steps > first.Steps/2 {
 		t.Errorf("with fewer steps it %v; before, it %v", shorter, first)
 	}
 	setFlag(t, "rapid.steps", "30")

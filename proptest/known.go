@@ -24,9 +24,14 @@ func (h *harness) readPassing() (err error) {
 	return nil
 }
 
-// outgrewBaseline reports whether the spec has a hazard, an option or a method that the passing traces were recorded without.
+// addedToSpec returns the hazards, options and methods that the passing traces were recorded without.
+func (h *harness) addedToSpec() []string {
+	return slices.DeleteFunc(h.search.Space.Words(), func(word string) bool { return slices.Contains(h.passing.Space, word) })
+}
+
+// outgrewBaseline reports whether there are any, and notes it.
 func (h *harness) outgrewBaseline() bool {
-	added := slices.DeleteFunc(h.search.Space.Words(), func(word string) bool { return slices.Contains(h.passing.Space, word) })
+	added := h.addedToSpec()
 	if len(added) > 0 {
 		h.notes = append(h.notes, fmt.Sprintf("the baseline was recorded without %s, so there was a search too; %s=1 records it again",
 			history.InWords(added), updateSwitch))
@@ -118,7 +123,7 @@ func (h *harness) update() Result {
 	if result.Failure != nil {
 		return result
 	}
-	passing := baseline.Passing{Test: h.t.Name(), Space: s.Space.Words(), Traces: s.Record(h.nearMisses())}
+	passing := baseline.Passing{Test: h.t.Name(), Space: s.Space.Words(), Traces: s.Record(h.nearMisses(), len(h.addedToSpec()) > 0)}
 	s.Rehearse(passing.Traces)
 	pairs, untried := result.Pairs, result.Untried
 	if result = h.verdictOfUpdate(saver); result.Failure != nil {

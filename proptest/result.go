@@ -170,11 +170,7 @@ func (r Result) details() string {
 		b.WriteString("\nhazards that fired: " + strings.Join(fired, ", "))
 	}
 	if len(r.Known) > 0 {
-		met := 0
-		for _, n := range r.Known {
-			met += n
-		}
-		fmt.Fprintf(&b, "\nknown bugs: %d, met %s", len(r.Known), history.Plural(met, "time"))
+		fmt.Fprintf(&b, "\nknown bugs: %d", len(r.Known))
 	}
 	for _, note := range r.notes {
 		b.WriteString("\nnote: " + note)

@@ -35,7 +35,7 @@ func (s *Search) Gate(recorded []Recorded) {
 		}
 	}
 	const runsAtNewLines = 200
-	if s.runPlans() {
+	if s.runPlans() && (s.Recording || len(s.Bugs) == 0) {
 		s.sites.allowance = runsAtNewLines
 		s.runPlans()
 	}
@@ -68,7 +68,11 @@ func (s *Search) judgeRecorded(r Recorded, o history.Outcome) {
 		switch passes = false; {
 		case s.isFull():
 		case bug != nil && !bug.known:
-			bug.meet(o, f)
+			// A run that fails is costly, and the verdict is in.
+			const enough = 20
+			if bug.meet(o, f); bug.Hits >= enough && !s.Recording {
+				s.queue = nil
+			}
 		case isMisuse(f) || s.Recording && !known:
 			s.add(&Bug{Outcome: o, Finding: f}, true)
 		case s.Recording:

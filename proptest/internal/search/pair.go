@@ -188,7 +188,11 @@ func (p *pair) cost() int {
 
 // isSpent reports whether a pair has been tried often enough for the situations in which its site has been seen.
 func (p *pair) isSpent() bool {
-	return len(p.approaches) == 0 || p.planned*p.cost()*p.cost() >= 2*len(p.approaches)+4
+	cost := p.cost()
+	if p.strike.Verb == trace.StaleRead { // reads are all that it has
+		cost -= 2
+	}
+	return len(p.approaches) == 0 || p.planned*cost*cost >= 2*len(p.approaches)+4
 }
 
 // retry returns a further run for each hazard, at the site and in the situation where it has been tried least. What a
@@ -207,7 +211,12 @@ func (t *siteTable) retry(s *Search) (plans []plan) {
 
 // plan runs again the steps that led to the site, with the hazard there, and then some more.
 func (p *pair) plan(s *Search) plan {
-	at := leastOf(s.dice, p.approaches, func(at *approach) int { return at.planned })
+	at := leastOf(s.dice, p.approaches, func(at *approach) int {
+		if p.strike.Verb == trace.StaleRead && !at.situation.justChanged { // it would show nothing else
+			return 4 * (at.planned + 1)
+		}
+		return at.planned
+	})
 	once := p.planned%3 == 2
 	p.planned, at.planned = p.planned+1, at.planned+1
 

@@ -140,7 +140,8 @@ func (c *candidate) coverSteps(h *history.History) {
 
 // Record chooses the traces for [Search.Gate] to replay: those that it replayed last and that still pass, so that the
 // choice changes little; those of extra that pass; and a small set that covers what the runs since have reached.
-func (s *Search) Record(extra []trace.Trace) []Recorded {
+// Grown says that the space has more than it had last time.
+func (s *Search) Record(extra []trace.Trace, grown bool) []Recorded {
 	r := recorder{Search: s, covered: map[uint64]bool{}, taken: map[string]bool{}}
 	for _, c := range s.stillPassing {
 		r.take(c)
@@ -151,6 +152,9 @@ func (s *Search) Record(extra []trace.Trace) []Recorded {
 		}
 	}
 	for kind := range kindsOfCover {
+		if kind > coversPairs && len(s.stillPassing) > 0 && len(s.stillPassing) >= s.Replayed*9/10 && !grown {
+			break // the rest were covered last time, by other traces
+		}
 		for _, clean := range []bool{true, false} {
 			for _, c := range s.candidates {
 				if (len(c.Known) == 0) == clean && r.wants(c, kind) {

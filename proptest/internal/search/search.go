@@ -136,7 +136,7 @@ func (s *Search) runPlans() bool {
 	defer pool.stop()
 	var pending []*job
 	for !s.Done() {
-		for len(pending) < min(lookahead, 1+s.Generated+s.Replayed) {
+		for len(pending) < min(lookahead, 1+s.runs/8) {
 			next, ok := s.next()
 			if !ok {
 				break
@@ -242,7 +242,7 @@ func (s *Search) takeIn(j *job) {
 			s.queue = append(s.queue, s.states[faults].extendRare(s, faults)...)
 		}
 		s.queue = slices.Concat(s.queue, s.sites.retry(s), s.sites.overtakeLateWrite(s))
-		if p.faults == 0 && s.Generated%4 == 1 { // an hour of a controller's polling is costly
+		if p.faults == 0 && s.dice.OneIn(4) { // an hour of a controller's polling is costly
 			s.queue = append(s.queue, s.shortages.outlastWrite(s, o.History)...)
 		}
 	}

@@ -101,7 +101,7 @@ func TestWhatOnlyARunThatWasCutShortShowsIsNoBug(t *testing.T) {
 func TestTheGateBlamesAKnownKeyInATraceThatPassed(t *testing.T) {
 	first := newSearch(&stub{judge: twoBugs})
 	first.Explore(1, 30, never)
-	recorded := first.Record(nil)
+	recorded := first.Record(nil, false)
 	gate := func(judge func(trace.Step, search.Mode) int) []*search.Bug {
 		s := newSearch(&stub{judge: judge})
 		s.Recording = false
@@ -127,7 +127,7 @@ func TestTheRecordedTracesStayUnder200KB(t *testing.T) {
 	s.Steps = 100
 	s.Explore(1, 1000, never)
 	bytes := 0
-	for _, r := range s.Record(nil) {
+	for _, r := range s.Record(nil, false) {
 		bytes += len(r.Trace.String()) + len("# aim: 00000000\n\n")
 	}
 	require.Greater(t, bytes, 100_000)
