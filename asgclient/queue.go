@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/handoff"
 )
 
 // errPlanAgain leaves a turn's writes in the queue for the next turn.
@@ -87,6 +89,7 @@ func (c *Client) conclude(err *error, group string, by call, began time.Time) {
 
 // submit queues a call's writes, and returns when each is finished, by a turn or by the end of the call's context.
 func (c *Client) submit(group string, by call, writes ...*write) {
+	by.ctx = handoff.Note(by.ctx)
 	var g *cache
 	c.locked(func() {
 		g = c.cacheOf(group)

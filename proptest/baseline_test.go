@@ -81,7 +81,7 @@ func TestOnlyNewCallSitesAreSearched(t *testing.T) {
 		})
 	}
 	wantVerdict(t, against(t, folder, withRead(func(error) {})), "")
-	wantVerdict(t, against(t, folder, withRead(func(err error) { panic(err) })), proptest.Panic, "DescribeTags 1: throttle")
+	wantVerdict(t, against(t, folder, withRead(func(err error) { panic(err) })), proptest.Panic, "DescribeTags -> Throttling")
 }
 
 func TestASpecThatHasOutgrownItsBaselineIsSearchedToo(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/asgkit/asgkit/asgclient"
 	"github.com/asgkit/asgkit/proptest"
 )
 
@@ -120,4 +121,17 @@ func TestASpecThatNamesNoHazardGetsAll(t *testing.T) {
 	result := proptest.Search(t, spec)
 	require.Contains(t, result.String(), "hazards on: all")
 	require.NotEmpty(t, result.Findings)
+}
+
+func TestAWriteThroughTheClientHasItsCallersPlace(t *testing.T) {
+	var place string
+	result := play(t, specOf(func(a api, env proptest.Env) proptest.Controller {
+		client := asgclient.New(a.Client, asgclient.Options{})
+		return proptest.Controller{Grow: func(ctx context.Context, n int) error {
+			place = nextLine()
+			return client.SetDesired(ctx, env.Group, n)
+		}}
+	}), "0/3/3; grow 1")
+	wantVerdict(t, result, proptest.NoCollateral)
+	require.Equal(t, place, result.Failure.Place)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
-// byCause gives each finding the place where its fix would go, and leaves one finding for each cause. What one call or
-// one request breaks is one cause, however many invariants notice.
+// byCause gives each finding the place where its fix would go, and leaves one finding for each cause. What one line
+// breaks in a run is one cause, however many invariants notice.
 func (e *evidence) byCause(findings []history.Finding) (causes []history.Finding) {
 	for _, f := range findings {
 		switch n := len(f.Calls); {
@@ -42,15 +42,10 @@ func (e *evidence) sameCause(earlier, later history.Finding) bool {
 	switch {
 	case later.Fatal:
 		return false
-	case earlier.Key == later.Key:
-		return true
-	case e.End != nil && later.Guessed && later.At == e.atEnd() && earlier.At == later.At:
-		return true // what is left unfinished makes the end differ too
+	case e.End != nil && earlier.At == e.atEnd() && later.At == earlier.At && (earlier.Guessed || later.Guessed):
+		return true // what is left unfinished keeps it writing, and makes the end differ too
 	}
-	return earlier.Place == later.Place &&
-		(earlier.Step != nil && earlier.Step == later.Step || slices.ContainsFunc(later.Calls, func(call *history.Call) bool {
-			return slices.Contains(earlier.Calls, call)
-		}))
+	return earlier.Place == later.Place
 }
 
 // missedWrite returns the write with no reply that had left the belief untrue as a finding's request began, or nil.
@@ -111,7 +106,8 @@ func (e *evidence) lastMoveOf(id string, until int) history.Place {
 	return history.Place{}
 }
 
-// movesOn reports whether a call changed something, or may yet.
+// movesOn reports whether a call changed something, or may have. AWS refuses a call whole, but a drain may fail half way.
 func movesOn(call *history.Call) bool {
-	return !call.ReadOnly && call.Operation != "ReceiveMessage" && (call.Accepted() || call.Applied || call.Status == 0 && call.Unanswered())
+	mayHave := call.Applied || call.Status == 0 && call.Unanswered()
+	return !call.ReadOnly && call.Operation != "ReceiveMessage" && (call.Accepted() || mayHave)
 }

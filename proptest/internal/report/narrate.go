@@ -33,7 +33,12 @@ func (s *Story) lines(step *history.Step) (texts []string, decisive bool) {
 			s.firstTold[next.text] = at
 		}
 		next.decisive = s.decides(at, entry.Fact) || s.firstTold[next.text] == at && s.bearsOnFinding(entry.Fact)
-		switch last := len(lines) - 1; {
+		// A loop's polls would crowd out its writes.
+		last := len(lines) - 1
+		if sent, ok := entry.Fact.(history.Send); ok && sent.ReadOnly && step.Verb.PassesTime() && !next.decisive {
+			last = slices.IndexFunc(lines, func(l line) bool { return l.text == next.text })
+		}
+		switch {
 		case next.text == "":
 			continue
 		case last >= 0 && lines[last].text == next.text:

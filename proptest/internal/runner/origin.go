@@ -11,6 +11,7 @@ import (
 
 	"github.com/aws/smithy-go/middleware"
 
+	"github.com/asgkit/asgkit/internal/handoff"
 	"github.com/asgkit/asgkit/proptest/internal/bubble"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
@@ -22,6 +23,7 @@ type (
 	runKey      struct{}
 	sdkRetryKey struct{}
 	originKey   struct{}
+	askerKey    struct{}
 	plainKey    struct{}
 )
 
@@ -117,10 +119,18 @@ func (n originNote) HandleInitialize(
 	return next.HandleInitialize(context.WithValue(ctx, originKey{}, n.from), in)
 }
 
+func init() {
+	handoff.Note = func(ctx context.Context) context.Context { return context.WithValue(ctx, askerKey{}, readStack()) }
+}
+
 // originOfCall reads the stack itself for a client that was not made from Env.Config.
 func originOfCall(ctx context.Context) origin {
-	if from, noted := ctx.Value(originKey{}).(origin); noted {
-		return from
+	from, noted := ctx.Value(originKey{}).(origin)
+	if !noted {
+		from = readStack()
 	}
-	return readStack()
+	if asker, ok := ctx.Value(askerKey{}).(origin); ok {
+		from.stack, from.place = from.stack^asker.stack, asker.place
+	}
+	return from
 }

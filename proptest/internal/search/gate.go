@@ -57,13 +57,19 @@ func (s *Search) Rehearse(recorded []Recorded) {
 // judgeRecorded takes in a run of a trace that has passed. Whatever it now breaks is a regression, even at the place of a
 // known bug, if that is not down to chance.
 func (s *Search) judgeRecorded(r Recorded, o history.Outcome) {
-	s.sites.noteStruck(o.History)
-	passes := true
+	sameAim, passes := aimOf(o.History) == r.Aim, true
+	if sameAim { // otherwise a fault may have strayed to a new call
+		s.sites.noteStruck(o.History)
+	}
 	for _, f := range o.Findings {
 		bug := s.causeOf(f)
 		known := bug != nil && bug.known || bug == nil && f.Guessed && s.knowsOf(f.Invariant)
 		if known && slices.Contains(r.Known, f.Invariant) {
 			continue
+		}
+		if i := slices.IndexFunc(s.Bugs, func(b *Bug) bool { return b.Finding.Breaks(f.Invariant) }); i >= 0 && bug == nil &&
+			f.Guessed && !known && !s.Recording {
+			bug = s.Bugs[i] // one change is the likelier cause of both
 		}
 		switch passes = false; {
 		case s.isFull():
@@ -81,7 +87,7 @@ func (s *Search) judgeRecorded(r Recorded, o history.Outcome) {
 				s.add(&Bug{Outcome: o, Finding: f, Regressed: true}, true)
 			}
 		// A read that has been added moves a fault to another call, and a map's order may lead to a known bug now and then.
-		case aimOf(o.History) == r.Aim && s.failsAgain(r.Trace, f, 20, 20):
+		case sameAim && s.failsAgain(r.Trace, f, 20, 20):
 			// Shrinking would only lead to the known bug's own trace.
 			regression := &Bug{Outcome: o, Finding: f, Regressed: true}
 			regression.Trace = o.Played(f.At)

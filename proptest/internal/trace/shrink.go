@@ -14,7 +14,7 @@ import (
 func Minimize(t Trace, fails func(Trace) (played Trace, ok bool)) Trace {
 	s := &shrinker{best: t, fails: fails, tried: map[string]bool{t.String(): true}}
 	for again := true; again; {
-		again = s.dropSteps() || s.first(simplerLayouts) || s.simplifySteps() || s.first(tradeOffs)
+		again = s.first(joinedWaits) || s.dropSteps() || s.first(simplerLayouts) || s.simplifySteps() || s.first(tradeOffs)
 	}
 	return s.best
 }
@@ -45,6 +45,23 @@ func (s *shrinker) first(candidates func(Trace) []Trace) (improved bool) {
 		improved = true
 	}
 	return improved
+}
+
+// joinedWaits returns, for each run of waits that have nothing inside them, the trace with one wait in its place.
+func joinedWaits(t Trace) (list []Trace) {
+	isPlain := func(i int) bool {
+		return i < len(t.Steps) && t.Steps[i].Verb == Wait && len(t.Steps[i].Injections) == 0
+	}
+	for i := 0; i < len(t.Steps); i++ {
+		joined, first := Step{Verb: Wait}, i
+		for ; isPlain(i); i++ {
+			joined.D += t.Steps[i].D
+		}
+		if i > first+1 && joined.D <= MaxWait {
+			list = append(list, t.With(first, joined).Without(first+1, i-first-1))
+		}
+	}
+	return list
 }
 
 // dropSteps tries to do without runs of steps, from long ones down to single steps.
