@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
@@ -121,7 +122,7 @@ func (s *Search) add(bug *Bug, shrink bool) {
 	}
 	// Where the place was a guess, the shrunk trace may show that it is a bug that is in hand. Another run may be another
 	// bug, so the guess is taken to mean this one only once it has twice.
-	if same := s.causeOf(bug.Finding); same != nil {
+	if same := cmp.Or(s.causeOf(bug.Finding), s.plainerCause(bug)); same != nil {
 		if s.guessedBefore[first.Key] {
 			s.register(first, same)
 		}
@@ -139,6 +140,25 @@ func (s *Search) add(bug *Bug, shrink bool) {
 			}
 		}
 	}
+}
+
+// plainerCause returns a bug in hand that has the symptom of one whose place is a guess, and takes no hazard, or nil. A
+// controller that can't get out of some state is likely to be in it again, whatever call has led there.
+func (s *Search) plainerCause(bug *Bug) *Bug {
+	symptom := func(f history.Finding) []string {
+		return slices.DeleteFunc(strings.Fields(f.Invariant+" "+f.Message), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
+	}
+	inHand := slices.Clone(s.Bugs)
+	for _, k := range s.Known {
+		inHand = append(inHand, k.Bug)
+	}
+	for _, other := range inHand {
+		if other != nil && bug.Finding.Guessed && other.Finding.Guessed && len(other.Trace.Hazards()) == 0 &&
+			slices.Equal(symptom(bug.Finding), symptom(other.Finding)) {
+			return other
+		}
+	}
+	return nil
 }
 
 func (s *Search) report(bug *Bug) {

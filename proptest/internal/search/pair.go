@@ -157,12 +157,15 @@ func (t *siteTable) noteStruck(h *history.History) {
 	}
 }
 
-// untried returns a run for a pair that has yet to strike: writes first, and error paths and later rounds last.
+// untried returns a run for a pair that has yet to strike: writes first, and error paths and later rounds last. One that
+// only a long run has reached waits a while, since a later trace may show a shorter way.
 func (t *siteTable) untried(s *Search) (plan, bool) {
+	const entriesPerTrace = 40
 	best := -1
 	t.waiting = slices.DeleteFunc(t.waiting, func(p *pair) bool { return p.struck })
 	for i, p := range t.waiting {
-		if t.allowance > 0 && len(p.approaches) > 0 && !t.recorded[p.site.place] && (best < 0 || p.cost() < t.waiting[best].cost()) {
+		if t.allowance > 0 && len(p.approaches) > 0 && !t.recorded[p.site.place] && (best < 0 || p.cost() < t.waiting[best].cost()) &&
+			(s.planned >= s.wanted || p.nearest().position < entriesPerTrace*max(2, s.planned/8)) {
 			best = i
 		}
 	}
@@ -172,6 +175,10 @@ func (t *siteTable) untried(s *Search) (plan, bool) {
 	p := t.waiting[best]
 	t.waiting, t.allowance = slices.Delete(t.waiting, best, best+1), t.allowance-1
 	return p.plan(s), true
+}
+
+func (p *pair) nearest() *approach {
+	return slices.MinFunc(p.approaches, func(a, b *approach) int { return a.position - b.position })
 }
 
 // cost weighs how often a pair should be tried: the lower, the more.
@@ -217,6 +224,9 @@ func (p *pair) plan(s *Search) plan {
 		}
 		return at.planned
 	})
+	if p.planned == 0 && p.cost() > 1 {
+		at = p.nearest()
+	}
 	once := p.planned%3 == 2
 	p.planned, at.planned = p.planned+1, at.planned+1
 
