@@ -66,6 +66,7 @@ bench:
 	$(BENCH) ./fake -bench BehindATargetGroup -benchtime 3x
 	$(BENCH) ./fake -bench DesiredTwoBillion -benchtime 1x
 	$(BENCH) ./proptest -bench . -benchtime 3x
+	.ci/beside-release
 	$(BENCH) ./fake/cmd/asgfake -bench MillionMixedCalls -benchtime 1x
 
 upgrade-check:

@@ -40,10 +40,17 @@ func cover[T comparable](list *[]uint64, feature T) {
 }
 
 // consider keeps a run for [Search.Record] to choose from.
-func (s *Search) consider(o history.Outcome, generated bool) {
-	if s.Recording && o.End != nil {
-		s.candidates = append(s.candidates, candidateOf(o, generated))
+func (s *Search) consider(p plan, o history.Outcome) {
+	if !s.Recording || o.End == nil {
+		return
 	}
+	// A controller that heeds a condition makes no write under it, so the run itself does not show what it covers.
+	const eachCondition = 4
+	c := candidateOf(o, p.generated)
+	if p.condition != (condition{}) {
+		cover(&c.covers[coversPairs], [2]any{p.condition, p.tries % eachCondition})
+	}
+	s.candidates = append(s.candidates, c)
 }
 
 func candidateOf(o history.Outcome, whole bool) candidate {
@@ -146,6 +153,11 @@ func (s *Search) Record(extra []trace.Trace, grown bool) []Recorded {
 	for _, c := range s.stillPassing {
 		r.take(c)
 	}
+	for _, c := range s.candidates { // a trace that is there already may have been chosen for how it was planned
+		if r.taken[c.Trace.String()] {
+			r.mark(c)
+		}
+	}
 	for _, t := range extra {
 		if c, ok := r.verify(t); ok && len(c.Known) == 0 {
 			r.take(c)
@@ -182,6 +194,7 @@ func (r *recorder) wants(c candidate, kind int) bool {
 
 func (r *recorder) tryToTake(c candidate) {
 	if verified, ok := r.verify(c.Trace); ok && slices.Equal(verified.Known, c.Known) {
+		verified.covers[coversPairs] = append(verified.covers[coversPairs], c.covers[coversPairs]...)
 		r.take(verified)
 	}
 }
@@ -216,6 +229,10 @@ func (r *recorder) take(c candidate) {
 	}
 	r.chosen, r.taken[text] = append(r.chosen, c.Recorded), true
 	r.bytes, r.calls = r.bytes+len(text)+notes, r.calls+c.calls
+	r.mark(c)
+}
+
+func (r *recorder) mark(c candidate) {
 	for _, features := range c.covers {
 		for _, feature := range features {
 			r.covered[feature] = true

@@ -62,7 +62,7 @@ type exploration struct {
 	states                [2]stateTable // reached with no fault, and with one
 	waits                 waitBudget
 	paces                 paceTable
-	shortages             shortageTable
+	conditions            conditionTable
 }
 
 // Mode varies one run.
@@ -87,6 +87,9 @@ type plan struct {
 	aim  *pair
 	// followUps, if set, strikes again after that.
 	followUps func() history.Striker
+	// condition, if set, is the lasting hazard that it tries, which has had so many tries before.
+	condition condition
+	tries     int
 	// isRetry is set if its pair has been tried before.
 	isRetry bool
 	// detours counts the steps that were dropped from it to get round a bug that ends the run.
@@ -123,7 +126,9 @@ func (s *Search) Explore(seed uint64, traces int, more func() bool) {
 }
 
 func (s *Search) begin(seed uint64) {
-	s.exploration = exploration{seed: seed, dice: rand.New(rand.NewPCG(seed, 0)).IntN, strikes: s.Space.Strikes(), shortages: shortageTable{}}
+	s.exploration = exploration{
+		seed: seed, dice: rand.New(rand.NewPCG(seed, 0)).IntN, strikes: s.Space.Strikes(), conditions: conditionTable{},
+	}
 }
 
 // lookahead is how many runs are planned before the first of them is taken in. It is fixed, so that a search is the same
@@ -242,12 +247,15 @@ func (s *Search) takeIn(j *job) {
 			s.queue = append(s.queue, s.states[faults].extendRare(s, faults)...)
 		}
 		s.queue = slices.Concat(s.queue, s.sites.retry(s), s.sites.overtakeLateWrite(s))
+		if p.faults == 0 {
+			s.queue = append(s.queue, s.conditions.lasting(s, o.History)...)
+		}
 		if p.faults == 0 && s.dice.OneIn(4) { // an hour of a controller's polling is costly
-			s.queue = append(s.queue, s.shortages.outlastWrite(s, o.History)...)
+			s.queue = append(s.queue, s.conditions.outlastWrite(s, o.History)...)
 		}
 	}
 	s.Collect(o, true)
-	s.consider(o, p.generated)
+	s.consider(p, o)
 	s.stepRound(p, o)
 }
 

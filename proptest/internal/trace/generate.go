@@ -90,6 +90,26 @@ func (s *Space) Words() []string {
 	return words
 }
 
+// Lasting draws a step for t of one of the hazards that strike at no call, other than a shortage, or returns false.
+func (s *Space) Lasting(d Dice, t Trace) (Step, bool) {
+	g := &generator{Dice: d, Space: *s, trace: t}
+	var choices []func(*generator) Step
+	for _, h := range hazards {
+		if h.strikes == nil && h.name != LaunchFailures && g.offers(h) {
+			choices = append(choices, slices.Repeat([]func(*generator) Step{h.step}, h.weight*len(h.forms))...)
+		}
+	}
+	if len(choices) == 0 {
+		return Step{}, false
+	}
+	return oneOf(d, choices...)(g), true
+}
+
+// offers reports whether the trace may have a step of a hazard.
+func (g *generator) offers(h hazard) bool {
+	return h.step != nil && g.Has(h.name) && g.Suits(h.name) && (h.name != SpotWarnings || g.trace.Layout.Spot)
+}
+
 // Plainest returns a layout with only the options that a controller cannot do without.
 func (s *Space) Plainest(size capacity.Size) Layout {
 	return Layout{Size: size, Queue: s.Options.Queue}
@@ -248,7 +268,7 @@ func (g *generator) choices() []func() Step {
 		offer(true, 2, func() Step { return Step{Verb: Do, Name: name, N: g.Dice(10)} })
 	}
 	for _, h := range hazards {
-		offer(h.step != nil && g.Has(h.name) && (h.name != SpotWarnings || g.trace.Layout.Spot), h.weight, func() Step { return h.step(g) })
+		offer(g.offers(h), h.weight, func() Step { return h.step(g) })
 	}
 	offer(g.Slots > 0, 4, g.jobs)
 	offer(g.Bounds, 1, func() Step { return Step{Verb: oneOf(g.Dice, OtherWiden, OtherNarrow), N: g.amount()} })
