@@ -66,7 +66,7 @@ func TestHarnessDataFlowsOneWay(t *testing.T) {
 		"ambient":  {},
 		"trace":    {"capacity", "asg", "fake", "workload"},
 		"history":  {"capacity", "trace", "workload"},
-		"runner":   {"capacity", "fake", "trace", "history", "bubble", "ambient", "workload"},
+		"runner":   {"capacity", "fake", "trace", "history", "bubble", "ambient", "workload", "handoff"},
 		"observe":  {"capacity", "trace", "history"},
 		"check":    {"capacity", "trace", "history", "observe", "workload"},
 		"search":   {"capacity", "trace", "history"},
