@@ -56,7 +56,7 @@ var bugs = []bug{
 	{"Terminating before deregistration is over", "", terminatesWhileServing, proptest.NoDroppedTraffic, 1},
 	{"A fleet that is filled in part is never attached", "", fleetNeverAttached, proptest.NoOrphans, 1},
 	{"Fighting a tracking policy", "", fightsTrackingPolicy, proptest.Quiet, 2},
-	{"A teardown gives up on a subnet", "", givesUpOnSubnet, proptest.Converges, 1},
+	{"A teardown gives up on a subnet", "", givesUpOnSubnet, proptest.Converges, 0},
 }
 
 func TestBugs(t *testing.T) {

@@ -185,8 +185,11 @@ func givesUpOnSubnet(fixed bool) proptest.Spec {
 					for try := 1; err == nil; try++ {
 						input := &ec2.DeleteSubnetInput{SubnetId: g.VPCZoneIdentifier}
 						_, err = ec2.NewFromConfig(env.Config).DeleteSubnet(ctx, input)
-						if err == nil || !strings.Contains(err.Error(), "DependencyViolation") || try == 5 && !fixed {
+						if err == nil || !strings.Contains(err.Error(), "DependencyViolation") {
 							break
+						}
+						if try == 5 && !fixed {
+							return nil // the command exits, and nobody runs it again
 						}
 						err = sleep(ctx, 30*time.Second)
 					}

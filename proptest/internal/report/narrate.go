@@ -73,14 +73,14 @@ func (s *Story) decides(at int, fact history.Fact) bool {
 	switch f := fact.(type) {
 	case history.Send:
 		return slices.Contains(s.finding.Calls, f.Call) || f.Faulted()
-	case history.Remark, history.RunChange:
+	case history.Remark:
 		return true
 	}
 	return at == s.finding.At
 }
 
 // bearsOnFinding reports whether a story must show a fact once, though it may be repeated for hours: a call that is not
-// modelled, or a write or a drain of the instance in question.
+// modelled, the return of Run, or a write or a drain of the instance in question.
 func (s *Story) bearsOnFinding(fact history.Fact) bool {
 	inQuestion := func(id string) bool { return strings.Contains(s.finding.Message, id) }
 	switch f := fact.(type) {
@@ -88,6 +88,8 @@ func (s *Story) bearsOnFinding(fact history.Fact) bool {
 		return f.Unmodelled || !f.ReadOnly && slices.ContainsFunc(f.Instances, inQuestion)
 	case history.Drain:
 		return inQuestion(f.ID)
+	case history.RunChange:
+		return true
 	}
 	return false
 }

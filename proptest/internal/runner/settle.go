@@ -99,7 +99,7 @@ func (r *run) playRounds(pace *history.Pace) (s settling) {
 			s.pace.Rounds = rounds
 			break
 		}
-		if pace != nil && (rounds > pace.Rounds || s.idle > pace.Stall || s.idle > pace.Lull && !owed) {
+		if pace != nil && (rounds > pace.Rounds && (owed || quiet == 0 || !r.settling) || s.idle > pace.Stall || s.idle > pace.Lull && !owed) {
 			s.early = true
 			break
 		}

@@ -199,14 +199,16 @@ func (p *pair) isSpent() bool {
 	if p.strike.Verb == trace.StaleRead { // reads are all that it has
 		cost -= 2
 	}
-	return len(p.approaches) == 0 || p.planned*cost*cost >= 2*len(p.approaches)+4
+	return p.planned*cost*cost >= 2*len(p.approaches)+4
 }
 
 // retry returns a further run for each hazard, at the site and in the situation where it has been tried least. What a
 // fault does depends on the steps around it, so once is seldom enough.
 func (t *siteTable) retry(s *Search) (plans []plan) {
 	for _, strike := range s.strikes {
-		ready := slices.DeleteFunc(slices.Clone(t.byStrike[strike]), func(p *pair) bool { return p.planned == 0 && !p.struck || p.isSpent() })
+		ready := slices.DeleteFunc(slices.Clone(t.byStrike[strike]), func(p *pair) bool {
+			return len(p.approaches) == 0 || p.planned == 0 && !p.struck || p.isSpent() && !s.isCheap()
+		})
 		if len(ready) > 0 && t.spent[strike] < s.planned {
 			again := leastOf(s.dice, ready, func(p *pair) int { return max(p.planned, 1) * p.cost() * p.cost() }).plan(s)
 			again.isRetry, t.spent[strike] = true, t.spent[strike]+1

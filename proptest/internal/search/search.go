@@ -58,6 +58,7 @@ type exploration struct {
 	queue   []plan
 	// planned counts the traces that have been generated, of so many wanted, and runs counts all that have been planned.
 	planned, wanted, runs int
+	calls                 int // that its runs have made
 	sites                 siteTable
 	states                [2]stateTable // reached with no fault, and with one
 	waits                 waitBudget
@@ -204,12 +205,18 @@ func (s *Search) length() int {
 	switch {
 	case s.planned == 1: // it shows most of the call sites at once
 		return s.Steps
-	case s.dice.OneIn(8):
+	case s.dice.OneIn(8), s.isCheap() && !s.dice.OneIn(3):
 		return 1 + s.dice(2*s.Steps)
 	case s.dice.OneIn(3):
 		return 1 + s.dice(1+2*s.Steps/3)
 	}
 	return 1 + s.dice(1+s.Steps/3)
+}
+
+// isCheap reports whether the runs so far have made so few calls that there is nothing to gain by saving any.
+func (s *Search) isCheap() bool {
+	const callsPerTrace = 80
+	return s.calls < callsPerTrace*s.planned
 }
 
 // takeIn counts a run, learns from it, and looks for new bugs in it.
@@ -237,6 +244,7 @@ func (s *Search) takeIn(j *job) {
 		s.judgeRecorded(*p.recorded, o)
 		return
 	}
+	s.calls += len(o.Calls)
 	s.waits.learn(o.History, j.took)
 	if p.faults < len(s.states) {
 		s.states[p.faults].learn(s.dice, o.History, p.step)

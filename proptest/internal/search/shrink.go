@@ -20,8 +20,11 @@ func (s *Search) shrink(bug *Bug) bool {
 	if unproven := isUnproven(bug.Outcome, bug.Finding); !s.repeats(bug, unproven) {
 		return !unproven
 	}
-	whole := *bug
-	if s.minimize(bug, cmp.Or(s.paces.usual(), generousPace)); !s.Stopped && s.repeats(bug, false) {
+	whole, pace := *bug, cmp.Or(s.paces.usual(), generousPace)
+	if _, ok := sameBug(bug.Finding, s.play(bug.Trace, Mode{ExpectsDeadlock: bug.Finding.Invariant == history.Hang, Pace: pace}), true); !ok {
+		pace = nil // it takes the controller longer than usual to go wrong
+	}
+	if s.minimize(bug, pace); !s.Stopped && s.repeats(bug, false) {
 		return true
 	}
 	if isUnproven(bug.Outcome, bug.Finding) || bug.Replay != nil { // it has shrunk to something that only seemed to fail
