@@ -46,6 +46,9 @@ func TestWhatRepliesAllowOfABelief(t *testing.T) {
 		{"a write takes each member through its rule", `
 			remove a; Terminate a: decrement 1, a Terminating; believes 2
 			remove b; Terminate b: decrement 1, b Terminating; believes 0  => too low`},
+		{"a belief that has been true stays allowed", `
+			remove a; Terminate a: decrement 1, a Terminating; believes 3
+			other-remove b; believes 3`},
 		{"setting the size leaves one", `grow 1; SetDesired: desired 5; believes 3  => too low`},
 		{"a cache that has had its time must be true", `
 			wait 1m

@@ -239,10 +239,14 @@ func (o *observer) judge(s *history.Step, belief capacity.Range) {
 	if !o.informed && len(o.possible) == 0 && belief == capacity.Exactly(held.size.Desired) { // it has its own way to know
 		o.informed, o.possible = true, []possibility{held}
 	}
+	holds := func(p possibility) bool { return belief.Contains(p.size.Desired) }
 	if offBy == 0 {
 		o.offBy = 0
 	}
-	holds := func(p possibility) bool { return belief.Contains(p.size.Desired) }
+	if offBy == 0 && len(o.possible) > 0 && !slices.ContainsFunc(o.possible, holds) { // a write's reply may have stated it
+		held.asOf, held.counted = o.possible[0].asOf, o.possible[0].counted
+		o.possible = slices.Insert(o.possible, 0, held)
+	}
 	o.misled = offBy != 0 && slices.ContainsFunc(o.possible, holds) &&
 		!slices.ContainsFunc(o.possible, func(p possibility) bool { return holds(p) && !p.overtaken })
 	if offBy == 0 || !o.informed || slices.ContainsFunc(o.possible, func(p possibility) bool {

@@ -214,9 +214,10 @@ func (s *Search) length() int {
 }
 
 // isCheap reports whether the runs so far have made so few calls that there is nothing to gain by saving any.
+// The traces of a workload must not depend on the controller.
 func (s *Search) isCheap() bool {
 	const callsPerTrace = 80
-	return s.calls < callsPerTrace*s.planned
+	return s.Space.Slots == 0 && s.calls < callsPerTrace*s.planned
 }
 
 // takeIn counts a run, learns from it, and looks for new bugs in it.
