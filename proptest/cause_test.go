@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/asgclient"
@@ -134,4 +135,25 @@ func TestAWriteThroughTheClientHasItsCallersPlace(t *testing.T) {
 	}), "0/3/3; grow 1")
 	wantVerdict(t, result, proptest.NoCollateral)
 	require.Equal(t, place, result.Failure.Place)
+}
+
+func TestAHookThatTimesOutIsPlacedAtTheLastCallAboutItsInstance(t *testing.T) {
+	var place string
+	spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+		client := autoscaling.NewFromConfig(env.Config)
+		return proptest.Controller{Run: func(ctx context.Context) error {
+			time.Sleep(time.Minute)
+			place = nextLine()
+			_, err := client.DescribeAutoScalingInstances(ctx, &autoscaling.DescribeAutoScalingInstancesInput{InstanceIds: []string{env.Cloud.Instances()[0].ID}})
+			err = errors.Join(err, a.set(ctx, 1))
+			<-ctx.Done()
+			return err
+		}}
+	})
+	spec.Invariants.NoOrphans = true
+	trace, err := proptest.ParseTrace("asgkit trace v1\ngroup 0/1/1 termination-hook\nother-remove 1\nwait 10m")
+	require.NoError(t, err)
+	failure := proptest.Play(t, spec, trace).Failure
+	require.Contains(t, failure.Message, "waited on the hook")
+	require.Equal(t, place, failure.Place)
 }

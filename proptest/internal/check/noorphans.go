@@ -185,7 +185,7 @@ func (e *evidence) unansweredHooks() (findings []history.Finding) {
 				(had(calmSince) || had(freeSince) && !e.heldUp(at)) {
 				id := hook.Action.InstanceID
 				f := finding(at, "hook "+string(hook.Action.On), "%s waited on the hook %q until it timed out", id, hook.Action.Hook)
-				f.Place = e.lastMoveOf(id, at)
+				f.Place = e.lastWordOnHook(id, at)
 				findings = append(findings, f)
 			}
 		}

@@ -3,7 +3,9 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
@@ -104,6 +106,29 @@ func (e *evidence) lastMoveOf(id string, until int) history.Place {
 		}
 	}
 	return history.Place{}
+}
+
+// lastWordOnHook returns where the controller left an instance that waited on a hook until a position: the last write that
+// it tried while the instance waited, or else the last read. Its other calls may be for other instances' hooks.
+func (e *evidence) lastWordOnHook(id string, until int) (place history.Place) {
+	var began int
+	var state capacity.State
+	for _, now := range e.Changes(id) {
+		if now.Since < until && now.State != state && strings.HasSuffix(string(now.State), ":Wait") {
+			began = now.Since
+		}
+		state = now.State
+	}
+	for _, call := range slices.Backward(e.CallsBefore(until)) {
+		if call.Position < began || !slices.Contains(call.Instances, id) {
+			continue
+		}
+		if !call.ReadOnly && call.Place != (history.Place{}) {
+			return call.Place
+		}
+		place = cmp.Or(place, call.Place)
+	}
+	return cmp.Or(place, e.lastMoveOf(id, until))
 }
 
 // movesOn reports whether a call changed something, or may have. AWS refuses a call whole, but a drain may fail half way.
