@@ -4,7 +4,7 @@ GREMLINS := github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0
 
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: test test-root test-examples test-kube test-clients test-newest-sdk race vet lint fuzz mutate bench upgrade-check install-check
+.PHONY: test test-root test-examples test-kube test-clients test-newest-sdk race vet lint fuzz mutate bench score upgrade-check install-check
 
 # A failure in one part does not stop the others.
 TEST_PARTS := test-clients test-root test-examples test-kube
@@ -68,6 +68,10 @@ bench:
 	$(BENCH) ./proptest -bench . -benchtime 3x
 	.ci/beside-release
 	$(BENCH) ./fake/cmd/asgfake -bench MillionMixedCalls -benchtime 1x
+
+# In its own folder go test prints as it goes, and without the tests' logs.
+score:
+	cd examples/score && go test -run '^TestScore$$' -timeout 30m -score
 
 upgrade-check:
 	.ci/upgrade-check
