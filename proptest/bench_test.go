@@ -3,6 +3,7 @@ package proptest_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest"
@@ -72,4 +73,21 @@ func driftSpec() proptest.Spec {
 			Desired: func() capacity.Range { return capacity.Exactly(size) },
 		}
 	})
+}
+
+// One operation is a default search of a controller that is costly in a way that makes no call.
+func BenchmarkAwkwardControllers(b *testing.B) {
+	leaking := edited(plainSpec(true), func(*proptest.Controller, api) { go time.Sleep(1000 * time.Hour) })
+	leaking.KeepGoing = true
+	ticking := plainSpec(true)
+	ticking.New = func(ctx context.Context, env proptest.Env) (proptest.Controller, error) {
+		go func() {
+			for ticker := time.NewTicker(10 * time.Millisecond); ctx.Err() == nil; {
+				<-ticker.C
+			}
+		}()
+		return plainSpec(true).New(ctx, env)
+	}
+	b.Run("leaks", func(b *testing.B) { searchMany(b, leaking, true) })
+	b.Run("ticks-every-10ms", func(b *testing.B) { searchMany(b, ticking, false) })
 }

@@ -193,13 +193,14 @@ func (p *pair) cost() int {
 	return cost
 }
 
-// isSpent reports whether a pair has been tried often enough for the situations in which its site has been seen.
+// isSpent reports whether a pair has been tried often enough for the situations in which its site has been seen. A plain
+// write never is: what a fault does there may turn on state of the controller's own, such as that it is the last.
 func (p *pair) isSpent() bool {
 	cost := p.cost()
 	if p.strike.Verb == trace.StaleRead { // reads are all that it has
 		cost -= 2
 	}
-	return p.planned*cost*cost >= 2*len(p.approaches)+4
+	return p.cost() > 1 && p.planned*cost*cost >= 2*len(p.approaches)+4
 }
 
 // retry returns a further run for each hazard, at the site and in the situation where it has been tried least. What a
