@@ -106,7 +106,10 @@ func ownRule(rule func(State) error) func(runner.State) error {
 }
 
 func publicEnv(e runner.Env) Env {
-	return Env{Config: e.Config, Group: e.Group, Groups: e.Groups, Queue: e.Queue, Lag: e.Lag, Cloud: e.Cloud, Cluster: (*Cluster)(e.Cluster), run: e}
+	return Env{
+		Config: e.Config, Group: e.Group, Groups: e.Groups, Queue: e.Queue, Lag: e.Lag, Cloud: e.Cloud,
+		Cluster: (*Cluster)(e.Cluster), run: e,
+	}
 }
 
 func publicTarget(t runner.Target) Target {

@@ -70,8 +70,8 @@ func rowOf(bug *search.Bug, message string) []string {
 	if bug.Regressed {
 		message = "this passed before: " + message
 	}
-	f := bug.Finding
-	return []string{f.Invariant, cmp.Or(f.Place.String(), "-"), report.Hazards(bug.Hazards), fmt.Sprint(bug.Trace.Len()), report.OneLine(message)}
+	place := cmp.Or(bug.Finding.Place.String(), "-")
+	return []string{bug.Finding.Invariant, place, report.Hazards(bug.Hazards), fmt.Sprint(bug.Trace.Len()), report.OneLine(message)}
 }
 
 func (h *harness) failure(bug *search.Bug, story *report.Story) *Failure {
@@ -130,7 +130,8 @@ var assumptions = []struct {
 func (h *harness) assumptionsBehind(bug *search.Bug) (notes []string) {
 	const runs = 5
 	terminates := func(call *history.Call) bool { return call.Operation == "TerminateInstanceInAutoScalingGroup" }
-	if bug.Spinning || bug.Flaky || !slices.ContainsFunc(bug.Calls, terminates) && !strings.Contains(bug.Trace.String(), "other-remove") {
+	touched := slices.ContainsFunc(bug.Calls, terminates) || strings.Contains(bug.Trace.String(), "other-remove")
+	if bug.Spinning || bug.Flaky || !touched {
 		return nil
 	}
 	always := func(fails bool, flip func(*capacity.Assumptions)) bool {

@@ -129,7 +129,7 @@ func TestARuleCanTellWhichHazardsAreInForce(t *testing.T) {
 	for _, allows := range []bool{false, true} {
 		spec := scalerSpec("", proptest.NoHazards())
 		spec.Invariants.Always = map[proptest.Invariant]func(proptest.State) error{"NeverShort": func(s proptest.State) error {
-			if s.Waiting > 0 && len(s.Nodes) == 0 && s.Cloud.Now().Sub(s.Start.Now()) > 5*time.Minute && !(allows && s.Hazards.LaunchFailures) &&
+			if s.Waiting > 0 && len(s.Nodes) == 0 && s.Cloud.Now().Sub(s.Start.Now()) > 5*time.Minute && (!allows || !s.Hazards.LaunchFailures) &&
 				s.Group.Counts().Capacity == 0 {
 				return errors.New("a job has nowhere to run")
 			}

@@ -190,7 +190,8 @@ func NoHazards() Hazards {
 
 // enabled returns the hazards that are on, which are named as their fields are.
 func (h Hazards) enabled() []trace.Hazard {
-	on := slices.DeleteFunc(trace.Hazards(), func(name trace.Hazard) bool { return !reflect.ValueOf(h).FieldByName(string(name)).Bool() })
+	fields := reflect.ValueOf(h)
+	on := slices.DeleteFunc(trace.Hazards(), func(name trace.Hazard) bool { return !fields.FieldByName(string(name)).Bool() })
 	if len(on) == 0 && !h.chosen {
 		return trace.Hazards()
 	}

@@ -99,7 +99,8 @@ func (c *Cluster) Drain(ctx context.Context, instanceID string) error {
 
 func publicNodes(state workload.Cluster) (nodes []Node) {
 	for _, n := range state.Nodes() {
-		nodes = append(nodes, Node{InstanceID: n.InstanceID, Ready: n.Ready(), Cordoned: n.Cordoned, Jobs: len(state.JobsOn(n.InstanceID))})
+		jobs := len(state.JobsOn(n.InstanceID))
+		nodes = append(nodes, Node{InstanceID: n.InstanceID, Ready: n.Ready(), Cordoned: n.Cordoned, Jobs: jobs})
 	}
 	return nodes
 }

@@ -61,7 +61,9 @@ func replaceEnvironment() {
 	}
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "AWS_ENDPOINT_URL") {
-			hidden.settings, settings[name] = hidden.settings+"\n"+value, settings[name]
+			if hidden.settings += "\n" + value; name != "AWS_ENDPOINT_URL" { // one for a service would come first
+				settings[name] = ""
+			}
 		}
 	}
 	for name, value := range settings {

@@ -38,7 +38,8 @@ func asAsked(e *evidence) (findings []history.Finding) {
 		f := e.stepFinding(r.Step, kind, "%s took desired%s from %d to %d", r.Title(), e.of(r.GroupName), r.before.Desired,
 			r.before.Desired+moved)
 		if r.contested {
-			f.Message = fmt.Sprintf("%s moved desired%s by %d, beside another of the controller's calls", r.Title(), e.of(r.GroupName), moved)
+			f.Message = fmt.Sprintf("%s moved desired%s by %d, beside another of the controller's calls",
+				r.Title(), e.of(r.GroupName), moved)
 		}
 		for call, by := range e.resizesOf(r.Step) {
 			if by != 0 && (by > 0) != (r.Verb == trace.Grow) {

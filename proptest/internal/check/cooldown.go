@@ -27,7 +27,8 @@ func cooldown(e *evidence) (findings []history.Finding) {
 				if separate, excused := e.between(first, call); !separate {
 					continue
 				} else if !excused {
-					findings = append(findings, *blame(call, at, "cooldown", "%s lowered desired%s only %s after the last scale-in, and Cooldown is %s",
+					findings = append(findings, *blame(call, at, "cooldown",
+						"%s lowered desired%s only %s after the last scale-in, and Cooldown is %s",
 						call.Operation, e.of(event.Group), trace.Brief(gap.Round(time.Second)), trace.Brief(e.rules.Cooldown)))
 				}
 			}

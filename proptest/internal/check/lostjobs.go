@@ -22,7 +22,8 @@ func (c *collateral) lostJobs() (findings []history.Finding) {
 			call, kind, how = c.whatEnded(id, at)
 		}
 		if call != nil && !c.joinedUnseen(work.Node, call) {
-			findings = append(findings, *blame(call, at, kind, "job %d was lost on %s, because %s %s", work.Job.ID, id, call.Operation, how))
+			findings = append(findings, *blame(call, at, kind, "job %d was lost on %s, because %s %s",
+				work.Job.ID, id, call.Operation, how))
 		}
 	}
 	return findings

@@ -39,7 +39,8 @@ func surgeKept(e *evidence) []history.Finding {
 	if e.End == nil || desired <= size {
 		return nil
 	}
-	f := finding(e.atEnd(), "kept", "desired capacity is left at %d, which is %d over the group's size of %d", desired, desired-size, size)
+	f := finding(e.atEnd(), "kept", "desired capacity is left at %d, which is %d over the group's size of %d",
+		desired, desired-size, size)
 	for _, event := range facts[*history.Event](e.History) {
 		if resize, _ := event.Event.(capacity.Resized); event.By != nil && resize.To.Desired > max(resize.From.Desired, size) {
 			f.Calls, f.Step = []*history.Call{event.By}, event.By.Owner

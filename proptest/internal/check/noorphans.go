@@ -32,7 +32,8 @@ func (e *evidence) leftRunning() (findings []history.Finding) {
 			continue
 		}
 		how, call := e.setAside(id)
-		if m := e.markAt(id, e.Last()); call == nil && m.drained && e.End.Nodes[id] == "" && !e.isCallersToFinish(e.Entries[e.drainOf(id)].During) {
+		drained := call == nil && e.drained(id, e.Last()) && e.End.Nodes[id] == ""
+		if drained && !e.isCallersToFinish(e.Entries[e.drainOf(id)].During) {
 			f := finding(e.atEnd(), "drained", "%s was drained, and is left running", id)
 			f.Step, f.Place = e.Entries[e.drainOf(id)].During, e.Entries[e.drainOf(id)].Fact.(history.Drain).Place
 			findings = append(findings, f)

@@ -110,6 +110,9 @@ func TestARequestIsJudgedIfItWasToldTheSize(t *testing.T) {
 		{"another caller's read", `
 			other-shrink 1
 			grow 1; meanwhile refresh; second Describe; SetDesired: desired 4`},
+		{"two callers that share a write, one of whom has read", `
+			other-grow 1
+			grow 1; meanwhile grow 1; second Describe; second SetDesired: desired 6`},
 		{"one that got no reply could tell that it should look", `
 			do; SetDesired lost-reply: desired 2; fails
 			grow 1; SetDesired: desired 4  => too far`},

@@ -195,7 +195,9 @@ func latest(times ...time.Time) time.Time {
 }
 
 // overdue makes an invariant of a judge that returns its first finding or, if it has none, whether one may yet come.
-func overdue(name string, rank int, on func(Rules) bool, judge func(*evidence) (found []history.Finding, pending bool)) invariant {
+func overdue(
+	name string, rank int, on func(Rules) bool, judge func(*evidence) (found []history.Finding, pending bool),
+) invariant {
 	return invariant{
 		name: name, rank: rank, on: on,
 		find: func(e *evidence) []history.Finding {

@@ -55,8 +55,9 @@ func (k Knowledge) Refreshed(s *history.Step, group string) (position int, ok bo
 }
 
 // Unaware reports whether a Grow, Shrink or Remove went by a size that had changed in a way that no reply had shown.
+// Of two that overlap, one may write for both.
 func (k Knowledge) Unaware(s *history.Step) bool {
-	return k.unaware[s]
+	return k.unaware[s] || k.unaware[s.Overlaps]
 }
 
 // Answers reports whether the controller answers for a change of size: one of its writes made it, and either it had been

@@ -136,14 +136,15 @@ func (o *observer) wrote(call *history.Call, w *write) {
 		return
 	}
 	sets := call.Sent("DesiredCapacity")
-	if call.Succeeded() {
+	switch {
+	case call.Succeeded():
 		o.ackedAt, o.lastTold, o.informed = o.now, o.position, o.informed || sets
 		if sets && len(o.possible) == 0 {
 			o.possible = []possibility{{size: o.truth(), asOf: history.BeforeStart}}
 		}
-	} else if call.Applied {
+	case call.Applied:
 		o.unseen = o.resized
-	} else {
+	default:
 		o.inFlightUntil = o.now.Add(o.Lag)
 	}
 	var next []possibility
@@ -177,7 +178,7 @@ func (o *observer) apply(p possibility, call *history.Call, w *write, yield func
 	switch desired, sets := number(call, "DesiredCapacity"); {
 	case sets:
 		if p.size = withBounds(p.size, call); call.Succeeded() {
-			p = possibility{size: p.size, asOf: p.asOf, counted: p.counted, since: call.Position, overtaken: w.overtaken, byOthers: w.overtaken}
+			p.since, p.read, p.doubted, p.overtaken, p.byOthers = call.Position, nil, false, w.overtaken, w.overtaken
 		}
 		p.size.Desired = desired
 	case call.Sent("MinSize") || call.Sent("MaxSize"):

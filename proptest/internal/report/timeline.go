@@ -103,7 +103,7 @@ func (t *timeline) addStep(s *Story, step *history.Step) {
 	const margin, perCall = 0.2, 0.25
 	from, title := t.x, step.Title()+inGroup(s.h, step.Step)
 	t.x += margin
-	if step.Verb.IsWorld() && !step.Verb.PassesTime() && step.Verb != trace.AllowLaunches && step.Verb != trace.Jobs && step.Verb != trace.Ramp {
+	if step.Verb.IsWorld() && step.Verb.Hazard() != "" || step.Verb == trace.Load {
 		t.faults = append(t.faults, mark{t.x, title})
 	}
 	for _, entry := range s.entries(step) {

@@ -12,18 +12,18 @@ import (
 // tellWork leaves a job's number out unless it is lost, so that the lines of a burst fold into one.
 func tellWork(w *history.Work) string {
 	id := w.Node.InstanceID
-	switch {
-	case w.Kind == workload.NodeJoined:
+	switch w.Kind {
+	case workload.NodeJoined:
 		return "the node of " + id + " joins"
-	case w.Kind == workload.NodeStillborn:
+	case workload.NodeStillborn:
 		return "the node of " + id + " will never join"
-	case w.Kind == workload.JobStarted:
+	case workload.JobStarted:
 		return "a job starts on " + id
-	case w.Kind == workload.JobFinished:
+	case workload.JobFinished:
 		return "a job finishes on " + id
-	case w.Kind == workload.JobRequeued:
+	case workload.JobRequeued:
 		return "an evicted job leaves " + id
-	case w.Kind == workload.JobLost:
+	case workload.JobLost:
 		return fmt.Sprintf("job %d is lost on %s", w.Job.ID, id)
 	}
 	return ""

@@ -172,8 +172,8 @@ func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *histo
 		if r.open && !r.over {
 			r.history.Add(e.At, &history.Work{Event: e, By: by})
 		}
-		if id := e.Node.InstanceID; e.Kind == workload.JobEvicted && e.Node.Cordoned || e.Kind == workload.NodeChanged && !e.Node.Cordoned {
-			r.noteDrain(id, e.Node.Cordoned, by)
+		if e.Kind == workload.JobEvicted && e.Node.Cordoned || e.Kind == workload.NodeChanged && !e.Node.Cordoned {
+			r.noteDrain(e.Node.InstanceID, e.Node.Cordoned, by)
 		}
 	}
 }

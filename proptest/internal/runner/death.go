@@ -54,7 +54,7 @@ func (r *run) survives(p *process, c passage) bool {
 		return false
 	}
 	r.bubble.AllowLeaks() // other goroutines may be waiting for this one
-	if r.bubble.Wake(); r.deadCalls == parks {
+	if r.bubble.Wake(); r.deadCalls < unwinds {
 		r.bubble.Park(r.ended)
 	}
 	runtime.Goexit()

@@ -59,10 +59,11 @@ func (r *run) callFor(owner *process) func(context.Context, Outside, func(*histo
 			}
 			var fault trace.Verb
 			for _, s := range faults {
-				if s.Verb == trace.Conflict {
+				switch s.Verb {
+				case trace.Conflict:
 					fault = s.Verb
 					o.Conflict()
-				} else if s.Verb == trace.StaleCache {
+				case trace.StaleCache:
 					fault = s.Verb
 					o.LagCaches(s.D)
 				}

@@ -68,7 +68,8 @@ func (r *run) overlap(first *history.Step) {
 		r.begin(s)
 		calls[i] = r.prepare(s)
 	}
-	r.locked(func() { r.turns, r.calling = t, first.Method+" beside "+second.Method })
+	both := first.Method + " beside " + second.Method
+	r.locked(func() { r.turns, r.calling = t, both })
 	for i, s := range steps {
 		as := firstCaller + caller(i)
 		t.jobs[i] = r.spawn(s.Method, as, s, func() error {
@@ -80,7 +81,7 @@ func (r *run) overlap(first *history.Step) {
 		})
 	}
 	order := first.Order
-	r.awaitMethod(t.jobs[0], first.Method+" beside "+second.Method, func(limit time.Duration) bool { return r.giveTurns(t, &order, limit) })
+	r.awaitMethod(t.jobs[0], both, func(limit time.Duration) bool { return r.giveTurns(t, &order, limit) })
 	r.locked(func() {
 		for r.turns, r.calling = nil, ""; t.give(0); {
 			continue

@@ -36,7 +36,10 @@ func (r *run) prepare(s *history.Step) (call func() error) {
 	case s.Verb == trace.Do && c.Actions[s.Name] != nil:
 		method, place, call = "action "+s.Name, PlaceOf(c.Actions[s.Name]), func() error { return c.Actions[s.Name](ctx, s.N) }
 	}
-	place = cmp.Or(place, history.Place{File: r.config.Place.File, Line: r.config.Place.Line, Via: strings.TrimSuffix(method, "Batch")})
+	if place == (history.Place{}) { // a method value, which New has named
+		place = r.config.Place
+		place.Via = strings.TrimSuffix(method, "Batch")
+	}
 	r.locked(func() { s.Method, s.Place, s.Unfit = method, place, call == nil && !r.halted })
 	return call
 }

@@ -99,7 +99,9 @@ func (r *run) playRounds(pace *history.Pace) (s settling) {
 			s.pace.Rounds = rounds
 			break
 		}
-		if pace != nil && (rounds > pace.Rounds && (owed || quiet == 0 || !r.settling) || s.idle > pace.Stall || s.idle > pace.Lull && !owed) {
+		// A run that is too long ends in a round that shows why.
+		tooLong := pace != nil && rounds > pace.Rounds && (owed || quiet == 0 || !r.settling)
+		if tooLong || pace != nil && (s.idle > pace.Stall || s.idle > pace.Lull && !owed) {
 			s.early = true
 			break
 		}

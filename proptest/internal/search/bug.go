@@ -146,7 +146,8 @@ func (s *Search) add(bug *Bug, shrink bool) {
 // controller that can't get out of some state is likely to be in it again, whatever call has led there.
 func (s *Search) plainerCause(bug *Bug) *Bug {
 	symptom := func(f history.Finding) []string {
-		return slices.DeleteFunc(strings.Fields(f.Invariant+" "+f.Message), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
+		words := strings.Fields(f.Invariant + " " + f.Message)
+		return slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, "0123456789") })
 	}
 	inHand := slices.Clone(s.Bugs)
 	for _, k := range s.Known {

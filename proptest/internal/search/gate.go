@@ -110,7 +110,7 @@ func (s *Search) knowsOf(invariant string) bool {
 // failsAgain reports whether a trace shows a finding in so many of so many further runs.
 func (s *Search) failsAgain(t trace.Trace, f history.Finding, times, runs int) bool {
 	for ; times > 0 && runs >= times && !s.Stopped; runs-- {
-		if _, ok := sameBug(f, s.play(t, Mode{ExpectsDeadlock: f.Invariant == history.Hang}), true); ok {
+		if _, ok := sameBug(f, s.play(t, modeFor(f, nil)), true); ok {
 			times--
 		}
 	}

@@ -21,7 +21,7 @@ func (s *Search) shrink(bug *Bug) bool {
 		return !unproven
 	}
 	whole, pace := *bug, cmp.Or(s.paces.usual(), generousPace)
-	if _, ok := sameBug(bug.Finding, s.play(bug.Trace, Mode{ExpectsDeadlock: bug.Finding.Invariant == history.Hang, Pace: pace}), true); !ok {
+	if _, ok := sameBug(bug.Finding, s.play(bug.Trace, modeFor(bug.Finding, pace)), true); !ok {
 		pace = nil // it takes the controller longer than usual to go wrong
 	}
 	if s.minimize(bug, pace); !s.Stopped && s.repeats(bug, false) {
@@ -32,6 +32,11 @@ func (s *Search) shrink(bug *Bug) bool {
 		s.minimize(bug, nil)
 	}
 	return true
+}
+
+// modeFor is for running again what has shown a finding.
+func modeFor(f history.Finding, pace *history.Pace) Mode {
+	return Mode{ExpectsDeadlock: f.Invariant == history.Hang, Pace: pace}
 }
 
 // isUnproven reports whether a finding is about the end of a run that was cut short.
@@ -64,7 +69,7 @@ func (s *Search) minimize(bug *Bug, pace *history.Pace) {
 		if s.Stopped || time.Now().After(deadline) {
 			return t, false
 		}
-		o := s.play(t, Mode{ExpectsDeadlock: bug.Finding.Invariant == history.Hang, Pace: pace})
+		o := s.play(t, modeFor(bug.Finding, pace))
 		// A line that is dropped may take with it the call at which the place was guessed.
 		f, ok := sameBug(bug.Finding, o, t.Len()+t.Injections() < bug.Trace.Len()+bug.Trace.Injections())
 		if !ok && !s.KeepGoing { // a lone bug may turn into any simpler one under the same invariant

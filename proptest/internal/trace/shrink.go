@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"time"
 
 	"github.com/asgkit/asgkit/capacity"
 )
@@ -50,15 +51,19 @@ func (s *shrinker) first(candidates func(Trace) []Trace) (improved bool) {
 // joinedWaits returns, for each run of waits that have nothing inside them, the trace with one wait in its place.
 func joinedWaits(t Trace) (list []Trace) {
 	isPlain := func(i int) bool {
-		return i < len(t.Steps) && t.Steps[i].Verb == Wait && len(t.Steps[i].Injections) == 0
+		return i < len(t.Steps) && t.Steps[i].Verb.PassesTime() && len(t.Steps[i].Injections) == 0
 	}
 	for i := 0; i < len(t.Steps); i++ {
-		joined, first := Step{Verb: Wait}, i
+		first, sum, extras := i, time.Duration(0), []time.Duration{0}
 		for ; isPlain(i); i++ {
-			joined.D += t.Steps[i].D
+			if sum += t.Steps[i].D; t.Steps[i].Verb == NextChange { // which takes no set time
+				extras = waits[3:6]
+			}
 		}
-		if i > first+1 && joined.D <= MaxWait {
-			list = append(list, t.With(first, joined).Without(first+1, i-first-1))
+		for _, extra := range extras {
+			if i > first+1 && sum+extra <= MaxWait {
+				list = append(list, t.With(first, Step{Verb: Wait, D: sum + extra}).Without(first+1, i-first-1))
+			}
 		}
 	}
 	return list

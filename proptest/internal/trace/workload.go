@@ -155,7 +155,8 @@ func (g *generator) zoneOutage() Step {
 }
 
 func (g *generator) operator() Step {
-	switch v := oneOf(g.Dice, OtherRefresh, OtherRefresh, OtherStandby, OtherStandby, OtherTemplate, SuspendLaunch, SuspendTerminate); v {
+	v := oneOf(g.Dice, OtherRefresh, OtherRefresh, OtherStandby, OtherStandby, OtherTemplate, SuspendLaunch, SuspendTerminate)
+	switch v {
 	case OtherStandby:
 		return Step{Verb: v, Picks: []int{g.pick()}}
 	case SuspendLaunch, SuspendTerminate:

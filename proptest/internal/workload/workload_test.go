@@ -1,4 +1,4 @@
-package workload_test
+package workload
 
 import (
 	"errors"
@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-
-	. "github.com/asgkit/asgkit/proptest/internal/workload"
 )
 
 var epoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
