@@ -38,8 +38,11 @@ func maxUnavailable(e *evidence) []history.Finding {
 			slices.ContainsFunc(e.marks[id], func(m mark) bool { return m.named && m.at <= at }) {
 			continue
 		}
-		size := e.intendedSize(at).Lo
-		if down := size - e.availableUnits(at, call); down > *e.rules.MaxUnavailable {
+		size, look := e.intendedSize(at).Lo, e.lastLook(at, call)
+		if was := e.NodeAt(id, look); was.Dark { // it has come back unseen
+			continue
+		}
+		if down := size - e.availableUnits(at, look); down > *e.rules.MaxUnavailable {
 			f := finding(at, "unavailable", "with %s out of work, %d of the group's %d are unavailable, and MaxUnavailable is %d",
 				id, down, size, *e.rules.MaxUnavailable)
 			if f.Step, f.Place = entry.During, place; call != nil {
@@ -72,15 +75,22 @@ func (e *evidence) isAvailable(id string, at int) bool {
 	return working && !stoppedByController && !e.drained(id, at) && e.NodeAt(id, at).Ready()
 }
 
-// availableUnits counts too the instances that others have taken since the controller last looked.
-func (e *evidence) availableUnits(at int, call *history.Call) (units int) {
+// lastLook returns the position of the reads on which the controller acted.
+func (e *evidence) lastLook(at int, call *history.Call) int {
 	read := e.startOfDrain(at)
 	if call != nil {
 		read, _ = e.LastRead(e.Group(), call.Position)
+	} else if e.HasWorkload { // the drain of an empty node takes no time
+		read, _ = e.LastRead(e.Group(), at)
 	}
 	if look := e.lastOutside(at, func(c *history.Call) bool { return c.ReadOnly }); e.HasWorkload && look != nil {
 		read = min(read, e.PositionAt(look.At.Add(-time.Second))) // a look at the cluster may take several calls
 	}
+	return read
+}
+
+// availableUnits counts too the instances that others have taken since a read.
+func (e *evidence) availableUnits(at, read int) (units int) {
 	for instance := range e.EverIn(e.Group(), at) {
 		node := e.NodeAt(instance.ID, at)
 		byOthers := e.soleCause(instance) == nil && !node.Deleted || node.Dead || node.Dark
