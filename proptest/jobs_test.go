@@ -81,6 +81,14 @@ func TestNodesCountForRollingUpdates(t *testing.T) {
 	spec := judgedBy(proptest.Invariants{MaxUnavailable: aws.Int(0), MaxDrained: aws.Int(0)}, onFirstNode(drainAndReplace))
 	verdicts{"0/1/2; do it 0": proptest.MaxUnavailable, "0/1/2; kill-node 1; do it 0": ""}.check(t, "replaces", spec)
 
+	looksFirst := judgedBy(proptest.Invariants{MaxUnavailable: aws.Int(0)},
+		onFirstNode(func(ctx context.Context, a api, c *proptest.Cluster, id string) error {
+			err := errors.Join(a.shift(ctx, 1), pauseFor(ctx, 2*time.Minute))
+			_, errNodes := c.Nodes(ctx)
+			return errors.Join(err, errNodes, a.look(ctx), c.Drain(ctx, id), a.terminate(ctx, id))
+		}))
+	verdicts{"0/1/2; do it 0; Drain 1: interrupt -1": ""}.check(t, "loses its surge unseen", looksFirst)
+
 	for pause, want := range map[time.Duration]proptest.Invariant{30 * time.Second: proptest.MaxUnavailable, 2 * time.Minute: ""} {
 		surge := onFirstNode(func(ctx context.Context, a api, c *proptest.Cluster, id string) error {
 			return errors.Join(a.shift(ctx, 1), pauseFor(ctx, pause), c.Drain(ctx, id), a.terminate(ctx, id))
@@ -93,9 +101,10 @@ func TestNodesCountForRollingUpdates(t *testing.T) {
 		onFirstNode(func(ctx context.Context, _ api, c *proptest.Cluster, id string) error { return c.Cordon(ctx, id) }))
 	wantVerdict(t, play(t, cordons, "0/1/1; do it 0"), proptest.NoOrphans, "the node of A is left cordoned")
 
-	givesUp := judgedBy(proptest.Invariants{NoOrphans: true}, onFirstNode(func(ctx context.Context, a api, c *proptest.Cluster, id string) error {
+	givesUp := onFirstNode(func(ctx context.Context, a api, c *proptest.Cluster, id string) error {
 		return errors.Join(c.Drain(ctx, id), a.shift(ctx, 1))
-	}))
+	})
+	givesUp.Invariants.NoOrphans = true
 	wantVerdict(t, play(t, givesUp, "0/1/2; jobs 1 1m; refuse-drains 1m; do it 0"), proptest.NoOrphans, "left cordoned (jobs_test.go:")
 }
 
@@ -123,6 +132,37 @@ func TestNoTimeCountsInWhichAControllerCannotAct(t *testing.T) {
 	verdicts{
 		"0/3/3; remove 1 2": "", "0/3/3; remove 1; remove 2": proptest.Cooldown, "0/3/3; remove 1; wait 1m; remove 1": "",
 	}.check(t, "Cooldown without a workload", batch)
+}
+
+func TestPatienceOutlastsABacklog(t *testing.T) {
+	spec := edited(scalerSpec("", proptest.NoHazards()), func(c *proptest.Controller, _ api) {
+		c.Goal = func(s proptest.State) error {
+			if len(s.Nodes) > 0 {
+				return errors.New("it has not scaled to zero")
+			}
+			return nil
+		}
+	})
+	verdicts{"0/1/1; jobs 30 10m": "", "1/1/1; jobs 30 10m": proptest.Converges}.check(t, "scales to zero", spec)
+}
+
+func TestARebalanceIsHeldAgainstWhoeverProvokedIt(t *testing.T) {
+	spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+		return proptest.Controller{Remove: func(ctx context.Context, id string) error {
+			return errors.Join(a.look(ctx), env.Cluster.Drain(ctx, id), a.terminate(ctx, id))
+		}}
+	})
+	spec.Workload = &proptest.Workload{}
+	const busy = "0/4/4 zones=2; jobs 8 1h; " // the first and the last share a zone
+	for removals, want := range map[string]proptest.Invariant{
+		"remove 1; wait 1m; remove -1":                proptest.NoCollateral,
+		"remove 1; wait 1m; other-remove -1":          "",
+		"remove 1; Drain 1: other-remove -1; wait 1m": "",
+	} {
+		result := play(t, spec, busy+removals+"; wait 20m")
+		wantVerdict(t, result, want, "rebalanced")
+		require.Greater(t, result.Service.Lost, strings.Count(removals, "other-remove")*2, "the rebalance ends a job")
+	}
 }
 
 func TestARuleCanTellWhichHazardsAreInForce(t *testing.T) {
@@ -162,6 +202,24 @@ func TestAnOperatorsStandbyIsNoTrap(t *testing.T) {
 	verdicts{
 		"0/2/2; jobs 2 1h; slow-evictions 3m; wait 1s; other-standby 1; wait 5m": "",
 	}.check(t, "is draining it", scalerSpec("", proptest.NoHazards()))
+}
+
+// The guard makes the write vanish, and the baseline must keep a trace in which the controller wanted to make it.
+func TestABaselineCatchesALostGuard(t *testing.T) {
+	setFlag(t, "rapid.checks", "15")
+	setFlag(t, "rapid.steps", "4")
+	folder := t.TempDir()
+	spec := func(flaw string) proptest.Spec {
+		spec := scalerSpec(flaw, proptest.Hazards{Operators: true})
+		spec.Known, spec.Invariants.Always = folder, map[proptest.Invariant]func(proptest.State) error{"Meddles": meddling()}
+		return spec
+	}
+	t.Setenv("ASGKIT_UPDATE_KNOWN", "1")
+	proptest.Check(t, spec(""))
+	t.Setenv("ASGKIT_UPDATE_KNOWN", "")
+	for _, flaw := range []string{"ignores a refresh", "picks from standby"} {
+		wantVerdict(t, proptest.Search(t, spec(flaw)), "Meddles")
+	}
 }
 
 func TestAnOperatorChangesTheTemplate(t *testing.T) {

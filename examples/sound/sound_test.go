@@ -74,6 +74,10 @@ func TestTracesThatAreEasyToMisjudge(t *testing.T) {
 		"a read is held up past the window":              {withNoDelays(client()), "0/0/1; grow 1; other-shrink 1; refresh; call 1: wait 12s"},
 		"the other caller has read":                      {client(), "0/0/2; other-grow 1; refresh; meanwhile grow 1; order 2"},
 		"a policy answers a write before its reply":      {withNoDelays(client()), "0/1/2 weight=2 tracking; load 1; wait 15m; grow 1"},
+		"a stale read hides a replacement": {
+			withNoDelays(client()),
+			"0/1/2 weight=2; other-refresh; remove 1; DescribeAutoScalingGroups 1: stale-read 1s; SetDesiredCapacity 1: other-grow 1",
+		},
 		"a removal to zero names an instance that left unseen": {
 			assuming(client(), capacity.Assumptions{RepeatDecrements: true, LateDecrements: true, TerminatePending: true}),
 			"0/2/3 weight=2; grow 1; wait 12s; other-shrink 3; other-grow 2; refresh; other-remove -1; grow 1; remove -1 1",

@@ -118,6 +118,13 @@ func (c *collateral) busy(id string, call *history.Call, lostAt int) bool {
 	if read, _ := c.LastRead(c.InstanceAt(id, lostAt).Group, call.Position); call.Owner == nil {
 		since = max(since, read)
 	}
+	if call.Owner != nil { // a stale read can hide that someone has replaced the instance that it means to remove
+		for _, read := range call.Owner.Calls {
+			if shown, ok := read.Shows(c.InstanceAt(id, lostAt).Group); ok && read.Position < call.Position && shown.At.Before(read.At) {
+				since = min(since, c.PositionAt(shown.At))
+			}
+		}
+	}
 	return c.wasServing(id, since) && c.wasServing(id, lostAt-1)
 }
 

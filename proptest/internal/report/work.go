@@ -25,8 +25,9 @@ func tellWork(w *history.Work) string {
 		return "an evicted job leaves " + id
 	case workload.JobLost:
 		return fmt.Sprintf("job %d is lost on %s", w.Job.ID, id)
+	default:
+		return ""
 	}
-	return ""
 }
 
 // jobCounts holds how many jobs are on each instance, and under "" how many wait.

@@ -31,6 +31,7 @@ type View interface {
 type clusterState struct {
 	workload.Cluster
 	lost       int
+	lastFinish time.Time
 	drained    map[string]bool
 	view       View
 	unseen     []workload.Event // by the view
@@ -168,6 +169,8 @@ func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *histo
 	for _, e := range events {
 		if e.Kind == workload.JobLost {
 			c.lost++
+		} else if e.Kind == workload.JobFinished {
+			c.lastFinish = e.At
 		}
 		if r.open && !r.over {
 			r.history.Add(e.At, &history.Work{Event: e, By: by})
@@ -277,4 +280,15 @@ func (r *run) leftoverNodes() map[string]string {
 		maps.Copy(left, view.Leftovers())
 	}
 	return left
+}
+
+// sinceLastJob returns how long it is since a time or, if that is later, since a job last finished. A controller cannot be
+// expected to reach its goal while a backlog is being worked off.
+func (r *run) sinceLastJob(from time.Time) time.Duration {
+	r.locked(func() {
+		if r.cluster != nil && r.cluster.lastFinish.After(from) {
+			from = r.cluster.lastFinish
+		}
+	})
+	return r.cloud.Now().Sub(from)
 }

@@ -78,7 +78,7 @@ func (r *run) playRounds(pace *history.Pace) (s settling) {
 	quiet := 0 // the latest rounds with no write
 	for rounds := 1; !r.stopped(); rounds++ {
 		// A lull at the end of its time may be only the gap between two writes.
-		if lull := len(s.lastWrites) == 0 && quiet < r.quietRounds(); !lull && r.cloud.Now().Sub(began) >= r.config.Patience {
+		if lull := len(s.lastWrites) == 0 && quiet < r.quietRounds(); !lull && r.sinceLastJob(began) >= r.config.Patience {
 			break
 		}
 		news := r.playRound()
