@@ -28,6 +28,7 @@ const (
 type candidate struct {
 	Recorded
 	covers [kindsOfCover][]uint64
+	struck []site
 	calls  int
 }
 
@@ -100,6 +101,7 @@ func (c *candidate) coverCalls(h *history.History) {
 		if cover(&c.covers[coversPairs], at); !slices.Contains(struck, call) {
 			continue
 		}
+		c.struck = append(c.struck, at)
 		for _, in := range call.During.Played().Injections {
 			if in.Verb.IsWorld() || call.Met(in.Verb) {
 				strike := strikeAt{at, in.Verb, in.N > 1}
@@ -149,9 +151,12 @@ func (c *candidate) coverSteps(h *history.History) {
 // choice changes little; those of extra that pass; and a small set that covers what the runs since have reached.
 // Grown says that the space has more than it had last time.
 func (s *Search) Record(extra []trace.Trace, grown bool) []Recorded {
-	r := recorder{Search: s, covered: map[uint64]bool{}, taken: map[string]bool{}}
+	r := recorder{Search: s, covered: map[uint64]bool{}, taken: map[string]bool{}, struckBefore: map[site]bool{}}
 	for _, c := range s.stillPassing {
 		r.take(c)
+		for _, at := range c.struck {
+			r.struckBefore[at] = true
+		}
 	}
 	for _, c := range s.candidates { // a trace that is there already may have been chosen for how it was planned
 		if r.taken[c.Trace.String()] {
@@ -183,12 +188,15 @@ type recorder struct {
 	chosen       []Recorded
 	covered      map[uint64]bool
 	taken        map[string]bool
+	struckBefore map[site]bool
 	bytes, calls int
 }
 
 func (r *recorder) wants(c candidate, kind int) bool {
 	hasRoom := r.bytes < maxBytes && r.calls < maxCalls && c.calls < maxCalls/20
-	return (hasRoom || kind == coversPairs && r.bytes < maxBytesForPairs && r.calls < maxCallsForPairs) && !r.Done() &&
+	// A baseline that has all its calls must still take in the code that is added.
+	atNewSite := len(r.stillPassing) > 0 && slices.ContainsFunc(c.struck, func(at site) bool { return !r.struckBefore[at] })
+	return (hasRoom || kind == coversPairs && r.bytes < maxBytesForPairs && (r.calls < maxCallsForPairs || atNewSite)) && !r.Done() &&
 		slices.ContainsFunc(c.covers[kind], func(feature uint64) bool { return !r.covered[feature] })
 }
 

@@ -17,6 +17,9 @@ import (
 type stub struct {
 	judge func(s trace.Step, mode search.Mode) (line int)
 	runs  int
+	// writes is what else a grow calls, and reads how many calls each run makes besides.
+	writes []string
+	reads  int
 }
 
 func (p *stub) play(t trace.Trace, mode search.Mode) history.Outcome {
@@ -27,18 +30,25 @@ func (p *stub) play(t trace.Trace, mode search.Mode) history.Outcome {
 		step := &history.Step{Step: s, Number: (i + 1) % (len(t.Steps) + 1), Hits: make([]int, len(s.Injections))}
 		h.Add(time.Time{}, history.Begin{Step: step})
 		if s.Verb == trace.Grow {
-			call := &history.Call{Call: trace.Call{Operation: "SetDesiredCapacity"}, Owner: step, Nth: 1, Status: http.StatusOK}
-			for j, in := range s.Injections {
-				step.Hits[j], call.Faults = 1, append(call.Faults, in.Verb)
+			for _, operation := range append([]string{"SetDesiredCapacity"}, p.writes...) {
+				call := &history.Call{Call: trace.Call{Operation: operation}, Owner: step, Nth: 1, Status: http.StatusOK}
+				for j, in := range s.Injections {
+					if in.At == operation {
+						step.Hits[j], call.Faults = 1, append(call.Faults, in.Verb)
+					}
+				}
+				h.Add(time.Time{}, history.Send{Call: call})
+				h.Add(time.Time{}, history.Reply{Call: call})
 			}
-			h.Add(time.Time{}, history.Send{Call: call})
-			h.Add(time.Time{}, history.Reply{Call: call})
 		}
 		h.Add(time.Time{}, history.Finish{Step: step})
 		if line := p.judge(step.Played(), mode); line > 0 {
 			key := history.Key{Invariant: "Rule", Place: history.Place{File: "x.go", Line: line}}
 			o.Findings = append(o.Findings, history.Finding{Key: key, At: step.To})
 		}
+	}
+	for range p.reads {
+		h.Add(time.Time{}, history.Send{Call: &history.Call{Call: trace.Call{Operation: "DescribeTags", ReadOnly: true}, Owner: h.Steps[0]}})
 	}
 	h.End = &history.End{Early: mode.Pace != nil, Pace: history.Pace{Rounds: 1}}
 	return o
@@ -132,4 +142,18 @@ func TestTheRecordedTracesStayUnder200KB(t *testing.T) {
 	}
 	require.Greater(t, bytes, 100_000)
 	require.Less(t, bytes, 200_000)
+}
+
+func TestAFullBaselineTakesInANewCall(t *testing.T) {
+	p := &stub{judge: func(trace.Step, search.Mode) int { return 0 }, reads: 5000}
+	record := func(old []search.Recorded) []search.Recorded {
+		s := newSearch(p)
+		s.Gate(old)
+		s.Explore(1, 5, never)
+		return s.Record(nil, false)
+	}
+	full := record(nil)
+	require.Len(t, full, 5)
+	p.writes = []string{"CreateOrUpdateTags"}
+	require.Greater(t, len(record(full)), len(full))
 }
