@@ -157,3 +157,19 @@ func TestAHookThatTimesOutIsPlacedAtTheLastCallAboutItsInstance(t *testing.T) {
 	require.Contains(t, failure.Message, "waited on the hook")
 	require.Equal(t, place, failure.Place)
 }
+
+func TestALaunchHookMayTimeOutIfItsNodeNeverJoins(t *testing.T) {
+	spec := specOf(func(a api, _ proptest.Env) proptest.Controller {
+		return proptest.Controller{Run: func(ctx context.Context) error {
+			err := a.look(ctx)
+			<-ctx.Done()
+			return err
+		}}
+	})
+	spec.Invariants.NoOrphans, spec.Workload = true, &proptest.Workload{}
+	for hazard, fails := range map[string]bool{"": true, "kill-next-node": false} {
+		trace, err := proptest.ParseTrace("asgkit trace v1\ngroup 0/0/1 launch-hook\n" + hazard + "\nother-grow 1\nwait 10m")
+		require.NoError(t, err)
+		require.Equal(t, fails, proptest.Play(t, spec, trace).Failure != nil, hazard)
+	}
+}

@@ -182,7 +182,7 @@ func (e *evidence) unansweredHooks() (findings []history.Finding) {
 		case *history.Event:
 			hook, _ := f.Event.(capacity.HookEnded)
 			had := func(since time.Time) bool { return !since.IsZero() && entry.At.Sub(since) >= fairChance }
-			if hook.TimedOut && slices.Contains(e.Driven, f.Group) && !e.exited(at) &&
+			if hook.TimedOut && slices.Contains(e.Driven, f.Group) && !e.exited(at) && !e.awaitsLostNode(hook.Action, at) &&
 				(had(calmSince) || had(freeSince) && !e.heldUp(at)) {
 				id := hook.Action.InstanceID
 				f := finding(at, "hook "+string(hook.Action.On), "%s waited on the hook %q until it timed out", id, hook.Action.Hook)
@@ -192,6 +192,13 @@ func (e *evidence) unansweredHooks() (findings []history.Finding) {
 		}
 	}
 	return findings
+}
+
+// awaitsLostNode reports whether a launch hook's node was dead or dark of late. A handler that waits for the node is then
+// right to let the hook time out.
+func (e *evidence) awaitsLostNode(action capacity.LifecycleAction, at int) bool {
+	now, before := e.NodeAt(action.InstanceID, at), e.NodeAt(action.InstanceID, e.PositionAt(e.Entries[at].At.Add(-fairChance)))
+	return action.On == capacity.OnLaunch && (now.Dead || now.Dark || before.Dark)
 }
 
 // heldUp reports whether the harness was holding the controller's calls at a position.
