@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/elb"
 	"github.com/asgkit/asgkit/fake/internal/world"
 )
@@ -28,10 +29,7 @@ type LoadBalancer struct {
 // healthy. It returns what the groups list: the target group's ARN, or a classic load balancer's name. It bypasses the
 // API: no time passes and no call is logged.
 func (c *Cloud) SeedLoadBalancer(b LoadBalancer) (id string, err error) {
-	delay := elb.DefaultDeregistration
-	if b.DeregistrationDelay != nil {
-		delay = *b.DeregistrationDelay
-	}
+	delay := api.ValueOr(b.DeregistrationDelay, elb.DefaultDeregistration)
 	err = c.try(func(w *world.World, now time.Time) (err error) {
 		create := func() (string, error) { return w.Balancers.Seed(now, b.Name, b.Classic, delay) }
 		if id, err = w.Groups.SeedAttachment(now, b.Groups, create); err != nil {

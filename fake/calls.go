@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/pipeline"
 	"github.com/asgkit/asgkit/fake/internal/world"
 )
@@ -104,11 +105,7 @@ func (c *Cloud) Calls() []Call {
 func (c *Cloud) CallsAfter(seq int) []Call {
 	var logged []pipeline.Record
 	c.keeper.Visit(func(*world.World, time.Time) { logged = c.pipeline.Log.After(seq) })
-	calls := make([]Call, len(logged))
-	for i := range logged {
-		calls[i] = exportCall(&logged[i], logged[i].ParseParams())
-	}
-	return calls
+	return api.Each(logged, func(r pipeline.Record) Call { return exportCall(&r, r.ParseParams()) })
 }
 
 // Unmodelled returns an error that names the operations and parameters that were refused because the fake does not

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
@@ -42,11 +43,7 @@ func (e MachineChanged) When() time.Time { return e.At }
 func (c *Cloud) Events() []Event {
 	var kept []world.Event
 	c.keeper.Visit(func(w *world.World, _ time.Time) { kept = w.Events.After(0) })
-	events := make([]Event, len(kept))
-	for i, e := range kept {
-		events[i] = exportEvent(e)
-	}
-	return events
+	return api.Each(kept, exportEvent)
 }
 
 // Follow calls f with each event from now on, in order and one at a time, until stop is called.

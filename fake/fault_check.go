@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -55,20 +56,10 @@ func checkFault(f Fault, more ...func(Fault) error) error {
 }
 
 func checkFields(f Fault) error {
-	used := f.Kind.fields()
-	for _, field := range []struct {
-		name string
-		set  bool
-	}{
-		{"Service", f.Service != ""}, {"Operation", f.Operation != ""}, {"Actor", f.Actor != ""},
-		{"Match", f.Match != nil}, {"Skip", f.Skip != 0}, {"Every", f.Every != 0}, {"Times", f.Times != 0},
-		{"Delay", f.Delay != 0}, {"Code", f.Code != ""}, {"Message", f.Message != ""}, {"Status", f.Status != 0},
-		{"PageSize", f.PageSize != 0}, {"Burst", f.Burst != 0}, {"PerSecond", f.PerSecond != 0},
-		{"PerInstance", f.PerInstance}, {"Zone", f.Zone != ""}, {"InstanceType", f.InstanceType != ""},
-		{"Failure", f.Failure != ""}, {"SpotOnly", f.SpotOnly},
-	} {
-		if field.set && !slices.Contains(used, field.name) {
-			return fmt.Errorf("%s does not apply to this kind", field.name)
+	used, value := append(f.Kind.fields(), "Kind", "Group"), reflect.ValueOf(f)
+	for i := range value.NumField() {
+		if name := value.Type().Field(i).Name; !value.Field(i).IsZero() && !slices.Contains(used, name) {
+			return fmt.Errorf("%s does not apply to this kind", name)
 		}
 	}
 	return nil

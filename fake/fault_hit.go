@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/pipeline"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/world"
@@ -18,14 +19,15 @@ type activeFault struct {
 	Fault
 	pass   int // matching calls to let pass before the next hit
 	hits   int
-	bucket bucket
+	tokens float64 // in a throttle's bucket, when it was last filled
+	filled time.Time
 	undo   func(now time.Time) // set for a fault on groups
 }
 
 func (f *activeFault) begin(w *world.World, now time.Time) (err error) {
 	switch f.Kind {
 	case Throttle:
-		f.bucket = bucket{size: float64(f.Burst), perSecond: f.PerSecond, tokens: float64(f.Burst), at: now}
+		f.tokens, f.filled = float64(f.Burst), now
 	case LaunchFailure:
 		f.undo, err = failLaunches(w, now, f.Fault)
 	case SlowDrain:
@@ -93,7 +95,7 @@ func (x *controls) HitMessage(kind query.MessageFault) (delay time.Duration, hit
 		return 0, false
 	}
 	due[0].countHit(x.Exchange)
-	x.ownFaults = without(x.ownFaults, due[0])
+	x.ownFaults = api.Remove(x.ownFaults, due[0])
 	x.cloud.endFaults(x.At, (*activeFault).spent)
 	return due[0].Delay, true
 }
@@ -122,7 +124,7 @@ func hitWith(due []*activeFault, call *pipeline.Exchange, now time.Time) (e pipe
 	// A call that one bucket refuses costs nothing in the others.
 	for _, f := range due {
 		if f.Kind == Throttle && e.Refusal == nil {
-			f.bucket.take(f.cost(call.Params))
+			f.tokens -= f.cost(call.Params)
 		}
 	}
 	return e
@@ -164,7 +166,7 @@ func (f *activeFault) hit(e *pipeline.Effects, call *pipeline.Exchange, now time
 		e.Latency += f.Delay
 	case e.Refusal != nil || e.Lost:
 		return false
-	case f.Kind == Throttle && f.bucket.holds(f.cost(call.Params), now):
+	case f.Kind == Throttle && f.holds(f.cost(call.Params), now):
 		return false
 	case f.Kind == Refusal, f.Kind == Throttle:
 		e.Refusal = f.refusal(call.Service)
@@ -186,10 +188,7 @@ func (f *activeFault) hit(e *pipeline.Effects, call *pipeline.Exchange, now time
 
 // refusal returns the fault's error, with AWS's own status and text where the fault gives none and they are known.
 func (f *activeFault) refusal(service string) *query.Error {
-	code := f.Code
-	if code == "" {
-		code = throttlingCode(service)
-	}
+	code := cmp.Or(f.Code, throttlingCodes[service], "Throttling")
 	status, message := http.StatusBadRequest, "asgkit injected this error"
 	switch code {
 	case "Throttling", "ThrottlingException", "RequestThrottled":
@@ -206,14 +205,8 @@ func (f *activeFault) refusal(service string) *query.Error {
 	return &query.Error{Status: cmp.Or(f.Status, status), Code: code, Message: cmp.Or(f.Message, message)}
 }
 
-func throttlingCode(service string) string {
-	switch service {
-	case world.EC2:
-		return "RequestLimitExceeded"
-	case world.SQS:
-		return "RequestThrottled"
-	case world.EventBridge, world.SSM:
-		return "ThrottlingException"
-	}
-	return "Throttling"
+// throttlingCodes are those of the services that do not say Throttling.
+var throttlingCodes = map[string]string{
+	world.EC2: "RequestLimitExceeded", world.SQS: "RequestThrottled",
+	world.EventBridge: "ThrottlingException", world.SSM: "ThrottlingException",
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/pipeline"
 )
 
@@ -32,7 +33,7 @@ func (c *Cloud) Intercept(f func(ctx context.Context, call Call, proceed func() 
 	added := (*interceptor)(&f)
 	c.editInterceptors(func(list []*interceptor) []*interceptor { return append(slices.Clip(list), added) })
 	return func() {
-		c.editInterceptors(func(list []*interceptor) []*interceptor { return without(list, added) })
+		c.editInterceptors(func(list []*interceptor) []*interceptor { return api.Remove(list, added) })
 	}
 }
 
@@ -108,9 +109,4 @@ func (c *Cloud) InjectInto(ctx context.Context, f Fault) error {
 	}
 	x.ownFaults = append(x.ownFaults, own)
 	return nil
-}
-
-// without returns a copy of list that lacks item.
-func without[T comparable](list []T, item T) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(other T) bool { return other == item })
 }

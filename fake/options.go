@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/world"
@@ -66,21 +67,15 @@ func (o Options) withDefaults() Options {
 	o.Region = cmp.Or(o.Region, "us-east-1")
 	o.Account = cmp.Or(o.Account, "123456789012")
 	o.InstanceQuota = cmp.Or(o.InstanceQuota, capacity.DefaultQuota)
-	timing := capacity.DefaultTiming()
-	if o.Timing != nil {
-		timing = *o.Timing
-	}
+	timing := api.ValueOr(o.Timing, capacity.DefaultTiming())
 	o.Timing = &timing
 	return o
 }
 
 func (o Options) forWorld() world.Options {
-	types := make([]ec2.InstanceType, len(o.InstanceTypes))
-	for i, t := range o.InstanceTypes {
-		types[i] = ec2.InstanceType{
-			Name: t.Name, VCPUs: t.VCPUs, MemoryMiB: t.MemoryMiB, GPUs: t.GPUs, Architecture: t.Architecture,
-		}
-	}
+	types := api.Each(o.InstanceTypes, func(t InstanceType) ec2.InstanceType {
+		return ec2.InstanceType{Name: t.Name, VCPUs: t.VCPUs, MemoryMiB: t.MemoryMiB, GPUs: t.GPUs, Architecture: t.Architecture}
+	})
 	return world.Options{
 		Account: query.Account{ID: o.Account, Region: o.Region, Seed: o.Seed},
 		Quota:   o.InstanceQuota, InstanceTypes: types, Timing: *o.Timing, Assume: o.Assume, Now: o.Now,

@@ -87,19 +87,9 @@ func (f *activeFault) cost(params url.Values) float64 {
 	return float64(max(instances, 0))
 }
 
-type bucket struct {
-	size, perSecond float64
-	tokens          float64
-	at              time.Time // when tokens was right
-}
-
-// holds refills the bucket up to now, and reports whether it has so many tokens.
-func (b *bucket) holds(tokens float64, now time.Time) bool {
+// holds refills the fault's bucket up to now, and reports whether it has so many tokens.
+func (f *activeFault) holds(tokens float64, now time.Time) bool {
 	const rounding = 1e-9 // so that ten refills of a tenth make a token
-	b.tokens, b.at = min(b.size, b.tokens+b.perSecond*now.Sub(b.at).Seconds()), now
-	return b.tokens+rounding >= tokens
-}
-
-func (b *bucket) take(tokens float64) {
-	b.tokens -= tokens
+	f.tokens, f.filled = min(float64(f.Burst), f.tokens+f.PerSecond*now.Sub(f.filled).Seconds()), now
+	return f.tokens+rounding >= tokens
 }

@@ -31,3 +31,16 @@ func ValueOr[T any](value *T, otherwise T) T {
 	}
 	return *value
 }
+
+// Remove returns a copy of items that lacks one of them.
+func Remove[T comparable](items []T, item T) []T {
+	return Without(items, func(other T) bool { return other == item })
+}
+
+// Find returns the first of the items that matches.
+func Find[T any](items []T, matches func(T) bool) (first T, found bool) {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i], true
+	}
+	return first, false
+}

@@ -53,8 +53,6 @@ func (t Tags) Without(keys ...string) Tags {
 
 // Find returns the value of a key.
 func (t Tags) Find(key string) (value string, found bool) {
-	if i := slices.IndexFunc(t, func(tag Tag) bool { return tag.Key == key }); i >= 0 {
-		return t[i].Value, true
-	}
-	return "", false
+	tag, found := Find(t, func(tag Tag) bool { return tag.Key == key })
+	return tag.Value, found
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 // injection is a launch failure or a drain limit that a test has turned on.
@@ -30,9 +31,7 @@ func (s *Service) SlowDrain(now time.Time, group string, interval time.Duration)
 func (s *Service) inject(now time.Time, in *injection) (stop func(time.Time)) {
 	s.changeConditions(now, in, func() { s.injections = append(s.injections, in) })
 	return func(now time.Time) {
-		s.changeConditions(now, in, func() {
-			s.injections = slices.DeleteFunc(s.injections, func(other *injection) bool { return other == in })
-		})
+		s.changeConditions(now, in, func() { s.injections = api.Remove(s.injections, in) })
 	}
 }
 

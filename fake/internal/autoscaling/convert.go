@@ -37,30 +37,20 @@ func merged[T any](base, change *T) *T {
 // number converts what package capacity has already held to 32 bits.
 func number(n int) *int32 { return aws.Int32(int32(n)) }
 
-func optionalNumber(n *int) *int32 {
-	if n == nil {
+// optional converts a member that may be absent.
+func optional[From, To any](value *From, convert func(*From) To) *To {
+	if value == nil {
 		return nil
 	}
-	return number(*n)
+	converted := convert(value)
+	return &converted
 }
 
-func optionalInt(n *int32) *int {
-	if n == nil {
-		return nil
-	}
-	return aws.Int(int(*n))
-}
+func toInt32(n *int) int32 { return int32(*n) }
 
 func toInt(n *int32) int { return int(aws.ToInt32(n)) }
 
 func duration(seconds *int32) time.Duration { return time.Duration(toInt(seconds)) * time.Second }
-
-func optionalDuration(seconds *int32) *time.Duration {
-	if seconds == nil {
-		return nil
-	}
-	return aws.Duration(duration(seconds))
-}
 
 func seconds(d time.Duration) *int32 { return number(int(d / time.Second)) }
 
@@ -108,10 +98,5 @@ func selects(names []string, name string) bool {
 
 // firstUnknown returns the first of names that is not among the known ones.
 func firstUnknown(names, known []string) (name string, found bool) {
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return name, true
-		}
-	}
-	return "", false
+	return api.Find(names, func(name string) bool { return !slices.Contains(known, name) })
 }

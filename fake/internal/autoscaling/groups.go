@@ -161,7 +161,7 @@ func (g *group) checkNewLaunch(next *spec) error {
 }
 
 func sizeUpdate(minSize, desired, maxSize *int32) capacity.SizeUpdate {
-	return capacity.SizeUpdate{Min: optionalInt(minSize), Desired: optionalInt(desired), Max: optionalInt(maxSize)}
+	return capacity.SizeUpdate{Min: optional(minSize, toInt), Desired: optional(desired, toInt), Max: optional(maxSize, toInt)}
 }
 
 func deleteGroup(c *call, in *sdk.DeleteAutoScalingGroupInput) error {

@@ -65,7 +65,7 @@ func (c *call) checkTarget(target, role string) error {
 		return texts.HookFunctionWithRole.Err()
 	case !isFunction && role == "":
 		return texts.HookNeedsRole.Err()
-	case strings.HasSuffix(target, ".fifo") || c.notifier != nil && c.notifier.outbox.Deleted(target):
+	case strings.HasSuffix(target, ".fifo") || c.notifier != nil && c.notifier.queues.Deleted(target):
 		return texts.HookTestFailed.Err(target, role)
 	}
 	return nil

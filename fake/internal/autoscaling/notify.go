@@ -1,7 +1,6 @@
 package autoscaling
 
 import (
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -10,24 +9,16 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
+	"github.com/asgkit/asgkit/fake/internal/eventbridge"
+	"github.com/asgkit/asgkit/fake/internal/sqs"
 	"github.com/asgkit/asgkit/internal/asg"
 )
-
-// Outbox is where notifications go: the queues, and the event bus.
-type Outbox interface {
-	// Has and Deleted report whether the queue with an ARN exists, or did once. Deliver puts a message on it.
-	Has(arn string) bool
-	Deleted(arn string) bool
-	Deliver(now time.Time, arn, sender, body string)
-	// Listening reports whether an event that is published could reach anyone.
-	Listening() bool
-	Publish(at time.Time, source, detailType string, resources []string, detail any)
-}
 
 // Notifier sends what the groups have to tell, in AWS's payloads.
 type Notifier struct {
 	service *Service
-	outbox  Outbox
+	queues  *sqs.Service
+	bus     *eventbridge.Service
 	tests   int // how many test messages it has sent
 	// undelivered are the waits whose queue has gone, which are about to take their default result (HOOK-07).
 	undelivered []undelivered
@@ -44,9 +35,10 @@ type undelivered struct {
 	answer capacity.CompleteAction
 }
 
-// Notify connects the service to an outbox. The caller passes the groups' events to the result, and runs its timer.
-func (s *Service) Notify(outbox Outbox) *Notifier {
-	s.notifier = &Notifier{service: s, outbox: outbox}
+// Notify connects the service to the queues and the bus. The caller passes the groups' events to the result, and runs
+// its timer.
+func (s *Service) Notify(queues *sqs.Service, bus *eventbridge.Service) *Notifier {
+	s.notifier = &Notifier{service: s, queues: queues, bus: bus}
 	return s.notifier
 }
 
@@ -56,7 +48,7 @@ func (n *Notifier) Observe(groupName string, event capacity.Event) {
 	case capacity.HookCalled:
 		n.hookCalled(n.service.groups[groupName], e)
 	case capacity.ActivityChanged:
-		if !e.Activity.End.IsZero() && n.outbox.Listening() {
+		if !e.Activity.End.IsZero() && n.bus.Listening() {
 			n.activityEnded(n.service.groups[groupName], e.Activity)
 		}
 	case capacity.RefreshChanged:
@@ -93,7 +85,7 @@ func (s *Service) NotifyQueue(groupName, queueARN string) {
 }
 
 func (n *Notifier) send(at time.Time, target string, payload any) {
-	n.outbox.Deliver(at, target, "autoscaling.amazonaws.com", string(awsjson.Append(nil, payload)))
+	n.queues.Deliver(at, target, "autoscaling.amazonaws.com", string(awsjson.Append(nil, payload)))
 }
 
 const serviceInPayloads = "AWS Auto Scaling"
@@ -102,7 +94,7 @@ func toTheMillisecond(t time.Time) string { return t.UTC().Format("2006-01-02T15
 
 // sendTest sends the message with which AWS tries a hook's target (NOTE-01).
 func (n *Notifier) sendTest(now time.Time, g *group, target *string) {
-	if n == nil || !n.outbox.Has(aws.ToString(target)) {
+	if n == nil || !n.queues.Has(aws.ToString(target)) {
 		return
 	}
 	n.tests++
@@ -140,7 +132,7 @@ type actionDetail struct {
 func (n *Notifier) hookCalled(g *group, e capacity.HookCalled) {
 	a, hook := e.Action, g.hooks[e.Action.Hook]
 	target, metadata := aws.ToString(hook.NotificationTargetARN), aws.ToString(hook.NotificationMetadata)
-	if target == "" && !n.outbox.Listening() {
+	if target == "" && !n.bus.Listening() {
 		return
 	}
 	activity, _ := g.core.OpenActivity(a.InstanceID)
@@ -152,7 +144,7 @@ func (n *Notifier) hookCalled(g *group, e capacity.HookCalled) {
 		m = exact
 	}
 	switch {
-	case n.outbox.Has(target):
+	case n.queues.Has(target):
 		n.send(e.At, target, hookMessage{
 			Origin: m.Origin, LifecycleHookName: a.Hook, Destination: m.Destination,
 			AccountID: n.service.options.Account.ID, RequestID: numberedID(g.key, activity.ID),
@@ -160,14 +152,13 @@ func (n *Notifier) hookCalled(g *group, e capacity.HookCalled) {
 			Time: toTheMillisecond(e.At), InstanceID: a.InstanceID, NotificationMetadata: metadata,
 			LifecycleActionToken: a.Token,
 		})
-	case n.outbox.Deleted(target):
-		hooks := g.core.Hooks()
-		if at := slices.IndexFunc(hooks, func(h capacity.Hook) bool { return h.Name == a.Hook }); at >= 0 {
-			answer := capacity.CompleteAction{Hook: a.Hook, Token: a.Token, Result: hooks[at].Default}
+	case n.queues.Deleted(target):
+		if called, ok := api.Find(g.core.Hooks(), func(h capacity.Hook) bool { return h.Name == a.Hook }); ok {
+			answer := capacity.CompleteAction{Hook: a.Hook, Token: a.Token, Result: called.Default}
 			n.undelivered = append(n.undelivered, undelivered{e.At.Add(giveUpDelay), g, answer})
 		}
 	}
-	n.outbox.Publish(e.At, eventSource, detailType, []string{g.arn}, actionDetail{
+	n.bus.Publish(e.At, eventSource, detailType, []string{g.arn}, actionDetail{
 		LifecycleActionToken: a.Token, AutoScalingGroupName: g.name, LifecycleHookName: a.Hook, InstanceID: a.InstanceID,
 		LifecycleTransition: string(a.On), NotificationMetadata: metadata, direction: m,
 	})

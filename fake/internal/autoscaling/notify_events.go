@@ -66,7 +66,7 @@ func (n *Notifier) activityEnded(g *group, a capacity.Activity) {
 	if a.InstanceID != "" {
 		resources = append(resources, n.service.options.Account.ARN("ec2", "instance/"+a.InstanceID))
 	}
-	n.outbox.Publish(a.End, eventSource, "EC2 Instance "+m.Action+outcome, resources, detail)
+	n.bus.Publish(a.End, eventSource, "EC2 Instance "+m.Action+outcome, resources, detail)
 }
 
 // refreshStage is as much of a refresh as has events: a change in it raises one.
@@ -95,7 +95,7 @@ func (n *Notifier) refreshChanged(g *group, e capacity.RefreshChanged) {
 	}
 	publish := func(what string, detail map[string]string) {
 		detail["InstanceRefreshId"], detail["AutoScalingGroupName"] = r.id, g.name
-		n.outbox.Publish(e.At, eventSource, "EC2 Auto Scaling Instance Refresh "+what, []string{g.arn}, detail)
+		n.bus.Publish(e.At, eventSource, "EC2 Auto Scaling Instance Refresh "+what, []string{g.arn}, detail)
 	}
 	if what := refreshEvents[r.Status]; what != "" && r.Status != stage.status {
 		publish(what, map[string]string{})

@@ -76,7 +76,7 @@ func toPolicy(p *types.ScalingPolicy) capacity.ScalingPolicy {
 	return capacity.ScalingPolicy{
 		Name: *p.PolicyName, Adjustment: capacity.Adjustment(aws.ToString(p.AdjustmentType)),
 		Amount: toInt(p.ScalingAdjustment), MinMagnitude: toInt(p.MinAdjustmentMagnitude),
-		Cooldown: optionalDuration(p.Cooldown), Warmup: optionalDuration(p.EstimatedInstanceWarmup),
+		Cooldown: optional(p.Cooldown, duration), Warmup: optional(p.EstimatedInstanceWarmup, duration),
 		Steps: api.Each(p.StepAdjustments, func(step types.StepAdjustment) capacity.Step {
 			return capacity.Step{
 				Lower:  *cmp.Or(step.MetricIntervalLowerBound, aws.Float64(math.Inf(-1))),

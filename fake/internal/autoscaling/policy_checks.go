@@ -18,10 +18,8 @@ import (
 
 func checkPolicyTypes(kinds ...string) error {
 	known := []string{simpleScaling, stepScaling, targetTracking, predictiveScaling}
-	for _, kind := range kinds {
-		if !slices.Contains(known, kind) {
-			return texts.PolicyBadType.Err(strings.Join(known, ", "), query.Quote(kind))
-		}
+	if kind, found := firstUnknown(kinds, known); found {
+		return texts.PolicyBadType.Err(strings.Join(known, ", "), query.Quote(kind))
 	}
 	return nil
 }

@@ -89,8 +89,8 @@ var handlings = map[string]capacity.Handling{
 
 func toRefresh(p *types.RefreshPreferences) capacity.StartRefresh {
 	return capacity.StartRefresh{
-		MinHealthy: optionalInt(p.MinHealthyPercentage), MaxHealthy: optionalInt(p.MaxHealthyPercentage),
-		Warmup: optionalDuration(p.InstanceWarmup), BakeTime: duration(p.BakeTime),
+		MinHealthy: optional(p.MinHealthyPercentage, toInt), MaxHealthy: optional(p.MaxHealthyPercentage, toInt),
+		Warmup: optional(p.InstanceWarmup, duration), BakeTime: duration(p.BakeTime),
 		SkipMatching: aws.ToBool(p.SkipMatching), AutoRollback: aws.ToBool(p.AutoRollback),
 		Checkpoints:     api.Each(p.CheckpointPercentages, func(percent int32) int { return int(percent) }),
 		CheckpointDelay: duration(p.CheckpointDelay),

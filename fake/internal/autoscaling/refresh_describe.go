@@ -1,6 +1,7 @@
 package autoscaling
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -16,12 +17,9 @@ import (
 )
 
 func describeRefreshes(c *call, in *sdk.DescribeInstanceRefreshesInput) (*sdk.DescribeInstanceRefreshesOutput, error) {
-	v, err := c.groupToRead(in.AutoScalingGroupName)
-	if err != nil {
-		return nil, err
-	}
+	v, groupErr := c.groupToRead(in.AutoScalingGroupName)
 	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
-	if err != nil {
+	if err := cmp.Or(groupErr, err); err != nil {
 		return nil, err
 	}
 	found := map[string]types.InstanceRefresh{}

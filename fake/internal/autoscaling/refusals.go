@@ -20,8 +20,7 @@ func (c *call) word(g *group, command capacity.Command, err error) error {
 		return err
 	}
 	w := wording{Refusal: r, call: c, group: g, command: command}
-	return cmp.Or(w.ofSchedule(), w.ofSize(), w.ofInstance(), w.ofDeletion(), w.ofHook(), w.ofSetting(), w.ofRefresh(),
-		w.ofScaling(), texts.CoreRefusal.Err(sentence(r)))
+	return cmp.Or(w.ofSchedule(), w.ofSize(), w.ofInstance(), w.ofGroup(), texts.CoreRefusal.Err(sentence(r)))
 }
 
 // sentence returns an error's text, whether it was worded for the wire or by package capacity.
@@ -119,54 +118,46 @@ func (w wording) ofInstance() error {
 		return texts.ExitStandbyWhileSuspended.Err(name)
 	case w.Rule == "SYNC-02" && errors.Is(w.Refusal, capacity.ErrConflict):
 		return texts.LaunchWithPool.Err()
-	}
-	return nil
-}
-
-func (w wording) ofDeletion() error {
-	switch w.Rule {
-	case "DEL-01":
-		return texts.GroupHasInstances.Err()
-	case "DEL-02":
-		return texts.GroupHasWarmInstances.Err()
-	case "DEL-03":
-		return texts.GroupHasActivities.Err()
-	case "DEL-07":
-		return texts.UpdateWhileDeleting.Err()
-	case "DEL-08":
-		return texts.SuspendWhileDeleting.Err()
-	case "DEL-12":
-		return texts.GroupIsProtected.Err(w.Name)
-	case "DEL-13":
-		return texts.GroupRetains.Err()
-	case "WARM-04":
-		return texts.PoolNotFound.Err(w.group.name)
-	case "WARM-05":
-		return texts.PoolHasInstances.Err()
-	}
-	return nil
-}
-
-func (w wording) ofHook() error {
-	switch {
-	case w.Rule == "HOOK-06" && w.InstanceID == "":
+	case w.Rule == "TERM-09":
+		return texts.InstanceIsBusy.Err(numberedID(w.group.key, w.Activity))
+	case w.Rule == "HOOK-06" && id == "":
 		return texts.NoActionWithToken.Err(w.Name)
 	case w.Rule == "HOOK-06" && w.Name == "":
-		return texts.NoActionOnInstance.Err(w.InstanceID)
+		return texts.NoActionOnInstance.Err(id)
 	case w.Rule == "HOOK-06":
-		return texts.NoActionOnHook.Err(w.InstanceID, w.Name)
-	case w.Rule == "HOOK-11":
-		return texts.NoHookWithName.Err(w.Name, w.group.name)
-	case w.Rule == "WIRE-21":
-		return texts.TooManyHooks.Err()
+		return texts.NoActionOnHook.Err(id, w.Name)
 	}
 	return nil
 }
 
-func (w wording) ofSetting() error {
+// fixedTexts are for the rules whose text has no variable part.
+var fixedTexts = map[string]texts.Text{
+	"DEL-01":  texts.GroupHasInstances,
+	"DEL-02":  texts.GroupHasWarmInstances,
+	"DEL-03":  texts.GroupHasActivities,
+	"DEL-07":  texts.UpdateWhileDeleting,
+	"DEL-08":  texts.SuspendWhileDeleting,
+	"DEL-13":  texts.GroupRetains,
+	"HLTH-09": texts.HealthyRangeTooWide,
+	"POL-03":  texts.TooManySteps,
+	"POL-08":  texts.CooldownInTheWay,
+	"POL-10":  texts.MagnitudeUnused,
+	"REFR-01": texts.RefreshInProgress,
+	"REFR-08": texts.MaxHealthyAlone,
+	"REFR-10": texts.CheckpointsUnsorted,
+	"REFR-55": texts.AutoRollbackAlone,
+	"SCHD-05": texts.ScheduleNotFound,
+	"WARM-03": texts.PoolWithSpotOrWeights,
+	"WARM-05": texts.PoolHasInstances,
+	"WIRE-21": texts.TooManyHooks,
+}
+
+func (w wording) ofGroup() error {
 	switch w.Rule {
-	case "HLTH-09":
-		return texts.HealthyRangeTooWide.Err()
+	case "DEL-12":
+		return texts.GroupIsProtected.Err(w.Name)
+	case "HOOK-11":
+		return texts.NoHookWithName.Err(w.Name, w.group.name)
 	case "LIFE-01":
 		if w.call.creating() {
 			return texts.LifetimeOnCreate.Err()
@@ -174,27 +165,11 @@ func (w wording) ofSetting() error {
 		return texts.LifetimeOnUpdate.Err()
 	case "PICK-12":
 		return texts.TerminationPolicyUnknown.Err(w.Name, strings.Join(terminationPolicyTypes(), ", "))
-	case "WT-05":
-		return texts.OverrideTwice.Err(w.Name)
-	case "WARM-03":
-		return texts.PoolWithSpotOrWeights.Err()
 	case "PROC-02":
 		names := api.Each(capacity.Processes(), func(p capacity.Process) string { return string(p) })
 		return texts.ProcessUnknown.Err(w.Name, strings.Join(names, ", "))
-	}
-	return nil
-}
-
-func (w wording) ofRefresh() error {
-	switch w.Rule {
-	case "REFR-01":
-		return texts.RefreshInProgress.Err()
 	case "REFR-06":
 		return texts.NoRefreshToCancel.Err(w.group.name)
-	case "REFR-08":
-		return texts.MaxHealthyAlone.Err()
-	case "REFR-10":
-		return texts.CheckpointsUnsorted.Err()
 	case "REFR-12":
 		return texts.NoRefreshToRollBack.Err(w.group.name)
 	case "REFR-13":
@@ -202,26 +177,15 @@ func (w wording) ofRefresh() error {
 			return texts.RollbackToAlias.Err()
 		}
 		return texts.RollbackWithoutChange.Err()
-	case "REFR-55":
-		return texts.AutoRollbackAlone.Err()
-	}
-	return nil
-}
-
-func (w wording) ofScaling() error {
-	switch w.Rule {
-	case "TERM-09":
-		return texts.InstanceIsBusy.Err(numberedID(w.group.key, w.Activity))
 	case "SET-06":
 		return texts.ActivityInTheWay.Err(numberedID(w.group.key, w.Activity))
-	case "POL-03":
-		return texts.TooManySteps.Err()
-	case "POL-08":
-		return texts.CooldownInTheWay.Err()
-	case "POL-10":
-		return texts.MagnitudeUnused.Err()
-	case "SCHD-05":
-		return texts.ScheduleNotFound.Err()
+	case "WARM-04":
+		return texts.PoolNotFound.Err(w.group.name)
+	case "WT-05":
+		return texts.OverrideTwice.Err(w.Name)
+	}
+	if text, ok := fixedTexts[w.Rule]; ok {
+		return text.Err()
 	}
 	return nil
 }

@@ -180,8 +180,8 @@ func describeSchedules(c *call, in *sdk.DescribeScheduledActionsInput) (*sdk.Des
 			action, start := g.schedules[s.Name], s.Start.UTC()
 			action.AutoScalingGroupName, action.ScheduledActionName = &g.name, &s.Name
 			action.StartTime, action.Time, action.EndTime = &start, &start, optionalTime(s.End)
-			action.MinSize, action.MaxSize = optionalNumber(s.Size.Min), optionalNumber(s.Size.Max)
-			action.DesiredCapacity = optionalNumber(s.Size.Desired)
+			action.MinSize, action.MaxSize = optional(s.Size.Min, toInt32), optional(s.Size.Max, toInt32)
+			action.DesiredCapacity = optional(s.Size.Desired, toInt32)
 			found[joinKey(g.name, s.Name)] = action
 		}
 	}

@@ -2,7 +2,6 @@ package autoscaling
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
-	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
 // Seed describes a group that has already settled. Only Name is required.
@@ -124,8 +122,7 @@ func (seed *Seed) launchFrom(spec *spec, template *ec2.Template) {
 
 // goError turns a refusal that was worded for the wire into an error for a caller in Go.
 func goError(err error) error {
-	var refusal *query.Error
-	if errors.As(err, &refusal) {
+	if refusal := api.RefusalIn(err); refusal != nil {
 		return fmt.Errorf("%w: %s", capacity.ErrInvalid, refusal.Message)
 	}
 	return err

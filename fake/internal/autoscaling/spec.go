@@ -142,7 +142,7 @@ func (p *spec) settings() capacity.Settings {
 		GracePeriod:         duration(p.HealthCheckGracePeriod),
 		LoadBalancerChecks:  strings.Contains(aws.ToString(p.HealthCheckType), "ELB"),
 		Cooldown:            duration(p.DefaultCooldown),
-		Warmup:              optionalDuration(p.DefaultInstanceWarmup),
+		Warmup:              optional(p.DefaultInstanceWarmup, duration),
 		MaxLifetime:         duration(p.MaxInstanceLifetime),
 		CapacityRebalance:   aws.ToBool(p.CapacityRebalance),
 		DeletionProtection:  asg.DeletionProtection(p.DeletionProtection),

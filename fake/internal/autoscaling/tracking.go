@@ -19,7 +19,7 @@ func toTrackingPolicy(p *types.ScalingPolicy) capacity.TrackingPolicy {
 	tracking := p.TargetTrackingConfiguration
 	policy := capacity.TrackingPolicy{
 		Name: *p.PolicyName, Metric: metricName(tracking), Target: *tracking.TargetValue,
-		DisableScaleIn: aws.ToBool(tracking.DisableScaleIn), Warmup: optionalDuration(p.EstimatedInstanceWarmup),
+		DisableScaleIn: aws.ToBool(tracking.DisableScaleIn), Warmup: optional(p.EstimatedInstanceWarmup, duration),
 	}
 	if len(p.Alarms) > 0 {
 		policy.HighAlarm = *p.Alarms[0].AlarmName

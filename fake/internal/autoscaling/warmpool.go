@@ -1,6 +1,7 @@
 package autoscaling
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -30,7 +31,7 @@ func putWarmPool(c *call, g *group, in *sdk.PutWarmPoolInput) error {
 func toPool(configuration *types.WarmPoolConfiguration) *capacity.WarmPool {
 	pool := &capacity.WarmPool{Min: toInt(configuration.MinSize)}
 	if toInt(configuration.MaxGroupPreparedCapacity) != -1 {
-		pool.MaxPrepared = optionalInt(configuration.MaxGroupPreparedCapacity)
+		pool.MaxPrepared = optional(configuration.MaxGroupPreparedCapacity, toInt)
 	}
 	if configuration.PoolState != "" {
 		pool.State = capacity.State(warmedPrefix + configuration.PoolState)
@@ -48,7 +49,7 @@ func describePool(v *view) *types.WarmPoolConfiguration {
 		return nil
 	}
 	out := &types.WarmPoolConfiguration{
-		MinSize: number(pool.Min), MaxGroupPreparedCapacity: optionalNumber(pool.MaxPrepared),
+		MinSize: number(pool.Min), MaxGroupPreparedCapacity: optional(pool.MaxPrepared, toInt32),
 		PoolState: types.WarmPoolState(strings.TrimPrefix(string(pool.State), warmedPrefix)),
 	}
 	if pool.Reuse || v.spec.reusePolicy != nil {
@@ -65,12 +66,9 @@ func deleteWarmPool(c *call, in *sdk.DeleteWarmPoolInput) error {
 }
 
 func describeWarmPool(c *call, in *sdk.DescribeWarmPoolInput) (*sdk.DescribeWarmPoolOutput, error) {
-	v, err := c.groupToRead(in.AutoScalingGroupName)
-	if err != nil {
-		return nil, err
-	}
+	v, groupErr := c.groupToRead(in.AutoScalingGroupName)
 	p, err := c.pager(in.NextToken, in.MaxRecords, instancePages)
-	if err != nil {
+	if err := cmp.Or(groupErr, err); err != nil {
 		return nil, err
 	}
 	warm, token := page(p, func(yield func(string, capacity.Instance) bool) {

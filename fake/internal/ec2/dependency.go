@@ -48,11 +48,12 @@ func (s *Service) inUse(now time.Time, id string) bool {
 			return true
 		}
 	}
+	hasID := func(g groupNameXML) bool { return g.GroupID == id }
 	for _, in := range s.instances.from(0) {
 		if in.timeline.at(now) == Terminated {
 			continue
 		}
-		if in.subnet.id == id || slices.Contains(in.template.secondary, id) || slices.Contains(s.groupIDsOf(in), id) {
+		if in.subnet.id == id || slices.Contains(in.template.secondary, id) || slices.ContainsFunc(s.groupsOf(in), hasID) {
 			return true
 		}
 	}

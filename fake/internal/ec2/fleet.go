@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -61,12 +62,9 @@ func (c call) createFleet(in *createFleetInput) (change, error) {
 	if c.dryRun { // EC2 does not look the template up first (FLEET-07)
 		return nil, nil
 	}
-	tags, err := tagsFor(fleetKind, in.TagSpecification)
-	if err != nil {
-		return nil, err
-	}
+	tags, tagsErr := tagsFor(fleetKind, in.TagSpecification)
 	options, err := c.fleetOptions(in)
-	if err != nil {
+	if err := cmp.Or(tagsErr, err); err != nil {
 		return nil, err
 	}
 	return func() any {

@@ -160,8 +160,8 @@ func (s *Service) fill(plan *fleetPlan, need marketNeed, pools []fleetPool) (fil
 
 // fail records why an option failed in a market. Each has one entry, with the latest reason (FLEET-03).
 func (p *fleetPlan) fail(l *fleetLaunch, why error) {
-	code, message := codeAndMessage(why)
-	entry := fleetErrorXML{&l.echo, l.market, code, message}
+	refusal := api.RefusalIn(why)
+	entry := fleetErrorXML{&l.echo, l.market, refusal.Code, refusal.Message}
 	p.errors = append(slices.DeleteFunc(p.errors, func(e fleetErrorXML) bool {
 		return e.LaunchTemplateAndOverrides == entry.LaunchTemplateAndOverrides && e.Lifecycle == l.market
 	}), entry)

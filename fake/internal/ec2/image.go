@@ -124,10 +124,7 @@ func (s *Service) standInImage(id string) (*image, bool) {
 type registerImageInput struct {
 	tagOnCreate
 	Name, Description, Architecture, RootDeviceName string
-	BlockDeviceMapping                              []struct {
-		DeviceName string
-		Ebs        ebsXML
-	}
+	BlockDeviceMapping                              []imageDeviceXML
 	imageTraits
 }
 
@@ -147,8 +144,7 @@ func (c call) registerImage(in *registerImageInput) (change, error) {
 		if m.DeviceName != i.root.Name {
 			return nil, query.Unmodelled("an image with the device %s beside its root device", query.Quote(m.DeviceName))
 		}
-		i.root = BlockDevice{m.DeviceName, m.Ebs.VolumeSize, m.Ebs.VolumeType, m.Ebs.DeleteOnTermination, m.Ebs.Encrypted}
-		i.snapshot = m.Ebs.SnapshotID
+		i.root, i.snapshot = m.Ebs.device(m.DeviceName), m.Ebs.SnapshotID
 	}
 	for _, other := range c.images.from(0) {
 		if other.name == in.Name {

@@ -99,6 +99,10 @@ type (
 	}
 )
 
+func (e ebsXML) device(name string) BlockDevice {
+	return BlockDevice{name, e.VolumeSize, e.VolumeType, e.DeleteOnTermination, e.Encrypted}
+}
+
 func (i *image) xml() imageXML {
 	created := cmp.Or(i.created, publicReleases[0]).UTC().Format("2006-01-02T15:04:05.000Z") // clients insist on 3 decimals
 	snapshot, deleted := cmp.Or(i.snapshot, "snap-"+strings.TrimPrefix(i.id, imageKind.prefix)), !i.root.survives()

@@ -117,12 +117,7 @@ type networkInterface struct {
 type blockDeviceMapping struct {
 	DeviceName string
 	NoDevice   *string
-	Ebs        *struct {
-		VolumeSize          int
-		VolumeType          string
-		DeleteOnTermination *bool
-		Encrypted           bool
-	}
+	Ebs        *ebsXML
 }
 
 // newTemplate checks launch template data, and returns a version that has no name or number yet.
@@ -201,9 +196,7 @@ func blockDevices(mappings []blockDeviceMapping) ([]BlockDevice, error) {
 		case m.Ebs.VolumeSize < 0:
 			return nil, texts.EC2NegativeVolume.Err(query.Quote(m.DeviceName))
 		default:
-			devices = append(devices, BlockDevice{
-				m.DeviceName, m.Ebs.VolumeSize, m.Ebs.VolumeType, m.Ebs.DeleteOnTermination, m.Ebs.Encrypted,
-			})
+			devices = append(devices, m.Ebs.device(m.DeviceName))
 		}
 	}
 	return devices, nil

@@ -48,8 +48,8 @@ func (s *Service) tryLaunch(zone, instanceType string, spot bool, planned int) *
 // LaunchError returns EC2's code and reason for a launch that failed in f's zone, type and market. offeredPrice is the
 // most that was offered for Spot, or "".
 func (s *Service) LaunchError(f capacity.LaunchFailure, offeredPrice string) (code, reason string) {
-	code, reason = codeAndMessage(s.launchError(f, offeredPrice))
-	return code, cmp.Or(f.Message, reason)
+	refusal := api.RefusalIn(s.launchError(f, offeredPrice))
+	return refusal.Code, cmp.Or(f.Message, refusal.Message)
 }
 
 func (s *Service) launchError(f capacity.LaunchFailure, offeredPrice string) error {
@@ -70,12 +70,6 @@ func (s *Service) launchError(f capacity.LaunchFailure, offeredPrice string) err
 		return texts.EC2NoSpotCapacity.Err()
 	}
 	return texts.EC2NoCapacity.Err(f.InstanceType, f.Zone, strings.Join(without(s.zoneNames(), f.Zone), ", "))
-}
-
-// codeAndMessage takes a refusal apart, for a reply that lists it among its results.
-func codeAndMessage(err error) (code, message string) {
-	refusal := api.RefusalIn(err)
-	return refusal.Code, refusal.Message
 }
 
 func checkSpotPrice(price string) error {

@@ -3,7 +3,6 @@ package ec2
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -42,11 +41,7 @@ func (s *Service) addDefaultSecurityGroup(v *vpc) {
 }
 
 func (v *vpc) groupNamed(name string) (*securityGroup, bool) {
-	i := slices.IndexFunc(v.groups, func(g *securityGroup) bool { return strings.EqualFold(g.name, name) })
-	if i < 0 {
-		return nil, false
-	}
-	return v.groups[i], true
+	return api.Find(v.groups, func(g *securityGroup) bool { return strings.EqualFold(g.name, name) })
 }
 
 // securityGroupRef names a group by its id or, in the default VPC, by its name.
@@ -84,10 +79,6 @@ func (s *Service) groupsOf(in *instance) []groupNameXML {
 		}
 		return groupNameXML{GroupName: idOrName}
 	})
-}
-
-func (s *Service) groupIDsOf(in *instance) []string {
-	return api.Each(s.groupsOf(in), func(g groupNameXML) string { return g.GroupID })
 }
 
 // groupText is what a group's name and description, and a rule's description, may be.

@@ -106,12 +106,9 @@ func (s *Service) versionsAskedFor(in *describeVersionsInput) (source[*Template]
 	if err != nil {
 		return nil, err
 	}
-	lowest, ok := t.number(cmp.Or(in.MinVersion, "0"))
-	if !ok {
-		return nil, texts.EC2BadVersion.Err()
-	}
-	highest, ok := t.number(cmp.Or(in.MaxVersion, latestAlias))
-	if !ok {
+	lowest, lowestOK := t.number(cmp.Or(in.MinVersion, "0"))
+	highest, highestOK := t.number(cmp.Or(in.MaxVersion, latestAlias))
+	if !lowestOK || !highestOK {
 		return nil, texts.EC2BadVersion.Err()
 	}
 	chosen := t.versions

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/sts"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -102,12 +103,9 @@ func (c call) createLaunchTemplate(in *createTemplateInput) (change, error) {
 	case c.templates.len() >= maxTemplates:
 		return nil, texts.EC2TooManyTemplates.Err()
 	}
-	tags, err := in.tags(templateKind)
-	if err != nil {
-		return nil, err
-	}
+	tags, tagsErr := in.tags(templateKind)
 	v, err := c.newVersion(in.versionInput, nil)
-	if err != nil {
+	if err := cmp.Or(tagsErr, err); err != nil {
 		return nil, err
 	}
 	return func() any {
@@ -234,8 +232,8 @@ type deletedVersionXML struct {
 type responseErrorXML struct{ Code, Message string }
 
 func newResponseError(err error) *responseErrorXML {
-	code, message := codeAndMessage(err)
-	return &responseErrorXML{code, message}
+	refusal := api.RefusalIn(err)
+	return &responseErrorXML{refusal.Code, refusal.Message}
 }
 
 // deleteLaunchTemplateVersions reports by itself a version that does not exist, but fails whole on the default one.

@@ -78,10 +78,7 @@ func (v volume) tags() api.Tags {
 }
 
 func (v volume) edit(e volumeEdit) {
-	if v.owner.volumes == nil {
-		v.owner.volumes = map[int]volumeEdit{}
-	}
-	v.owner.volumes[v.disk] = e
+	api.Put(&v.owner.volumes, v.disk, e)
 }
 
 func (s *Service) volumeID(v volume) string { return s.ids.format(volumeKind.prefix, v.position()) }
@@ -120,11 +117,7 @@ func (c call) volumesFrom(start uint64) iter.Seq2[uint64, volume] {
 func (c call) findVolume(id string) (volume, bool) {
 	position, ok := c.ids.parse(volumeKind.prefix, id)
 	if in := c.diskOwners.at(position >> diskBits); ok && in != nil {
-		for _, v := range c.volumesOf(in, c.asOf()) {
-			if v.position() == position {
-				return v, true
-			}
-		}
+		return api.Find(c.volumesOf(in, c.asOf()), func(v volume) bool { return v.position() == position })
 	}
 	return volume{}, false
 }

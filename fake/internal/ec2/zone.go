@@ -1,7 +1,6 @@
 package ec2
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -35,11 +34,7 @@ func (s *Service) Zone(nameOrID string) (Zone, bool) {
 }
 
 func (s *Service) findZone(nameOrID string) (*zone, bool) {
-	i := slices.IndexFunc(s.zones, func(z *zone) bool { return z.Name == nameOrID || z.ID == nameOrID })
-	if i < 0 {
-		return nil, false
-	}
-	return s.zones[i], true
+	return api.Find(s.zones, func(z *zone) bool { return z.Name == nameOrID || z.ID == nameOrID })
 }
 
 // EnsureZone adds a zone, from any region, if it is new. Each account pairs names with ids in its own way, so a given id

@@ -69,20 +69,14 @@ var classicOperations = map[string]api.Handler[call]{
 	"DescribeTags": api.Handle(describeTags),
 }
 
-// V2 is the API of target groups, and of Application and Network Load Balancers.
-type V2 struct{ *Service }
-
-// Prepare decodes a request and checks its form.
-func (v V2) Prepare(action string, params url.Values) (query.Operation, error) {
-	return v.prepare(v2API.Query(action, params), v2Operations)
+// Prepare decodes a request to the API of target groups, and of Application and Network Load Balancers.
+func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
+	return api.Prepare(v2API.Query(action, params), v2Operations, s.serve)
 }
 
-// Classic is the API of Classic Load Balancers.
-type Classic struct{ *Service }
-
-// Prepare decodes a request and checks its form.
-func (v Classic) Prepare(action string, params url.Values) (query.Operation, error) {
-	return v.prepare(classicAPI.Query(action, params), classicOperations)
+// PrepareClassic decodes a request to the API of Classic Load Balancers.
+func (s *Service) PrepareClassic(action string, params url.Values) (query.Operation, error) {
+	return api.Prepare(classicAPI.Query(action, params), classicOperations, s.serve)
 }
 
 var v2API, classicAPI = newAPI(Version, apitable.ELBV2), newAPI(ClassicVersion, apitable.ClassicELB)
@@ -102,9 +96,7 @@ type call struct {
 	api.Call
 }
 
-func (s *Service) prepare(r *api.Request, operations map[string]api.Handler[call]) (query.Operation, error) {
-	return api.Prepare(r, operations, func(c api.Call, run api.Run[call]) (any, error) { return run(call{s, c}) })
-}
+func (s *Service) serve(c api.Call, run api.Run[call]) (any, error) { return run(call{s, c}) }
 
 func onTargetGroup[In any](run func(call, *targetGroup, *In) (any, error)) api.Handler[call] {
 	return api.On("TargetGroupArn", call.targetGroup, run)

@@ -76,12 +76,8 @@ func (r *Registry) setUse(now time.Time, inUse bool, zones []string) {
 }
 
 func (r *Registry) find(id string, port int) *target {
-	for _, t := range r.targets[id] {
-		if t.port == port {
-			return t
-		}
-	}
-	return nil
+	t, _ := api.Find(r.targets[id], func(t *target) bool { return t.port == port })
+	return t
 }
 
 // register changes nothing for a target that is registered already, and ends the drain of one that is not (LB-14).

@@ -15,8 +15,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-// Service is Elastic Load Balancing in one account and region. Only the Prepare methods of [V2] and [Classic] are safe
-// for concurrent use.
+// Service is Elastic Load Balancing in one account and region. Only Prepare and PrepareClassic are safe for concurrent use.
 type Service struct {
 	account  query.Account
 	machines *ec2.Service

@@ -8,33 +8,25 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/sqs"
 )
 
 // Target is how requests for EventBridge are told from others.
 const Target = "AWSEvents"
 
-// Outside is what the bus needs of the cloud around it.
-type Outside interface {
-	// Deliver puts a message on the queue with an ARN, if there is one.
-	Deliver(now time.Time, arn, sender, body string)
-	// Deleted reports whether the queue with an ARN existed once and is gone.
-	Deleted(arn string) bool
-	// Subscribe is called once, when a rule first gets a target. Until then nobody need publish anything.
-	Subscribe(now time.Time)
-}
-
 // Service is EventBridge in one account and region. Only PrepareJSON is safe for concurrent use.
 type Service struct {
-	account    query.Account
-	outside    Outside
-	rules      map[string]*rule
-	published  int
-	subscribed bool
+	account   query.Account
+	queues    *sqs.Service
+	subscribe func(now time.Time)
+	rules     map[string]*rule
+	published int
 }
 
-// New returns a Service with no rules.
-func New(account query.Account, outside Outside) *Service {
-	return &Service{account: account, outside: outside}
+// New returns a Service with no rules. It calls subscribe whenever a rule gets targets: until then nobody need publish
+// anything.
+func New(account query.Account, queues *sqs.Service, subscribe func(now time.Time)) *Service {
+	return &Service{account: account, queues: queues, subscribe: subscribe}
 }
 
 // Listening reports whether an event could reach a target, and so is worth putting together.
@@ -76,10 +68,10 @@ func (s *Service) Publish(at time.Time, source, detailType string, resources []s
 	for _, r := range api.Sorted(s.rules, func(r *rule) bool { return r.active() && r.pattern.matches(event) }) {
 		for _, t := range api.Sorted(r.targets, nil) {
 			arn := t.ARN
-			if t.DeadLetterConfig != nil && s.outside.Deleted(arn) { // NOTE-14
+			if t.DeadLetterConfig != nil && s.queues.Deleted(arn) { // NOTE-14
 				arn = t.DeadLetterConfig.ARN
 			}
-			s.outside.Deliver(at, arn, "events.amazonaws.com", string(body))
+			s.queues.Deliver(at, arn, "events.amazonaws.com", string(body))
 		}
 	}
 }

@@ -53,10 +53,8 @@ func (c call) putTargets(r *rule, in *targetList) (any, error) {
 	if len(targets) > maxTargets {
 		return nil, texts.EventsLimit.Err()
 	}
-	if r.targets = targets; !c.subscribed {
-		c.subscribed = true
-		c.outside.Subscribe(c.Now)
-	}
+	r.targets = targets
+	c.subscribe(c.Now)
 	return noneFailed(), nil
 }
 

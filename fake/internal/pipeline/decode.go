@@ -64,9 +64,9 @@ func (x *Exchange) prepare(w *world.World) (err error) {
 	case x.Operation == "":
 		return missingAction()
 	case x.isJSON:
-		x.operation, err = x.API.JSON(w).PrepareJSON(x.Operation, x.form)
+		x.operation, err = x.API.JSON(w)(x.Operation, x.form)
 	default:
-		x.operation, err = x.API.Query(w).Prepare(x.Operation, x.sent)
+		x.operation, err = x.API.Query(w)(x.Operation, x.sent)
 	}
 	if err == nil {
 		x.world = w

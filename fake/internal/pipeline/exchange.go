@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/world"
@@ -170,11 +171,7 @@ func (p *Pipeline) conclude(x *Exchange, reply query.Reply, err error) {
 
 // wireError returns the error that a caller is to see for err, or nil for nil.
 func wireError(err error) *query.Error {
-	if err == nil {
-		return nil
-	}
-	var e *query.Error
-	if errors.As(err, &e) {
+	if e := api.RefusalIn(err); e != nil || err == nil {
 		return e
 	}
 	return query.Errorf(http.StatusInternalServerError, "InternalFailure", "asgkit failed: %v", err)

@@ -2,9 +2,8 @@ package sqs
 
 import (
 	"encoding/xml"
-	"errors"
 
-	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -51,7 +50,7 @@ func batch[E interface{ entryID() string }](c *call, entries []E, run func(E) (r
 	out := batchOutput{[]succeeded{}, []failed{}}
 	for _, e := range entries {
 		done, err := run(e)
-		if refusal := new(query.Error); errors.As(err, &refusal) {
+		if refusal := api.RefusalIn(err); refusal != nil {
 			out.Failed = append(out.Failed, failed{e.entryID(), true, refusal.Code, refusal.Message})
 			continue
 		}

@@ -59,9 +59,7 @@ func (c *call) receiveMessage(q *queue, in *receiveInput) (any, error) {
 	out, done := p.try(c.Now)
 	if !done {
 		c.polls = append(c.polls, p)
-		p.answer = c.Caller.Defer(func() {
-			c.polls = slices.DeleteFunc(c.polls, func(other *poll) bool { return other == p })
-		})
+		p.answer = c.Caller.Defer(func() { c.polls = api.Remove(c.polls, p) })
 	}
 	return out, nil
 }

@@ -4,7 +4,6 @@ package ssm
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -110,11 +109,10 @@ func selectVersion(versions []parameterJSON, selector string) (parameterJSON, er
 	if err != nil {
 		return parameterJSON{}, query.Unmodelled("the label %s of a parameter", query.Quote(selector))
 	}
-	i := slices.IndexFunc(versions, func(p parameterJSON) bool { return p.Version == number })
-	if i < 0 {
+	p, found := api.Find(versions, func(p parameterJSON) bool { return p.Version == number })
+	if !found {
 		return parameterJSON{}, texts.SSMNoVersion.Err(versions[0].Name, number)
 	}
-	p := versions[i]
 	p.Selector = ":" + selector
 	return p, nil
 }
@@ -163,9 +161,9 @@ func (c call) getParameters(in *struct{ Names []string }) (any, error) {
 		InvalidParameters []string
 	}{[]parameterJSON{}, []string{}}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(in.Names))) {
-		var refusal *query.Error
-		switch p, err := c.find(name); {
-		case !errors.As(err, &refusal):
+		p, err := c.find(name)
+		switch refusal := api.RefusalIn(err); {
+		case refusal == nil:
 			out.Parameters = append(out.Parameters, p)
 		case refusal.Unmodelled:
 			return nil, err

@@ -1,6 +1,9 @@
 package world
 
-import "github.com/asgkit/asgkit/capacity"
+import (
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
+)
 
 // causes ties each event to the call that brought it about. It goes by the reasons that package capacity gives, and
 // knows nothing of operations. The zero value is ready.
@@ -37,11 +40,8 @@ func (w *World) OnBehalfOf(call int, f func()) {
 func (c *causes) callBehind(group string, event capacity.Event) int {
 	g := c.groups[group]
 	if g == nil {
-		if c.groups == nil {
-			c.groups = map[string]*groupCauses{}
-		}
 		g = &groupCauses{byReason: map[capacity.Reason]int{}, instances: map[string]instanceCause{}}
-		c.groups[group] = g
+		api.Put(&c.groups, group, g)
 	}
 	call := c.current
 	switch e := event.(type) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 )
 
@@ -27,10 +28,7 @@ func (w *World) noteMembership(group string, e capacity.InstanceChanged) {
 	case e.From == capacity.Gone:
 		delete(w.detached, i.ID)
 	case e.From == capacity.Detaching && i.State == capacity.Gone && i.Machine != capacity.MachineTerminated:
-		if w.detached == nil {
-			w.detached = map[string]formerMember{}
-		}
-		w.detached[i.ID] = formerMember{group: group}
+		api.Put(&w.detached, i.ID, formerMember{group: group})
 		w.watchMachines(e.At)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 // Event has the fields of fake.Event.
@@ -24,7 +25,7 @@ func (k *Keeper) Follow(f func(Event)) (stop func()) {
 		added.stopped.Store(true)
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		k.followers.list = slices.DeleteFunc(slices.Clone(k.followers.list), func(f *follower) bool { return f == added })
+		k.followers.list = api.Remove(k.followers.list, added)
 	}
 }
 

@@ -41,32 +41,27 @@ type Service struct {
 	JSON  func(*World) jsonDecoder
 }
 
-type queryDecoder interface {
-	Prepare(action string, params url.Values) (query.Operation, error)
-}
+type queryDecoder func(action string, params url.Values) (query.Operation, error)
 
-type jsonDecoder interface {
-	PrepareJSON(action string, body []byte) (query.Operation, error)
-}
+type jsonDecoder func(action string, body []byte) (query.Operation, error)
 
 var services = []*Service{
-	{Name: AutoScaling, Version: autoscaling.Version, Lags: true, Query: func(w *World) queryDecoder { return w.Groups }},
-	{Name: EC2, Version: ec2.Version, Lags: true, Query: func(w *World) queryDecoder { return w.Machines }},
-	{Name: ELB, Version: elb.Version, Query: func(w *World) queryDecoder { return elb.V2{Service: w.Balancers} }},
-	{Name: ELB, Version: elb.ClassicVersion, Query: func(w *World) queryDecoder { return elb.Classic{Service: w.Balancers} }},
-	{Name: EventBridge, Target: eventbridge.Target, JSON: func(w *World) jsonDecoder { return w.Bus }},
+	{Name: AutoScaling, Version: autoscaling.Version, Lags: true, Query: func(w *World) queryDecoder { return w.Groups.Prepare }},
+	{Name: EC2, Version: ec2.Version, Lags: true, Query: func(w *World) queryDecoder { return w.Machines.Prepare }},
+	{Name: ELB, Version: elb.Version, Query: func(w *World) queryDecoder { return w.Balancers.Prepare }},
+	{Name: ELB, Version: elb.ClassicVersion, Query: func(w *World) queryDecoder { return w.Balancers.PrepareClassic }},
+	{Name: EventBridge, Target: eventbridge.Target, JSON: func(w *World) jsonDecoder { return w.Bus.PrepareJSON }},
 	{
 		Name: SQS, Version: sqs.Version, Target: sqs.Target, ErrorType: sqs.ErrorType,
-		Query: func(w *World) queryDecoder { return w.Queues }, JSON: func(w *World) jsonDecoder { return w.Queues },
+		Query: func(w *World) queryDecoder { return w.Queues.Prepare },
+		JSON:  func(w *World) jsonDecoder { return w.Queues.PrepareJSON },
 	},
-	{Name: SSM, Target: ssm.Target, JSON: func(w *World) jsonDecoder { return w.parameters }},
-	{Name: STS, Version: sts.Version, Query: func(w *World) queryDecoder { return identity(w.account) }},
+	{Name: SSM, Target: ssm.Target, JSON: func(w *World) jsonDecoder { return w.parameters.PrepareJSON }},
+	{Name: STS, Version: sts.Version, Query: func(w *World) queryDecoder { return w.prepareIdentity }},
 }
 
-type identity query.Account
-
-func (account identity) Prepare(action string, _ url.Values) (query.Operation, error) {
-	return sts.Prepare(query.Account(account), action)
+func (w *World) prepareIdentity(action string, _ url.Values) (query.Operation, error) {
+	return sts.Prepare(w.account, action)
 }
 
 // Route returns the service that a request is for, or nil.
@@ -89,9 +84,9 @@ func ServicesNamed(name string) []*Service {
 func (w *World) Has(s *Service, action string) bool {
 	var err error
 	if s.Query != nil {
-		_, err = s.Query(w).Prepare(action, url.Values{})
+		_, err = s.Query(w)(action, url.Values{})
 	} else {
-		_, err = s.JSON(w).PrepareJSON(action, nil)
+		_, err = s.JSON(w)(action, nil)
 	}
 	var refusal *query.Error
 	return !errors.As(err, &refusal) || !refusal.Unmodelled

@@ -62,8 +62,8 @@ func newWorld(o *Options, f *followers) *World {
 		Account: a, Quota: o.Quota,
 		Timing: o.Timing, Assume: o.Assume, Observe: w.observe, Balancers: w.Balancers,
 	}, w.Machines)
-	w.Bus = eventbridge.New(a, outbox{w})
-	w.notifier = w.Groups.Notify(outbox{w})
+	w.Bus = eventbridge.New(a, w.Queues, w.watchMachines)
+	w.notifier = w.Groups.Notify(w.Queues, w.Bus)
 	w.timers = []timer{w.Groups, w.notifier, &w.postponed}
 	return w
 }
