@@ -82,7 +82,7 @@ func (g *Group) goesBefore(a, b candidate) bool {
 	return cmp.Or(
 		compareBool(g.usesZone(a.Zone), g.usesZone(b.Zone)),
 		cmp.Compare(g.tally.zone(b.Zone).units, g.tally.zone(a.Zone).units),
-		g.ranking.compareAt(a, b, g.time()),
+		g.ranking.compareFrom(a, b, hourStart(g.time())),
 	) < 0
 }
 
@@ -196,11 +196,7 @@ func (r *ranking) order(a, b candidate) int {
 	return r.compareFrom(a, b, 0)
 }
 
-// compareAt says which of two instances the policies end first at the given time.
-func (r *ranking) compareAt(a, b candidate, now time.Time) int {
-	return r.compareFrom(a, b, hourStart(now))
-}
-
+// compareFrom says which of two instances the policies end first at the given second of the hour.
 func (r *ranking) compareFrom(a, b candidate, second int64) int {
 	if order := r.compareBy(r.policies, a, b, second); order != 0 {
 		return order

@@ -37,7 +37,8 @@ func (s Size) Validate() error {
 	case s.Max > largest:
 		return s.refuse(ErrInvalid, "GRP-06", s.Max, "max %d does not fit in 32 bits", s.Max)
 	}
-	return s.admit(s.Desired, "GRP-02", "GRP-02")
+	_, err := s.moveTo(s.Desired, "GRP-02", "GRP-02")
+	return err
 }
 
 // SetDesired is SetDesiredCapacity: a value outside the bounds is refused, never clamped.
@@ -45,11 +46,7 @@ func (s Size) SetDesired(desired int) (Size, error) {
 	if desired < 0 {
 		return s, s.refuse(ErrBelowMin, "SET-04", desired, "desired %d is negative", desired)
 	}
-	if err := s.admit(desired, "SET-03", "SET-02"); err != nil {
-		return s, err
-	}
-	s.Desired = desired
-	return s, nil
+	return s.moveTo(desired, "SET-03", "SET-02")
 }
 
 // Grow is [Size.SetDesired] with units more than are desired now.
@@ -93,20 +90,12 @@ func (s Size) raise(units int, rule string) (Size, error) {
 	if err := s.checkUnits(units); err != nil {
 		return s, err
 	}
-	if err := s.admit(s.Desired+units, rule, rule); err != nil {
-		return s, err
-	}
-	s.Desired += units
-	return s, nil
+	return s.moveTo(s.Desired+units, rule, rule)
 }
 
 // lower takes units from desired, and refuses under the given rule past min.
 func (s Size) lower(units int, rule string) (Size, error) {
-	if err := s.admit(s.Desired-units, rule, rule); err != nil {
-		return s, err
-	}
-	s.Desired -= units
-	return s, nil
+	return s.moveTo(s.Desired-units, rule, rule)
 }
 
 func (s Size) checkUnits(units int) error {
@@ -116,14 +105,16 @@ func (s Size) checkUnits(units int) error {
 	return nil
 }
 
-func (s Size) admit(desired int, belowRule, aboveRule string) error {
+// moveTo sets desired, and refuses under one of the given rules past min or max.
+func (s Size) moveTo(desired int, belowRule, aboveRule string) (Size, error) {
 	switch {
 	case desired < s.Min:
-		return s.refuse(ErrBelowMin, belowRule, desired, "desired %d would be below min %d", desired, s.Min)
+		return s, s.refuse(ErrBelowMin, belowRule, desired, "desired %d would be below min %d", desired, s.Min)
 	case desired > s.Max:
-		return s.refuse(ErrAboveMax, aboveRule, desired, "desired %d would be above max %d", desired, s.Max)
+		return s, s.refuse(ErrAboveMax, aboveRule, desired, "desired %d would be above max %d", desired, s.Max)
 	}
-	return nil
+	s.Desired = desired
+	return s, nil
 }
 
 func (s Size) refuse(kind error, rule string, value int, format string, args ...any) error {

@@ -30,11 +30,8 @@ type MachineChanged struct {
 	InstanceID string
 	Machine    capacity.Machine
 
-	sealed //nolint:unused // only its method set matters
+	_ struct{}
 }
-
-// sealed lends a type the unexported method of a [capacity.Event].
-type sealed = capacity.Event //nolint:unused // as above
 
 // When returns the time of the change.
 func (e MachineChanged) When() time.Time { return e.At }
@@ -60,7 +57,7 @@ func (c *Cloud) Follow(f func(Event)) (stop func()) {
 }
 
 func exportEvent(e world.Event) Event {
-	if d := e.Detached; d != nil {
+	if d, ok := e.Event.(world.MachineChange); ok {
 		e.Event = MachineChanged{At: d.At, InstanceID: d.InstanceID, Machine: d.Machine}
 	}
 	return Event{Seq: e.Seq, Group: e.Group, Call: e.Call, Event: e.Event}

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -65,4 +66,14 @@ func Sorted[T any](records map[string]T, keep func(T) bool) iter.Seq2[string, T]
 			}
 		}
 	}
+}
+
+// Listed returns an output that has a list and a token, under the given names.
+func Listed[T any](list string, items []T, tokenName, token string) any {
+	output := reflect.New(reflect.StructOf([]reflect.StructField{
+		{Name: list, Type: reflect.TypeFor[[]T]()}, {Name: tokenName, Type: reflect.TypeFor[string]()},
+	}))
+	output.Elem().Field(0).Set(reflect.ValueOf(items))
+	output.Elem().Field(1).SetString(token)
+	return output.Interface()
 }

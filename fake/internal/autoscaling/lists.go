@@ -13,24 +13,18 @@ import (
 
 var adjustments = []capacity.Adjustment{capacity.AdjustBy, capacity.AdjustTo, capacity.AdjustByPercent}
 
-func terminationPolicyTypes() []string {
-	return strings.Fields(`AllocationStrategy ClosestToNextInstanceHour Default Lambda NewestInstance OldestInstance
-		OldestLaunchConfiguration OldestLaunchTemplate`)
-}
+var terminationPolicyTypes = strings.Fields(`AllocationStrategy ClosestToNextInstanceHour Default Lambda NewestInstance OldestInstance
+	OldestLaunchConfiguration OldestLaunchTemplate`)
 
-func metricTypes() []string {
-	return strings.Fields(`GroupMinSize GroupMaxSize GroupDesiredCapacity GroupInServiceInstances GroupInServiceCapacity
-		GroupPendingInstances GroupPendingCapacity GroupTerminatingInstances GroupTerminatingCapacity
-		GroupTerminatingRetainedInstances GroupTerminatingRetainedCapacity GroupStandbyInstances GroupStandbyCapacity
-		GroupTotalInstances GroupTotalCapacity WarmPoolMinSize WarmPoolDesiredCapacity WarmPoolPendingCapacity
-		WarmPoolPendingRetainedCapacity WarmPoolTerminatingCapacity WarmPoolTerminatingRetainedCapacity
-		WarmPoolWarmedCapacity WarmPoolTotalCapacity GroupAndWarmPoolDesiredCapacity GroupAndWarmPoolTotalCapacity`)
-}
+var metricTypes = strings.Fields(`GroupMinSize GroupMaxSize GroupDesiredCapacity GroupInServiceInstances GroupInServiceCapacity
+	GroupPendingInstances GroupPendingCapacity GroupTerminatingInstances GroupTerminatingCapacity
+	GroupTerminatingRetainedInstances GroupTerminatingRetainedCapacity GroupStandbyInstances GroupStandbyCapacity
+	GroupTotalInstances GroupTotalCapacity WarmPoolMinSize WarmPoolDesiredCapacity WarmPoolPendingCapacity
+	WarmPoolPendingRetainedCapacity WarmPoolTerminatingCapacity WarmPoolTerminatingRetainedCapacity
+	WarmPoolWarmedCapacity WarmPoolTotalCapacity GroupAndWarmPoolDesiredCapacity GroupAndWarmPoolTotalCapacity`)
 
-func notificationTypes() []string {
-	return strings.Fields(`autoscaling:EC2_INSTANCE_LAUNCH autoscaling:EC2_INSTANCE_LAUNCH_ERROR
-		autoscaling:EC2_INSTANCE_TERMINATE autoscaling:EC2_INSTANCE_TERMINATE_ERROR autoscaling:TEST_NOTIFICATION`)
-}
+var notificationTypes = strings.Fields(`autoscaling:EC2_INSTANCE_LAUNCH autoscaling:EC2_INSTANCE_LAUNCH_ERROR
+	autoscaling:EC2_INSTANCE_TERMINATE autoscaling:EC2_INSTANCE_TERMINATE_ERROR autoscaling:TEST_NOTIFICATION`)
 
 func describeAccountLimits(c *call, _ *sdk.DescribeAccountLimitsInput) (*sdk.DescribeAccountLimitsOutput, error) {
 	return &sdk.DescribeAccountLimitsOutput{
@@ -39,43 +33,33 @@ func describeAccountLimits(c *call, _ *sdk.DescribeAccountLimitsInput) (*sdk.Des
 	}, nil
 }
 
-func describeAdjustmentTypes(*call, *sdk.DescribeAdjustmentTypesInput) (*sdk.DescribeAdjustmentTypesOutput, error) {
-	all := api.Each(adjustments, func(a capacity.Adjustment) types.AdjustmentType {
-		return types.AdjustmentType{AdjustmentType: aws.String(string(a))}
+// fixed makes the handler of an operation whose reply never changes.
+func fixed(output any) api.Handler[*call] {
+	return api.Handle(func(*call, *api.None) (any, error) { return output, nil })
+}
+
+var (
+	describeAdjustmentTypes = fixed(&sdk.DescribeAdjustmentTypesOutput{
+		AdjustmentTypes: api.Each(adjustments, func(a capacity.Adjustment) types.AdjustmentType {
+			return types.AdjustmentType{AdjustmentType: aws.String(string(a))}
+		}),
 	})
-	return &sdk.DescribeAdjustmentTypesOutput{AdjustmentTypes: all}, nil
-}
-
-func describeNotificationTypes(
-	*call, *sdk.DescribeAutoScalingNotificationTypesInput,
-) (*sdk.DescribeAutoScalingNotificationTypesOutput, error) {
-	return &sdk.DescribeAutoScalingNotificationTypesOutput{AutoScalingNotificationTypes: notificationTypes()}, nil
-}
-
-func describeHookTypes(*call, *sdk.DescribeLifecycleHookTypesInput) (*sdk.DescribeLifecycleHookTypesOutput, error) {
-	return &sdk.DescribeLifecycleHookTypesOutput{
+	describeNotificationTypes = fixed(&sdk.DescribeAutoScalingNotificationTypesOutput{
+		AutoScalingNotificationTypes: notificationTypes,
+	})
+	describeHookTypes = fixed(&sdk.DescribeLifecycleHookTypesOutput{
 		LifecycleHookTypes: []string{string(capacity.OnLaunch), string(capacity.OnTerminate)},
-	}, nil
-}
-
-func describeMetricTypes(*call, *sdk.DescribeMetricCollectionTypesInput) (*sdk.DescribeMetricCollectionTypesOutput, error) {
-	return &sdk.DescribeMetricCollectionTypesOutput{
+	})
+	describeMetricTypes = fixed(&sdk.DescribeMetricCollectionTypesOutput{
 		Granularities: []types.MetricGranularityType{{Granularity: aws.String(granularity)}},
-		Metrics: api.Each(metricTypes(), func(name string) types.MetricCollectionType {
+		Metrics: api.Each(metricTypes, func(name string) types.MetricCollectionType {
 			return types.MetricCollectionType{Metric: &name}
 		}),
-	}, nil
-}
-
-func describeProcessTypes(*call, *sdk.DescribeScalingProcessTypesInput) (*sdk.DescribeScalingProcessTypesOutput, error) {
-	all := api.Each(capacity.Processes(), func(p capacity.Process) types.ProcessType {
-		return types.ProcessType{ProcessName: aws.String(string(p))}
 	})
-	return &sdk.DescribeScalingProcessTypesOutput{Processes: all}, nil
-}
-
-func describeTerminationPolicyTypes(
-	*call, *sdk.DescribeTerminationPolicyTypesInput,
-) (*sdk.DescribeTerminationPolicyTypesOutput, error) {
-	return &sdk.DescribeTerminationPolicyTypesOutput{TerminationPolicyTypes: terminationPolicyTypes()}, nil
-}
+	describeProcessTypes = fixed(&sdk.DescribeScalingProcessTypesOutput{
+		Processes: api.Each(capacity.Processes(), func(p capacity.Process) types.ProcessType {
+			return types.ProcessType{ProcessName: aws.String(string(p))}
+		}),
+	})
+	describeTerminationPolicyTypes = fixed(&sdk.DescribeTerminationPolicyTypesOutput{TerminationPolicyTypes: terminationPolicyTypes})
+)

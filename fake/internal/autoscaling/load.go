@@ -158,7 +158,7 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 	}
 	spec.setTags(*listed.AutoScalingGroupName, spec.tags.With(all...), spec.tags.With(propagated...))
 	spec.setTrafficSources([]types.TrafficSourceIdentifier{})
-	if err := spec.attachAll(listed.LoadBalancerNames, listed.TargetGroupARNs, listed.TrafficSources); err != nil {
+	if err := spec.attach(sourceLists{listed.LoadBalancerNames, listed.TargetGroupARNs, listed.TrafficSources}.all()); err != nil {
 		return nil, err
 	}
 

@@ -31,12 +31,12 @@ func disableMetrics(c *call, g *group, in *sdk.DisableMetricsCollectionInput) er
 
 // switchMetrics turns the named metrics on or off; all of them if none is named.
 func (c *call) switchMetrics(g *group, names []string, on bool) error {
-	if _, found := firstUnknown(names, metricTypes()); found {
-		return texts.MetricUnknown.Err(strings.Join(metricTypes(), ", "))
+	if _, found := firstUnknown(names, metricTypes); found {
+		return texts.MetricUnknown.Err(strings.Join(metricTypes, ", "))
 	}
 	before, p := g.spec.EnabledMetrics, *g.spec
 	p.EnabledMetrics = []types.EnabledMetric{}
-	for _, name := range metricTypes() {
+	for _, name := range metricTypes {
 		enabled := on
 		if !selects(names, name) {
 			enabled = slices.ContainsFunc(before, func(m types.EnabledMetric) bool { return aws.ToString(m.Metric) == name })
@@ -50,7 +50,7 @@ func (c *call) switchMetrics(g *group, names []string, on bool) error {
 }
 
 func putNotifications(_ *call, g *group, in *sdk.PutNotificationConfigurationInput) error {
-	if kind, found := firstUnknown(in.NotificationTypes, notificationTypes()); found {
+	if kind, found := firstUnknown(in.NotificationTypes, notificationTypes); found {
 		return texts.NotificationTypeUnknown.Err(kind)
 	}
 	if topic, err := arn.Parse(*in.TopicARN); err != nil || topic.Service != "sns" {

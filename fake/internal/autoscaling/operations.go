@@ -61,14 +61,14 @@ var operations = sync.OnceValue(func() map[string]api.Handler[*call] {
 		"ExecutePolicy":    noResult(executePolicy),
 		"DescribePolicies": api.Handle(describePolicies),
 
-		"AttachLoadBalancers":              noResult(attachLoadBalancers),
-		"DetachLoadBalancers":              noResult(detachLoadBalancers),
+		"AttachLoadBalancers":              changeGroup(attachSources),
+		"DetachLoadBalancers":              changeGroup(detachSources),
 		"DescribeLoadBalancers":            api.Handle(describeLoadBalancers),
-		"AttachLoadBalancerTargetGroups":   noResult(attachTargetGroups),
-		"DetachLoadBalancerTargetGroups":   noResult(detachTargetGroups),
+		"AttachLoadBalancerTargetGroups":   changeGroup(attachSources),
+		"DetachLoadBalancerTargetGroups":   changeGroup(detachSources),
 		"DescribeLoadBalancerTargetGroups": api.Handle(describeTargetGroups),
-		"AttachTrafficSources":             noResult(attachTrafficSources),
-		"DetachTrafficSources":             noResult(detachTrafficSources),
+		"AttachTrafficSources":             changeGroup(attachSources),
+		"DetachTrafficSources":             changeGroup(detachSources),
 		"DescribeTrafficSources":           api.Handle(describeTrafficSources),
 
 		"PutAccountSetting":       noResult(putAccountSetting),
@@ -82,11 +82,11 @@ var operations = sync.OnceValue(func() map[string]api.Handler[*call] {
 		"DescribeNotificationConfigurations": api.Handle(describeNotifications),
 
 		"DescribeAccountLimits":                api.Handle(describeAccountLimits),
-		"DescribeAdjustmentTypes":              api.Handle(describeAdjustmentTypes),
-		"DescribeAutoScalingNotificationTypes": api.Handle(describeNotificationTypes),
-		"DescribeLifecycleHookTypes":           api.Handle(describeHookTypes),
-		"DescribeMetricCollectionTypes":        api.Handle(describeMetricTypes),
-		"DescribeScalingProcessTypes":          api.Handle(describeProcessTypes),
-		"DescribeTerminationPolicyTypes":       api.Handle(describeTerminationPolicyTypes),
+		"DescribeAdjustmentTypes":              describeAdjustmentTypes,
+		"DescribeAutoScalingNotificationTypes": describeNotificationTypes,
+		"DescribeLifecycleHookTypes":           describeHookTypes,
+		"DescribeMetricCollectionTypes":        describeMetricTypes,
+		"DescribeScalingProcessTypes":          describeProcessTypes,
+		"DescribeTerminationPolicyTypes":       describeTerminationPolicyTypes,
 	}
 })

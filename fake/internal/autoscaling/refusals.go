@@ -164,7 +164,7 @@ func (w wording) ofGroup() error {
 		}
 		return texts.LifetimeOnUpdate.Err()
 	case "PICK-12":
-		return texts.TerminationPolicyUnknown.Err(w.Name, strings.Join(terminationPolicyTypes(), ", "))
+		return texts.TerminationPolicyUnknown.Err(w.Name, strings.Join(terminationPolicyTypes, ", "))
 	case "PROC-02":
 		names := api.Each(capacity.Processes(), func(p capacity.Process) string { return string(p) })
 		return texts.ProcessUnknown.Err(w.Name, strings.Join(names, ", "))

@@ -84,8 +84,11 @@ func (c *call) view(name string) *view {
 	}
 	if c.Stale > 0 {
 		for _, g := range c.departed {
-			if g.name == name && g.past.at(c.asOf()) != nil {
-				return g.past.at(c.asOf())
+			if g.name != name {
+				continue
+			}
+			if v := g.past.at(c.asOf()); v != nil {
+				return v
 			}
 		}
 	}

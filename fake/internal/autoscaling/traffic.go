@@ -93,9 +93,14 @@ func (p *spec) attach(sources []types.TrafficSourceIdentifier) error {
 	return nil
 }
 
-// attachAll attaches the three lists in which a new or loaded group names its traffic sources.
-func (p *spec) attachAll(loadBalancers, targetGroups []string, others []types.TrafficSourceIdentifier) error {
-	return p.attach(slices.Concat(trafficSources(classic, loadBalancers), trafficSources(elbv2, targetGroups), others))
+// sourceLists are the three lists in which a request or a listing names traffic sources.
+type sourceLists struct {
+	LoadBalancerNames, TargetGroupARNs []string
+	TrafficSources                     []types.TrafficSourceIdentifier
+}
+
+func (l sourceLists) all() []types.TrafficSourceIdentifier {
+	return slices.Concat(trafficSources(classic, l.LoadBalancerNames), trafficSources(elbv2, l.TargetGroupARNs), l.TrafficSources)
 }
 
 // withoutSources returns a copy of the spec that lacks the given sources.
@@ -116,8 +121,8 @@ func (p *spec) setTrafficSources(sources []types.TrafficSourceIdentifier) {
 
 // attachToNew attaches the traffic sources of a group that is being created, and has been placed.
 func (c *call) attachToNew(p *spec, in *sdk.CreateAutoScalingGroupInput) error {
-	err := cmp.Or(checkSourceTypes(in.TrafficSources), p.attachAll(in.LoadBalancerNames, in.TargetGroupARNs, in.TrafficSources))
-	if err != nil {
+	named := sourceLists{in.LoadBalancerNames, in.TargetGroupARNs, in.TrafficSources}
+	if err := cmp.Or(checkSourceTypes(in.TrafficSources), p.attach(named.all())); err != nil {
 		return err
 	}
 	return c.checkAttachable(p, p.TrafficSources)
@@ -154,17 +159,24 @@ func (c *call) checkAttachable(p *spec, sources []types.TrafficSourceIdentifier)
 	return nil
 }
 
-// groupToReroute returns the group that an attach or a detach names, if the request's sources are well-formed.
-func (c *call) groupToReroute(name *string, sources []types.TrafficSourceIdentifier) (*group, error) {
-	g, err := c.groupToChange(name)
-	if err == nil && len(sources) > maxSourcesAtOnce {
-		err = texts.TrafficTooManyAtOnce.Err(maxSourcesAtOnce)
-	}
-	return g, cmp.Or(err, checkSourceTypes(sources))
+// sourcesInput is the input of each operation that attaches or detaches. The API model keeps each to its own members.
+type sourcesInput struct {
+	AutoScalingGroupName *string
+	sourceLists
+	SkipZonalShiftValidation bool // there are no zonal shifts
 }
 
-func (c *call) attachSources(name *string, sources []types.TrafficSourceIdentifier) error {
-	g, err := c.groupToReroute(name, sources)
+// checked returns the request's sources, if they are well-formed.
+func (in *sourcesInput) checked() ([]types.TrafficSourceIdentifier, error) {
+	sources := in.all()
+	if len(sources) > maxSourcesAtOnce {
+		return nil, texts.TrafficTooManyAtOnce.Err(maxSourcesAtOnce)
+	}
+	return sources, checkSourceTypes(sources)
+}
+
+func attachSources(c *call, g *group, in *sourcesInput) error {
+	sources, err := in.checked()
 	if err != nil {
 		return err
 	}
@@ -176,8 +188,8 @@ func (c *call) attachSources(name *string, sources []types.TrafficSourceIdentifi
 	return nil
 }
 
-func (c *call) detachSources(name *string, sources []types.TrafficSourceIdentifier) error {
-	g, err := c.groupToReroute(name, sources)
+func detachSources(c *call, g *group, in *sourcesInput) error {
+	sources, err := in.checked()
 	if err != nil {
 		return err
 	}
@@ -190,30 +202,6 @@ func (c *call) detachSources(name *string, sources []types.TrafficSourceIdentifi
 	}
 	c.setSources(c.Now, g, g.spec.withoutSources(sources...), false)
 	return nil
-}
-
-func attachLoadBalancers(c *call, in *sdk.AttachLoadBalancersInput) error {
-	return c.attachSources(in.AutoScalingGroupName, trafficSources(classic, in.LoadBalancerNames))
-}
-
-func detachLoadBalancers(c *call, in *sdk.DetachLoadBalancersInput) error {
-	return c.detachSources(in.AutoScalingGroupName, trafficSources(classic, in.LoadBalancerNames))
-}
-
-func attachTargetGroups(c *call, in *sdk.AttachLoadBalancerTargetGroupsInput) error {
-	return c.attachSources(in.AutoScalingGroupName, trafficSources(elbv2, in.TargetGroupARNs))
-}
-
-func detachTargetGroups(c *call, in *sdk.DetachLoadBalancerTargetGroupsInput) error {
-	return c.detachSources(in.AutoScalingGroupName, trafficSources(elbv2, in.TargetGroupARNs))
-}
-
-func attachTrafficSources(c *call, in *sdk.AttachTrafficSourcesInput) error {
-	return c.attachSources(in.AutoScalingGroupName, in.TrafficSources)
-}
-
-func detachTrafficSources(c *call, in *sdk.DetachTrafficSourcesInput) error {
-	return c.detachSources(in.AutoScalingGroupName, in.TrafficSources)
 }
 
 // attached returns a page of the group's traffic sources of one kind, or of all kinds if kind is nil.

@@ -104,7 +104,7 @@ func (c call) describeInstances(in *listInput) (any, error) {
 		"vpc-id":               func(in instanceAt) string { return in.whileNetworked(in.subnet.vpc.id) },
 	}
 	instances, token, err := l.page(c, in)
-	return listed(l.set, c.reservations(instances), token), err
+	return api.Listed(l.set, c.reservations(instances), "NextToken", token), err
 }
 
 type reservationXML struct {

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -98,17 +97,7 @@ func tableListing[T, X any](c call, set string, k kind, t *table[T], show func(*
 // describe returns the whole output of the call.
 func (l listing[T, X]) describe(c call, in *listInput) (any, error) {
 	items, token, err := l.page(c, in)
-	return listed(l.set, api.Each(items, l.show), token), err
-}
-
-// listed returns an output that has a list with the given name, and a token.
-func listed[X any](set string, items []X, token string) any {
-	output := reflect.New(reflect.StructOf([]reflect.StructField{
-		{Name: set, Type: reflect.TypeFor[[]X]()}, {Name: "NextToken", Type: reflect.TypeFor[string]()},
-	}))
-	output.Elem().Field(0).Set(reflect.ValueOf(items))
-	output.Elem().Field(1).SetString(token)
-	return output.Interface()
+	return api.Listed(l.set, api.Each(items, l.show), "NextToken", token), err
 }
 
 // page returns the items with the request's ids, or else one page of them all, that pass its filters.

@@ -148,7 +148,7 @@ func describeClassics(c call, in *describeClassicsInput) (any, error) {
 	if len(missing) > 0 {
 		return nil, texts.ELBClassicNotFound.Err(missing[0])
 	}
-	described, marker, err := page(c, in.paging, found, nil, func(b *classicBalancer) classicXML {
+	return page(c, in.paging, "LoadBalancerDescriptions", found, nil, func(b *classicBalancer) classicXML {
 		return classicXML{
 			LoadBalancerName: b.name(), DNSName: b.dnsName, Scheme: cmp.Or(b.request.Scheme, "internet-facing"),
 			HostedZone: hostedZone, VpcID: b.place.vpc, CreatedTime: b.created, AvailabilityZones: b.place.zones,
@@ -158,10 +158,6 @@ func describeClassics(c call, in *describeClassicsInput) (any, error) {
 			}),
 		}
 	})
-	return struct {
-		LoadBalancerDescriptions []classicXML
-		NextMarker               string
-	}{described, marker}, err
 }
 
 var checkTarget = regexp.MustCompile(`^(?i:(?:TCP|SSL):(\d+)|HTTPS?:(\d+)/.*)$`)

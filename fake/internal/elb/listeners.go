@@ -158,14 +158,11 @@ type listenerXML struct {
 	listenerSettings
 }
 
-type listenersResult struct {
-	Listeners  []listenerXML
-	NextMarker string
-}
-
 func (l *listener) describe() listenerXML { return listenerXML{l.arn, l.balancer.arn, l.settings} }
 
-func (l *listener) result() any { return listenersResult{Listeners: []listenerXML{l.describe()}} }
+func (l *listener) result() any {
+	return struct{ Listeners []listenerXML }{[]listenerXML{l.describe()}}
+}
 
 type createListenerInput struct {
 	listenerSettings
@@ -257,8 +254,7 @@ func describeListeners(c call, in *describeListenersInput) (any, error) {
 			return nil, err
 		}
 	}
-	described, marker, err := page(c, in.paging, found, func(l *listener) bool {
+	return page(c, in.paging, "Listeners", found, func(l *listener) bool {
 		return in.LoadBalancerArn == "" || l.balancer.arn == in.LoadBalancerArn
 	}, (*listener).describe)
-	return listenersResult{described, marker}, err
 }

@@ -117,11 +117,6 @@ type zoneXML struct {
 	subnetMapping
 }
 
-type loadBalancersResult struct {
-	LoadBalancers []loadBalancerXML
-	NextMarker    string
-}
-
 func (b *loadBalancer) describe() loadBalancerXML {
 	x := loadBalancerXML{
 		LoadBalancerArn: b.arn, LoadBalancerName: b.name(), DNSName: b.dnsName, Scheme: b.request.Scheme,
@@ -136,7 +131,7 @@ func (b *loadBalancer) describe() loadBalancerXML {
 }
 
 func (b *loadBalancer) result() any {
-	return loadBalancersResult{LoadBalancers: []loadBalancerXML{b.describe()}}
+	return struct{ LoadBalancers []loadBalancerXML }{[]loadBalancerXML{b.describe()}}
 }
 
 func (c call) loadBalancer(arn string) (*loadBalancer, error) {
@@ -184,8 +179,7 @@ func describeLoadBalancers(c call, in *describeLoadBalancersInput) (any, error) 
 	if found, missing = pick(found, in.Names, (*loadBalancer).name); len(missing) > 0 {
 		return nil, texts.ELBLoadBalancerNamesNotFound.Err(strings.Join(missing, ", "))
 	}
-	described, marker, err := page(c, in.paging, found, nil, (*loadBalancer).describe)
-	return loadBalancersResult{described, marker}, err
+	return page(c, in.paging, "LoadBalancers", found, nil, (*loadBalancer).describe)
 }
 
 // describeCapacityReservation finds none, since none can be made. OpenTofu reads it.

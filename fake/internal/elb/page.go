@@ -16,11 +16,11 @@ type paging struct {
 	PageSize int
 }
 
-// page describes one page of the records that keep accepts, or of all if it is nil, and returns the marker for the next.
-func page[R, D any](c call, in paging, records map[string]R, keep func(R) bool, describe func(R) D) ([]D, string, error) {
+// page returns the output that lists, under a name, one page of the records that keep accepts, or of all if it is nil.
+func page[R, D any](c call, in paging, name string, records map[string]R, keep func(R) bool, describe func(R) D) (any, error) {
 	pager, err := c.Pager(in.Marker, cmp.Or(in.PageSize, defaultPageSize), texts.ELBBadMarker)
 	found, marker := api.Page(pager, api.Sorted(records, keep))
-	return api.Each(found, describe), marker, err
+	return api.Listed(name, api.Each(found, describe), "NextMarker", marker), err
 }
 
 // pick returns the records that have the given keys, or all of them if none is given, and the keys that none has.

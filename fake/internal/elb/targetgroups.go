@@ -146,17 +146,12 @@ type targetGroupXML struct {
 	LoadBalancerArns []string
 }
 
-type targetGroupsResult struct {
-	TargetGroups []targetGroupXML
-	NextMarker   string
-}
-
 func (g *targetGroup) describe() targetGroupXML {
 	return targetGroupXML{g.arn, g.name(), g.settings, g.usedBy}
 }
 
 func (g *targetGroup) result() any {
-	return targetGroupsResult{TargetGroups: []targetGroupXML{g.describe()}}
+	return struct{ TargetGroups []targetGroupXML }{[]targetGroupXML{g.describe()}}
 }
 
 type createTargetGroupInput struct {
@@ -267,8 +262,7 @@ func describeTargetGroups(c call, in *describeTargetGroupsInput) (any, error) {
 			return nil, err
 		}
 	}
-	described, marker, err := page(c, in.paging, found, func(g *targetGroup) bool {
+	return page(c, in.paging, "TargetGroups", found, func(g *targetGroup) bool {
 		return in.LoadBalancerArn == "" || slices.Contains(g.usedBy, in.LoadBalancerArn)
 	}, (*targetGroup).describe)
-	return targetGroupsResult{described, marker}, err
 }

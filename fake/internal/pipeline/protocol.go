@@ -53,19 +53,10 @@ func mediaType(r *http.Request) string {
 	return strings.ToLower(strings.TrimSpace(name))
 }
 
-func (p protocol) contentType() string {
-	switch p {
-	case protocolJSON10:
-		return "application/x-amz-json-1.0"
-	case protocolJSON11:
-		return "application/x-amz-json-1.1"
-	case protocolRESTJSON:
-		return "application/json"
-	case protocolCBOR:
-		return "application/cbor"
-	default:
-		return "text/xml"
-	}
+var contentTypes = [...]string{
+	protocolQuery: "text/xml", protocolEC2: "text/xml", protocolS3: "text/xml",
+	protocolJSON10: "application/x-amz-json-1.0", protocolJSON11: "application/x-amz-json-1.1",
+	protocolRESTJSON: "application/json", protocolCBOR: "application/cbor",
 }
 
 // refusalBody returns the body of the exchange's refusal, and sets the headers that go with it.

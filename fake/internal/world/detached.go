@@ -16,6 +16,9 @@ type MachineChange struct {
 	Machine    capacity.Machine
 }
 
+// When returns the time of the change.
+func (e MachineChange) When() time.Time { return e.At }
+
 // formerMember is the group that an instance was detached from, and the latest call to change its machine since.
 type formerMember struct {
 	group string
@@ -54,5 +57,5 @@ func (w *World) machineChanged(at time.Time, instanceID string, state ec2.State)
 	if w.detached[instanceID] = former; state == ec2.Terminated {
 		delete(w.detached, instanceID)
 	}
-	w.announce(Event{Group: former.group, Call: former.call, Detached: &MachineChange{at, instanceID, capacity.Machine(state)}})
+	w.announce(Event{Group: former.group, Call: former.call, Event: MachineChange{at, instanceID, capacity.Machine(state)}})
 }

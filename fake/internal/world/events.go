@@ -14,7 +14,6 @@ type Event struct {
 	Seq, Call int
 	Group     string
 	Event     capacity.Event
-	Detached  *MachineChange // in place of Event
 }
 
 // Follow calls f with each event from now on, outside the lock, until stop is called.
