@@ -13,8 +13,8 @@ import (
 
 var adjustments = []capacity.Adjustment{capacity.AdjustBy, capacity.AdjustTo, capacity.AdjustByPercent}
 
-var terminationPolicyTypes = strings.Fields(`AllocationStrategy ClosestToNextInstanceHour Default Lambda NewestInstance OldestInstance
-	OldestLaunchConfiguration OldestLaunchTemplate`)
+var terminationPolicyTypes = strings.Fields(`AllocationStrategy ClosestToNextInstanceHour Default Lambda NewestInstance
+	OldestInstance OldestLaunchConfiguration OldestLaunchTemplate`)
 
 var metricTypes = strings.Fields(`GroupMinSize GroupMaxSize GroupDesiredCapacity GroupInServiceInstances GroupInServiceCapacity
 	GroupPendingInstances GroupPendingCapacity GroupTerminatingInstances GroupTerminatingCapacity
