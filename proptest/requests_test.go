@@ -296,3 +296,9 @@ func TestAMisspeltNameIsMisuse(t *testing.T) {
 		wantVerdict(t, play(t, spec, "0/1/2"), proptest.Misuse, fmt.Sprintf("%q", wrong), `nearest is "`+right)
 	}
 }
+
+func TestAFixMayDoAwayWithACallToAnyService(t *testing.T) {
+	for _, line := range []string{"ReceiveMessage 1: duplicate-message", "CreateFleet 1: crash", "DeregisterTargets 1: crash"} {
+		wantVerdict(t, play(t, plainSpec(true), "0/1/2; grow 1; "+line), "")
+	}
+}
