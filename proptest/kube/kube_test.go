@@ -129,13 +129,12 @@ func passes(t *testing.T, spec proptest.Spec, steps string) {
 	}
 }
 
-func fails(t *testing.T, spec proptest.Spec, steps string, invariant proptest.Invariant, message string) *proptest.Failure {
+func fails(t *testing.T, spec proptest.Spec, steps string, invariant proptest.Invariant, message string) {
 	t.Helper()
 	failure := play(t, spec, steps)
 	require.NotNil(t, failure)
 	require.Equal(t, invariant, failure.Invariant, failure)
 	require.Contains(t, failure.Message, message)
-	return failure
 }
 
 func TestANodeFollowsItsInstanceOutOfTheGroupAndToItsEnd(t *testing.T) {
@@ -384,8 +383,8 @@ func TestAManagersCacheHasItsWriteUnlessItLags(t *testing.T) {
 
 func TestAReconcilersPanicIsAFailure(t *testing.T) {
 	spec := onNodes(kube.Options{}, func(_ process, node *corev1.Node) { node.Annotations["nil"] = "map" })
-	failure := fails(t, spec, "group 0/1/1\nwait 1m", proptest.Panic, "assignment to entry in nil map")
-	require.Contains(t, failure.Error(), "TestAReconcilersPanicIsAFailure.func1")
+	fails(t, spec, "group 0/1/1\nwait 1m", proptest.Panic, "assignment to entry in nil map")
+	require.Contains(t, play(t, spec, "group 0/1/1\nwait 1m").Error(), "TestAReconcilersPanicIsAFailure.func1")
 }
 
 func TestASuccessorWaitsForTheLeaseOfAManagerThatCrashed(t *testing.T) {

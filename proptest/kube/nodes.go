@@ -39,8 +39,8 @@ func (c *cluster) showNode(e workload.Event) {
 			node.Spec.Unschedulable = e.Node.Cordoned
 		}
 		if e.Node.Ready() != before.Ready() || e.Kind == workload.NodeJoined {
-			others := slices.DeleteFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady })
-			node.Status.Conditions = append(others, readiness(e.Node.Ready()))
+			isReady := func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady }
+			node.Status.Conditions = append(slices.DeleteFunc(node.Status.Conditions, isReady), readiness(e.Node.Ready()))
 		}
 	})
 }

@@ -68,7 +68,7 @@ func (t transport) answer(in *http.Request) (response *http.Response, err error)
 	}
 	call := t.describe(r)
 	err = t.live.Call(in.Context(), call, func(apply applyFunc) (err error) {
-		response, err = c.serve(r, apply)
+		response, err = c.serve(r, apply) //nolint:bodyclose // the client does, and a lost reply holds nothing open
 		return err
 	})
 	if call.LagCaches != nil { // unless that fault has struck, the controller's caches have a write before it has the reply
