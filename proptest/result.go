@@ -142,6 +142,8 @@ func (r Result) extent() string {
 	}
 	if replayed := history.Plural(r.Replayed, "recorded trace"); r.Replayed > 0 && r.Traces+r.Variations == 0 {
 		runs = replayed
+	} else if r.Replayed > 0 && r.Traces == 0 {
+		runs = replayed + " and " + history.Plural(r.Variations, "variation") + " at calls that they don't cover"
 	} else if r.Replayed > 0 {
 		runs = replayed + ", " + runs
 	}
@@ -160,7 +162,7 @@ func (r Result) details() string {
 		fmt.Fprintf(&b, "\npairs of call site and hazard tried: %d of %d", r.Pairs-len(r.Untried), r.Pairs)
 	}
 	if len(r.Untried) > 0 {
-		b.WriteString("\nnot tried: " + history.InWords(slices.Compact(slices.Clone(r.Untried))))
+		b.WriteString("\nnot tried: " + history.InWords(distinctFirst(r.Untried)))
 	}
 	var fired []string
 	for _, name := range slices.Sorted(maps.Keys(r.Fired)) {
@@ -179,6 +181,19 @@ func (r Result) details() string {
 		b.WriteString("\nsaved as known:\n" + report.Table(r.saved))
 	}
 	return b.String()
+}
+
+// distinctFirst moves the repeats in a sorted list to its end, where they are counted and not shown.
+func distinctFirst(sorted []string) []string {
+	var distinct, repeats []string
+	for i, s := range sorted {
+		if i > 0 && s == sorted[i-1] {
+			repeats = append(repeats, s)
+		} else {
+			distinct = append(distinct, s)
+		}
+	}
+	return append(distinct, repeats...)
 }
 
 func (r Result) table() string {

@@ -167,10 +167,12 @@ func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *histo
 		c.unseen = append(c.unseen, events...)
 	}
 	for _, e := range events {
-		if e.Kind == workload.JobLost {
+		switch e.Kind {
+		case workload.JobLost:
 			c.lost++
-		} else if e.Kind == workload.JobFinished {
+		case workload.JobFinished:
 			c.lastFinish = e.At
+		default:
 		}
 		if r.open && !r.over {
 			r.history.Add(e.At, &history.Work{Event: e, By: by})

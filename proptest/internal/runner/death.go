@@ -2,15 +2,14 @@ package runner
 
 import "runtime"
 
-// deadCall is what becomes of a call from a process that has been killed. A goroutine that stops for good may hold a
-// mutex, and virtual time stands still while another waits for it. A controller that does so gets the next of these.
+// deadCall is what becomes of a call from a process that has been killed. Zero leaves its goroutine there until the
+// run is over, so that not even its deferred functions run. But that goroutine may hold a mutex, and virtual time stands
+// still while another waits for it. A controller that does so gets the next of these.
 type deadCall int32
 
 const (
-	// parks leaves the goroutine there until the run is over, so that not even its deferred functions run.
-	parks deadCall = iota
 	// unwinds ends the goroutine, so that a deferred Unlock runs.
-	unwinds
+	unwinds deadCall = iota + 1
 	// fails returns an error, which is all that can be done across a socket too.
 	fails
 )

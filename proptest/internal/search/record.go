@@ -196,7 +196,8 @@ func (r *recorder) wants(c candidate, kind int) bool {
 	hasRoom := r.bytes < maxBytes && r.calls < maxCalls && c.calls < maxCalls/20
 	// A baseline that has all its calls must still take in the code that is added.
 	atNewSite := len(r.stillPassing) > 0 && slices.ContainsFunc(c.struck, func(at site) bool { return !r.struckBefore[at] })
-	return (hasRoom || kind == coversPairs && r.bytes < maxBytesForPairs && (r.calls < maxCallsForPairs || atNewSite)) && !r.Done() &&
+	hasRoomForPairs := r.bytes < maxBytesForPairs && (r.calls < maxCallsForPairs || atNewSite)
+	return (hasRoom || kind == coversPairs && hasRoomForPairs) && !r.Done() &&
 		slices.ContainsFunc(c.covers[kind], func(feature uint64) bool { return !r.covered[feature] })
 }
 
