@@ -3,6 +3,7 @@ package proptest_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -205,4 +206,28 @@ func TestABaselineIsChangedOnlyByARunThatProvedSomething(t *testing.T) {
 	require.Contains(t, out, "found SizeAgrees at controllers_test.go:")
 	require.Contains(t, out, "so far: ")
 	require.Len(t, files, 2, "what was found is saved, and no passing traces are")
+}
+
+func TestAWriteThatCarriesOnAfterARefusalIsANewCallSite(t *testing.T) {
+	locking := func(carriesOn bool) proptest.Spec {
+		spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+			return proptest.Controller{Grow: func(ctx context.Context, n int) error {
+				unlocked := env.Call(ctx, "lock", func() error { return nil })
+				if unlocked != nil && !carriesOn {
+					return unlocked
+				}
+				err := a.shift(ctx, n) // it reads first, so the write follows the same call as ever
+				if text := fmt.Sprint(err); unlocked != nil && strings.Contains(text, "SetDesired") && strings.Contains(text, "Throttling") {
+					panic("it gives back a lock that it never took")
+				}
+				return err
+			}}
+		})
+		spec.Hazards = proptest.Hazards{Throttling: true}
+		return spec
+	}
+	folder := t.TempDir()
+	recorded(t, folder, locking(false))
+	wantVerdict(t, against(t, folder, locking(false)), "")
+	wantVerdict(t, against(t, folder, locking(true)), proptest.Panic, "never took")
 }

@@ -52,10 +52,18 @@ type siteTable struct {
 	spent map[*trace.Strike]int
 	hits  map[*trace.Strike]map[spot]int
 	// recorded holds the lines at which a recorded trace has struck, and which are not to be searched.
-	recorded map[history.Place]bool
+	recorded map[line]bool
 	// overtaken counts the runs of [siteTable.overtakeLateWrite], by method and operation.
 	overtaken map[string]int
 }
+
+// line is what the gate tells sites apart by. It is coarse, so that a harmless change seldom starts a search.
+type line struct {
+	place   history.Place
+	despite string
+}
+
+func (s site) line() line { return line{s.place, s.despite} }
 
 // learn takes in the calls of a run. Those after one aimed fault are the error paths, and lead to pairs of faults.
 func (t *siteTable) learn(s *Search, p plan, h *history.History) {
@@ -78,7 +86,7 @@ func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 			continue
 		}
 		found := &visit{history: h, call: call, faults: p.faults}
-		if _, known := t.bySite[at]; p.faults == 0 || !known || at.previousFaulted {
+		if _, known := t.bySite[at]; p.faults == 0 || !known || at.previousFaulted || at.despite != "" {
 			t.note(s.dice, at, strikes, found)
 		}
 		if late := finder.late; late != nil && call.IsWrite() && call.At.Sub(late.At) < h.Lag {
@@ -150,10 +158,14 @@ func (t *siteTable) noteResult(p plan, h *history.History) {
 // noteStruck takes in the lines at which a recorded trace has struck.
 func (t *siteTable) noteStruck(h *history.History) {
 	if t.recorded == nil {
-		t.recorded = map[history.Place]bool{}
+		t.recorded = map[line]bool{}
 	}
-	for _, call := range struckCalls(h) {
-		t.recorded[call.Place] = true
+	var finder siteFinder
+	struck := struckCalls(h)
+	for _, call := range h.Calls {
+		if at := finder.siteOf(call); slices.Contains(struck, call) {
+			t.recorded[at.line()] = true
+		}
 	}
 }
 
@@ -164,7 +176,7 @@ func (t *siteTable) untried(s *Search) (plan, bool) {
 	best := -1
 	t.waiting = slices.DeleteFunc(t.waiting, func(p *pair) bool { return p.struck })
 	for i, p := range t.waiting {
-		if t.allowance > 0 && len(p.approaches) > 0 && !t.recorded[p.site.place] && (best < 0 || p.cost() < t.waiting[best].cost()) &&
+		if t.allowance > 0 && len(p.approaches) > 0 && !t.recorded[p.site.line()] && (best < 0 || p.cost() < t.waiting[best].cost()) &&
 			(s.planned >= s.wanted || p.nearest().position < entriesPerTrace*max(2, s.planned/8)) {
 			best = i
 		}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
@@ -18,6 +19,9 @@ type site struct {
 	previous string
 	// A fault on a call that is refused anyway shows little, and an error may be handled by its kind.
 	refused, previousFailed, previousFaulted bool
+	// despite, if set, is the operation of a refused write from which this write carries on. The calls between them may be
+	// the usual ones, so nothing else would show that an error was ignored.
+	despite string
 	// inFlight, if set, is the operation of a late write that has yet to land. Such a site is only for Races.
 	inFlight string
 }
@@ -35,6 +39,9 @@ func (s site) String() string {
 	} else if s.previous != "" {
 		text += " after " + s.previous
 	}
+	if s.despite != "" && s.despite != s.previous {
+		text += ", despite a failed " + s.despite
+	}
 	if s.inFlight != "" {
 		text += ", with a late " + s.inFlight + " yet to land"
 	}
@@ -44,6 +51,7 @@ func (s site) String() string {
 // siteFinder tells the site of each call of a run, given them in order.
 type siteFinder struct {
 	previous map[*history.Step]*history.Call // by owner, which is nil for Run and the background
+	refused  map[*history.Step]*history.Call // likewise, the write that was refused last and has not been sent again
 	rounds   map[loop]int
 	late     *history.Call // the latest late write
 }
@@ -57,7 +65,7 @@ type loop struct {
 
 func (f *siteFinder) siteOf(call *history.Call) site {
 	if f.previous == nil {
-		f.previous, f.rounds = map[*history.Step]*history.Call{}, map[loop]int{}
+		f.previous, f.refused, f.rounds = map[*history.Step]*history.Call{}, map[*history.Step]*history.Call{}, map[loop]int{}
 	}
 	key := loop{call.Owner, call.Operation, call.Stack, call.At.UnixNano()}
 	if call.Repeats == nil {
@@ -69,8 +77,25 @@ func (f *siteFinder) siteOf(call *history.Call) site {
 		at.previous, at.previousFailed = previous.Operation, !previous.Succeeded()
 		at.previousFaulted = at.previousFailed && previous.Faulted()
 	}
+	if !call.ReadOnly {
+		at.despite = f.despite(call)
+	}
 	if f.previous[call.Owner] = call; call.Met(trace.LateWrite) {
 		f.late = call
 	}
 	return at
+}
+
+// despite takes in a write, and returns its site's field of that name.
+func (f *siteFinder) despite(write *history.Call) (operation string) {
+	if refused := f.refused[write.Owner]; refused != nil && write.Operation != refused.Operation &&
+		write.At.Sub(refused.At) < time.Second {
+		operation = refused.Operation
+	} else {
+		delete(f.refused, write.Owner)
+	}
+	if write.Met(trace.Throttle) {
+		f.refused[write.Owner] = write
+	}
+	return operation
 }
