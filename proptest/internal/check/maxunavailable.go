@@ -89,12 +89,16 @@ func (e *evidence) lastLook(at int, call *history.Call) int {
 	return read
 }
 
-// availableUnits counts too the instances that others have taken since a read.
+// availableUnits counts too the instances that others have taken since a look, which may have seen them at its start or its end.
 func (e *evidence) availableUnits(at, read int) (units int) {
+	end := read
+	if look := e.lastOutside(at, func(c *history.Call) bool { return c.ReadOnly }); e.HasWorkload && look != nil {
+		end = look.Position
+	}
 	for instance := range e.EverIn(e.Group(), at) {
 		node := e.NodeAt(instance.ID, at)
 		byOthers := e.soleCause(instance) == nil && !node.Deleted || node.Dead || node.Dark
-		takenUnseen := e.isAvailable(instance.ID, read) && byOthers && !e.drained(instance.ID, at)
+		takenUnseen := (e.isAvailable(instance.ID, read) || e.isAvailable(instance.ID, end)) && byOthers && !e.drained(instance.ID, at)
 		if e.isAvailable(instance.ID, at) || takenUnseen {
 			units += instance.Weight
 		}

@@ -66,3 +66,12 @@ func TestRoller(t *testing.T) {
 	spec.Seed = 1
 	proptest.Check(t, spec)
 }
+
+func TestAReplacementThatGoesJustAfterItWasSeenReady(t *testing.T) {
+	proptest.Replay(t, newSpec(func(*roller.Reconciler) {}), `
+		asgkit trace v1
+		group 0/2/2
+		wait 1m10s
+		  TerminateInstanceInAutoScalingGroup 2: interrupt -1
+	`)
+}
