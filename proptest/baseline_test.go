@@ -231,3 +231,26 @@ func TestAWriteThatCarriesOnAfterARefusalIsANewCallSite(t *testing.T) {
 	wantVerdict(t, against(t, folder, locking(false)), "")
 	wantVerdict(t, against(t, folder, locking(true)), proptest.Panic, "never took")
 }
+
+func TestAShortRecordingLeavesNothingForACheckToSearch(t *testing.T) {
+	spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+		return proptest.Controller{Refresh: func(ctx context.Context) error {
+			save := func() error { return nil }
+			return errors.Join(
+				env.Call(ctx, "save a", save),
+				env.Call(ctx, "save b", save),
+				env.Call(ctx, "save c", save),
+				env.Call(ctx, "save d", save),
+				a.look(ctx),
+			)
+		}}
+	})
+	spec.Hazards, spec.Known = proptest.AllHazards(), t.TempDir()
+	setFlag(t, "rapid.checks", "1")
+	t.Setenv("ASGKIT_UPDATE_KNOWN", "1")
+	proptest.Check(t, spec)
+	t.Setenv("ASGKIT_UPDATE_KNOWN", "")
+	result := against(t, spec.Known, spec)
+	wantVerdict(t, result, "")
+	require.Zero(t, result.Variations)
+}

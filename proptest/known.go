@@ -124,7 +124,11 @@ func (h *harness) update() Result {
 		return result
 	}
 	passing := baseline.Passing{Test: h.t.Name(), Space: s.Space.Words(), Traces: s.Record(h.nearMisses(), len(h.addedToSpec()) > 0)}
-	s.Rehearse(passing.Traces)
+	// What a check would search is recorded too, so that one of unchanged code only replays.
+	const mostRehearsals = 4
+	for n := 1; s.Rehearse(passing.Traces) && n < mostRehearsals && !s.Done(); n++ {
+		passing.Traces = s.Record(nil, false)
+	}
 	pairs, untried := result.Pairs, result.Untried
 	if result = h.verdictOfUpdate(saver); result.Failure != nil {
 		return result

@@ -43,15 +43,16 @@ func (s *Search) Gate(recorded []Recorded) {
 }
 
 // Rehearse is Gate for traces that have just been recorded, with the new bugs taken for known. Whatever the first check
-// against them would find is then in hand.
-func (s *Search) Rehearse(recorded []Recorded) {
-	known, replayed := s.Known, s.Replayed
+// against them would find is then in hand. It reports whether that check had lines to search.
+func (s *Search) Rehearse(recorded []Recorded) (searched bool) {
+	known, replayed, variations := s.Known, s.Replayed, s.Variations
 	for _, bug := range s.Bugs {
 		s.Known = append(slices.Clip(s.Known), &Known{Bug: bug, Last: bug.Outcome})
 		bug.known = true
 	}
 	s.Gate(recorded)
 	s.Known, s.Replayed = known, replayed
+	return s.Variations > variations
 }
 
 // judgeRecorded takes in a run of a trace that has passed. Whatever it now breaks is a regression, even at the place of a
