@@ -38,11 +38,12 @@ func maxUnavailable(e *evidence) []history.Finding {
 			slices.ContainsFunc(e.marks[id], func(m mark) bool { return m.named && m.at <= at }) {
 			continue
 		}
-		size, look := e.intendedSize(at).Lo, e.lastLook(at, call)
-		if was := e.NodeAt(id, look); was.Dark { // it has come back unseen
+		size := e.intendedSize(at).Lo
+		start, end := e.lastLook(at, call)
+		if was := e.NodeAt(id, start); was.Dark { // it has come back unseen
 			continue
 		}
-		if down := size - e.availableUnits(at, look); down > *e.rules.MaxUnavailable {
+		if down := size - e.availableUnits(at, start, end); down > *e.rules.MaxUnavailable {
 			f := finding(at, "unavailable", "with %s out of work, %d of the group's %d are unavailable, and MaxUnavailable is %d",
 				id, down, size, *e.rules.MaxUnavailable)
 			if f.Step, f.Place = entry.During, place; call != nil {
@@ -75,8 +76,8 @@ func (e *evidence) isAvailable(id string, at int) bool {
 	return working && !stoppedByController && !e.drained(id, at) && e.NodeAt(id, at).Ready()
 }
 
-// lastLook returns the position of the reads on which the controller acted.
-func (e *evidence) lastLook(at int, call *history.Call) int {
+// lastLook returns the positions between which the controller made the reads that it acted on.
+func (e *evidence) lastLook(at int, call *history.Call) (start, end int) {
 	read := e.startOfDrain(at)
 	if call != nil {
 		read, _ = e.LastRead(e.Group(), call.Position)
@@ -84,21 +85,18 @@ func (e *evidence) lastLook(at int, call *history.Call) int {
 		read, _ = e.LastRead(e.Group(), at)
 	}
 	if look := e.lastOutside(at, func(c *history.Call) bool { return c.ReadOnly }); e.HasWorkload && look != nil {
-		read = min(read, e.PositionAt(look.At.Add(-time.Second))) // a look at the cluster may take several calls
+		return min(read, e.PositionAt(look.At.Add(-time.Second))), look.Position // a look at the cluster may take several calls
 	}
-	return read
+	return read, read
 }
 
 // availableUnits counts too the instances that others have taken since a look, which may have seen them at its start or its end.
-func (e *evidence) availableUnits(at, read int) (units int) {
-	end := read
-	if look := e.lastOutside(at, func(c *history.Call) bool { return c.ReadOnly }); e.HasWorkload && look != nil {
-		end = look.Position
-	}
+func (e *evidence) availableUnits(at, start, end int) (units int) {
 	for instance := range e.EverIn(e.Group(), at) {
 		node := e.NodeAt(instance.ID, at)
 		byOthers := e.soleCause(instance) == nil && !node.Deleted || node.Dead || node.Dark
-		takenUnseen := (e.isAvailable(instance.ID, read) || e.isAvailable(instance.ID, end)) && byOthers && !e.drained(instance.ID, at)
+		seen := e.isAvailable(instance.ID, start) || e.isAvailable(instance.ID, end)
+		takenUnseen := seen && byOthers && !e.drained(instance.ID, at)
 		if e.isAvailable(instance.ID, at) || takenUnseen {
 			units += instance.Weight
 		}
