@@ -26,7 +26,7 @@ func within(path string, trees ...string) bool {
 	return slices.ContainsFunc(trees, func(tree string) bool { return path == tree || strings.HasPrefix(path, tree+"/") })
 }
 
-// TestImportGraph holds the arrows of docs/architecture.md.
+// TestImportGraph says what each package may import.
 func TestImportGraph(t *testing.T) {
 	const capacity, fake = module + "/capacity", module + "/fake"
 	sdk := []string{"github.com/aws/aws-sdk-go-v2", "github.com/aws/smithy-go", module + "/internal"}
