@@ -3,6 +3,7 @@ package asgclient_test
 import (
 	"context"
 	"io"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -42,7 +43,8 @@ func TestAGroupNotYetReadMayHaveAnySize(t *testing.T) {
 		require.ErrorIs(t, client.Refresh(ctx, groupName), context.DeadlineExceeded)
 		v, ok := client.View(groupName)
 		want(t, "known", ok, false)
-		want(t, "size", v.Size, capacity.AnySize())
+		all := capacity.Range{Hi: math.MaxInt32}
+		want(t, "size", v.Size, capacity.SizeRange{Min: all, Desired: all, Max: all})
 	})
 }
 

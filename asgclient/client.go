@@ -73,7 +73,7 @@ func New(api API, opts Options) *Client {
 }
 
 // View returns what the client knows of a group, without I/O. If the group has not been read, or has gone, it returns
-// false and a view whose size is [capacity.AnySize].
+// false and a view whose size may be anything.
 func (c *Client) View(group string) (View, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

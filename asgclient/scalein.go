@@ -66,7 +66,7 @@ func (c *Client) CancelUnlaunched(ctx context.Context, group string, units int) 
 			return err
 		}
 		return errorOf(t.send(ctx, t.moveDesired(v.Size.Desired.Lo, v.Size.Terminate(w.units).Desired.Lo)))
-	}}, w, errorOf(capacity.AnySize().Grow(units))); err != nil {
+	}}, w, errorOf(anySize.Grow(units))); err != nil {
 		return 0, err
 	}
 	return w.units, nil

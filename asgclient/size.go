@@ -22,7 +22,7 @@ func (c *Client) SetDesired(ctx context.Context, group string, desired int) erro
 // Unlike the other writes, a repeated Grow adds up. After [ErrOutcomeUnknown], decide again from a view that is exact.
 func (c *Client) Grow(ctx context.Context, group string, units int) error {
 	by := call{ctx: ctx, method: "Grow", shared: units > 0, take: (*turn).grow}
-	return c.write(group, by, &write{units: units}, errorOf(capacity.AnySize().Grow(units)))
+	return c.write(group, by, &write{units: units}, errorOf(anySize.Grow(units)))
 }
 
 func (t *turn) grow(ctx context.Context) error {
@@ -82,7 +82,7 @@ func (c *Client) resize(ctx context.Context, method, group string, r request) er
 			return err
 		}
 		return errorOf(t.send(ctx, r))
-	}}, &write{}, errorOf(r.predict(capacity.AnySize())))
+	}}, &write{}, errorOf(r.predict(anySize)))
 }
 
 // narrow converts a number that package capacity has found to fit.

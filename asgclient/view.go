@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -142,7 +143,7 @@ func (v View) units(counts func(Instance) bool) int {
 }
 
 func unknownView(name string) View {
-	return View{Name: name, Size: capacity.AnySize()}
+	return View{Name: name, Size: anySize}
 }
 
 // viewOf translates one group of a reply.
@@ -189,3 +190,9 @@ func weightOf(stated *string, capacityType string) int {
 	weight, _ := strconv.Atoi(aws.ToString(stated)) // 0 if there is none
 	return max(weight, 0)
 }
+
+// anySize holds every valid size: nothing is known.
+var (
+	anyNumber = capacity.Range{Hi: math.MaxInt32}
+	anySize   = capacity.SizeRange{Min: anyNumber, Desired: anyNumber, Max: anyNumber}
+)

@@ -6,8 +6,11 @@ import (
 	"github.com/asgkit/asgkit/internal/asg"
 )
 
-// Activity is a scaling activity: one instance's move from one state to another, or a note that the group writes.
+// Activity is a scaling activity: one instance's move from one state to another, or a note that the group writes. It is
+// also the [Event] for its start, and for each change of its status.
 type Activity struct {
+	// At is when it last changed.
+	At time.Time
 	// ID numbers the group's activities from 1, in order of starting.
 	ID int
 	// Kind is such as "launch" or "terminate". Status is the API's StatusCode, such as "Successful".
@@ -19,19 +22,10 @@ type Activity struct {
 	InstanceID string
 	Zone       string
 	Cause      *Cause
-	// Problem says why the activity failed or was cancelled. It is nil if there is nothing to say.
-	Problem *Problem
-}
-
-// Problem is what went wrong in an [Activity]. One of Launch, Token and Refusal is set.
-type Problem struct {
-	// Launch is the failure that stopped a launch, with its Zone, InstanceType and SpotOnly set to those of the attempt.
-	Launch *LaunchFailure
-	// Token is that of the lifecycle action that was abandoned, by an answer or because it TimedOut.
-	Token    string
-	TimedOut bool
-	// Refusal is why a scheduled action changed nothing.
-	Refusal error
+	// Failure is what stopped a launch, with its Zone, InstanceType and SpotOnly set to those of the attempt.
+	Failure *LaunchFailure
+	// Problem is any other reason why the activity failed or was cancelled, or nil.
+	Problem *asg.Problem
 }
 
 // OpenActivity returns the activity that the given instance is in the middle of. Its Cause is that of its events, and
@@ -63,10 +57,10 @@ func (d *draft) setStatus(m *member, status asg.ActivityStatus) {
 	}
 }
 
-func (d *draft) endActivity(m *member, status asg.ActivityStatus, problem *Problem) {
+func (d *draft) endActivity(m *member, status asg.ActivityStatus, problem *asg.Problem) {
 	a := *m.activity
-	a.Status, a.End, a.Problem = status, d.time(), problem
-	d.emit(ActivityChanged{At: a.End, Activity: a})
+	a.At, a.End, a.Status, a.Problem = d.time(), d.time(), status, problem
+	d.emit(a)
 	if launchesOrEnds := routes[a.Kind].hooks != ""; launchesOrEnds && !m.State.IsWarm() { // POL-12
 		d.startCooldown(a.ID)
 	}
@@ -75,7 +69,8 @@ func (d *draft) endActivity(m *member, status asg.ActivityStatus, problem *Probl
 }
 
 func (d *draft) report(a Activity) *Activity {
-	d.emit(ActivityChanged{At: d.time(), Activity: a})
+	a.At = d.time()
+	d.emit(a)
 	return &a
 }
 

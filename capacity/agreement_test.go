@@ -70,8 +70,8 @@ func (o naiveOptions) real(size capacity.Size) capacity.Options {
 	opts := capacity.Options{
 		Size: size, Assume: o.assume, Suspended: []capacity.Suspension{{Process: capacity.ProcessAZRebalance}},
 		Settings: capacity.Settings{
-			Zones: o.zones, Launch: capacity.LaunchSpec{Types: []capacity.InstanceType{{Weight: o.weight}}},
-			TerminationPolicies: []capacity.TerminationPolicy{capacity.PolicyOldestInstance},
+			Zones: o.zones, Launch: asg.LaunchSpec{Types: []asg.InstanceType{{Weight: o.weight}}},
+			TerminationPolicies: []string{asg.PolicyOldestInstance},
 		},
 		Timing: &capacity.Timing{
 			FirstLaunch: seconds(o.firstLaunch), ScaleOut: seconds(o.scaleOut), ScaleIn: seconds(o.scaleIn),
@@ -80,7 +80,7 @@ func (o naiveOptions) real(size capacity.Size) capacity.Options {
 		},
 	}
 	if o.newestFirst {
-		opts.Settings.TerminationPolicies[0] = capacity.PolicyNewestInstance
+		opts.Settings.TerminationPolicies[0] = asg.PolicyNewestInstance
 	}
 	for on, result := range o.hooks {
 		if result != "" {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"reflect"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Timing says how long things take. Zero is a value: in the zero Timing nothing takes any time. To change one duration,
@@ -22,7 +24,7 @@ type Timing struct {
 	Hook time.Duration
 	// Shutdown is how long an instance stays listed while EC2 terminates it, or takes to stop in a warm pool.
 	Shutdown time.Duration
-	// ProtectedShutdown stands in for Shutdown if the instance's [Source] has EC2's termination protection.
+	// ProtectedShutdown stands in for Shutdown if the instance's launch template has EC2's termination protection.
 	ProtectedShutdown time.Duration
 	// Attach, Detach, EnterStandby and ExitStandby are how long those activities stay open.
 	Attach, Detach, EnterStandby, ExitStandby time.Duration
@@ -208,7 +210,7 @@ func (d *draft) fire(t timer) {
 		d.pass()
 	case timerGone:
 		d.exists = false
-		d.emit(Deleted{At: d.time()})
+		d.emit(asg.Deleted{At: d.time()})
 	default:
 		d.pass()
 	}

@@ -60,7 +60,7 @@ func TestWhatIsDueBeyondTheEndOfTheClockNeverHappens(t *testing.T) {
 
 func TestWarmPoolIsRefusedWhileARefreshMayBringSpot(t *testing.T) {
 	g := create(t, capacity.Options{Size: size(0, 1, 2), Settled: true})
-	g = apply(t, g, capacity.StartRefresh{Launch: &capacity.LaunchSpec{SpotPercent: 100}})
+	g = apply(t, g, capacity.StartRefresh{Launch: &asg.LaunchSpec{SpotPercent: 100}})
 	require.Equal(t, "WARM-03", ruleOf(take(g, asg.Put[capacity.WarmPool]{}).err))
 }
 
@@ -145,7 +145,7 @@ func TestRestartedMachineIsReplacedOnlyIfItsStopWasNoticed(t *testing.T) {
 func TestRebalanceIsNotHeldUpByTheOvershootOfARetiredWeight(t *testing.T) {
 	opts := lopsided(func(i *capacity.Instance) { i.Type, i.Weight = "retired", 3 })
 	opts.Size = size(0, 4, 4)
-	opts.Settings.Launch.Types = []capacity.InstanceType{{Name: "small", Weight: 1}}
+	opts.Settings.Launch.Types = []asg.InstanceType{{Name: "small", Weight: 1}}
 	opts.Settings.Zones = []string{"b"}
 	checkZones(t, settle(t, create(t, opts)), map[string]int{"b": 4})
 }
@@ -159,7 +159,7 @@ func TestRebalanceFollowsABackOffThatIsNoLongerNeeded(t *testing.T) {
 
 func TestRebalanceTriesAnotherZoneWhenItsFirstChoiceBeginsToFail(t *testing.T) {
 	opts := lopsided(func(i *capacity.Instance) { i.Zone = map[string]string{"i-1": "a", "i-2": "b"}[i.ID] })
-	opts.Settings.Zones, opts.Settings.Launch.Types = []string{"b", "c"}, []capacity.InstanceType{{Name: "small"}, {Name: "large"}}
+	opts.Settings.Zones, opts.Settings.Launch.Types = []string{"b", "c"}, []asg.InstanceType{{Name: "small"}, {Name: "large"}}
 	opts.Conditions.Failures = []capacity.LaunchFailure{{InstanceType: "small"}, {Zone: "c", Skip: 1}}
 	checkZones(t, settle(t, create(t, opts)), map[string]int{"b": 2})
 }

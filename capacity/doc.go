@@ -15,18 +15,27 @@
 //		return // AWS would refuse to remove it
 //	}
 //
+// [SizeRange] is a [Range] for each part of a size, and [Spread] picks instances that can go without unbalancing zones.
+//
 // The rest models a whole group over time. Package fake runs on it, and tests use it to arrange and inspect a cloud.
 //
 // # A group
 //
 // [Group] is an immutable value, made by [New] from [Options]. [Group.Apply] carries out a [Command] and [Group.Advance]
 // lets time pass, and each returns the next state and the [Event] values that happened. A refused command returns a
-// [Refusal]. Read a group through [Group.Counts], [Group.Instances] and the like. The commands are:
+// [Refusal]. The commands are:
 //
 //   - for the group: [SetDesired], [Update], [Suspend], [Resume], [StartRefresh], [ExecutePolicy], [PutTrackingPolicy];
 //   - for instances: [Terminate], [Detach], [EnterStandby], [ExitStandby], [CompleteAction];
 //   - for what happens outside Auto Scaling: [Disturb], [SetMetric], [SetLoad];
 //   - and [By], which names the sender of any of them.
+//
+// The rest of the names describe a group:
+//
+//   - how it is set up: [Settings], [Hook], [WarmPool], [ScalingPolicy], [TrackingPolicy];
+//   - the world that it is in: [Timing], [Conditions], [Assumptions];
+//   - what it holds: [Counts], [Instance], [LifecycleAction], [Suspension];
+//   - what happens to it: [Resized], [InstanceChanged], [HookCalled], [HookEnded], [Activity], [Refresh], and the [Cause].
 //
 // For the API's other operations, call package fake through the SDK. Its Cloud.Group returns the result as a Group.
 //

@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// Event is something that happened to a group: a [Resized], [InstanceChanged], [ActivityChanged], [HookCalled],
-// [HookEnded], [RefreshChanged] or [Deleted]. More kinds may be added, so a type switch should pass over those that it
-// doesn't know. A [Cause] is shared between events, and must not be written to.
+// Event is something that happened to a group: a [Resized], [InstanceChanged], [HookCalled] or [HookEnded], or the new
+// status of an [Activity] or a [Refresh]. There are other kinds, so a type switch should pass over those that it doesn't
+// know. A [Cause] is shared between events, and must not be written to.
 type Event interface {
 	// When returns the time of the event.
 	When() time.Time
@@ -34,12 +34,6 @@ type InstanceChanged struct {
 	Cause *Cause
 }
 
-// ActivityChanged is the start of an activity, or a change of its status.
-type ActivityChanged struct {
-	At       time.Time
-	Activity Activity
-}
-
 // HookCalled is the start of an instance's wait on a hook: what AWS would send as a lifecycle notification.
 type HookCalled struct {
 	At     time.Time
@@ -56,17 +50,6 @@ type HookEnded struct {
 	TimedOut bool
 }
 
-// RefreshChanged is a change in the status or progress of an instance refresh.
-type RefreshChanged struct {
-	At      time.Time
-	Refresh Refresh
-}
-
-// Deleted is the last event of a group.
-type Deleted struct {
-	At time.Time
-}
-
 // When implements [Event].
 func (e Resized) When() time.Time { return e.At }
 
@@ -74,7 +57,7 @@ func (e Resized) When() time.Time { return e.At }
 func (e InstanceChanged) When() time.Time { return e.At }
 
 // When implements [Event].
-func (e ActivityChanged) When() time.Time { return e.At }
+func (a Activity) When() time.Time { return a.At }
 
 // When implements [Event].
 func (e HookCalled) When() time.Time { return e.At }
@@ -83,10 +66,7 @@ func (e HookCalled) When() time.Time { return e.At }
 func (e HookEnded) When() time.Time { return e.At }
 
 // When implements [Event].
-func (e RefreshChanged) When() time.Time { return e.At }
-
-// When implements [Event].
-func (e Deleted) When() time.Time { return e.At }
+func (r Refresh) When() time.Time { return r.At }
 
 func (d *draft) emit(e Event) {
 	if len(d.events) == cap(d.events) { // append alone grows a long slice by a quarter, and so copies it many times over

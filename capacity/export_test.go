@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity/internal/tree"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // FireNext runs the one timer that is due first.
@@ -150,7 +151,7 @@ func CheckVictim(g Group) error {
 		left = narrow(left, policy, spec, g.Now())
 	}
 	if len(g.settings.TerminationPolicies) == 0 {
-		left = narrow(left, PolicyDefault, spec, g.Now())
+		left = narrow(left, asg.PolicyDefault, spec, g.Now())
 	}
 	left = keepLeast(left, func(m *member) uint64 { return drawNear(g.constants.seed, saltVictim, m.Serial) })
 	if got, want := g.chooseVictim(), cmp.Or(left...); got != want {
@@ -159,26 +160,26 @@ func CheckVictim(g Group) error {
 	return nil
 }
 
-func narrow(left []*member, policy TerminationPolicy, spec *LaunchSpec, now time.Time) []*member {
+func narrow(left []*member, policy string, spec *asg.LaunchSpec, now time.Time) []*member {
 	switch policy {
-	case PolicyOldestInstance:
+	case asg.PolicyOldestInstance:
 		return keepLeast(left, func(m *member) time.Duration { return -now.Sub(m.Launched) })
-	case PolicyNewestInstance:
+	case asg.PolicyNewestInstance:
 		return keepLeast(left, func(m *member) time.Duration { return now.Sub(m.Launched) })
-	case PolicyClosestToNextInstanceHour:
+	case asg.PolicyClosestToNextInstanceHour:
 		return keepLeast(left, func(m *member) int64 { return 3600 - (now.Unix()-m.Launched.Unix())%3600 })
-	case PolicyAllocationStrategy:
-		left = prefer(left, func(m *member) bool { return spec.indexOf(m.Type) < 0 })
-		return keepLeast(left, func(m *member) int { return -spec.indexOf(m.Type) })
-	case PolicyOldestLaunchConfiguration:
+	case asg.PolicyAllocationStrategy:
+		left = prefer(left, func(m *member) bool { return spec.IndexOf(m.Type) < 0 })
+		return keepLeast(left, func(m *member) int { return -spec.IndexOf(m.Type) })
+	case asg.PolicyOldestLaunchConfiguration:
 		left = prefer(left, func(m *member) bool { return m.Source.IsConfiguration })
 		if len(left) > 0 && !left[0].Source.IsConfiguration {
 			return left
 		}
 		return keepLeast(left, func(m *member) int { return m.Source.Version })
-	case PolicyOldestLaunchTemplate:
+	case asg.PolicyOldestLaunchTemplate:
 		return keepLeast(left, func(m *member) int {
-			current := slices.ContainsFunc(spec.types(), func(t InstanceType) bool { return t.Source.ID == m.Source.ID })
+			current := slices.ContainsFunc(spec.Choices(), func(t asg.InstanceType) bool { return t.Source.ID == m.Source.ID })
 			if !current || m.Source.IsConfiguration {
 				return 0
 			}
@@ -186,10 +187,10 @@ func narrow(left []*member, policy TerminationPolicy, spec *LaunchSpec, now time
 		})
 	}
 	if len(spec.Types) > 1 {
-		left = narrow(left, PolicyAllocationStrategy, spec, now)
+		left = narrow(left, asg.PolicyAllocationStrategy, spec, now)
 	}
-	left = narrow(narrow(left, PolicyOldestLaunchConfiguration, spec, now), PolicyOldestLaunchTemplate, spec, now)
-	return narrow(left, PolicyClosestToNextInstanceHour, spec, now)
+	left = narrow(narrow(left, asg.PolicyOldestLaunchConfiguration, spec, now), asg.PolicyOldestLaunchTemplate, spec, now)
+	return narrow(left, asg.PolicyClosestToNextInstanceHour, spec, now)
 }
 
 // prefer keeps the members that are as wanted, if there are any.

@@ -75,10 +75,10 @@ func drawOptions(t *rapid.T) capacity.Options {
 	}
 	if oneIn(t, 4) {
 		opts.WarmPool = ptr(drawPool(t))
-		opts.Settings.Launch = capacity.LaunchSpec{Source: drawSource(t)}
+		opts.Settings.Launch = asg.LaunchSpec{Source: drawSource(t)}
 	}
 	if oneIn(t, 8) {
-		opts.Suspended = []capacity.Suspension{{Process: pick(t, capacity.Processes()...)}}
+		opts.Suspended = []capacity.Suspension{{Process: pick(t, capacity.Process("").Values()...)}}
 	}
 	for n := range maybe(t, 3, upTo(t, 8)) {
 		if i := drawInstance(t, fmt.Sprint("i-listed", n)); opts.WarmPool != nil || !i.State.IsWarm() {
@@ -138,23 +138,23 @@ func drawSettings(t *rapid.T) capacity.Settings {
 	}
 	for range upTo(t, 3) {
 		s.TerminationPolicies = append(s.TerminationPolicies, pick(t,
-			capacity.PolicyDefault, capacity.PolicyOldestInstance, capacity.PolicyNewestInstance,
-			capacity.PolicyAllocationStrategy, capacity.PolicyClosestToNextInstanceHour,
-			capacity.PolicyOldestLaunchConfiguration, capacity.PolicyOldestLaunchTemplate))
+			asg.PolicyDefault, asg.PolicyOldestInstance, asg.PolicyNewestInstance,
+			asg.PolicyAllocationStrategy, asg.PolicyClosestToNextInstanceHour,
+			asg.PolicyOldestLaunchConfiguration, asg.PolicyOldestLaunchTemplate))
 	}
 	return s
 }
 
-func drawHealthyRange(t *rapid.T) capacity.HealthyRange {
+func drawHealthyRange(t *rapid.T) capacity.Range {
 	least := pick(t, 100, 90, 75, 50, 0)
-	return capacity.HealthyRange{Min: least, Max: min(pick(t, 100, 110, 150, 200), least+100)}
+	return capacity.Range{Lo: least, Hi: min(pick(t, 100, 110, 150, 200), least+100)}
 }
 
-func drawLaunch(t *rapid.T) capacity.LaunchSpec {
-	l := capacity.LaunchSpec{Source: drawSource(t), Floating: oneIn(t, 10), Mixed: flip(t)}
+func drawLaunch(t *rapid.T) asg.LaunchSpec {
+	l := asg.LaunchSpec{Source: drawSource(t), Floating: oneIn(t, 10), Mixed: flip(t)}
 	weighted := oneIn(t, 3)
 	for _, name := range someOf(t, typeNames...) {
-		l.Types = append(l.Types, capacity.InstanceType{Name: name, Source: maybe(t, 8, drawSource(t))})
+		l.Types = append(l.Types, asg.InstanceType{Name: name, Source: maybe(t, 8, drawSource(t))})
 		if weighted {
 			l.Types[len(l.Types)-1].Weight = 1 + upTo(t, 3)
 		}
@@ -165,8 +165,8 @@ func drawLaunch(t *rapid.T) capacity.LaunchSpec {
 	return l
 }
 
-func drawSource(t *rapid.T) capacity.Source {
-	s := capacity.Source{ID: pick(t, "web", "web", "api"), Version: 1 + upTo(t, 2), IsConfiguration: oneIn(t, 6)}
+func drawSource(t *rapid.T) asg.Source {
+	s := asg.Source{ID: pick(t, "web", "web", "api"), Version: 1 + upTo(t, 2), IsConfiguration: oneIn(t, 6)}
 	s.TerminationProtected = s.ID == "api"
 	return s
 }

@@ -238,14 +238,14 @@ func (d *draft) answer(m *member, token string, result Result, timedOut bool) {
 		m.actions = slices.Delete(slices.Clone(m.actions), at, at+1)
 		switch {
 		case result == Abandon:
-			d.abandon(m, &Problem{Token: token, TimedOut: timedOut}, cause)
+			d.abandon(m, &asg.Problem{Token: token, TimedOut: timedOut}, cause)
 		case len(m.actions) == 0:
 			d.proceed(m)
 		}
 	})
 }
 
-func (d *draft) abandon(m *member, problem *Problem, cause *Cause) {
+func (d *draft) abandon(m *member, problem *asg.Problem, cause *Cause) {
 	if m.State.IsTerminating() {
 		d.dropActions(m)
 		m.abandonment, m.phase, m.stepAt = problem, abandoned, d.after(d.constants.timing.Hook)
@@ -271,7 +271,7 @@ func (d *draft) retainOrProceed(m *member) {
 	d.proceed(m)
 }
 
-func (d *draft) retain(m *member, problem *Problem) {
+func (d *draft) retain(m *member, problem *asg.Problem) {
 	state := retainedStates[m.activity.Kind]
 	d.endActivity(m, asg.StatusCancelled, problem)
 	m.State = state

@@ -96,7 +96,7 @@ func (d *draft) reindex(reason Reason, edit func(*member)) {
 	d.index, d.tally, d.ranking = index{}, tally{}, d.newRanking()
 	for old := range members.all() {
 		m := clonePointer(old)
-		if m.Weight = spec.weigh(&m.Instance); m.Weight != old.Weight {
+		if m.Weight = spec.Weigh(m.Type, m.Weight); m.Weight != old.Weight {
 			d.emit(InstanceChanged{At: d.time(), Instance: m.Instance, From: m.State, Cause: cause})
 		}
 		if edit != nil {

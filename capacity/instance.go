@@ -3,6 +3,8 @@ package capacity
 import (
 	"fmt"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Instance is a member of a group or of its warm pool.
@@ -18,7 +20,7 @@ type Instance struct {
 	Zone, Type string
 	// Weight is the units that the instance provides: 1 in an unweighted group.
 	Weight   int
-	Source   Source
+	Source   asg.Source
 	Launched time.Time
 	Spot     bool
 
@@ -55,7 +57,7 @@ type member struct {
 	activity *Activity
 	actions  []action
 	// abandonment is how its termination hook was last abandoned.
-	abandonment *Problem
+	abandonment *asg.Problem
 	// stepAt ends the phase, warmAt the warm-up, noticeAt the time for which a fault in EC2 goes unseen, and reclaimAt
 	// the Spot interruption notice.
 	stepAt, warmAt, noticeAt, reclaimAt instant
@@ -89,7 +91,7 @@ func (d *draft) initMember(m *member, i Instance) {
 	if i.Launched.IsZero() {
 		i.Launched = d.time()
 	}
-	i.Weight = d.launchSpec().weigh(&i)
+	i.Weight = d.launchSpec().Weigh(i.Type, i.Weight)
 	*m = member{
 		Instance: i, batch: d.batchOf(&i), inServiceAt: d.now,
 		stepAt: never, warmAt: never, noticeAt: never, reclaimAt: never,

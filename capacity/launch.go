@@ -23,7 +23,7 @@ func (o launchOutcome) and(other launchOutcome) launchOutcome {
 type launcher struct {
 	*draft
 	launchOutcome
-	types  []InstanceType
+	types  []asg.InstanceType
 	failed []place
 }
 
@@ -33,11 +33,11 @@ type place struct {
 }
 
 func (d *draft) newLauncher() *launcher {
-	return &launcher{draft: d, types: d.launchSpec().types()}
+	return &launcher{draft: d, types: d.launchSpec().Choices()}
 }
 
 // launchSpec returns what the group launches now: during a refresh, its desired configuration (REFR-05).
-func (g *Group) launchSpec() *LaunchSpec {
+func (g *Group) launchSpec() *asg.LaunchSpec {
 	if g.refresh.plan.Launch != nil && (g.refresh.Status == RefreshInProgress || g.refresh.Status == RefreshBaking) {
 		return g.refresh.plan.Launch
 	}
@@ -118,12 +118,12 @@ func (l *launcher) launchIn(zone string, spot bool, kind asg.ActivityKind, cause
 		l.failed = append(l.failed, at)
 	}
 	if failure != nil {
-		l.note(Activity{Kind: kind, Status: asg.StatusFailed, Zone: zone, Cause: cause, Problem: &Problem{Launch: failure}})
+		l.note(Activity{Kind: kind, Status: asg.StatusFailed, Zone: zone, Cause: cause, Failure: failure})
 	}
 	return false
 }
 
-func (l *launcher) launch(at place, source Source, kind asg.ActivityKind, cause *Cause) {
+func (l *launcher) launch(at place, source asg.Source, kind asg.ActivityKind, cause *Cause) {
 	l.succeeded = true
 	l.change(nil, cause, func(m *member) {
 		l.initMember(m, Instance{

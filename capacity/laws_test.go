@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func TestRefusedCommandChangesNothing(t *testing.T) {
@@ -204,7 +205,7 @@ func suspended(g capacity.Group, p capacity.Process) bool {
 
 func TestLaunchesFollowTheSettings(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var planned *capacity.LaunchSpec
+		var planned *asg.LaunchSpec
 		scripts.Draw(t, "group").play(t, func(s step) {
 			if c, ok := s.command().(capacity.StartRefresh); ok && s.err == nil {
 				planned = c.Launch
@@ -227,7 +228,7 @@ func TestLaunchesFollowTheSettings(t *testing.T) {
 	})
 }
 
-func weighted(l capacity.LaunchSpec) bool { return len(l.Types) > 0 && l.Types[0].Weight > 0 }
+func weighted(l asg.LaunchSpec) bool { return len(l.Types) > 0 && l.Types[0].Weight > 0 }
 
 func alive(g capacity.Group) (n int) {
 	for i := range g.Members("") {

@@ -93,10 +93,10 @@ func (s step) count(seen map[string]int) {
 			note(e.Reason)
 		case capacity.InstanceChanged:
 			note(e.Instance.State, e.Cause.Reason)
-		case capacity.ActivityChanged:
-			note(e.Activity.Kind, e.Activity.Status)
-		case capacity.RefreshChanged:
-			note(e.Refresh.Status, e.Refresh.Waiting)
+		case capacity.Activity:
+			note(e.Kind, e.Status)
+		case capacity.Refresh:
+			note(e.Status, e.Waiting)
 		}
 	}
 	for name, reached := range mixes {

@@ -91,7 +91,7 @@ func (d *draft) attach(c asg.Attach[Instance]) error {
 		if !slices.ContainsFunc(joining, func(other Instance) bool { return other.ID == i.ID }) {
 			i = Instance{ID: i.ID, Zone: i.Zone, Type: i.Type, Spot: i.Spot, Launched: i.Launched}
 			joining = append(joining, i)
-			units += d.launchSpec().weigh(&i)
+			units += d.launchSpec().Weigh(i.Type, i.Weight)
 		}
 	}
 	if _, err := d.size.raise(units, "MOVE-02"); err != nil {
@@ -223,7 +223,7 @@ func (d *draft) setProtection(c asg.SetProtection) error {
 // protectionStops reports whether scale-in protection keeps an instance from being replaced for the given reason.
 func (g *Group) protectionStops(reason Reason) bool {
 	return reason == ReasonRebalance || reason == ReasonLifetime || reason == ReasonNewShares ||
-		reason == ReasonRefresh && g.refresh.plan.Protected != HandleReplace
+		reason == ReasonRefresh && g.refresh.plan.Protected != handleRefresh
 }
 
 // namedIn is named for a request that takes only instances in the given states.

@@ -181,19 +181,18 @@ func drawProcesses(t *rapid.T) []capacity.Process {
 	if oneIn(t, 10) {
 		return nil
 	}
-	return []capacity.Process{pick(t, capacity.Processes()...)}
+	return []capacity.Process{pick(t, capacity.Process("").Values()...)}
 }
 
 func drawRefresh(t *rapid.T) capacity.StartRefresh {
-	handlings := []capacity.Handling{"", capacity.HandleIgnore, capacity.HandleReplace}
 	healthy := drawHealthyRange(t)
 	c := capacity.StartRefresh{
 		Launch: maybe(t, 2, ptr(drawLaunch(t))), Warmup: maybe(t, 2, ptr(seconds(upTo(t, 60)))), SkipMatching: oneIn(t, 3),
 		Checkpoints: maybe(t, 3, someOf(t, 20, 50, 100)), CheckpointDelay: maybe(t, 2, seconds(60)),
-		BakeTime: maybe(t, 3, seconds(120)), Protected: pick(t, handlings...), Standby: pick(t, handlings...),
+		BakeTime: maybe(t, 3, seconds(120)), Protected: pick(t, "", "Ignore", "Refresh"), Standby: pick(t, "", "Ignore", "Terminate"),
 	}
 	if flip(t) {
-		c.MinHealthy, c.MaxHealthy = &healthy.Min, maybe(t, 2, &healthy.Max)
+		c.MinHealthy, c.MaxHealthy = &healthy.Lo, maybe(t, 2, &healthy.Hi)
 	}
 	c.AutoRollback = c.Launch != nil && flip(t)
 	return c

@@ -22,8 +22,8 @@ const (
 	ProcessTerminate         Process = "Terminate"
 )
 
-// Processes returns every process, sorted by name.
-func Processes() []Process {
+// Values returns every process, sorted by name, as the enums of the SDK do.
+func (Process) Values() []Process {
 	return []Process{
 		ProcessAZRebalance, ProcessAddToLoadBalancer, ProcessAlarmNotification, ProcessHealthCheck,
 		ProcessInstanceRefresh, ProcessLaunch, ProcessReplaceUnhealthy, ProcessScheduledActions, ProcessTerminate,
@@ -95,7 +95,7 @@ func (c Resume) apply(d *draft) error {
 func (d *draft) setSuspended(next []Suspension, named []Process) error {
 	var unknown []string
 	for _, p := range named {
-		if !slices.Contains(Processes(), p) {
+		if !slices.Contains(p.Values(), p) {
 			unknown = append(unknown, string(p))
 		}
 	}
@@ -125,7 +125,7 @@ func (g *Group) isSuspended(processes ...Process) bool {
 
 func orAll(processes []Process) []Process {
 	if len(processes) == 0 {
-		return Processes()
+		return Process("").Values()
 	}
 	return processes
 }

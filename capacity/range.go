@@ -5,8 +5,8 @@ import (
 	"strconv"
 )
 
-// Range is what a cache knows of desired capacity: a value from Lo to Hi, both included. It is wider than one value
-// while the outcome of a write is unknown.
+// Range is the values from Lo to Hi, both included. It is what a cache knows of desired capacity, which is more than one
+// value while the outcome of a write is unknown.
 type Range struct {
 	Lo, Hi int
 }

@@ -12,7 +12,7 @@ import (
 type StartRefresh struct {
 	// Launch, if not nil, is the desired configuration. The group launches from it during the refresh, and adopts it on
 	// success.
-	Launch *LaunchSpec
+	Launch *asg.LaunchSpec
 	// MinHealthy and MaxHealthy are percentages of desired capacity. They default to the maintenance policy, or to 90
 	// and 100. When both can't be kept, a refresh launches first if it has a maximum, and terminates first if not.
 	MinHealthy, MaxHealthy *int
@@ -26,27 +26,21 @@ type StartRefresh struct {
 	CheckpointDelay time.Duration
 	// BakeTime is a last wait, during which the refresh can still be rolled back.
 	BakeTime time.Duration
-	// Protected and Standby say what to do about such instances. Empty means [HandleWait].
-	Protected, Standby Handling
+	// Protected and Standby say what to do about such instances. The values are the API's: "Ignore", "Refresh" for a
+	// protected one, "Terminate" for one in standby, and by default "Wait", which fails the refresh after an hour.
+	Protected, Standby string
 	// AutoRollback rolls the refresh back if it fails.
 	AutoRollback bool
 
 	mark
 }
 
-// Handling is what a refresh does about an instance that is protected or in standby.
-type Handling string
+const handleWait, handleIgnore, handleRefresh, handleTerminate = "Wait", "Ignore", "Refresh", "Terminate"
 
-// The ways to handle an instance.
-const (
-	// HandleWait waits an hour for the instance to become available, and then fails the refresh.
-	HandleWait    Handling = "wait"
-	HandleIgnore  Handling = "ignore"
-	HandleReplace Handling = "replace"
-)
-
-// Refresh is the status of an instance refresh.
+// Refresh is the status of an instance refresh. It is also the [Event] for a change in that.
 type Refresh struct {
+	// At is when it last changed.
+	At time.Time
 	// ID numbers the group's refreshes from 1.
 	ID     int
 	Status RefreshStatus
@@ -102,8 +96,8 @@ func (c StartRefresh) apply(d *draft) error {
 	warmup := valueOr(cmp.Or(c.Warmup, d.settings.Warmup), d.settings.GracePeriod)
 	c.MinHealthy, c.MaxHealthy, c.Warmup, c.Checkpoints = nil, nil, nil, slices.Clone(c.Checkpoints) // keep none of the caller's
 	d.refresh = refreshRun{
-		Refresh: Refresh{ID: d.refresh.ID + 1, Status: RefreshPending, MinHealthy: healthy.Min, Warmup: warmup},
-		plan:    c, maxHealthy: healthy.Max, launchFirst: launchFirst,
+		Refresh: Refresh{ID: d.refresh.ID + 1, Status: RefreshPending, MinHealthy: healthy.Lo, Warmup: warmup},
+		plan:    c, maxHealthy: healthy.Hi, launchFirst: launchFirst,
 	}
 	d.timers[timerRefresh] = d.after(d.constants.timing.RefreshStart)
 	d.timers[timerRefreshLimit] = d.after(maxRefreshTime)
@@ -111,14 +105,14 @@ func (c StartRefresh) apply(d *draft) error {
 	return nil
 }
 
-func (c StartRefresh) healthyRange(g *Group) (healthy HealthyRange, launchFirst bool) {
+func (c StartRefresh) healthyRange(g *Group) (healthy Range, launchFirst bool) {
 	policy := g.settings.Maintenance
 	if c.MinHealthy == nil {
 		policy = g.maintenance()
 	}
-	healthy = valueOr(policy, HealthyRange{Min: 90, Max: 100})
-	healthy.Min = valueOr(c.MinHealthy, healthy.Min)
-	healthy.Max = valueOr(c.MaxHealthy, min(healthy.Max, max(healthy.Min, 0)+100))
+	healthy = valueOr(policy, Range{Lo: 90, Hi: 100})
+	healthy.Lo = valueOr(c.MinHealthy, healthy.Lo)
+	healthy.Hi = valueOr(c.MaxHealthy, min(healthy.Hi, max(healthy.Lo, 0)+100))
 	return healthy, c.MaxHealthy != nil || policy != nil
 }
 
@@ -143,17 +137,17 @@ func (c StartRefresh) validate(d *draft) error {
 	}
 	healthy, _ := c.healthyRange(&d.Group)
 	err := cmp.Or(
-		healthy.validate(),
-		checkOneOf("the handling of protected instances", c.Protected, HandleWait, HandleIgnore, HandleReplace),
-		checkOneOf("the handling of standby instances", c.Standby, HandleWait, HandleIgnore, HandleReplace),
+		checkHealthyRange(healthy),
+		checkOneOf("the handling of protected instances", c.Protected, handleWait, handleIgnore, handleRefresh),
+		checkOneOf("the handling of standby instances", c.Standby, handleWait, handleIgnore, handleTerminate),
 	)
 	if err != nil || c.Launch == nil {
 		return err
 	}
 	if d.pool != nil {
-		err = c.Launch.suitsPool()
+		err = checkSuitsPool(c.Launch)
 	}
-	return cmp.Or(c.Launch.validate(), err)
+	return cmp.Or(checkLaunchSpec(c.Launch), err)
 }
 
 func (d *draft) cancelRefresh(c asg.CancelRefresh) error {

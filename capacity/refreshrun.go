@@ -58,12 +58,12 @@ func (d *draft) refreshWaitOver() {
 }
 
 func (d *draft) beginReplacing(status RefreshStatus, skipMatching bool) {
-	var types []InstanceType
+	var types []asg.InstanceType
 	d.setRefreshStatus(status, func(m *member) {
 		if types == nil {
-			types = d.launchSpec().types()
+			types = d.launchSpec().Choices()
 		}
-		matches := slices.ContainsFunc(types, func(t InstanceType) bool { return t.Name == m.Type && t.Source == m.Source })
+		matches := slices.ContainsFunc(types, func(t asg.InstanceType) bool { return t.Name == m.Type && t.Source == m.Source })
 		m.stale = !skipMatching || !matches
 		if !m.stale && m.outgoing == ReasonRefresh {
 			m.outgoing = ""
@@ -87,8 +87,8 @@ func (d *draft) setRefreshStatus(status RefreshStatus, edit func(*member)) {
 // staysStale reports whether the refresh still has to deal with an instance that it marked.
 func (g *Group) staysStale(m *member) bool {
 	standby := m.State == Standby || m.State == EnteringStandby
-	ignored := standby && g.refresh.plan.Standby == HandleIgnore ||
-		m.protectionApplies() && g.refresh.plan.Protected == HandleIgnore
+	ignored := standby && g.refresh.plan.Standby == handleIgnore ||
+		m.protectionApplies() && g.refresh.plan.Protected == handleIgnore
 	left := m.State == Gone || m.State == Detaching || m.State.IsTerminating() || m.State.IsRetained()
 	return g.refresh.replacing() && !ignored && !left
 }
@@ -97,8 +97,8 @@ func (g *Group) staleQueue(m *member) queue {
 	switch {
 	case m.activity != nil:
 		return queueNone
-	case m.State == Standby && g.refresh.plan.Standby != HandleReplace,
-		m.protectionApplies() && g.refresh.plan.Protected != HandleReplace:
+	case m.State == Standby && g.refresh.plan.Standby != handleTerminate,
+		m.protectionApplies() && g.refresh.plan.Protected != handleRefresh:
 		return queueStaleHeld
 	case m.State == InService:
 		return queueStale
@@ -107,7 +107,7 @@ func (g *Group) staleQueue(m *member) queue {
 }
 
 func (g *Group) refreshLimits() limits {
-	return g.limitsOf(HealthyRange{Min: g.refresh.MinHealthy, Max: g.refresh.maxHealthy}, g.refresh.launchFirst)
+	return g.limitsOf(Range{Lo: g.refresh.MinHealthy, Hi: g.refresh.maxHealthy}, g.refresh.launchFirst)
 }
 
 func (g *Group) refreshPaused() bool {
@@ -262,6 +262,7 @@ func (d *draft) endRefresh(status RefreshStatus) {
 }
 
 func (d *draft) reportRefresh() {
+	d.refresh.At = d.time()
 	refresh, _ := d.Refresh()
-	d.emit(RefreshChanged{At: d.time(), Refresh: refresh})
+	d.emit(refresh)
 }

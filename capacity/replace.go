@@ -3,6 +3,8 @@ package capacity
 import (
 	"slices"
 	"time"
+
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const minLifetime, maxLifetime = 24 * time.Hour, 365 * 24 * time.Hour
@@ -23,14 +25,14 @@ type replacement struct {
 	units  int
 }
 
-func (g *Group) limitsOf(r HealthyRange, launchFirst bool) limits {
-	return limits{percentUp(g.size.Desired, r.Min), percentDown(g.size.Desired, r.Max), launchFirst}
+func (g *Group) limitsOf(r Range, launchFirst bool) limits {
+	return limits{percentUp(g.size.Desired, r.Lo), percentDown(g.size.Desired, r.Hi), launchFirst}
 }
 
 // maintenance returns the group's maintenance policy, or the one that its account gives it (HLTH-11), or nil.
-func (g *Group) maintenance() *HealthyRange {
+func (g *Group) maintenance() *Range {
 	if g.settings.Maintenance == nil && g.conditions.LaunchBeforeTerminate {
-		return &HealthyRange{Min: 100, Max: 110}
+		return &Range{Lo: 100, Hi: 110}
 	}
 	return g.settings.Maintenance
 }
@@ -171,7 +173,7 @@ const (
 
 // noteNewShares sets off replacements if an update has changed a mixed group's shares of Spot and On-Demand. Which
 // market shrinks is settled here, once, so that unequal weights cannot make the group swing between the two.
-func (d *draft) noteNewShares(before *LaunchSpec) {
+func (d *draft) noteNewShares(before *asg.LaunchSpec) {
 	now := &d.settings.Launch
 	switch {
 	case now.Mixed == before.Mixed && now.SpotPercent == before.SpotPercent && now.OnDemandBase == before.OnDemandBase:
@@ -195,9 +197,10 @@ func (d *draft) deferNewShares(m *member) {
 	}
 }
 
-// spotSurplus returns the units by which Spot is over the share of desired capacity that l gives it.
-func (g *Group) spotSurplus(l *LaunchSpec) int {
-	return g.tally.spot - l.spotShare(g.size.Desired)
+// spotSurplus returns the units by which Spot is over the share of desired capacity that l gives it. A
+// fraction goes to On-Demand.
+func (g *Group) spotSurplus(l *asg.LaunchSpec) int {
+	return g.tally.spot - percentDown(max(g.size.Desired-l.OnDemandBase, 0), l.SpotPercent)
 }
 
 // surplusIn is spotSurplus for either market, by the group's own shares.

@@ -54,8 +54,8 @@ func (l *replay) hear(event capacity.Event) {
 		l.size = e.To
 	case capacity.InstanceChanged:
 		l.hearInstance(e)
-	case capacity.ActivityChanged:
-		l.hearActivity(e.Activity)
+	case capacity.Activity:
+		l.hearActivity(e)
 	case capacity.HookCalled:
 		if l.waits[e.Action.Token] != "" {
 			l.Fatalf("a token was used twice: %+v", e)
@@ -66,9 +66,9 @@ func (l *replay) hear(event capacity.Event) {
 			l.Fatalf("a wait ended that had not begun: %+v", e)
 		}
 		delete(l.waits, e.Action.Token)
-	case capacity.RefreshChanged:
-		l.hearRefresh(e.Refresh)
-	case capacity.Deleted:
+	case capacity.Refresh:
+		l.hearRefresh(e)
+	case asg.Deleted:
 		l.deleted = true
 	default:
 		l.Fatalf("unknown event %#v", e)

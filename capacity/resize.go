@@ -32,7 +32,7 @@ func (c SetDesired) apply(d *draft) error {
 type Update struct {
 	Size SizeUpdate
 	// Settings, if not nil, replace the group's. Start from [Group.Settings]. Running instances stay as they are, but
-	// for their weights, and for what [LaunchSpec.Mixed] says.
+	// for their weights and new shares of Spot and On-Demand.
 	Settings *Settings
 
 	mark

@@ -90,36 +90,15 @@ func (g *Group) usesZone(zone string) bool {
 	return slices.Contains(g.settings.Zones, zone)
 }
 
-// TerminationPolicy chooses among the instances that a scale-in may end. The values are the API's.
-type TerminationPolicy string
-
-// The termination policies. Ties that are left follow [Options.Seed].
-const (
-	// PolicyDefault applies the allocation strategy, the oldest configuration, the oldest template and the closest to
-	// the next hour, in that order. It is not oldest first.
-	PolicyDefault TerminationPolicy = "Default"
-	// PolicyAllocationStrategy ends the instance types that come latest in [LaunchSpec.Types], or not at all.
-	PolicyAllocationStrategy        TerminationPolicy = "AllocationStrategy"
-	PolicyClosestToNextInstanceHour TerminationPolicy = "ClosestToNextInstanceHour"
-	PolicyNewestInstance            TerminationPolicy = "NewestInstance"
-	PolicyOldestInstance            TerminationPolicy = "OldestInstance"
-	PolicyOldestLaunchConfiguration TerminationPolicy = "OldestLaunchConfiguration"
-	PolicyOldestLaunchTemplate      TerminationPolicy = "OldestLaunchTemplate"
-)
-
-func (p TerminationPolicy) validate() error {
-	switch p {
-	case PolicyDefault, PolicyAllocationStrategy, PolicyClosestToNextInstanceHour, PolicyNewestInstance,
-		PolicyOldestInstance, PolicyOldestLaunchConfiguration, PolicyOldestLaunchTemplate:
-		return nil
-	}
-	return refuse(ErrInvalid, "PICK-12", "no such termination policy: %s", p).named(string(p))
+var terminationPolicies = []string{
+	asg.PolicyDefault, asg.PolicyAllocationStrategy, asg.PolicyClosestToNextInstanceHour, asg.PolicyNewestInstance,
+	asg.PolicyOldestInstance, asg.PolicyOldestLaunchConfiguration, asg.PolicyOldestLaunchTemplate,
 }
 
 // batch is all that the policies know of an instance. It never changes, and those launched together share one.
 type batch struct {
 	Zone, Type string
-	Source     Source
+	Source     asg.Source
 	Launched   time.Time
 	Spot       bool
 }
@@ -155,9 +134,9 @@ func (d *draft) batchOf(i *Instance) *batch {
 // Closeness to the next instance hour changes with the time, but only by turning round. So the index is sorted by the
 // second of the hour at which each instance launched, and best starts from the current second.
 type ranking struct {
-	policies []TerminationPolicy
-	spec     *LaunchSpec
-	types    []InstanceType
+	policies []string
+	spec     *asg.LaunchSpec
+	types    []asg.InstanceType
 	// hourAt is the place of the hour among the policies, or -1.
 	hourAt int
 }
@@ -165,24 +144,24 @@ type ranking struct {
 const secondsPerHour = 3600
 
 func (g *Group) newRanking() *ranking {
-	r := &ranking{spec: g.launchSpec(), types: g.launchSpec().types()}
+	r := &ranking{spec: g.launchSpec(), types: g.launchSpec().Choices()}
 	listed := g.settings.TerminationPolicies
 	if len(listed) == 0 {
-		listed = []TerminationPolicy{PolicyDefault}
+		listed = []string{asg.PolicyDefault}
 	}
 	for _, policy := range listed {
 		switch {
-		case policy != PolicyDefault:
+		case policy != asg.PolicyDefault:
 			r.policies = append(r.policies, policy)
 		case len(r.types) > 1:
-			r.policies = append(r.policies, PolicyAllocationStrategy)
+			r.policies = append(r.policies, asg.PolicyAllocationStrategy)
 			fallthrough
 		default:
 			r.policies = append(r.policies,
-				PolicyOldestLaunchConfiguration, PolicyOldestLaunchTemplate, PolicyClosestToNextInstanceHour)
+				asg.PolicyOldestLaunchConfiguration, asg.PolicyOldestLaunchTemplate, asg.PolicyClosestToNextInstanceHour)
 		}
 	}
-	r.hourAt = slices.Index(r.policies, PolicyClosestToNextInstanceHour)
+	r.hourAt = slices.Index(r.policies, asg.PolicyClosestToNextInstanceHour)
 	return r
 }
 
@@ -204,23 +183,23 @@ func (r *ranking) compareFrom(a, b candidate, second int64) int {
 	return cmp.Compare(a.tieBreak, b.tieBreak)
 }
 
-func (r *ranking) compareBy(policies []TerminationPolicy, a, b candidate, second int64) (order int) {
+func (r *ranking) compareBy(policies []string, a, b candidate, second int64) (order int) {
 	for _, policy := range policies {
 		switch policy {
-		case PolicyOldestInstance:
+		case asg.PolicyOldestInstance:
 			order = a.Launched.Compare(b.Launched)
-		case PolicyNewestInstance:
+		case asg.PolicyNewestInstance:
 			order = b.Launched.Compare(a.Launched)
-		case PolicyClosestToNextInstanceHour:
+		case asg.PolicyClosestToNextInstanceHour:
 			order = cmp.Compare(secondsFrom(second, a), secondsFrom(second, b))
-		case PolicyAllocationStrategy:
+		case asg.PolicyAllocationStrategy:
 			order = cmp.Compare(r.priority(b), r.priority(a))
-		case PolicyOldestLaunchConfiguration:
+		case asg.PolicyOldestLaunchConfiguration:
 			order = compareBool(b.Source.IsConfiguration, a.Source.IsConfiguration)
 			if order == 0 && a.Source.IsConfiguration {
 				order = cmp.Compare(a.Source.Version, b.Source.Version)
 			}
-		case PolicyOldestLaunchTemplate:
+		case asg.PolicyOldestLaunchTemplate:
 			if a.Source != b.Source {
 				order = cmp.Compare(r.versionInUse(a), r.versionInUse(b))
 			}
@@ -255,7 +234,7 @@ func (r *ranking) best(victims tree.Tree[candidate], spot bool, zone string, now
 }
 
 func (r *ranking) priority(c candidate) int {
-	if at := r.spec.indexOf(c.Type); at >= 0 {
+	if at := r.spec.IndexOf(c.Type); at >= 0 {
 		return at
 	}
 	return len(r.types)
@@ -263,7 +242,7 @@ func (r *ranking) priority(c candidate) int {
 
 // versionInUse returns the version of c's template, or -1 if the group no longer launches from that template.
 func (r *ranking) versionInUse(c candidate) int {
-	sameTemplate := func(t InstanceType) bool { return t.Source.ID == c.Source.ID }
+	sameTemplate := func(t asg.InstanceType) bool { return t.Source.ID == c.Source.ID }
 	if !c.Source.IsConfiguration && slices.ContainsFunc(r.types, sameTemplate) {
 		return c.Source.Version
 	}

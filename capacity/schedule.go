@@ -89,7 +89,7 @@ func (d *draft) runSchedule() {
 	case d.isSuspended(ProcessScheduledActions):
 		record.Status = asg.StatusCancelled
 	case err != nil:
-		record.Status, record.Problem = asg.StatusFailed, &Problem{Refusal: err}
+		record.Status, record.Problem = asg.StatusFailed, &asg.Problem{Refusal: err}
 	default:
 		record.Cause.Resizes = []Resized{{At: d.time(), From: d.size, To: next, Reason: ReasonSchedule, Name: s.Name}}
 		d.resize(Resized{To: next, Reason: ReasonSchedule, Name: s.Name})

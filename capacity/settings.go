@@ -16,9 +16,11 @@ type Settings struct {
 	Zones []string
 	// BalancedOnly keeps a launch that fails in one zone from being tried in another.
 	BalancedOnly bool
-	Launch       LaunchSpec
-	// TerminationPolicies choose, in order, among the instances of the fullest zone. Empty means [PolicyDefault].
-	TerminationPolicies []TerminationPolicy
+	// Launch is what the group launches. Package fake works it out from the launch template or configuration.
+	Launch asg.LaunchSpec
+	// TerminationPolicies choose, in order, among the instances of the fullest zone. The values are the API's, such as
+	// "OldestInstance"; empty means "Default". Ties that are left follow [Options.Seed].
+	TerminationPolicies []string
 	// ProtectNew protects arriving instances from scale-in.
 	ProtectNew bool
 
@@ -33,8 +35,9 @@ type Settings struct {
 	Warmup *time.Duration
 	// MaxLifetime is the age at which instances are replaced: zero for never, or from a day to 365 days.
 	MaxLifetime time.Duration
-	// Maintenance is the instance maintenance policy, or nil.
-	Maintenance *HealthyRange
+	// Maintenance is the instance maintenance policy, or nil: the capacity in service during replacements, as
+	// percentages of desired capacity.
+	Maintenance *Range
 	// CapacityRebalance replaces a Spot instance when EC2 warns about it.
 	CapacityRebalance bool
 
@@ -46,62 +49,13 @@ type Settings struct {
 	_ struct{}
 }
 
-// LaunchSpec says what a group launches.
-type LaunchSpec struct {
-	Source Source
-	// Floating is set if the source follows $Latest or $Default, which rules out a rollback.
-	Floating bool
-	// Types are tried in order. Empty means one type with no name and weight 1.
-	Types []InstanceType
-	// OnDemandBase is the units that are On-Demand whatever SpotPercent says.
-	OnDemandBase int
-	// SpotPercent is the share of Spot above the base, from 0 to 100.
-	SpotPercent int
-	// Mixed is set for a mixed instances policy. When an [Update] brings one, or changes its shares of Spot and
-	// On-Demand, running instances are gradually replaced to match.
-	Mixed bool
-
-	_ struct{}
-}
-
-// Source identifies a launch template version or a launch configuration.
-type Source struct {
-	// ID is the template's id or the configuration's name.
-	ID string
-	// Version is the template's version. For a configuration, a greater number means a newer one.
-	Version int
-	// IsConfiguration tells a launch configuration from a template.
-	IsConfiguration bool
-	// TerminationProtected is EC2's DisableApiTermination. It stops no termination by the group, and only selects
-	// [Timing.ProtectedShutdown].
-	TerminationProtected bool
-
-	_ struct{}
-}
-
-// InstanceType is one kind of instance that a group may launch.
-type InstanceType struct {
-	Name string
-	// Weight is the units that one instance provides. Zero means unweighted, which counts as 1.
-	Weight int
-	// Source, if not zero, stands in for the [LaunchSpec]'s.
-	Source Source
-
-	_ struct{}
-}
-
-// HealthyRange bounds the capacity in service during replacements, as percentages of desired capacity.
-type HealthyRange struct {
-	Min, Max int
-}
-
 // configure checks and stores new settings. It leaves reindexing to the caller.
 func (d *draft) configure(s Settings) error {
 	if err := s.validate(); err != nil {
 		return err
 	}
 	if d.pool != nil {
-		if err := s.Launch.suitsPool(); err != nil {
+		if err := checkSuitsPool(&s.Launch); err != nil {
 			return err
 		}
 	}
@@ -129,17 +83,17 @@ func (s *Settings) validate() error {
 			"the maximum instance lifetime must be 0 or from 86400 to 31536000 seconds, not %.0f", s.MaxLifetime.Seconds())
 	}
 	if s.Maintenance != nil {
-		if err := s.Maintenance.validate(); err != nil {
+		if err := checkHealthyRange(*s.Maintenance); err != nil {
 			return err
 		}
 	}
 	for _, policy := range s.TerminationPolicies {
-		if err := policy.validate(); err != nil {
-			return err
+		if !slices.Contains(terminationPolicies, policy) {
+			return refuse(ErrInvalid, "PICK-12", "no such termination policy: %s", policy).named(policy)
 		}
 	}
 	return cmp.Or(checkOneOf("deletion protection", s.DeletionProtection,
-		asg.PreventNoDeletion, asg.PreventForceDeletion, asg.PreventAllDeletion), s.Launch.validate())
+		asg.PreventNoDeletion, asg.PreventForceDeletion, asg.PreventAllDeletion), checkLaunchSpec(&s.Launch))
 }
 
 // indexesLike reports whether instances are indexed the same way under s and other.
@@ -159,19 +113,19 @@ func (s Settings) clone() *Settings {
 	return &s
 }
 
-func (r HealthyRange) validate() error {
+func checkHealthyRange(r Range) error {
 	switch {
-	case r.Min < 0 || r.Min > 100:
-		return refuse(ErrInvalid, "HLTH-07", "the minimum healthy percentage must be from 0 to 100, not %d", r.Min)
-	case r.Max < 100 || r.Max > 200:
-		return refuse(ErrInvalid, "HLTH-07", "the maximum healthy percentage must be from 100 to 200, not %d", r.Max)
-	case r.Max-r.Min > 100:
-		return refuse(ErrInvalid, "HLTH-09", "healthy percentages %d and %d are more than 100 apart", r.Min, r.Max)
+	case r.Lo < 0 || r.Lo > 100:
+		return refuse(ErrInvalid, "HLTH-07", "the minimum healthy percentage must be from 0 to 100, not %d", r.Lo)
+	case r.Hi < 100 || r.Hi > 200:
+		return refuse(ErrInvalid, "HLTH-07", "the maximum healthy percentage must be from 100 to 200, not %d", r.Hi)
+	case r.Hi-r.Lo > 100:
+		return refuse(ErrInvalid, "HLTH-09", "healthy percentages %d and %d are more than 100 apart", r.Lo, r.Hi)
 	}
 	return nil
 }
 
-func (l *LaunchSpec) validate() error {
+func checkLaunchSpec(l *asg.LaunchSpec) error {
 	switch {
 	case l.OnDemandBase < 0:
 		return invalid("the On-Demand base capacity is negative: %d", l.OnDemandBase)
@@ -185,50 +139,11 @@ func (l *LaunchSpec) validate() error {
 			return refuse(ErrInvalid, "WT-01", "instance type %s has weight %d", t.Name, t.Weight)
 		case (t.Weight == 0) != (l.Types[0].Weight == 0):
 			return refuse(ErrInvalid, "WT-01", "either every instance type has a weight or none has")
-		case l.indexOf(t.Name) < i:
+		case l.IndexOf(t.Name) < i:
 			return refuse(ErrInvalid, "WT-05", "instance type %s is listed twice", t.Name).named(t.Name)
 		}
 	}
 	return nil
-}
-
-// types returns the types to try, each with its weight and source filled in.
-func (l *LaunchSpec) types() []InstanceType {
-	types := slices.Clone(l.Types)
-	if len(types) == 0 {
-		types = []InstanceType{{}}
-	}
-	for i := range types {
-		types[i].Weight = max(types[i].Weight, 1)
-		if types[i].Source == (Source{}) {
-			types[i].Source = l.Source
-		}
-	}
-	return types
-}
-
-func (l *LaunchSpec) indexOf(typeName string) int {
-	return slices.IndexFunc(l.Types, func(t InstanceType) bool { return t.Name == typeName })
-}
-
-func (l *LaunchSpec) weighted() bool {
-	return len(l.Types) > 0 && l.Types[0].Weight > 0
-}
-
-// weigh returns the units that an instance provides. One whose type has been removed keeps its last weight (WT-02).
-func (l *LaunchSpec) weigh(i *Instance) int {
-	if !l.weighted() {
-		return 1
-	}
-	if at := l.indexOf(i.Type); at >= 0 {
-		return l.Types[at].Weight
-	}
-	return max(i.Weight, 1)
-}
-
-// spotShare returns how many of the desired units should be Spot. A fraction goes to On-Demand.
-func (l *LaunchSpec) spotShare(desired int) int {
-	return percentDown(max(desired-l.OnDemandBase, 0), l.SpotPercent)
 }
 
 func clonePointer[T any](p *T) *T {

@@ -10,12 +10,6 @@ type SizeRange struct {
 	Min, Desired, Max Range
 }
 
-// AnySize returns the SizeRange that holds every valid size: nothing is known.
-func AnySize() SizeRange {
-	all := Range{Hi: largest}
-	return SizeRange{Min: all, Desired: all, Max: all}
-}
-
 // Range returns the SizeRange that holds only s.
 func (s Size) Range() SizeRange {
 	return SizeRange{Min: Exactly(s.Min), Desired: Exactly(s.Desired), Max: Exactly(s.Max)}

@@ -23,7 +23,8 @@ func TestSizeRangeHoldsWhatEachOfItsSizesBecomes(t *testing.T) {
 		n := small.Draw(t, "n")
 		u := capacity.SizeUpdate{Min: field.Draw(t, "min"), Desired: field.Draw(t, "desired"), Max: field.Draw(t, "max")}
 
-		for _, r := range []capacity.SizeRange{known, size.Range(), capacity.AnySize()} {
+		all := capacity.Range{Hi: math.MaxInt32}
+		for _, r := range []capacity.SizeRange{known, size.Range(), {Min: all, Desired: all, Max: all}} {
 			holds := func(want capacity.Size, refused error) func(capacity.SizeRange, error) {
 				return func(got capacity.SizeRange, err error) {
 					if refused == nil && (err != nil || !got.Contains(want)) {

@@ -56,7 +56,7 @@ func TestListingDropsThoseThatHaveLeftAndServesOnThroughARootVolumeReplacement(t
 func TestProtectionCallsOffAReplacementForNewSharesUntilItIsLifted(t *testing.T) {
 	g := create(t, capacity.Options{Size: size(0, 1, 1), Settled: true})
 	old := ids(g)
-	g = apply(t, g, capacity.Update{Settings: &capacity.Settings{Launch: capacity.LaunchSpec{Mixed: true, SpotPercent: 100}}})
+	g = apply(t, g, capacity.Update{Settings: &capacity.Settings{Launch: asg.LaunchSpec{Mixed: true, SpotPercent: 100}}})
 	g = advance(g, seconds(6))
 	require.Len(t, ids(g), 2, "the replacement has been launched")
 

@@ -101,7 +101,7 @@ func TestTracking(t *testing.T) {
 		"a deleted policy": {size: size(0, 1, 9), given: commands{cpu, value(100), asg.DeleteTrackingPolicy{Name: "cpu"}}},
 		"a weighted group sheds an instance's units at a time": {
 			size:     size(0, 12, 12),
-			settings: capacity.Settings{Launch: capacity.LaunchSpec{Types: []capacity.InstanceType{{Name: "large", Weight: 4}}}},
+			settings: capacity.Settings{Launch: asg.LaunchSpec{Types: []asg.InstanceType{{Name: "large", Weight: 4}}}},
 			given:    commands{cpu, load("", 200)}, want: []string{"15m0s 8 cpu-low", "16m0s 4 cpu-low"},
 		},
 	} {

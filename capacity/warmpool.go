@@ -52,11 +52,11 @@ func (g Group) WarmPool() (WarmPool, bool) {
 func (d *draft) putWarmPool(pool *WarmPool) error {
 	pool = pool.clone()
 	pool.State, pool.Deleting = cmp.Or(pool.State, WarmedStopped), false
-	if err := cmp.Or(d.checkNotDeleting(), pool.validate(), d.settings.Launch.suitsPool()); err != nil {
+	if err := cmp.Or(d.checkNotDeleting(), pool.validate(), checkSuitsPool(&d.settings.Launch)); err != nil {
 		return err
 	}
 	if planned := d.refresh.plan.Launch; planned != nil && d.refresh.active() {
-		if err := planned.suitsPool(); err != nil {
+		if err := checkSuitsPool(planned); err != nil {
 			return err
 		}
 	}
@@ -81,8 +81,8 @@ func (p *WarmPool) clone() *WarmPool {
 	return p
 }
 
-func (l *LaunchSpec) suitsPool() error {
-	if l.SpotPercent > 0 || l.weighted() {
+func checkSuitsPool(l *asg.LaunchSpec) error {
+	if l.SpotPercent > 0 || l.Weighted() {
 		return refuse(ErrConflict, "WARM-03", "a group with Spot instances or weights cannot have a warm pool")
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -252,7 +253,7 @@ func TestAsAsked(t *testing.T) {
 
 func TestAPassSaysWhatItIsNotWorth(t *testing.T) {
 	vague := edited(plainSpec(true), func(c *proptest.Controller, _ api) {
-		c.Desired = func() capacity.Range { return capacity.AnySize().Desired }
+		c.Desired = func() capacity.Range { return capacity.Range{Hi: math.MaxInt32} }
 	})
 	text := play(t, vague, "0/1/1; remove 1; call 9: throttle 1").String()
 	if !strings.Contains(text, "was a range") || !strings.Contains(text, "never reached") {

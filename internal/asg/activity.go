@@ -67,3 +67,20 @@ type Rollback struct {
 	// Automatic is set if a failure, not a request, began it.
 	Automatic bool
 }
+
+// Problem is why an activity failed or was cancelled, if no failure to launch is. Either Token or Refusal is set.
+type Problem struct {
+	// Token is that of the lifecycle action that was abandoned, by an answer or because it TimedOut.
+	Token    string
+	TimedOut bool
+	// Refusal is why a scheduled action changed nothing.
+	Refusal error
+}
+
+// Deleted is the last event of a group.
+type Deleted struct {
+	At time.Time
+}
+
+// When returns the time of the event.
+func (e Deleted) When() time.Time { return e.At }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 type object = map[string]any
@@ -40,18 +41,17 @@ func eventJSON(event capacity.Event) object {
 			"machine": e.Instance.Machine, "zone": e.Instance.Zone, "unhealthy": e.Instance.Unhealthy,
 			"protected": e.Instance.Protected, "reason": cause.Reason, "actor": cause.Actor,
 		}
-	case capacity.ActivityChanged:
-		a := e.Activity
-		return object{"type": "activity-changed", "instance": a.InstanceID, "kind": a.Kind, "status": a.Status}
+	case capacity.Activity:
+		return object{"type": "activity-changed", "instance": e.InstanceID, "kind": e.Kind, "status": e.Status}
 	case capacity.HookCalled:
 		return hookJSON(e.Action, object{"type": "hook-called", "deadline": e.Action.Deadline})
 	case capacity.HookEnded:
 		return hookJSON(e.Action, object{"type": "hook-ended", "result": e.Result, "timedOut": e.TimedOut})
-	case capacity.RefreshChanged:
-		return object{"type": "refresh-changed", "status": e.Refresh.Status, "percent": e.Refresh.Percent}
+	case capacity.Refresh:
+		return object{"type": "refresh-changed", "status": e.Status, "percent": e.Percent}
 	case fake.MachineChanged:
 		return object{"type": "machine-changed", "instance": e.InstanceID, "machine": e.Machine}
-	case capacity.Deleted:
+	case asg.Deleted:
 		return object{"type": "deleted"}
 	}
 	return object{"type": "other"}

@@ -90,7 +90,7 @@ func describeActivities(c *call, in *sdk.DescribeScalingActivitiesInput) (*sdk.D
 	out.Activities = api.Each(found, func(l listed) types.Activity {
 		entry := *l.entry
 		if entry.End.After(c.asOf()) { // a stale read
-			entry.End, entry.Status, entry.Problem = time.Time{}, asg.StatusInProgress, nil
+			entry.End, entry.Status, entry.Failure, entry.Problem = time.Time{}, asg.StatusInProgress, nil, nil
 		}
 		return c.describeActivity(l.group, entry, &causes)
 	})

@@ -15,7 +15,7 @@ import (
 )
 
 func (s *Service) describeActivity(g *group, a activityEntry, causes *causeTexts) types.Activity {
-	state, message := "InService", statusMessage(a.Problem)
+	state, message := "InService", statusMessage(a.Activity)
 	if !g.core.Exists() {
 		state = "Deleted"
 	}
@@ -96,20 +96,20 @@ func (s *Service) details(a activityEntry) string {
 	return text + `,"Availability Zone":` + strconv.Quote(a.Zone) + "}"
 }
 
-func statusMessage(p *capacity.Problem) string {
-	switch {
+func statusMessage(a capacity.Activity) string {
+	switch p := a.Problem; {
+	case a.Failure != nil && blamesBalancer(a.Failure):
+		return a.Failure.Message
+	case a.Failure != nil:
+		return texts.LaunchFailed.With(a.Failure.Message)
 	case p == nil:
 		return ""
-	case p.Launch != nil && blamesBalancer(p.Launch):
-		return p.Launch.Message
-	case p.Launch != nil:
-		return texts.LaunchFailed.With(p.Launch.Message)
 	case p.Refusal != nil:
 		return texts.ScheduleChangedNothing.With(p.Refusal)
 	case p.TimedOut:
 		return texts.ActionTimedOut.With(p.Token)
 	}
-	return texts.ActionAbandoned.With(p.Token)
+	return texts.ActionAbandoned.With(a.Problem.Token)
 }
 
 // launchError returns EC2's code for a failed launch, and the reason as a group words it (FAIL-02 to FAIL-06). That the

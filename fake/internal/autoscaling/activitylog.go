@@ -46,8 +46,8 @@ func (l *activityLog) find(id int) *activityEntry {
 func (l *activityLog) reserve(events []capacity.Event) {
 	newest := l.latest()
 	for _, event := range events {
-		if changed, ok := event.(capacity.ActivityChanged); ok {
-			newest = max(newest, changed.Activity.ID)
+		if changed, ok := event.(capacity.Activity); ok {
+			newest = max(newest, changed.ID)
 		}
 	}
 	l.entries = slices.Grow(l.entries, newest-l.latest())
@@ -84,10 +84,10 @@ func (s *Service) addActivity(g *group, a capacity.Activity) {
 
 // entryFor adds to an activity what depends on the group's configuration at the time.
 func (s *Service) entryFor(g *group, a capacity.Activity) activityEntry {
-	if a.Problem != nil && a.Problem.Launch != nil && a.Problem.Launch.Message == "" {
-		failure := *a.Problem.Launch
+	if a.Failure != nil && a.Failure.Message == "" {
+		failure := *a.Failure
 		_, failure.Message = s.launchError(&failure, g.spec)
-		a.Problem = &capacity.Problem{Launch: &failure}
+		a.Failure = &failure
 	}
 	entry := activityEntry{Activity: a, began: s.activityChanges}
 	if a.Zone == "" || a.Kind == asg.ActivityAttach { // MOVE-50

@@ -9,9 +9,9 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const maxConfigurations = 200
@@ -19,12 +19,12 @@ const maxConfigurations = 200
 // configuration is a launch configuration. It never changes.
 type configuration struct {
 	types.LaunchConfiguration
-	id     capacity.Source
+	id     asg.Source
 	source *source
 }
 
 func (c *configuration) launch() launch {
-	l := launch{sources: map[capacity.Source]*source{c.id: c.source}}
+	l := launch{sources: map[asg.Source]*source{c.id: c.source}}
 	l.Source = c.id
 	l.launchPlainly()
 	return l
@@ -95,7 +95,7 @@ func (s *Service) completeConfiguration(now time.Time, given *types.LaunchConfig
 	template.RootEncrypted = len(template.Devices) > 0 && template.Devices[0].Encrypted
 	return &configuration{
 		LaunchConfiguration: *described,
-		id:                  capacity.Source{ID: name, Version: s.made, IsConfiguration: true},
+		id:                  asg.Source{ID: name, Version: s.made, IsConfiguration: true},
 		source:              &source{template: template, configuration: &name},
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // group is one Auto Scaling group: its state in package capacity, and what the API keeps around that.
@@ -25,7 +26,7 @@ type group struct {
 	listing *memberCache
 
 	// sources are the templates and configurations that the group has launched from.
-	sources     map[capacity.Source]*source
+	sources     map[asg.Source]*source
 	activities  activityLog
 	refreshes   []*refresh // oldest first
 	attachments attachments
@@ -62,7 +63,7 @@ func (s *Service) newGroup(name string) *group {
 	return &group{
 		name: name, key: key, serial: s.made, agendaIndex: -1,
 		arn:     s.arn("autoScalingGroup:%s:autoScalingGroupName/%s", uuid(key), name),
-		sources: map[capacity.Source]*source{},
+		sources: map[asg.Source]*source{},
 	}
 }
 
@@ -109,11 +110,11 @@ func (s *Service) commit(g *group, core capacity.Group, events []capacity.Event)
 		case capacity.InstanceChanged:
 			g.noteChanged(e.Instance.ID)
 			s.mirror(g, e)
-		case capacity.ActivityChanged:
-			s.recordActivity(g, e.Activity)
-		case capacity.RefreshChanged:
-			refreshed = g.recordRefresh(e.Refresh) || refreshed
-		case capacity.Deleted:
+		case capacity.Activity:
+			s.recordActivity(g, e)
+		case capacity.Refresh:
+			refreshed = g.recordRefresh(e) || refreshed
+		case asg.Deleted:
 			s.depart(g)
 		}
 		if s.options.Observe != nil {

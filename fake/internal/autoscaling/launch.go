@@ -18,12 +18,13 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // launch is what a group launches, with its templates looked up and its versions resolved.
 type launch struct {
-	capacity.LaunchSpec
-	sources map[capacity.Source]*source
+	asg.LaunchSpec
+	sources map[asg.Source]*source
 	// imageless is set if some instance type would have no image to boot, and typeless if the template leaves the type to
 	// its own InstanceRequirements.
 	imageless, typeless bool
@@ -59,10 +60,6 @@ func (l *launch) usesParameter() bool {
 		}
 	}
 	return false
-}
-
-func (l *launch) weighted() bool {
-	return len(l.Types) > 0 && l.Types[0].Weight > 0
 }
 
 // suits refuses a warm pool that the template can't serve (WARM-51).
@@ -143,7 +140,7 @@ func (s *Service) resolveLaunchable(spec *spec) error {
 
 // resolveLaunch looks up what a spec that is not yet stored launches from, and completes its references (GRP-24).
 func (s *Service) resolveLaunch(spec *spec) (err error) {
-	l := launch{sources: map[capacity.Source]*source{}}
+	l := launch{sources: map[asg.Source]*source{}}
 	switch {
 	case spec.MixedInstancesPolicy != nil:
 		spec.MixedInstancesPolicy, err = s.resolveMixed(&l, spec.MixedInstancesPolicy)
@@ -168,7 +165,7 @@ func (s *Service) resolveLaunch(spec *spec) (err error) {
 // launchPlainly has the launch take its instance type and market from its source.
 func (l *launch) launchPlainly() {
 	template := l.sources[l.Source].template
-	l.Types = []capacity.InstanceType{{Name: cmp.Or(template.InstanceType, ec2.DefaultInstanceType)}}
+	l.Types = []asg.InstanceType{{Name: cmp.Or(template.InstanceType, ec2.DefaultInstanceType)}}
 	l.imageless, l.typeless = template.ImageID == "", template.ByRequirements
 	if template.Spot {
 		l.SpotPercent = 100
@@ -180,7 +177,7 @@ var templateID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // resolveTemplate adds a template to the launch's sources, and returns the reference with its id and name filled in.
 func (s *Service) resolveTemplate(
 	l *launch, given *types.LaunchTemplateSpecification,
-) (*types.LaunchTemplateSpecification, capacity.Source, error) {
+) (*types.LaunchTemplateSpecification, asg.Source, error) {
 	given = cmp.Or(given, &types.LaunchTemplateSpecification{})
 	id, name := aws.ToString(given.LaunchTemplateId), aws.ToString(given.LaunchTemplateName)
 	version := cmp.Or(aws.ToString(given.Version), "$Default")
@@ -199,7 +196,7 @@ func (s *Service) resolveTemplate(
 		err = texts.TemplateNotFound.Err(cmp.Or(id, name))
 	}
 	if err != nil {
-		return nil, capacity.Source{}, err
+		return nil, asg.Source{}, err
 	}
 	l.Floating = l.Floating || strings.HasPrefix(version, "$")
 	key, from := templateSource(template)
@@ -207,9 +204,9 @@ func (s *Service) resolveTemplate(
 	return templateReference(template, aws.ToString(given.Version)), key, nil
 }
 
-func templateSource(t *ec2.Template) (capacity.Source, *source) {
+func templateSource(t *ec2.Template) (asg.Source, *source) {
 	reference := templateReference(t, strconv.Itoa(t.Version))
-	id := capacity.Source{ID: t.ID, Version: t.Version, TerminationProtected: t.NoTerminate}
+	id := asg.Source{ID: t.ID, Version: t.Version, TerminationProtected: t.NoTerminate}
 	return id, &source{template: t, reference: reference}
 }
 

@@ -75,8 +75,8 @@ func (s *Service) zoneToLaunchIn(g *group, in *sdk.LaunchInstancesInput) (string
 // reportLaunch adds the outcome of one launch activity to the reply.
 func (s *Service) reportLaunch(g *group, a *activityEntry, out *sdk.LaunchInstancesOutput) {
 	instance, _ := g.core.Instance(a.InstanceID)
-	if a.Problem != nil {
-		instance.Type, instance.Spot = a.Problem.Launch.InstanceType, a.Problem.Launch.SpotOnly
+	if a.Failure != nil {
+		instance.Type, instance.Spot = a.Failure.InstanceType, a.Failure.SpotOnly
 	}
 	market := "OnDemand"
 	if instance.Spot {
@@ -86,8 +86,8 @@ func (s *Service) reportLaunch(g *group, a *activityEntry, out *sdk.LaunchInstan
 		InstanceType: &instance.Type, MarketType: &market, SubnetId: aws.String(a.subnet),
 		AvailabilityZone: aws.String(a.Zone), AvailabilityZoneId: aws.String(s.zoneID(a.Zone)),
 	}
-	if a.Problem != nil {
-		failure := a.Problem.Launch
+	if a.Failure != nil {
+		failure := a.Failure
 		code, _ := s.launchError(failure, g.spec)
 		failed := types.LaunchInstancesError{ErrorCode: &code, ErrorMessage: &failure.Message}
 		overlay(&failed, &collection)

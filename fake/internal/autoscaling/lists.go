@@ -13,6 +13,8 @@ import (
 
 var adjustments = []capacity.Adjustment{capacity.AdjustBy, capacity.AdjustTo, capacity.AdjustByPercent}
 
+var processes = capacity.Process("").Values()
+
 var terminationPolicyTypes = strings.Fields(`AllocationStrategy ClosestToNextInstanceHour Default Lambda NewestInstance
 	OldestInstance OldestLaunchConfiguration OldestLaunchTemplate`)
 
@@ -57,7 +59,7 @@ var (
 		}),
 	})
 	describeProcessTypes = fixed(&sdk.DescribeScalingProcessTypesOutput{
-		Processes: api.Each(capacity.Processes(), func(p capacity.Process) types.ProcessType {
+		Processes: api.Each(processes, func(p capacity.Process) types.ProcessType {
 			return types.ProcessType{ProcessName: aws.String(string(p))}
 		}),
 	})

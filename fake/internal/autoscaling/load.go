@@ -179,7 +179,7 @@ func loadSuspensions(listed []types.SuspendedProcess) (known []capacity.Suspensi
 		process, reason := capacity.Process(aws.ToString(p.ProcessName)), aws.ToString(p.SuspensionReason)
 		// A name that differs from a known one only in case is a typo, which package capacity refuses.
 		resembles := func(other capacity.Process) bool { return strings.EqualFold(string(other), string(process)) }
-		if !slices.ContainsFunc(capacity.Processes(), resembles) {
+		if !slices.ContainsFunc(processes, resembles) {
 			obsolete = append(obsolete, p)
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // memberList is a group's instances in order of id, ready to be written. Listings are the hot path and most instances
@@ -155,7 +156,7 @@ func (s *Service) encodeLook(cache *memberCache, v *view, l look) *encodedLook {
 type look struct {
 	zone, instanceType   string
 	state                capacity.State
-	source               capacity.Source
+	source               asg.Source
 	weight               int
 	protected, unhealthy bool
 }
@@ -182,7 +183,7 @@ func (s *Service) describeLook(v *view, l look) types.Instance {
 	if from := v.group.sources[l.source]; from != nil {
 		described.LaunchTemplate, described.LaunchConfigurationName = from.reference, from.configuration
 	}
-	if v.spec.launch.weighted() || l.weight > 1 {
+	if v.spec.launch.Weighted() || l.weight > 1 {
 		described.WeightedCapacity = aws.String(strconv.Itoa(l.weight))
 	}
 	return described

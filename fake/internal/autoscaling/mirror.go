@@ -6,6 +6,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // membership is the group that an instance is in, and the state of its machine that EC2 last heard of.
@@ -18,7 +19,7 @@ type membership struct {
 func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 	i, was := e.Instance, s.members[e.Instance.ID]
 	switch {
-	case e.From == capacity.Gone && i.Source == (capacity.Source{}) && e.Cause.Reason == capacity.ReasonRequest:
+	case e.From == capacity.Gone && i.Source == (asg.Source{}) && e.Cause.Reason == capacity.ReasonRequest:
 		s.machines.Join(i.ID, g.name, g.spec.propagated)
 	case e.From == capacity.Gone:
 		template := &ec2.Template{}

@@ -9,11 +9,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const (
@@ -54,12 +54,12 @@ func (s *Service) resolveMixed(l *launch, given *types.MixedInstancesPolicy) (*t
 // resolveInPolicy is resolveTemplate for a mixed policy, in which a missing version is taken to read back as $Default.
 func (s *Service) resolveInPolicy(
 	l *launch, given *types.LaunchTemplateSpecification,
-) (*types.LaunchTemplateSpecification, capacity.Source, error) {
+) (*types.LaunchTemplateSpecification, asg.Source, error) {
 	return s.resolveTemplate(l, merged(&types.LaunchTemplateSpecification{Version: aws.String("$Default")}, given))
 }
 
 func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverrides) (err error) {
-	var t capacity.InstanceType
+	var t asg.InstanceType
 	if override.LaunchTemplateSpecification != nil {
 		override.LaunchTemplateSpecification, t.Source, err = s.resolveInPolicy(l, override.LaunchTemplateSpecification)
 		if err != nil {
@@ -76,7 +76,7 @@ func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverr
 	names := []string{cmp.Or(aws.ToString(override.InstanceType), template.InstanceType, ec2.DefaultInstanceType)}
 	if override.InstanceRequirements != nil {
 		names = api.Without(s.typesMeeting(override.InstanceRequirements), func(name string) bool {
-			return slices.ContainsFunc(l.Types, func(other capacity.InstanceType) bool { return other.Name == name })
+			return slices.ContainsFunc(l.Types, func(other asg.InstanceType) bool { return other.Name == name })
 		})
 	}
 	for _, t.Name = range names {

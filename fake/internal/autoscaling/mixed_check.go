@@ -11,9 +11,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Rules that the API model states only in prose. They hold for requests: a seeded or loaded group is taken as it comes.
@@ -139,11 +139,11 @@ func (p *spec) checkOnDemandBase(maxSize int) error {
 
 // checkNewWeights refuses a group's first weights unless they cover every type that it is running.
 func (g *group) checkNewWeights(next *spec) error {
-	if g.spec.launch.weighted() || !next.launch.weighted() || !slices.ContainsFunc(next.overrides(), hasTypeAndWeight) {
+	if g.spec.launch.Weighted() || !next.launch.Weighted() || !slices.ContainsFunc(next.overrides(), hasTypeAndWeight) {
 		return nil
 	}
 	for instance := range g.core.Instances() {
-		listed := slices.ContainsFunc(next.launch.Types, func(t capacity.InstanceType) bool { return t.Name == instance.Type })
+		listed := slices.ContainsFunc(next.launch.Types, func(t asg.InstanceType) bool { return t.Name == instance.Type })
 		if !listed && instance.Type != "" && !instance.State.IsTerminating() {
 			return texts.RunningTypeUnweighted.Err(instance.Type)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // A group does not hold the subnets, security groups and images that it names (NET-09). EC2 is asked about them when a
@@ -73,7 +74,7 @@ func (s *Service) ec2Failures(g *group) (failures []capacity.LaunchFailure) {
 	return failures
 }
 
-func (s *Service) checkLaunch(spec *spec, t capacity.InstanceType, subnet string) error {
+func (s *Service) checkLaunch(spec *spec, t asg.InstanceType, subnet string) error {
 	source := spec.launch.sources[cmp.Or(t.Source, spec.launch.Source)]
 	if source == nil {
 		return nil

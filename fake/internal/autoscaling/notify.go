@@ -47,13 +47,13 @@ func (n *Notifier) Observe(groupName string, event capacity.Event) {
 	switch e := event.(type) {
 	case capacity.HookCalled:
 		n.hookCalled(n.service.groups[groupName], e)
-	case capacity.ActivityChanged:
-		if !e.Activity.End.IsZero() && n.bus.Listening() {
-			n.activityEnded(n.service.groups[groupName], e.Activity)
+	case capacity.Activity:
+		if !e.End.IsZero() && n.bus.Listening() {
+			n.activityEnded(n.service.groups[groupName], e)
 		}
-	case capacity.RefreshChanged:
+	case capacity.Refresh:
 		n.refreshChanged(n.service.groups[groupName], e)
-	case capacity.Deleted:
+	case asg.Deleted:
 		delete(n.refreshes, groupName)
 	}
 }

@@ -88,7 +88,7 @@ var refreshEvents = map[capacity.RefreshStatus]string{
 	capacity.RefreshRollbackFailed: "Rollback Failed",
 }
 
-func (n *Notifier) refreshChanged(g *group, e capacity.RefreshChanged) {
+func (n *Notifier) refreshChanged(g *group, e capacity.Refresh) {
 	r, stage := g.latestRefresh(), n.refreshes[g.name]
 	if stage.id != r.ID {
 		stage = refreshStage{id: r.ID}

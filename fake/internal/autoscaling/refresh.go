@@ -82,11 +82,6 @@ func (s *Service) desiredSpec(g *group, in *sdk.StartInstanceRefreshInput) (*spe
 		desired.launch.refuseImageParameter("a desired configuration"))
 }
 
-var handlings = map[string]capacity.Handling{
-	"Wait": capacity.HandleWait, "Ignore": capacity.HandleIgnore,
-	"Refresh": capacity.HandleReplace, "Terminate": capacity.HandleReplace,
-}
-
 func toRefresh(p *types.RefreshPreferences) capacity.StartRefresh {
 	return capacity.StartRefresh{
 		MinHealthy: optional(p.MinHealthyPercentage, toInt), MaxHealthy: optional(p.MaxHealthyPercentage, toInt),
@@ -94,7 +89,7 @@ func toRefresh(p *types.RefreshPreferences) capacity.StartRefresh {
 		SkipMatching: aws.ToBool(p.SkipMatching), AutoRollback: aws.ToBool(p.AutoRollback),
 		Checkpoints:     api.Each(p.CheckpointPercentages, func(percent int32) int { return int(percent) }),
 		CheckpointDelay: duration(p.CheckpointDelay),
-		Protected:       handlings[string(p.ScaleInProtectedInstances)], Standby: handlings[string(p.StandbyInstances)],
+		Protected:       string(p.ScaleInProtectedInstances), Standby: string(p.StandbyInstances),
 	}
 }
 

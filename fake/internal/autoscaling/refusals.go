@@ -166,7 +166,7 @@ func (w wording) ofGroup() error {
 	case "PICK-12":
 		return texts.TerminationPolicyUnknown.Err(w.Name, strings.Join(terminationPolicyTypes, ", "))
 	case "PROC-02":
-		names := api.Each(capacity.Processes(), func(p capacity.Process) string { return string(p) })
+		names := api.Each(processes, func(p capacity.Process) string { return string(p) })
 		return texts.ProcessUnknown.Err(w.Name, strings.Join(names, ", "))
 	case "REFR-06":
 		return texts.NoRefreshToCancel.Err(w.group.name)

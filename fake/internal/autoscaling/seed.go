@@ -15,6 +15,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Seed describes a group that has already settled. Only Name is required.
@@ -81,7 +82,7 @@ func (s *Service) checkSeed(now time.Time, seed *Seed, opts capacity.Options) er
 			return fmt.Errorf("%w: instance type %q needs a name and a weight from 1 to %d, not %d",
 				capacity.ErrInvalid, name, maxWeight, weight)
 		}
-		opts.Settings.Launch.Types = append(opts.Settings.Launch.Types, capacity.InstanceType{Name: name, Weight: seed.Weights[name]})
+		opts.Settings.Launch.Types = append(opts.Settings.Launch.Types, asg.InstanceType{Name: name, Weight: seed.Weights[name]})
 	}
 	if _, _, err := capacity.New(now, opts); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func TestABypassCannotPutAGroupAtOddsWithEC2(t *testing.T) {
@@ -17,7 +18,7 @@ func TestABypassCannotPutAGroupAtOddsWithEC2(t *testing.T) {
 	for _, command := range []capacity.Command{
 		capacity.Update{Settings: &capacity.Settings{}},
 		capacity.By{Actor: "x", Command: &capacity.Update{Settings: &capacity.Settings{}}},
-		capacity.StartRefresh{Launch: &capacity.LaunchSpec{}},
+		capacity.StartRefresh{Launch: &asg.LaunchSpec{}},
 	} {
 		if err := a.Apply("web", command); !errors.Is(err, capacity.ErrInvalid) || !strings.Contains(err.Error(), "through the API") {
 			t.Errorf("%T: got %v, want to be sent to the API", command, err)

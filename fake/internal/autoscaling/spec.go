@@ -25,7 +25,7 @@ func (s *Service) defaultSpec(now time.Time) *spec {
 		DefaultCooldown:                  number(300),
 		HealthCheckType:                  aws.String("EC2"),
 		HealthCheckGracePeriod:           number(0),
-		TerminationPolicies:              []string{string(capacity.PolicyDefault)},
+		TerminationPolicies:              []string{asg.PolicyDefault},
 		NewInstancesProtectedFromScaleIn: aws.Bool(false),
 		ServiceLinkedRoleARN:             &role,
 		VPCZoneIdentifier:                aws.String(""),
@@ -88,7 +88,7 @@ func (p *spec) dropCleared() {
 	}
 	p.PlacementGroup = optionalString(aws.ToString(p.PlacementGroup))
 	if len(p.TerminationPolicies) == 0 {
-		p.TerminationPolicies = []string{string(capacity.PolicyDefault)}
+		p.TerminationPolicies = []string{asg.PolicyDefault}
 	}
 }
 
@@ -137,7 +137,7 @@ func (p *spec) settings() capacity.Settings {
 	settings := capacity.Settings{
 		Zones:               p.AvailabilityZones,
 		Launch:              p.launch.LaunchSpec,
-		TerminationPolicies: asStrings[capacity.TerminationPolicy](policies),
+		TerminationPolicies: policies,
 		ProtectNew:          aws.ToBool(p.NewInstancesProtectedFromScaleIn),
 		GracePeriod:         duration(p.HealthCheckGracePeriod),
 		LoadBalancerChecks:  strings.Contains(aws.ToString(p.HealthCheckType), "ELB"),
@@ -150,7 +150,7 @@ func (p *spec) settings() capacity.Settings {
 			types.CapacityDistributionStrategyBalancedOnly,
 	}
 	if policy := p.InstanceMaintenancePolicy; policy != nil {
-		settings.Maintenance = &capacity.HealthyRange{Min: toInt(policy.MinHealthyPercentage), Max: toInt(policy.MaxHealthyPercentage)}
+		settings.Maintenance = &capacity.Range{Lo: toInt(policy.MinHealthyPercentage), Hi: toInt(policy.MaxHealthyPercentage)}
 	}
 	if triggers := p.InstanceLifecyclePolicy.RetentionTriggers; triggers != nil {
 		settings.RetainAbandoned = triggers.TerminateHookAbandon == types.RetentionActionRetain

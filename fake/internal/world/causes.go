@@ -3,6 +3,7 @@ package world
 import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // causes ties each event to the call that brought it about. It goes by the reasons that package capacity gives, and
@@ -49,9 +50,9 @@ func (c *causes) callBehind(group string, event capacity.Event) int {
 		g.resized(e, call)
 	case capacity.InstanceChanged:
 		call = g.instanceChanged(e, call)
-	case capacity.ActivityChanged:
+	case capacity.Activity:
 		if call == 0 {
-			call = g.earlierCall(g.instances[e.Activity.InstanceID], e.Activity.Cause)
+			call = g.earlierCall(g.instances[e.InstanceID], e.Cause)
 		}
 	case capacity.HookCalled:
 		call = g.instances[e.Action.InstanceID].call
@@ -59,12 +60,12 @@ func (c *causes) callBehind(group string, event capacity.Event) int {
 		if e.Result == capacity.Abandon {
 			g.instances[e.Action.InstanceID] = instanceCause{call: call, failing: true}
 		}
-	case capacity.RefreshChanged:
-		if call != 0 || e.Refresh.Status == capacity.RefreshPending { // one that no call began is not the last caller's
+	case capacity.Refresh:
+		if call != 0 || e.Status == capacity.RefreshPending { // one that no call began is not the last caller's
 			g.byReason[capacity.ReasonRefresh] = call
 		}
 		call = g.byReason[capacity.ReasonRefresh]
-	case capacity.Deleted:
+	case asg.Deleted:
 		call = g.byReason[capacity.ReasonDelete]
 		delete(c.groups, group)
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
@@ -215,9 +216,9 @@ func (b *builder) addEffects(by *history.Call, group, effects string) {
 		case "deleting":
 			resize.To, resize.Reason = capacity.Size{}, capacity.ReasonDelete
 		case "deleted":
-			add(capacity.Deleted{At: b.now})
+			add(asg.Deleted{At: b.now})
 		case "activity":
-			add(capacity.ActivityChanged{At: b.now, Activity: capacity.Activity{Problem: activityProblems[args[0]]}})
+			add(capacity.Activity{At: b.now, Failure: activityFailures[args[0]]})
 		case "drain":
 			b.Add(b.now, history.Drain{ID: args[0]})
 		case "hook":
@@ -241,7 +242,7 @@ func (b *builder) addEffects(by *history.Call, group, effects string) {
 	}
 }
 
-var activityProblems = map[string]*capacity.Problem{"failed": {}, "launch-failed": {Launch: &capacity.LaunchFailure{}}}
+var activityFailures = map[string]*capacity.LaunchFailure{"failed": nil, "launch-failed": {}}
 
 func (b *builder) hookEnded(args []string) capacity.HookEnded {
 	action := capacity.LifecycleAction{InstanceID: args[0], Hook: "terminate", On: capacity.OnTerminate}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
 )
@@ -141,7 +142,7 @@ func (e *evidence) leftVolumes() []history.Finding {
 		return nil
 	}
 	for _, event := range facts[*history.Event](e.History) {
-		if _, deleted := event.Event.(capacity.Deleted); deleted && event.By != nil && !e.GroupAt(event.Group, e.Last()).Exists {
+		if _, deleted := event.Event.(asg.Deleted); deleted && event.By != nil && !e.GroupAt(event.Group, e.Last()).Exists {
 			return []history.Finding{finding(e.atEnd(), "volume", "the group has been deleted, and has left the volume %s behind",
 				e.End.LooseVolumes[0]).ByCall(event.By)}
 		}

@@ -90,8 +90,8 @@ func countEvent(e *evidence, t *history.Tally, event *history.Event, during *his
 		if e.Trace.Layout.SlowBoots && change.From == capacity.Gone {
 			t.Fired[trace.SlowBoots]++
 		}
-	case capacity.ActivityChanged:
-		if problem := change.Activity.Problem; problem != nil && problem.Launch != nil && during.Shortage {
+	case capacity.Activity:
+		if change.Failure != nil && during.Shortage {
 			t.Fired[trace.LaunchFailures]++
 		}
 	}

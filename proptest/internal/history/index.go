@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // BeforeStart is the position of what was there before the first entry.
@@ -103,11 +104,11 @@ func (x *index) indexEvent(position int, e *Event) {
 	case capacity.Resized:
 		g := x.group(e.Group)
 		g.states = append(g.states, GroupState{position, true, event.Reason == capacity.ReasonDelete, event.To})
-	case capacity.Deleted:
+	case asg.Deleted:
 		g := x.group(e.Group)
 		g.states = append(g.states, GroupState{Since: position})
-	case capacity.ActivityChanged:
-		if problem := event.Activity.Problem; problem != nil && problem.Launch != nil {
+	case capacity.Activity:
+		if event.Failure != nil {
 			g := x.group(e.Group)
 			g.failedLaunches = append(g.failedLaunches, position)
 		}

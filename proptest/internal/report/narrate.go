@@ -194,8 +194,8 @@ func tellEvent(event capacity.Event) string {
 		case chosen && e.Instance.State.IsTerminating() && !e.From.IsTerminating():
 			return fmt.Sprintf("AWS terminates %s (%s)", e.Instance.ID, e.Cause.Reason)
 		}
-	case capacity.ActivityChanged:
-		if problem := e.Activity.Problem; problem != nil && problem.Launch != nil {
+	case capacity.Activity:
+		if e.Failure != nil {
 			return "a launch fails"
 		}
 	case capacity.HookEnded:

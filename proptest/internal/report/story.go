@@ -4,6 +4,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -189,7 +190,7 @@ func (s *Story) row(step *history.Step) row {
 }
 
 func describeRange(r capacity.Range) string {
-	if r == capacity.AnySize().Desired {
+	if r == (capacity.Range{Hi: math.MaxInt32}) {
 		return "any"
 	}
 	return r.String()

@@ -161,7 +161,7 @@ func (t *timeline) addEvent(event capacity.Event) string {
 		t.desired = append(t.desired, level{t.x, capacity.Exactly(e.To.Desired)})
 	case capacity.InstanceChanged:
 		t.move(e.Instance)
-	case capacity.ActivityChanged, capacity.HookEnded:
+	case capacity.Activity, capacity.HookEnded:
 		return tellEvent(e)
 	}
 	return ""

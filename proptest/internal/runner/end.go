@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 )
 
@@ -28,7 +29,7 @@ func (r *run) describeEnd() *history.End {
 		}
 		launch := group.Settings().Launch
 		for instance := range group.Members("") {
-			current := func(t capacity.InstanceType) bool { return t.Source == instance.Source }
+			current := func(t asg.InstanceType) bool { return t.Source == instance.Source }
 			if instance.Source != launch.Source && !slices.ContainsFunc(launch.Types, current) {
 				end.Outdated = append(end.Outdated, instance.Launched.Add(-r.options.Delay))
 			}

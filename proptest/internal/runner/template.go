@@ -8,14 +8,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // operator is the actor of the API calls that the Operators hazard makes. They are not judged.
 const operator = "asgkit-operator"
 
 // reviseTemplate gives a group a new version of its launch template. Only the API can, since the template is EC2's.
-func (r *run) reviseTemplate(group string, launch capacity.LaunchSpec) (done bool) {
+func (r *run) reviseTemplate(group string, launch asg.LaunchSpec) (done bool) {
 	if launch.Source.IsConfiguration || launch.Source.ID == "" {
 		return false
 	}

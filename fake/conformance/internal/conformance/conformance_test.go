@@ -20,6 +20,7 @@ import (
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
 	"github.com/asgkit/asgkit/fake/conformance/internal/conformance"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/report.txt")
@@ -113,7 +114,7 @@ func TestCostIsAsDocumented(t *testing.T) {
 		var billed time.Duration
 		t.cloud.Follow(func(event fake.Event) {
 			switch e := event.Event.(type) {
-			case capacity.Deleted:
+			case asg.Deleted:
 				groups++
 			case capacity.InstanceChanged:
 				if e.From == capacity.Gone {

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
 )
 
 const (
@@ -145,7 +146,7 @@ var pendingScaleIn = scenario{capacity.Size{Desired: 1, Max: 2}, capacity.OnLaun
 			LifecycleHookName: aws.String(hookName), LifecycleActionResult: aws.String(string(capacity.Continue)),
 		})())
 		p.awaitState(p.ids[0], capacity.InService)
-		p.must(p.update(update{DesiredCapacity: number(2), TerminationPolicies: []string{string(capacity.PolicyOldestInstance)}})())
+		p.must(p.update(update{DesiredCapacity: number(2), TerminationPolicies: []string{asg.PolicyOldestInstance}})())
 		p.await("a second instance", func(g *types.AutoScalingGroup) bool { return len(idsIn(g, capacity.PendingWait)) == 1 })
 		p.must(p.setDesired(1)())
 		return p.fateOf(p.ids[0]).and(fmt.Sprint(len(idsIn(p.group(), capacity.PendingWait)), " pending"))
