@@ -26,45 +26,37 @@ type API struct {
 	Refuse func([]Violation) error
 	// SDKInputs is set if handlers take the SDK's structs, which in a newer SDK have members that the fake never heard of.
 	SDKInputs bool
-	// FlatLists is set if the lists of a Query request are X.1, as in EC2, rather than X.member.1.
-	FlatLists bool
+	// Dialect is that of its Query requests. Nil means the plain one.
+	Dialect *query.Dialect
 	// AppendXML appends the reply to a Query request.
 	AppendXML func(buf []byte, action, requestID string, output any) []byte
 }
 
 // Request is a request that is being decoded. It keeps the first thing that is found wrong with it for [Prepare].
 type Request struct {
-	api    *API
-	action string
-	isJSON bool
-	body   []byte      // of a JSON request
-	tree   *query.Node // nil for a JSON request that has no model
-	input  *apitable.Shape
-	taken  []string
-	err    error
+	api     *API
+	action  string
+	dialect *query.Dialect
+	tree    *query.Node
+	input   *apitable.Shape // nil if there is no model
+	taken   []*query.Node
+	err     error
 }
 
 // Query reads a request in the Query protocol.
 func (a *API) Query(action string, params url.Values) *Request {
-	r, tree := a.request(action), query.Tree
-	if a.FlatLists {
-		tree = query.TreeEC2
-	}
-	r.tree, r.err = tree(params)
+	r := a.request(action, cmp.Or(a.Dialect, query.Plain), nil)
+	r.tree, r.err = r.dialect.Tree(params)
 	return r
 }
 
-// JSON reads a request in one of the JSON protocols.
-func (a *API) JSON(action string, body []byte) *Request {
-	r := a.request(action)
-	if r.isJSON, r.body = true, body; r.input != nil {
-		r.tree = awsjson.Tree(body)
-	}
-	return r
+// JSON reads a request in one of the JSON protocols, from the tree that [awsjson.Parse] has made of it.
+func (a *API) JSON(action string, tree *query.Node) *Request {
+	return a.request(action, query.JSON, tree)
 }
 
-func (a *API) request(action string) *Request {
-	r := &Request{api: a, action: action}
+func (a *API) request(action string, dialect *query.Dialect, tree *query.Node) *Request {
+	r := &Request{api: a, action: action, dialect: dialect, tree: tree}
 	if a.Model != nil {
 		r.input = a.Model().Input(action)
 	}
@@ -74,28 +66,18 @@ func (a *API) request(action string) *Request {
 // Take decodes a plain member into value, if it was sent and the operation has it. The handler's input then needs no
 // field for it.
 func (r *Request) Take(member string, value any) {
-	if n := r.tree.Child(member); n != nil && r.input != nil && r.input.Member(member) != nil {
-		r.taken, r.err = append(r.taken, member), cmp.Or(r.err, r.decodeNode(n, value))
+	if n := r.tree.Child(member); n != nil && (r.input == nil || r.input.Member(member) != nil) {
+		r.taken, r.err = append(r.taken, n), cmp.Or(r.err, r.dialect.Decode(n, value))
 	}
-}
-
-func (r *Request) decodeNode(n *query.Node, value any) error {
-	if r.api.FlatLists {
-		return query.DecodeEC2(n, value)
-	}
-	return query.Decode(n, value)
 }
 
 // decode fills a handler's input from the members that have not been taken. One that the input lacks is not modelled.
 func (r *Request) decode(input any) error {
-	if r.isJSON {
-		return awsjson.Decode(r.body, input, r.taken...)
-	}
 	rest := r.tree
 	if len(r.taken) > 0 {
-		rest = &query.Node{Children: Without(rest.Children, func(n *query.Node) bool { return slices.Contains(r.taken, n.Name) })}
+		rest = &query.Node{Children: Without(rest.Children, func(n *query.Node) bool { return slices.Contains(r.taken, n) })}
 	}
-	return r.decodeNode(rest, input)
+	return r.dialect.Decode(rest, input)
 }
 
 // Call is a request that is being carried out.
@@ -172,7 +154,7 @@ func Prepare[C any](r *Request, handlers map[string]Handler[C], serve func(Call,
 		err = in.Validate()
 	}
 	return func(env query.Env) (query.Reply, error) {
-		c := Call{env, r.action, r.isJSON, r.api}
+		c := Call{env, r.action, r.dialect == query.JSON, r.api}
 		output, err := serve(c, run)
 		if err != nil {
 			return nil, err

@@ -97,7 +97,7 @@ func (w *prober) tryBounds(s *apitable.Shape, path string, below, above Kind, se
 }
 
 func (w *prober) blames(params url.Values, path string, kind Kind) bool {
-	request, err := query.Tree(params)
+	request, err := query.Plain.Tree(params)
 	require.NoError(w.t, err)
 	checked := walker{table: w.table}
 	checked.walk(w.table[w.input], request)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
@@ -60,16 +61,11 @@ func clause(v Violation, requirement string) string {
 	return texts.Violation.With(value, cmp.Or(internalNames[v.Parameter], memberPath(v.Parameter)), requirement)
 }
 
-// memberPath turns Tags.member.1.Key into tags.1.member.key.
+var listItem, initial = regexp.MustCompile(`(\.member)?\.(\d+)`), regexp.MustCompile(`(^|\.)[A-Z]`)
+
+// memberPath turns Tags.member.1.Key, or Tags.1.Key, into tags.1.member.key.
 func memberPath(parameter string) string {
-	parts := strings.Split(parameter, ".")
-	for i, part := range parts {
-		parts[i] = strings.ToLower(part[:1]) + part[1:]
-		if isIndex := part[0] <= '9'; isIndex {
-			parts[i-1], parts[i] = part, "member"
-		}
-	}
-	return strings.Join(parts, ".")
+	return initial.ReplaceAllStringFunc(listItem.ReplaceAllString(parameter, ".$2.member"), strings.ToLower)
 }
 
 var requirementTexts = map[Kind]texts.Text{

@@ -89,7 +89,7 @@ var operations = map[string]api.Handler[call]{
 // Operations returns the names of the operations that are modelled, sorted.
 func Operations() []string { return slices.Sorted(maps.Keys(operations)) }
 
-var ec2API = api.API{Title: "EC2", Model: apitable.EC2, Refuse: refuse, FlatLists: true, AppendXML: query.AppendEC2Result}
+var ec2API = api.API{Title: "EC2", Model: apitable.EC2, Refuse: refuse, Dialect: query.EC2, AppendXML: query.AppendEC2Result}
 
 // call is one request being carried out.
 type call struct {

@@ -40,7 +40,7 @@ type call struct {
 const defaultBus = "default"
 
 // PrepareJSON decodes a request. It touches no state, so it needs no lock.
-func (s *Service) PrepareJSON(action string, body []byte) (query.Operation, error) {
+func (s *Service) PrepareJSON(action string, body *query.Node) (query.Operation, error) {
 	r, bus := eventsAPI.JSON(action, body), defaultBus
 	r.Take("EventBusName", &bus)
 	r.Take("Force", new(bool)) // it is for managed rules, and there are none

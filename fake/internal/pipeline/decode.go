@@ -3,7 +3,6 @@ package pipeline
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -64,7 +63,7 @@ func (x *Exchange) prepare(w *world.World) (err error) {
 	case x.Operation == "":
 		return missingAction()
 	case x.isJSON:
-		x.operation, err = x.API.JSON(w)(x.Operation, x.form)
+		x.operation, err = x.API.JSON(w)(x.Operation, x.tree)
 	default:
 		x.operation, err = x.API.Query(w)(x.Operation, x.sent)
 	}
@@ -80,35 +79,16 @@ func (x *Exchange) readJSON() (err error) {
 	const maxJSONBody = 8 * maxBody
 	if r := x.Request; x.consumed == nil && r.Body != nil {
 		if x.consumed, err = readUpTo(r, maxJSONBody+1); err != nil {
-			return query.Errorf(http.StatusBadRequest, "SerializationException", "The request body cannot be read: %v", err)
+			return awsjson.Malformed("The request body cannot be read: %v", err)
 		}
 	}
 	if len(x.consumed) > maxJSONBody {
 		return tooLarge(maxJSONBody)
 	}
-	if hasTooManyTokens(x.consumed) {
-		return query.Errorf(http.StatusBadRequest, "SerializationException",
-			"The request is over asgkit's limit of %d JSON tokens", maxTokens)
+	if x.tree, x.sent, err = awsjson.Parse(x.consumed); err == nil {
+		x.form, x.isJSON = x.consumed, true
 	}
-	x.form, x.isJSON, x.sent = x.consumed, true, awsjson.Params(x.consumed)
-	return nil
-}
-
-// maxTokens bounds the values, names and brackets in a JSON body, each of which takes far more memory once it is decoded.
-const maxTokens = 20_000
-
-func hasTooManyTokens(body []byte) bool {
-	if len(body) <= maxTokens {
-		return false
-	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	for range maxTokens + 1 {
-		if _, err := decoder.Token(); err != nil {
-			return false
-		}
-	}
-	return true
+	return err
 }
 
 func tooLarge(limit int) error {

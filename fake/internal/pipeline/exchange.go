@@ -60,8 +60,9 @@ type Exchange struct {
 	// Params holds the parameters with their secrets redacted. It must not be changed.
 	Params url.Values
 
-	consumed []byte     // what has been read of the request's body
-	sent     url.Values // the parameters, secrets and all
+	consumed []byte      // what has been read of the request's body
+	sent     url.Values  // the parameters, secrets and all
+	tree     *query.Node // of a JSON request
 	protocol protocol
 	controls Controls
 	effects  Effects

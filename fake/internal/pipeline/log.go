@@ -34,9 +34,10 @@ func (r *Record) ParseParams() url.Values {
 	case r.redacted != nil:
 		return url.Values(http.Header(r.redacted).Clone())
 	case r.isJSON:
-		return awsjson.Params(r.form)
+		_, params, _ := awsjson.Parse(r.form)
+		return params
 	}
-	params, _ := query.Parse(r.form) // only forms that parse are kept
+	params, _ := query.Parse(r.form) // only bodies that parse are kept
 	return params
 }
 

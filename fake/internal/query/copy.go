@@ -71,7 +71,7 @@ func newStructCopier(to, from reflect.Type) copier {
 		copy copier
 	}
 	var fields []field
-	for _, m := range plainDialect.members(from) {
+	for _, m := range Plain.members(from) {
 		if f, ok := to.FieldByName(from.FieldByIndex(m.index).Name); ok {
 			fields = append(fields, field{f.Index[0], m.index, newCopier(f.Type, m.typ)})
 		}

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"math"
 	"reflect"
 	"strconv"
@@ -13,19 +14,17 @@ import (
 // A mistyped value is an *Error, and an unknown parameter an Unmodelled one; both name the parameter. A list sent empty
 // (`X=`) becomes an empty slice that is not nil, and gaps in a list's numbering are closed. Whether required members
 // are there, and whether an enum's value is one of its own, are the caller's to check.
-func Decode(n *Node, input any) error { return decoder{dialect: plainDialect}.into(n, input) }
-
-// DecodeEC2 is Decode for EC2's dialect, in which lists are `X.1` rather than `X.member.1`.
+//
 // A *Node field tagged `wire:"*"` gathers the parameters that have no field of their own.
-func DecodeEC2(n *Node, input any) error { return decoder{dialect: ec2Dialect}.into(n, input) }
+func (d *Dialect) Decode(n *Node, input any) error { return decoder{Dialect: d}.into(n, input) }
 
-// DecodeEC2Node is DecodeEC2, but passes over the members that input has no field for.
+// DecodeEC2Node decodes in EC2's dialect, but passes over the members that input has no field for.
 func DecodeEC2Node(n *Node, input any) error {
-	return decoder{dialect: ec2Dialect, lenient: true}.into(n, input)
+	return decoder{Dialect: EC2, lenient: true}.into(n, input)
 }
 
 type decoder struct {
-	*dialect
+	*Dialect
 	lenient bool
 }
 
@@ -39,6 +38,10 @@ func (d decoder) value(n *Node, v reflect.Value, item string) error {
 	case t.Kind() == reflect.Pointer:
 		v.Set(reflect.New(t.Elem()))
 		return d.value(n, v.Elem(), item)
+	case n.JSONType != "" && n.JSONType != jsonTypes[t.Kind()]:
+		return d.invalid("A JSON %s is not valid for %s.", n.JSONType, cmp.Or(n.Path, "the request"))
+	case t.Kind() == reflect.Map:
+		return d.mapping(n, v)
 	case t.Kind() == reflect.Slice:
 		return d.list(n, v, item)
 	case t.Kind() == reflect.Struct && t != timeType:
@@ -49,6 +52,11 @@ func (d decoder) value(n *Node, v reflect.Value, item string) error {
 	return d.scalar(n, v)
 }
 
+var jsonTypes = map[reflect.Kind]string{
+	reflect.Struct: "object", reflect.Map: "object", reflect.Slice: "array",
+	reflect.String: "string", reflect.Int: "number", reflect.Bool: "bool",
+}
+
 func (d decoder) structure(n *Node, v reflect.Value) error {
 	if n.Value != "" {
 		return d.mistyped(n, "a structure, sent as "+n.Path+".Member")
@@ -56,15 +64,23 @@ func (d decoder) structure(n *Node, v reflect.Value) error {
 	members := d.inputMembers(v.Type())
 	var others []*Node
 	for _, child := range n.Children {
-		if m, ok := members[child.Name]; !ok {
+		name := child.Name
+		if d.Dialect == JSON {
+			name = strings.ToLower(name)
+		}
+		if m, ok := members[name]; !ok {
 			others = append(others, child)
 		} else if err := d.value(child, v.FieldByIndex(m.index), m.item); err != nil {
 			return err
 		}
 	}
-	if m, ok := members["*"]; ok {
+	switch m, gathers := members["*"]; {
+	case gathers:
 		v.FieldByIndex(m.index).Set(reflect.ValueOf(&Node{Children: others}))
-	} else if len(others) > 0 && !d.lenient {
+	case len(others) == 0, d.lenient:
+	case d.Dialect == JSON:
+		return Unmodelled("the parameter %.200s", others[0].Name)
+	default:
 		return Unmodelled("the parameter %s", others[0].FirstKey())
 	}
 	return nil
@@ -72,7 +88,7 @@ func (d decoder) structure(n *Node, v reflect.Value) error {
 
 func (d decoder) list(n *Node, v reflect.Value, item string) error {
 	items, prefix := n.Children, n.Path
-	if !d.ec2 {
+	if !d.flat {
 		prefix += "." + item
 	}
 	if n.Value != "" {
@@ -81,7 +97,7 @@ func (d decoder) list(n *Node, v reflect.Value, item string) error {
 	misplaced := func(c *Node) error {
 		return d.invalid("The parameter %s is a list, sent as %s.1, so %s is not valid.", n.Path, prefix, c.FirstKey())
 	}
-	if !d.ec2 {
+	if !d.flat {
 		for _, c := range n.Children {
 			if c.Name != item || c.Value != "" {
 				return misplaced(c)
@@ -99,6 +115,29 @@ func (d decoder) list(n *Node, v reflect.Value, item string) error {
 		}
 	}
 	return nil
+}
+
+// mapping fills a map from an object in JSON, and otherwise from a list of names, or for tags keys, with their values.
+func (d decoder) mapping(n *Node, v reflect.Value) (err error) {
+	type entry struct {
+		Name, Key string
+		Value     *Node
+	}
+	var entries []entry
+	if d.Dialect == JSON {
+		for _, child := range n.Children {
+			entries = append(entries, entry{Name: child.Name, Value: child})
+		}
+	} else {
+		err = d.into(n, &entries)
+	}
+	v.Set(reflect.MakeMap(v.Type()))
+	for _, e := range entries {
+		value := reflect.New(v.Type().Elem()).Elem()
+		err = cmp.Or(err, d.value(cmp.Or(e.Value, &Node{}), value, ""))
+		v.SetMapIndex(reflect.ValueOf(cmp.Or(e.Name, e.Key)), value)
+	}
+	return err
 }
 
 func (d decoder) scalar(n *Node, v reflect.Value) error {

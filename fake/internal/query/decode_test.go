@@ -22,11 +22,11 @@ func decode(body string, input any) error {
 	if err != nil {
 		return err
 	}
-	tree, err := query.Tree(params)
+	tree, err := query.Plain.Tree(params)
 	if err != nil {
 		return err
 	}
-	return query.Decode(tree, input)
+	return query.Plain.Decode(tree, input)
 }
 
 func TestBadRequestsNameTheirCause(t *testing.T) {
@@ -111,8 +111,8 @@ func TestDecodeEC2(t *testing.T) {
 		Data *query.Node
 	}
 	params, _ := query.Parse([]byte("DryRun=true&InstanceId.2=b&InstanceId.1=a&Data.ImageId=ami&Data.Other.1=x"))
-	tree, _ := query.TreeEC2(params)
-	require.NoError(t, query.DecodeEC2(tree, &in))
+	tree, _ := query.EC2.Tree(params)
+	require.NoError(t, query.EC2.Decode(tree, &in))
 	var data struct{ ImageID string }
 	require.NoError(t, query.DecodeEC2Node(in.Data, &data))
 	if !in.DryRun || !slices.Equal(in.IDs, []string{"a", "b"}) || data.ImageID != "ami" ||

@@ -9,25 +9,35 @@ import (
 	"time"
 )
 
-// dialect is one spelling of the protocol. Its maps only cache what reflection says about a type.
-type dialect struct {
-	ec2         bool
+// Dialect is one way to spell a request. Its maps only cache what reflection says about a type.
+type Dialect struct {
 	invalidCode string
-	inputs      sync.Map // reflect.Type -> map[string]member
-	encoders    sync.Map // reflect.Type -> encoder
+	flat        bool // a list is X.1, not X.member.1
+
+	inputs   sync.Map // reflect.Type -> map[string]member
+	encoders sync.Map // reflect.Type -> encoder
 }
 
+// The dialects.
 var (
-	plainDialect = &dialect{invalidCode: "ValidationError"}
-	ec2Dialect   = &dialect{invalidCode: "InvalidParameterValue", ec2: true}
+	// Plain is the Query protocol as most services speak it.
+	Plain = &Dialect{invalidCode: "ValidationError"}
+	// EC2 has flat lists.
+	EC2 = &Dialect{invalidCode: "InvalidParameterValue", flat: true}
+	// SQS has flat lists too, and names them in the singular: Tags are Tag.1, Tag.2 and so on.
+	SQS = &Dialect{invalidCode: "InvalidParameterValue", flat: true}
+	// JSON is for the trees of package awsjson. It goes by the names of fields, in any case, and not by their tags.
+	JSON = &Dialect{invalidCode: "SerializationException", flat: true}
+)
 
+var (
 	timeType    = reflect.TypeFor[time.Time]()
 	nodeType    = reflect.TypeFor[*Node]()
 	xmlType     = reflect.TypeFor[XML]()
 	contentType = reflect.TypeFor[Content]()
 )
 
-func (d *dialect) invalid(format string, args ...any) *Error {
+func (d *Dialect) invalid(format string, args ...any) *Error {
 	return Errorf(http.StatusBadRequest, d.invalidCode, format, args...)
 }
 
@@ -42,15 +52,18 @@ type member struct {
 
 // members lists the fields of t that travel, with those of embedded structs. In the fake's own structs a `wire` tag
 // gives the name; without one it is the field's, with ID spelled Id. The option keepempty writes an empty string.
-func (d *dialect) members(t reflect.Type) []member {
+func (d *Dialect) members(t reflect.Type) []member {
 	var members []member
 	for _, f := range reflect.VisibleFields(t) {
 		if !f.IsExported() || f.Anonymous || f.Name == "ResultMetadata" {
 			continue
 		}
 		m := member{index: f.Index, typ: f.Type, name: f.Name, item: "member"}
-		if d.ec2 {
+		if d.flat {
 			m.name, m.item = strings.ReplaceAll(f.Name, "ID", "Id"), "item"
+		}
+		if kind := f.Type.Kind(); d == SQS && (kind == reflect.Slice || kind == reflect.Map) {
+			m.name = strings.TrimSuffix(m.name, "s")
 		}
 		name, option, _ := strings.Cut(f.Tag.Get("wire"), ",")
 		m.name, m.keepEmpty = cmp.Or(name, m.name), option == "keepempty"
@@ -63,12 +76,15 @@ func (d *dialect) members(t reflect.Type) []member {
 }
 
 // inputMembers returns the members that a request may set in t, by their names on the wire.
-func (d *dialect) inputMembers(t reflect.Type) map[string]member {
+func (d *Dialect) inputMembers(t reflect.Type) map[string]member {
 	if cached, ok := d.inputs.Load(t); ok {
 		return cached.(map[string]member)
 	}
 	byName := map[string]member{}
 	for _, m := range d.members(t) {
+		if d == JSON {
+			m.name = strings.ToLower(t.FieldByIndex(m.index).Name)
+		}
 		byName[m.name] = m
 	}
 	d.inputs.Store(t, byName)

@@ -26,7 +26,7 @@ type Content interface {
 
 // AppendMembers appends the elements of a struct as [AppendResult] writes them.
 func AppendMembers(buf []byte, value any) []byte {
-	return plainDialect.appendMembers(buf, value)
+	return Plain.appendMembers(buf, value)
 }
 
 // AppendResult appends the whole response to an Auto Scaling action. output points to one of the SDK's output structs.
@@ -39,7 +39,7 @@ var AppendResult = InNamespace(autoScalingNamespace)
 func InNamespace(namespace string) func(buf []byte, action, requestID string, output any) []byte {
 	return func(buf []byte, action, requestID string, output any) []byte {
 		buf = appendAll(buf, "<", action, `Response xmlns="`, namespace, `"><`, action, "Result>")
-		buf = plainDialect.appendMembers(buf, output)
+		buf = Plain.appendMembers(buf, output)
 		buf = appendAll(buf, "</", action, "Result><ResponseMetadata>")
 		buf = AppendElement(buf, "RequestId", requestID)
 		return appendAll(buf, "</ResponseMetadata></", action, "Response>")
@@ -51,11 +51,11 @@ func InNamespace(namespace string) func(buf []byte, action, requestID string, ou
 func AppendEC2Result(buf []byte, action, requestID string, output any) []byte {
 	buf = appendAll(buf, "<", action, `Response xmlns="`, ec2Namespace, `">`)
 	buf = AppendElement(buf, "requestId", requestID)
-	buf = ec2Dialect.appendMembers(buf, output)
+	buf = EC2.appendMembers(buf, output)
 	return appendAll(buf, "</", action, "Response>")
 }
 
-func (d *dialect) appendMembers(buf []byte, output any) []byte {
+func (d *Dialect) appendMembers(buf []byte, output any) []byte {
 	v := reflect.Indirect(reflect.ValueOf(output))
 	if !v.IsValid() {
 		return buf
@@ -72,7 +72,7 @@ func (d *dialect) appendMembers(buf []byte, output any) []byte {
 type encoder func(buf []byte, v reflect.Value) []byte
 
 // contentEncoder returns nil for a kind that no known output has, such as one that a newer SDK might bring.
-func (d *dialect) contentEncoder(t reflect.Type, item string) encoder {
+func (d *Dialect) contentEncoder(t reflect.Type, item string) encoder {
 	switch t {
 	case timeType:
 		return appendTime
@@ -103,7 +103,7 @@ func appendTime(buf []byte, v reflect.Value) []byte {
 	return wireTime(v).AppendFormat(buf, time.RFC3339Nano)
 }
 
-func (d *dialect) listEncoder(t reflect.Type, item string) encoder {
+func (d *Dialect) listEncoder(t reflect.Type, item string) encoder {
 	content := d.contentEncoder(t.Elem(), item)
 	if content == nil {
 		return nil
@@ -131,9 +131,9 @@ type element struct {
 	content    encoder
 }
 
-func (d *dialect) element(m member) element {
+func (d *Dialect) element(m member) element {
 	name, t := m.name, m.typ
-	if d.ec2 {
+	if d.flat {
 		name = strings.ToLower(name[:1]) + name[1:]
 	}
 	e := element{index: m.index, start: "<" + name + ">", end: "</" + name + ">"}
@@ -146,7 +146,7 @@ func (d *dialect) element(m member) element {
 	return e
 }
 
-func (d *dialect) structEncoder(t reflect.Type) encoder {
+func (d *Dialect) structEncoder(t reflect.Type) encoder {
 	var elements []element
 	for _, m := range d.members(t) {
 		if e := d.element(m); e.content != nil {

@@ -109,6 +109,7 @@ type Node struct {
 	Path     string
 	Value    string
 	HasValue bool
+	JSONType string  // such as "array", or empty in the Query protocol
 	Children []*Node // list items in order of index; members in order of name
 }
 
@@ -137,20 +138,15 @@ func (n *Node) FirstKey() string {
 }
 
 // Tree arranges what [Parse] has read by its dotted keys. Its error is an *Error.
-func Tree(params url.Values) (*Node, error) { return plainDialect.tree(params) }
-
-// TreeEC2 is Tree with EC2's error code.
-func TreeEC2(params url.Values) (*Node, error) { return ec2Dialect.tree(params) }
-
-// tree is Tree in either dialect. Going in sorted order makes errors the same on every run, and keeps the keys with one
-// prefix together, since a dot sorts before every letter and digit.
-func (d *dialect) tree(params url.Values) (*Node, error) {
+func (d *Dialect) Tree(params url.Values) (*Node, error) {
 	keys, parts := make([]string, 0, 16), 0 // for most requests, on the stack
 	for key := range params {
 		if !isCommon(key) {
 			keys, parts = append(keys, key), parts+1+strings.Count(key, ".")
 		}
 	}
+	// This makes errors the same on every run, and keeps the keys with one prefix together, since a dot sorts before every
+	// letter and digit.
 	slices.Sort(keys)
 	spare := make([]Node, 1+min(parts, 64)) // every call comes through here, so most nodes share one array
 	root, spare := &spare[0], spare[1:]
@@ -176,7 +172,7 @@ func isCommon(key string) bool {
 	return strings.HasPrefix(key, "X-Amz-")
 }
 
-func (d *dialect) checkParam(key string, values []string) error {
+func (d *Dialect) checkParam(key string, values []string) error {
 	for part := range strings.SplitSeq(key, ".") {
 		if part == "" || strings.ContainsFunc(part, notAlphanumeric) {
 			return malformed("%s is not a valid parameter name.", Quote(key))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -67,11 +68,11 @@ func isDocument(value string) bool {
 }
 
 func (s *Service) checkAttributes(queueName string, attributes map[string]string) error {
-	for _, sent := range pairsOf(attributes) {
-		if valid := settable[sent.Name]; valid == nil {
-			return texts.SQSAttributeName.Err(sent.Name)
-		} else if !valid(sent.Value) {
-			return texts.SQSAttributeValue.Err(sent.Name)
+	for name, value := range api.Sorted(attributes, nil) {
+		if valid := settable[name]; valid == nil {
+			return texts.SQSAttributeName.Err(name)
+		} else if !valid(value) {
+			return texts.SQSAttributeValue.Err(name)
 		}
 	}
 	if policy := attributes[redrivePolicy]; policy != "" {
@@ -125,27 +126,18 @@ func (q *queue) secondsOr(sent *int, attribute string) time.Duration {
 	return q.seconds(attribute)
 }
 
-func (c *call) setAttributes(q *queue, in *struct {
-	queueInput
-	Attributes pairs[string] `wire:"Attribute"`
-},
-) (any, error) {
+func (c *call) setAttributes(q *queue, in *struct{ Attributes map[string]string }) (any, error) {
 	if len(in.Attributes) == 0 {
 		return nil, texts.SQSMissing.Err("Attribute.Name")
 	}
-	attributes := in.Attributes.toMap()
-	if err := c.checkAttributes(q.name, attributes); err != nil {
+	if err := c.checkAttributes(q.name, in.Attributes); err != nil {
 		return nil, err
 	}
-	q.set(c.Now, attributes)
+	q.set(c.Now, in.Attributes)
 	return nil, nil
 }
 
-func (c *call) getAttributes(q *queue, in *struct {
-	queueInput
-	AttributeNames []string `wire:"AttributeName"`
-},
-) (any, error) {
+func (c *call) getAttributes(q *queue, in *struct{ AttributeNames []string }) (any, error) {
 	var inFlight, delayed int
 	for _, m := range q.hidden {
 		switch {
@@ -176,8 +168,6 @@ func (c *call) getAttributes(q *queue, in *struct {
 }
 
 // askedFor returns the attributes that a list of names asks for: by name, or as All.
-func askedFor(attributes map[string]string, names []string) pairs[string] {
-	return slices.DeleteFunc(pairsOf(attributes), func(p pair[string]) bool {
-		return !slices.Contains(names, p.Name) && !slices.Contains(names, "All")
-	})
+func askedFor(attributes pairs[string], names []string) pairs[string] {
+	return attributes.only(func(name string) bool { return slices.Contains(names, name) || slices.Contains(names, "All") })
 }

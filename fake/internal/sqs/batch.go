@@ -29,7 +29,7 @@ type failed struct {
 }
 
 // batch carries out each entry by itself, unless the batch as a whole is refused (SQS-15).
-func batch[E interface{ entryID() string }](c *call, entries []E, run func(E) (receipt, error)) (any, error) {
+func batch[E interface{ entryID() string }](c *call, entries []E, run func(E) (any, error)) (any, error) {
 	const maxEntries = 10
 	switch {
 	case len(entries) == 0:
@@ -49,11 +49,12 @@ func batch[E interface{ entryID() string }](c *call, entries []E, run func(E) (r
 	}
 	out := batchOutput{[]succeeded{}, []failed{}}
 	for _, e := range entries {
-		done, err := run(e)
+		output, err := run(e)
 		if refusal := api.RefusalIn(err); refusal != nil {
 			out.Failed = append(out.Failed, failed{e.entryID(), true, refusal.Code, refusal.Message})
 			continue
 		}
+		done, _ := output.(receipt)
 		done.EntryID = e.entryID()
 		out.Successful = append(out.Successful, succeeded{xml.Name{Local: c.Action + "ResultEntry"}, done})
 	}
@@ -66,7 +67,6 @@ type sendEntry struct {
 }
 
 func (c *call) sendBatch(q *queue, in *struct {
-	queueInput
 	Entries []sendEntry `wire:"SendMessageBatchRequestEntry"`
 },
 ) (any, error) {
@@ -77,20 +77,19 @@ func (c *call) sendBatch(q *queue, in *struct {
 	if size > maxMessageBytes {
 		return nil, texts.SQSBatchTooLong.Err(maxMessageBytes)
 	}
-	return batch(c, in.Entries, func(e sendEntry) (receipt, error) { return c.send(q, &e.outgoing) })
+	return batch(c, in.Entries, func(e sendEntry) (any, error) { return c.sendMessage(q, &e.outgoing) })
 }
 
 type deleteEntry struct {
 	entry
-	ReceiptHandle string
+	handleInput
 }
 
 func (c *call) deleteBatch(q *queue, in *struct {
-	queueInput
 	Entries []deleteEntry `wire:"DeleteMessageBatchRequestEntry"`
 },
 ) (any, error) {
-	return batch(c, in.Entries, func(e deleteEntry) (receipt, error) { return receipt{}, q.delete(e.ReceiptHandle) })
+	return batch(c, in.Entries, func(e deleteEntry) (any, error) { return c.deleteMessage(q, &e.handleInput) })
 }
 
 type visibilityEntry struct {
@@ -99,9 +98,8 @@ type visibilityEntry struct {
 }
 
 func (c *call) changeVisibilityBatch(q *queue, in *struct {
-	queueInput
 	Entries []visibilityEntry `wire:"ChangeMessageVisibilityBatchRequestEntry"`
 },
 ) (any, error) {
-	return batch(c, in.Entries, func(e visibilityEntry) (receipt, error) { return receipt{}, e.apply(q, c.Now) })
+	return batch(c, in.Entries, func(e visibilityEntry) (any, error) { return c.changeVisibility(q, &e.visibilityChange) })
 }

@@ -38,22 +38,16 @@ func (q *queue) find(handle string) (m *message, latest bool, err error) {
 	return m, m != nil && m.receives == receives, nil
 }
 
-// delete succeeds with any handle that the queue issued. With an older one AWS "might not" delete, and this never does:
-// of the two outcomes, that is the one that finds bugs (SQS-13).
-func (q *queue) delete(handle string) error {
-	m, latest, err := q.find(handle)
+type handleInput struct{ ReceiptHandle string }
+
+// deleteMessage succeeds with any handle that the queue issued. With an older one AWS "might not" delete, and this never
+// does: of the two outcomes, that is the one that finds bugs (SQS-13).
+func (*call) deleteMessage(q *queue, in *handleInput) (any, error) {
+	m, latest, err := q.find(in.ReceiptHandle)
 	if latest {
 		q.remove(m)
 	}
-	return err
-}
-
-func (*call) deleteMessage(q *queue, in *struct {
-	queueInput
-	ReceiptHandle string
-},
-) (any, error) {
-	return nil, q.delete(in.ReceiptHandle)
+	return nil, err
 }
 
 type visibilityChange struct {
@@ -61,31 +55,23 @@ type visibilityChange struct {
 	VisibilityTimeout *int
 }
 
-func (v visibilityChange) apply(q *queue, now time.Time) error { // SQS-14
+func (c *call) changeVisibility(q *queue, v *visibilityChange) (any, error) { // SQS-14
 	if v.VisibilityTimeout == nil {
-		return texts.SQSMissing.Err(visibilityTimeout)
+		return nil, texts.SQSMissing.Err(visibilityTimeout)
 	}
 	if err := checkRange(visibilityTimeout, v.VisibilityTimeout, 0, maxVisibilitySeconds); err != nil {
-		return err
+		return nil, err
 	}
-	until := now.Add(time.Duration(*v.VisibilityTimeout) * time.Second)
+	until := c.Now.Add(time.Duration(*v.VisibilityTimeout) * time.Second)
 	switch m, _, err := q.find(v.ReceiptHandle); {
 	case err != nil:
-		return err
-	case m == nil || q.expired(m, now):
-		return texts.SQSMessageGone.Err(v.ReceiptHandle)
+		return nil, err
+	case m == nil || q.expired(m, c.Now):
+		return nil, texts.SQSMessageGone.Err(v.ReceiptHandle)
 	case until.Sub(m.lastReceived) > maxVisibilitySeconds*time.Second:
-		return texts.SQSHiddenTooLong.Err(*v.VisibilityTimeout)
+		return nil, texts.SQSHiddenTooLong.Err(*v.VisibilityTimeout)
 	default:
 		q.hide(m, until)
-		return nil
+		return nil, nil
 	}
-}
-
-func (c *call) changeVisibility(q *queue, in *struct {
-	queueInput
-	visibilityChange
-},
-) (any, error) {
-	return nil, in.apply(q, c.Now)
 }

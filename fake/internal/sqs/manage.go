@@ -22,13 +22,13 @@ type urlOutput struct {
 	QueueURL string `json:"QueueUrl" xml:"QueueUrl"`
 }
 
-func (c *call) createQueue(in *struct {
-	QueueName  string
-	Attributes pairs[string] `wire:"Attribute"`
-	Tags       pairs[string] `wire:"Tag"`
-},
-) (any, error) {
-	err := c.create(c.Now, in.QueueName, in.Attributes.toMap(), in.Tags)
+type createInput struct {
+	QueueName        string
+	Attributes, Tags map[string]string
+}
+
+func (c *call) createQueue(in *createInput) (any, error) {
+	err := c.create(c.Now, in.QueueName, in.Attributes, in.Tags)
 	return urlOutput{c.URL(c.Caller.Endpoint(), in.QueueName)}, err
 }
 
@@ -42,7 +42,7 @@ func (s *Service) Seed(now time.Time, name string, timeout time.Duration) error 
 }
 
 // create makes a queue, unless one with that name and those attributes exists (SQS-04).
-func (s *Service) create(now time.Time, name string, attributes map[string]string, sentTags pairs[string]) error {
+func (s *Service) create(now time.Time, name string, attributes, sentTags map[string]string) error {
 	switch {
 	case name == "":
 		return texts.SQSMissing.Err("QueueName")
@@ -56,9 +56,9 @@ func (s *Service) create(now time.Time, name string, attributes map[string]strin
 		return err
 	}
 	if q := s.queues[name]; q != nil {
-		for _, sent := range pairsOf(attributes) {
-			if q.attributes[sent.Name] != sent.Value {
-				return texts.SQSQueueExists.Err(sent.Name)
+		for attribute, value := range api.Sorted(attributes, nil) {
+			if q.attributes[attribute] != value {
+				return texts.SQSQueueExists.Err(attribute)
 			}
 		}
 		return nil
@@ -107,14 +107,14 @@ func (c *call) listQueues(in *struct {
 	}{api.Each(queues, func(q *queue) string { return c.URL(c.Caller.Endpoint(), q.name) }), token}, nil
 }
 
-func (c *call) deleteQueue(q *queue, _ *queueInput) (any, error) {
+func (c *call) deleteQueue(q *queue, _ *api.None) (any, error) {
 	delete(c.queues, q.name)
 	api.Put(&c.deleted, q.name, c.Now)
 	c.endPolls(func(p *poll) bool { return p.queue == q })
 	return nil, nil
 }
 
-func (c *call) purgeQueue(q *queue, _ *queueInput) (any, error) {
+func (c *call) purgeQueue(q *queue, _ *api.None) (any, error) {
 	if c.Now.Sub(q.purged) < coolOff {
 		return nil, texts.SQSPurgedRecently.Err(q.name)
 	}
@@ -123,19 +123,14 @@ func (c *call) purgeQueue(q *queue, _ *queueInput) (any, error) {
 }
 
 // addTags returns the tags that a queue has after a caller has added some, or its own if that is refused.
-func addTags(tags api.Tags, sent pairs[string]) (api.Tags, error) {
-	added := api.Each(sent, func(p pair[string]) api.Tag { return api.Tag{Key: cmp.Or(p.Name, p.Key), Value: p.Value} })
-	if _, blank := api.Tags(added).Find(""); blank {
+func addTags(tags api.Tags, sent map[string]string) (api.Tags, error) {
+	if _, blank := sent[""]; blank {
 		return tags, texts.SQSMissing.Err("Tag.Key")
 	}
-	return tags.Add(added, texts.SQSTooManyTags)
+	return tags.Add(api.TagsOf(sent), texts.SQSTooManyTags)
 }
 
-func (*call) tagQueue(q *queue, in *struct {
-	queueInput
-	Tags pairs[string] `wire:"Tag"`
-},
-) (any, error) {
+func (*call) tagQueue(q *queue, in *struct{ Tags map[string]string }) (any, error) {
 	if len(in.Tags) == 0 {
 		return nil, texts.SQSMissing.Err("Tags")
 	}
@@ -144,11 +139,7 @@ func (*call) tagQueue(q *queue, in *struct {
 	return nil, err
 }
 
-func (*call) untagQueue(q *queue, in *struct {
-	queueInput
-	TagKeys []string `wire:"TagKey"`
-},
-) (any, error) {
+func (*call) untagQueue(q *queue, in *struct{ TagKeys []string }) (any, error) {
 	if len(in.TagKeys) == 0 {
 		return nil, texts.SQSMissing.Err("TagKeys")
 	}
@@ -156,8 +147,12 @@ func (*call) untagQueue(q *queue, in *struct {
 	return nil, nil
 }
 
-func (*call) listTags(q *queue, _ *queueInput) (any, error) {
+func (*call) listTags(q *queue, _ *api.None) (any, error) {
+	tags := pairs[string]{}
+	for _, tag := range q.tags {
+		tags[tag.Key] = tag.Value
+	}
 	return struct {
 		Tags pairs[string] `json:",omitempty" xml:"Tag"`
-	}{api.Each(q.tags, func(tag api.Tag) pair[string] { return pair[string]{Key: tag.Key, Value: tag.Value} })}, nil
+	}{tags}, nil
 }

@@ -1,16 +1,15 @@
 package sqs
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"maps"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
-	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -42,28 +41,23 @@ type call struct {
 	api.Call
 }
 
-// queueInput is embedded in the input of every operation on one queue.
-type queueInput struct {
-	QueueURL string `wire:"QueueUrl"`
+func onQueue[In, Out any](run func(*call, *queue, *In) (Out, error)) api.Handler[*call] {
+	return api.On("QueueUrl", (*call).queueAt, run)
 }
 
-func (in queueInput) queueURL() string { return in.QueueURL }
-
-// onQueue finds the queue by the end of its URL, or of the request's path if no URL is sent (SQS-02).
-func onQueue[In interface{ queueURL() string }](run func(*call, *queue, *In) (any, error)) api.Handler[*call] {
-	return api.Handle(func(c *call, in *In) (any, error) {
-		path := strings.Trim(cmp.Or((*in).queueURL(), c.Caller.Path()), "/")
-		if path == "" {
-			return nil, texts.SQSMissing.Err("QueueUrl")
-		}
-		name := path[strings.LastIndexByte(path, '/')+1:]
-		q := c.queues[name]
-		if q == nil || path != name && !strings.HasSuffix("/"+path, c.URL("", name)) {
-			return nil, c.noQueue()
-		}
-		q.catchUp(c.Now)
-		return run(c, q, in)
-	})
+// queueAt finds a queue by the end of its URL, or of the request's path if no URL is sent (SQS-02).
+func (c *call) queueAt(queueURL string) (*queue, error) {
+	path := strings.Trim(cmp.Or(queueURL, c.Caller.Path()), "/")
+	if path == "" {
+		return nil, texts.SQSMissing.Err("QueueUrl")
+	}
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	q := c.queues[name]
+	if q == nil || path != name && !strings.HasSuffix("/"+path, c.URL("", name)) {
+		return nil, c.noQueue()
+	}
+	q.catchUp(c.Now)
+	return q, nil
 }
 
 func (c *call) noQueue() error {
@@ -73,9 +67,9 @@ func (c *call) noQueue() error {
 	return texts.SQSNoQueueQuery.Err()
 }
 
-// sqsAPI has no model, since SQS publishes its bounds only in prose. One struct serves both protocols: an input's `wire`
-// tags give the singular names of the Query protocol's lists, and an output's `xml` tags do the same.
-var sqsAPI = api.API{Title: "SQS", FlatLists: true, AppendXML: appendXML}
+// sqsAPI has no model, since SQS publishes its bounds only in prose. One struct serves both protocols: an output's `xml`
+// tags give the singular names of the Query protocol's lists.
+var sqsAPI = api.API{Title: "SQS", Dialect: query.SQS, AppendXML: appendXML}
 
 // Prepare decodes a request in the Query protocol. It needs no lock.
 func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
@@ -83,64 +77,45 @@ func (s *Service) Prepare(action string, params url.Values) (query.Operation, er
 }
 
 // PrepareJSON decodes a request in the JSON protocol. It needs no lock.
-func (s *Service) PrepareJSON(action string, body []byte) (query.Operation, error) {
+func (s *Service) PrepareJSON(action string, body *query.Node) (query.Operation, error) {
 	return api.Prepare(sqsAPI.JSON(action, body), operations, s.serve)
 }
 
 func (s *Service) serve(c api.Call, run api.Run[*call]) (any, error) { return run(&call{s, c}) }
 
 func appendXML(buf []byte, action, requestID string, output any) []byte {
-	const namespace = "http://queue.amazonaws.com/doc/" + Version + "/"
-	body, _ := xml.Marshal(struct { // the outputs hold nothing that XML cannot
-		XMLName   xml.Name
-		Result    *result
-		RequestID string `xml:"ResponseMetadata>RequestId"`
-	}{xml.Name{Space: namespace, Local: action + "Response"}, &result{action, output}, requestID})
-	return append(buf, body...)
+	out := bytes.NewBuffer(buf)
+	fmt.Fprintf(out, `<%sResponse xmlns="http://queue.amazonaws.com/doc/%s/">`, action, Version)
+	result := xml.StartElement{Name: xml.Name{Local: action + "Result"}}
+	_ = xml.NewEncoder(out).EncodeElement(output, result) // the outputs hold nothing that XML cannot
+	fmt.Fprintf(out, "<ResponseMetadata><RequestId>%s</RequestId></ResponseMetadata></%sResponse>", requestID, action)
+	return out.Bytes()
 }
 
-// result is an output in an element that is named after its action.
-type result struct {
-	action string
-	output any
-}
+// pairs is a map in a reply: an object in JSON, and a list in the Query protocol.
+type pairs[V any] map[string]V
 
-func (r *result) MarshalXML(e *xml.Encoder, _ xml.StartElement) error {
-	return e.EncodeElement(r.output, xml.StartElement{Name: xml.Name{Local: r.action + "Result"}})
-}
-
-// pairs is a map as it travels: an object in JSON, and a list of entries in the Query protocol.
-type pairs[V any] []pair[V]
-
-// pair has a Key in a map of tags, and a Name in any other.
-type pair[V any] struct {
-	Name  string `xml:",omitempty"`
-	Key   string `xml:",omitempty"`
-	Value V
-}
-
-func pairsOf[V any](m map[string]V) (list pairs[V]) {
-	for _, name := range slices.Sorted(maps.Keys(m)) {
-		list = append(list, pair[V]{Name: name, Value: m[name]})
+func (p pairs[V]) MarshalXML(e *xml.Encoder, start xml.StartElement) error {
+	type pair struct {
+		Name, Key string `xml:",omitempty"`
+		Value     V
 	}
-	return list
-}
-
-func (p pairs[V]) toMap() map[string]V {
-	m := make(map[string]V, len(p))
-	for _, entry := range p {
-		m[cmp.Or(entry.Name, entry.Key)] = entry.Value
+	var list []pair
+	for name, value := range api.Sorted(p, nil) {
+		if start.Name.Local == "Tag" {
+			list = append(list, pair{Key: name, Value: value})
+		} else {
+			list = append(list, pair{Name: name, Value: value})
+		}
 	}
-	return m
+	return e.EncodeElement(list, start)
 }
 
-func (p pairs[V]) MarshalJSON() ([]byte, error) { return awsjson.Append(nil, p.toMap()), nil }
-
-func (p *pairs[V]) UnmarshalJSON(data []byte) error {
-	var m map[string]V
-	err := json.Unmarshal(data, &m)
-	*p = pairsOf(m)
-	return err
+// only returns a copy that has just the names which are wanted.
+func (p pairs[V]) only(wanted func(name string) bool) pairs[V] {
+	kept := maps.Clone(p)
+	maps.DeleteFunc(kept, func(name string, _ V) bool { return !wanted(name) })
+	return kept
 }
 
 // checkRange refuses a number that was sent and is out of range.

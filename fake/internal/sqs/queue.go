@@ -28,7 +28,7 @@ type message struct {
 	serial           int
 	id, body, sender string
 	source           string // the ARN of the queue that it left as a dead letter
-	attributes       map[string]attributeValue
+	attributes       pairs[attributeValue]
 	sent, visibleAt  time.Time
 
 	receives                    int

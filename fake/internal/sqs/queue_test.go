@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -18,7 +19,8 @@ func (noCaller) Offer(any)    {}
 func TestUnreadMessagesHaveALimit(t *testing.T) {
 	s, now := New(query.Account{ID: "123456789012", Region: "us-east-1"}), time.Unix(1e9, 0)
 	call := func(action, queue, more string) error {
-		op, err := s.PrepareJSON(action, []byte(`{"QueueUrl":"`+s.URL("http://asgkit.invalid", queue)+`"`+more+`}`))
+		body, _, _ := awsjson.Parse([]byte(`{"QueueUrl":"` + s.URL("http://asgkit.invalid", queue) + `"` + more + `}`))
+		op, err := s.PrepareJSON(action, body)
 		require.NoError(t, err)
 		_, err = op(query.Env{Now: now, Caller: noCaller{}})
 		return err

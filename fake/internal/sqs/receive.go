@@ -12,13 +12,11 @@ import (
 )
 
 type receiveInput struct {
-	queueInput
 	MaxNumberOfMessages, VisibilityTimeout, WaitTimeSeconds *int
 
-	AttributeNames              []string `wire:"AttributeName"`
-	MessageSystemAttributeNames []string `wire:"MessageSystemAttributeName"`
-	MessageAttributeNames       []string `wire:"MessageAttributeName"`
-	ReceiveRequestAttemptID     string   // it means nothing to a standard queue
+	AttributeNames, MessageSystemAttributeNames, MessageAttributeNames []string
+
+	ReceiveRequestAttemptID string // it means nothing to a standard queue
 }
 
 type receiveOutput struct {
@@ -129,7 +127,7 @@ func (p *poll) take(m *message, now time.Time) received {
 	if m.source != "" {
 		system["DeadLetterQueueSourceArn"] = m.source
 	}
-	attributes := slices.DeleteFunc(pairsOf(m.attributes), func(a pair[attributeValue]) bool { return !p.wants(a.Name) })
+	attributes := m.attributes.only(p.wants)
 	return received{
 		ID: m.id, ReceiptHandle: q.handleOf(m), MD5OfBody: digest([]byte(m.body)), Body: m.body,
 		MessageAttributes: attributes, MD5OfMessageAttributes: attributesDigest(attributes),

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -49,9 +50,9 @@ func attributesDigest(attributes pairs[attributeValue]) string {
 		return append(binary.BigEndian.AppendUint32(buf, uint32(len(part))), part...)
 	}
 	var buf []byte
-	for _, a := range attributes {
-		kind, content := a.Value.content()
-		buf = sized(append(sized(sized(buf, []byte(a.Name)), []byte(a.Value.DataType)), kind), content)
+	for name, a := range api.Sorted(attributes, nil) {
+		kind, content := a.content()
+		buf = sized(append(sized(sized(buf, []byte(name)), []byte(a.DataType)), kind), content)
 	}
 	return digest(buf)
 }
@@ -60,14 +61,14 @@ func attributesDigest(attributes pairs[attributeValue]) string {
 type outgoing struct {
 	MessageBody       string
 	DelaySeconds      *int
-	MessageAttributes pairs[attributeValue] `wire:"MessageAttribute"`
+	MessageAttributes pairs[attributeValue]
 }
 
 func (o *outgoing) size() int {
 	size := len(o.MessageBody)
-	for _, a := range o.MessageAttributes {
-		_, content := a.Value.content()
-		size += len(a.Name) + len(a.Value.DataType) + len(content)
+	for name, a := range o.MessageAttributes {
+		_, content := a.content()
+		size += len(name) + len(a.DataType) + len(content)
 	}
 	return size
 }
@@ -82,13 +83,13 @@ func (o *outgoing) check(q *queue) error { // SQS-08
 	case len(o.MessageAttributes) > maxAttributes:
 		return texts.SQSTooManyAttributes.Err(maxAttributes)
 	}
-	for _, a := range o.MessageAttributes {
-		kind, _ := a.Value.content()
-		if kind == 0 || !attributeName.MatchString(a.Name) || reservedName.MatchString(a.Name) ||
-			max(utf8.RuneCountInString(a.Name), len(a.Value.DataType)) > maxNameLength {
-			return texts.SQSMessageAttribute.Err(query.Quote(a.Name))
+	for name, a := range api.Sorted(o.MessageAttributes, nil) {
+		kind, _ := a.content()
+		if kind == 0 || !attributeName.MatchString(name) || reservedName.MatchString(name) ||
+			max(utf8.RuneCountInString(name), len(a.DataType)) > maxNameLength {
+			return texts.SQSMessageAttribute.Err(query.Quote(name))
 		}
-		if err := checkText(a.Value.DataType + a.Value.StringValue); err != nil {
+		if err := checkText(a.DataType + a.StringValue); err != nil {
 			return err
 		}
 	}
@@ -117,11 +118,11 @@ type receipt struct {
 	MD5OfMessageAttributes string `json:",omitempty" xml:",omitempty"`
 }
 
-func (c *call) send(q *queue, o *outgoing) (receipt, error) {
+func (c *call) sendMessage(q *queue, o *outgoing) (receipt, error) {
 	if err := o.check(q); err != nil {
 		return receipt{}, err
 	}
-	m := &message{body: o.MessageBody, sender: c.Actor, attributes: o.MessageAttributes.toMap()}
+	m := &message{body: o.MessageBody, sender: c.Actor, attributes: o.MessageAttributes}
 	if !c.hasRoom(c.Now, m) {
 		return receipt{}, query.Unmodelled("queues that hold more than %d MiB of messages in all; delete some, or purge a queue",
 			maxStored>>20)
@@ -129,14 +130,6 @@ func (c *call) send(q *queue, o *outgoing) (receipt, error) {
 	c.add(q, c.Now, q.secondsOr(o.DelaySeconds, delaySeconds), m)
 	return receipt{
 		MessageID: m.id, MD5OfMessageBody: digest([]byte(m.body)),
-		MD5OfMessageAttributes: attributesDigest(pairsOf(m.attributes)),
+		MD5OfMessageAttributes: attributesDigest(m.attributes),
 	}, nil
-}
-
-func (c *call) sendMessage(q *queue, in *struct {
-	queueInput
-	outgoing
-},
-) (any, error) {
-	return c.send(q, &in.outgoing)
 }

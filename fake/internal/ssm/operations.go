@@ -22,7 +22,7 @@ type call struct {
 }
 
 // PrepareJSON decodes a request. It touches no state, so it needs no lock.
-func (s *Service) PrepareJSON(action string, body []byte) (query.Operation, error) {
+func (s *Service) PrepareJSON(action string, body *query.Node) (query.Operation, error) {
 	r := ssmAPI.JSON(action, body)
 	r.Take("WithDecryption", new(bool)) // it means nothing for a String
 	return api.Prepare(r, operations, func(c api.Call, run api.Run[call]) (any, error) { return run(call{s, c}) })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/asgkit/asgkit/fake/internal/awsjson"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -33,7 +34,8 @@ func newService() *Service {
 // send returns the reply to "Action {body}", or the code of its refusal.
 func send(s *Service, request string) string {
 	action, body, _ := strings.Cut(request, " ")
-	operation, err := s.PrepareJSON(action, []byte(body))
+	tree, _, _ := awsjson.Parse([]byte(body))
+	operation, err := s.PrepareJSON(action, tree)
 	var reply query.Reply
 	if err == nil {
 		reply, err = operation(query.Env{Now: time.Unix(2, 0)})

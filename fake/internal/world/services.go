@@ -43,7 +43,7 @@ type Service struct {
 
 type queryDecoder func(action string, params url.Values) (query.Operation, error)
 
-type jsonDecoder func(action string, body []byte) (query.Operation, error)
+type jsonDecoder func(action string, body *query.Node) (query.Operation, error)
 
 var services = []*Service{
 	{Name: AutoScaling, Version: autoscaling.Version, Lags: true, Query: func(w *World) queryDecoder { return w.Groups.Prepare }},
@@ -86,7 +86,7 @@ func (w *World) Has(s *Service, action string) bool {
 	if s.Query != nil {
 		_, err = s.Query(w)(action, url.Values{})
 	} else {
-		_, err = s.JSON(w)(action, nil)
+		_, err = s.JSON(w)(action, &query.Node{})
 	}
 	var refusal *query.Error
 	return !errors.As(err, &refusal) || !refusal.Unmodelled
