@@ -108,18 +108,13 @@ type Fault struct {
 func (c *Cloud) Inject(f Fault) (remove func(), err error) {
 	added := &activeFault{Fault: f, pass: f.Skip + max(f.Every, 1) - 1}
 	err = c.try(func(w *world.World, now time.Time) error {
-		if err := checkFault(f, c.checkAim); err != nil {
-			return err
-		}
 		if err := added.begin(w, now); err != nil {
 			return fmt.Errorf("%s fault: %w", f.Kind, err)
 		}
 		c.faults = append(c.faults, added)
 		return nil
 	})
-	return func() {
-		c.keeper.Visit(func(_ *world.World, now time.Time) { c.endFaults(now, func(f *activeFault) bool { return f == added }) })
-	}, err
+	return func() { c.keeper.Visit(func(_ *world.World, now time.Time) { c.endFault(now, added) }) }, err
 }
 
 // Faults returns the faults in force as they were injected, oldest first. A fault on calls is listed until it has made
@@ -135,5 +130,9 @@ func (c *Cloud) Faults() (faults []Fault) {
 
 // ClearFaults removes every fault. Late writes that are already on their way still land.
 func (c *Cloud) ClearFaults() {
-	c.keeper.Visit(func(_ *world.World, now time.Time) { c.endFaults(now, func(*activeFault) bool { return true }) })
+	c.keeper.Visit(func(_ *world.World, now time.Time) {
+		for _, f := range c.faults {
+			c.endFault(now, f)
+		}
+	})
 }

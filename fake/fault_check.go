@@ -4,74 +4,59 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/world"
 )
 
-// fields returns the names of the fields that a kind uses besides Group, or nil if there is no such kind.
-func (k FaultKind) fields() []string {
-	onCalls := func(more ...string) []string {
-		return append(more, "Service", "Operation", "Actor", "Match", "Skip", "Times")
-	}
-	switch k {
-	case Refusal:
-		return onCalls("Every", "Code", "Message", "Status")
-	case Throttle:
-		return onCalls("Burst", "PerSecond", "PerInstance")
-	case LostReply, ReverseOrder:
-		return onCalls("Every")
-	case LateWrite, Latency, StaleRead, DuplicateMessage, LateMessage:
-		return onCalls("Every", "Delay")
-	case ShortPages:
-		return onCalls("Every", "PageSize")
-	case LaunchFailure:
-		return []string{"Operation", "Skip", "Times", "Failure", "Message", "Zone", "InstanceType", "SpotOnly"}
-	case SlowDrain:
-		return []string{"Delay"}
-	}
-	return nil
+// faultFields names the fields that each kind uses, besides Kind and Group.
+var faultFields = map[FaultKind][]string{
+	Refusal:          onCalls("Every", "Code", "Message", "Status"),
+	Throttle:         onCalls("Burst", "PerSecond", "PerInstance"),
+	LostReply:        onCalls("Every"),
+	LateWrite:        onCalls("Every", "Delay"),
+	Latency:          onCalls("Every", "Delay"),
+	StaleRead:        onCalls("Every", "Delay"),
+	ShortPages:       onCalls("Every", "PageSize"),
+	ReverseOrder:     onCalls("Every"),
+	DuplicateMessage: onCalls("Every", "Delay"),
+	LateMessage:      onCalls("Every", "Delay"),
+	LaunchFailure:    {"Operation", "Skip", "Times", "Failure", "Message", "Zone", "InstanceType", "SpotOnly"},
+	SlowDrain:        {"Delay"},
 }
 
-func checkFault(f Fault, more ...func(Fault) error) error {
-	if f.Kind.fields() == nil {
-		return fmt.Errorf("fault kind %q is not one of %v", f.Kind,
-			[]FaultKind{
-				Refusal, Throttle, LostReply, LateWrite, Latency, StaleRead, ShortPages, ReverseOrder,
-				DuplicateMessage, LateMessage, LaunchFailure, SlowDrain,
-			})
-	}
-	for _, check := range append([]func(Fault) error{checkFields, checkValues}, more...) {
-		if err := check(f); err != nil {
-			return fmt.Errorf("%s fault: %w", f.Kind, err)
-		}
-	}
-	return nil
+func onCalls(more ...string) []string {
+	return append(more, "Service", "Operation", "Actor", "Match", "Skip", "Times")
 }
 
-func checkFields(f Fault) error {
-	used, value := append(f.Kind.fields(), "Kind", "Group"), reflect.ValueOf(f)
+func (k FaultKind) uses(field string) bool {
+	return field == "Kind" || field == "Group" || slices.Contains(faultFields[k], field)
+}
+
+// check refuses a field that the fault's kind does not use, or a value that makes no sense.
+func (f Fault) check() error {
+	if faultFields[f.Kind] == nil {
+		return fmt.Errorf("kind %q is not one of %v", f.Kind, slices.Sorted(maps.Keys(faultFields)))
+	}
+	value := reflect.ValueOf(f)
 	for i := range value.NumField() {
-		if name := value.Type().Field(i).Name; !value.Field(i).IsZero() && !slices.Contains(used, name) {
+		if name := value.Type().Field(i).Name; !value.Field(i).IsZero() && !f.Kind.uses(name) {
 			return fmt.Errorf("%s does not apply to this kind", name)
 		}
 	}
-	return nil
-}
-
-func checkValues(f Fault) error {
 	const maxDelay = 24 * time.Hour
 	switch {
 	case min(f.Skip, f.Every, f.Times, f.PageSize) < 0 || max(f.Skip, f.Every, f.Times, f.PageSize) > math.MaxInt32:
 		return fmt.Errorf("each of Skip, Every, Times and PageSize must be between 0 and %d", math.MaxInt32)
-	case slices.Contains(f.Kind.fields(), "Delay") && (f.Delay < 0 || f.Delay > maxDelay),
-		slices.Contains(f.Kind.fields(), "Delay") && f.Delay == 0 && f.Kind != DuplicateMessage:
+	case f.Delay < 0 || f.Delay > maxDelay || f.Delay == 0 && f.Kind.uses("Delay") && f.Kind != DuplicateMessage:
 		return fmt.Errorf("its Delay must be positive and at most %v, not %v", maxDelay, f.Delay)
 	case f.Kind == StaleRead && f.Delay > autoscaling.MaxStaleness:
 		return fmt.Errorf("its Delay must be at most %v, not %v", autoscaling.MaxStaleness, f.Delay)
@@ -86,35 +71,27 @@ func checkValues(f Fault) error {
 }
 
 // checkAim refuses an aim that no call could ever meet.
-func (c *Cloud) checkAim(f Fault) error {
-	var names []string
-	for _, s := range world.ServicesNamed("") {
-		names = append(names, s.Name)
+func (f Fault) checkAim(w *world.World) error {
+	names := slices.Compact(api.Each(world.ServicesNamed(""), func(s *world.Service) string { return s.Name }))
+	named := world.ServicesNamed(f.Service)
+	candidates := api.Without(named, func(s *world.Service) bool { return f.Operation != "" && !w.Has(s, f.Operation) })
+	canHit := func(s *world.Service) bool {
+		if f.Operation == "" { // a read of any kind, or the write that most kinds can hit
+			return f.Kind.suits(s, "", true) || f.Kind.suits(s, receiveMessage, false)
+		}
+		return f.Kind.suits(s, f.Operation, query.IsRead(f.Operation))
 	}
-	names = slices.Compact(names)
-	candidates := world.ServicesNamed(f.Service)
-	if len(candidates) == 0 {
+	switch {
+	case len(named) == 0:
 		return fmt.Errorf("the service %q is not one of %v", f.Service, names)
-	}
-	if f.Operation != "" {
-		candidates = slices.DeleteFunc(candidates, func(s *world.Service) bool { return !c.keeper.Unlocked().Has(s, f.Operation) })
-		if len(candidates) == 0 {
-			return fmt.Errorf("the cloud has no operation %q in %s", f.Operation,
-				cmp.Or(f.Service, strings.Join(names, ", ")))
-		}
-	}
-	if f.Group != "" && (f.Kind == DuplicateMessage || f.Kind == LateMessage) {
+	case len(candidates) == 0:
+		return fmt.Errorf("the cloud has no operation %q in %s", f.Operation, cmp.Or(f.Service, strings.Join(names, ", ")))
+	case f.Group != "" && (f.Kind == DuplicateMessage || f.Kind == LateMessage):
 		return errors.New("a ReceiveMessage names no Group; use Match to choose a queue")
+	case !slices.ContainsFunc(candidates, canHit):
+		return errors.New("this kind cannot hit the calls that it is aimed at")
 	}
-	for _, s := range candidates {
-		for _, readOnly := range []bool{true, false} {
-			if (f.Operation == "" || readOnly == query.IsRead(f.Operation)) &&
-				f.Kind.suits(s, cmp.Or(f.Operation, receiveMessage), readOnly) {
-				return nil
-			}
-		}
-	}
-	return errors.New("this kind cannot hit the calls that it is aimed at")
+	return nil
 }
 
 const receiveMessage = "ReceiveMessage"

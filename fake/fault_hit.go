@@ -24,15 +24,16 @@ type activeFault struct {
 	undo   func(now time.Time) // set for a fault on groups
 }
 
-func (f *activeFault) begin(w *world.World, now time.Time) (err error) {
-	switch f.Kind {
-	case Throttle:
-		f.tokens, f.filled = float64(f.Burst), now
-	case LaunchFailure:
+// begin checks the fault, and puts it in force if it is one on groups.
+func (f *activeFault) begin(w *world.World, now time.Time) error {
+	f.tokens, f.filled = float64(f.Burst), now
+	err := cmp.Or(f.check(), f.checkAim(w))
+	switch {
+	case err != nil:
+	case f.Kind == LaunchFailure:
 		f.undo, err = failLaunches(w, now, f.Fault)
-	case SlowDrain:
+	case f.Kind == SlowDrain:
 		f.undo = w.Groups.SlowDrain(now, f.Group, f.Delay)
-	default:
 	}
 	return err
 }
@@ -62,41 +63,44 @@ func failLaunches(w *world.World, now time.Time, f Fault) (lift func(time.Time),
 	}, nil
 }
 
-func (c *Cloud) endFaults(now time.Time, ends func(*activeFault) bool) {
-	c.faults = slices.DeleteFunc(c.faults, func(f *activeFault) bool {
-		if !ends(f) {
-			return false
-		}
-		if f.undo != nil {
-			f.undo(now)
-		}
-		return true
-	})
+// endFault does nothing if the fault is not in force.
+func (c *Cloud) endFault(now time.Time, f *activeFault) {
+	if slices.Contains(c.faults, f) && f.undo != nil {
+		f.undo(now)
+	}
+	c.faults = api.Remove(c.faults, f)
 }
 
-// Hit works out what the faults do to the call, and notes in it which of them hit.
-func (x *controls) Hit(now time.Time) pipeline.Effects {
-	if x.Fallback {
-		return hitWith(x.ownFaults, x.Exchange, now)
-	}
+// Strike works out what the faults do to the call, and notes in it which of them hit.
+func (x *controls) Strike() (e pipeline.Effects) {
 	due := x.faultsDue(func(k FaultKind) bool { return !k.hitsMessagesOf(x.Operation) })
 	if len(due) == 0 {
-		return pipeline.Effects{}
+		return e
 	}
-	defer x.cloud.endFaults(now, (*activeFault).spent)
-	return hitWith(due, x.Exchange, now)
+	for _, kind := range []FaultKind{Refusal, Throttle, LateWrite, LostReply, StaleRead, ShortPages, ReverseOrder, Latency} {
+		for _, f := range due {
+			if f.Kind == kind && f.hit(&e, x.Exchange) {
+				x.countHit(f)
+			}
+		}
+	}
+	// A call that one bucket refuses costs nothing in the others.
+	for _, f := range due {
+		if f.Kind == Throttle && e.Refusal == nil {
+			f.tokens -= f.cost(x.Params)
+		}
+	}
+	return e
 }
 
-// HitMessage lets the faults of a kind count a message that the call is handing over, and returns the delay of the one
-// that hits it. A fault that is aimed at this call alone hits once.
-func (x *controls) HitMessage(kind query.MessageFault) (delay time.Duration, hit bool) {
+// Hit lets the faults of a kind count a message that the call is handing over, and returns the delay of the one that
+// hits it.
+func (x *controls) Hit(kind query.MessageFault) (delay time.Duration, hit bool) {
 	due := x.faultsDue(func(k FaultKind) bool { return k == FaultKind(kind) })
 	if len(due) == 0 {
 		return 0, false
 	}
-	due[0].countHit(x.Exchange)
-	x.ownFaults = api.Remove(x.ownFaults, due[0])
-	x.cloud.endFaults(x.At, (*activeFault).spent)
+	x.countHit(due[0])
 	return due[0].Delay, true
 }
 
@@ -105,38 +109,21 @@ func (k FaultKind) hitsMessagesOf(operation string) bool {
 	return operation == receiveMessage && (k == DuplicateMessage || k == LateMessage || k == ReverseOrder)
 }
 
-func (f *activeFault) countHit(call *pipeline.Exchange) {
+// countHit logs a hit, and ends the fault if that was its last. A fault that is aimed at this call alone hits once.
+func (x *controls) countHit(f *activeFault) {
 	f.hits, f.pass = f.hits+1, max(f.Every, 1)-1
-	call.Faults = append(call.Faults, string(f.Kind))
-}
-
-func (f *activeFault) spent() bool { return f.Times > 0 && f.hits == f.Times }
-
-// hitWith lets faults hit a call, in their order of precedence.
-func hitWith(due []*activeFault, call *pipeline.Exchange, now time.Time) (e pipeline.Effects) {
-	for _, kind := range []FaultKind{Refusal, Throttle, LateWrite, LostReply, StaleRead, ShortPages, ReverseOrder, Latency} {
-		for _, f := range due {
-			if f.Kind == kind && f.hit(&e, call, now) {
-				f.countHit(call)
-			}
-		}
+	x.Faults, x.ownFaults = append(x.Faults, string(f.Kind)), api.Remove(x.ownFaults, f)
+	if f.hits == f.Times {
+		x.cloud.endFault(x.At, f)
 	}
-	// A call that one bucket refuses costs nothing in the others.
-	for _, f := range due {
-		if f.Kind == Throttle && e.Refusal == nil {
-			f.tokens -= f.cost(call.Params)
-		}
-	}
-	return e
 }
 
 // faultsDue counts the call against every fault of the chosen kinds that is aimed at it, and returns those whose turn
 // has come.
-func (x *controls) faultsDue(chosen func(FaultKind) bool) (due []*activeFault) {
-	for _, f := range x.ownFaults {
-		if chosen(f.Kind) {
-			due = append(due, f)
-		}
+func (x *controls) faultsDue(chosen func(FaultKind) bool) []*activeFault {
+	due := api.Without(x.ownFaults, func(f *activeFault) bool { return !chosen(f.Kind) })
+	if x.Fallback {
+		return due
 	}
 	for _, f := range x.cloud.faults {
 		switch {
@@ -159,14 +146,14 @@ func (f *activeFault) aimedAt(call *pipeline.Exchange) bool {
 		(f.Match == nil || f.Match(exportCall(&call.Record, call.Params)))
 }
 
-// hit adds the fault's effect to e. It returns false if the pipeline.Effects so far leave it nothing to do.
-func (f *activeFault) hit(e *pipeline.Effects, call *pipeline.Exchange, now time.Time) bool {
+// hit adds the fault's effect to e. It returns false if the effects so far leave it nothing to do.
+func (f *activeFault) hit(e *pipeline.Effects, call *pipeline.Exchange) bool {
 	switch {
 	case f.Kind == Latency:
 		e.Latency += f.Delay
 	case e.Refusal != nil || e.Lost:
 		return false
-	case f.Kind == Throttle && f.holds(f.cost(call.Params), now):
+	case f.Kind == Throttle && f.holds(f.cost(call.Params), call.At):
 		return false
 	case f.Kind == Refusal, f.Kind == Throttle:
 		e.Refusal = f.refusal(call.Service)

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -80,9 +79,9 @@ func (x *controls) serveFrom(i int) {
 	proceed()
 }
 
-func (x *controls) Show(name string, state capacity.Group, at time.Time) {
+func (x *controls) Show(name string, state capacity.Group) {
 	if len(x.chain) > 0 {
-		x.shown = append(x.shown, Shown{name, state, at})
+		x.shown = append(x.shown, Shown{name, state, x.At.Add(-x.Effects.Stale)})
 	}
 }
 
@@ -96,13 +95,13 @@ func (c *Cloud) InjectInto(ctx context.Context, f Fault) error {
 	if !ok || x.Seq != 0 {
 		return errors.New("fake: InjectInto needs the context of an intercepted call that has yet to proceed")
 	}
-	if err := checkFault(f); err != nil {
-		return fmt.Errorf("fake: %w", err)
+	if err := f.check(); err != nil {
+		return fmt.Errorf("fake: %s fault: %w", f.Kind, err)
 	}
 	own := &activeFault{Fault: f}
 	onTheWire := f.Kind == Refusal || f.Kind == LostReply || f.Kind == Latency
 	switch {
-	case f.Kind == Throttle || !slices.Contains(f.Kind.fields(), "Operation") || f.Skip+f.Every+f.Times > 0:
+	case f.Kind == Throttle || !f.Kind.uses("Operation") || f.Skip+f.Every+f.Times > 0:
 		return fmt.Errorf("fake: this %s fault is about more than one call: use Inject", f.Kind)
 	case !own.aimedAt(x.Exchange) || x.Fallback && !onTheWire:
 		return fmt.Errorf("fake: this %s fault cannot hit %s", f.Kind, x.Operation)

@@ -28,39 +28,28 @@ import (
 // Auto Scaling has one bucket for all its calls, of a size that is not published (WIRE-14). For that, inject a
 // [Throttle] aimed at the service "autoscaling".
 func EC2Throttles() []Fault {
-	faults := []Fault{
-		{Operation: "TerminateInstances", Burst: 100, PerSecond: 5},
-		{Operation: "RunInstances", Burst: 5, PerSecond: 2},
-		{Operation: "StartInstances", Burst: 5, PerSecond: 2},
-		{Operation: "CreateTags", Burst: 100, PerSecond: 10},
-		{Operation: "DeleteTags", Burst: 100, PerSecond: 10},
-		{Operation: "CreateLaunchTemplateVersion", Burst: 100, PerSecond: 5},
-		{Operation: "ModifyLaunchTemplate", Burst: 100, PerSecond: 5},
-		{Operation: "DeleteVolume", Burst: 100, PerSecond: 5},
+	var faults []Fault
+	add := func(f Fault, operations ...string) {
+		f.Kind, f.Service = Throttle, world.EC2
+		for _, f.Operation = range operations {
+			faults = append(faults, f)
+		}
 	}
+	add(Fault{Burst: 100, PerSecond: 5}, "TerminateInstances", "CreateLaunchTemplateVersion", "ModifyLaunchTemplate", "DeleteVolume")
+	add(Fault{Burst: 5, PerSecond: 2}, "RunInstances", "StartInstances")
+	add(Fault{Burst: 100, PerSecond: 10}, "CreateTags", "DeleteTags")
 	for _, operation := range ec2.Operations() {
 		switch {
 		case slices.ContainsFunc(faults, func(f Fault) bool { return f.Operation == operation }):
 		case strings.HasPrefix(operation, "Describe"):
-			faults = append(faults, Fault{Operation: operation, Burst: 100, PerSecond: 20})
+			add(Fault{Burst: 100, PerSecond: 20}, operation)
 		default:
-			faults = append(faults, Fault{Operation: operation, Burst: 50, PerSecond: 5})
+			add(Fault{Burst: 50, PerSecond: 5}, operation)
 		}
 	}
-	for _, operation := range []string{
-		"DescribeInstances", "DescribeInstanceStatus", "DescribeVolumes",
-	} {
-		faults = append(faults, Fault{Operation: operation, Burst: 50, PerSecond: 10, Match: asksForEverything})
-	}
-	faults = append(faults,
-		Fault{Operation: "TerminateInstances", Burst: 1000, PerSecond: 20, PerInstance: true},
-		Fault{Operation: "StopInstances", Burst: 1000, PerSecond: 20, PerInstance: true},
-		Fault{Operation: "RunInstances", Burst: 1000, PerSecond: 2, PerInstance: true},
-		Fault{Operation: "StartInstances", Burst: 1000, PerSecond: 2, PerInstance: true},
-	)
-	for i := range faults {
-		faults[i].Kind, faults[i].Service = Throttle, world.EC2
-	}
+	add(Fault{Burst: 50, PerSecond: 10, Match: asksForEverything}, "DescribeInstances", "DescribeInstanceStatus", "DescribeVolumes")
+	add(Fault{Burst: 1000, PerSecond: 20, PerInstance: true}, "TerminateInstances", "StopInstances")
+	add(Fault{Burst: 1000, PerSecond: 2, PerInstance: true}, "RunInstances", "StartInstances")
 	return faults
 }
 

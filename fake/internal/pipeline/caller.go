@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/world"
 )
@@ -13,6 +12,7 @@ import (
 type caller struct {
 	pipeline *Pipeline
 	*Exchange
+	Controls
 }
 
 func (x caller) Endpoint() string {
@@ -24,14 +24,6 @@ func (x caller) Endpoint() string {
 }
 
 func (x caller) Path() string { return x.Request.URL.Path }
-
-func (x caller) Hit(kind query.MessageFault) (time.Duration, bool) {
-	return x.controls.HitMessage(kind)
-}
-
-func (x caller) Show(name string, state capacity.Group) {
-	x.controls.Show(name, state, x.At.Add(-x.effects.Stale))
-}
 
 func (x caller) Offer(output any) { x.output = output }
 

@@ -32,7 +32,6 @@ func (p *Pipeline) decode(r *http.Request) *Exchange {
 	} else {
 		x.Service = strings.Clone(signedFor)
 	}
-	x.protocol = protocolOf(r, x.Service, x.sent)
 
 	var lacked bool
 	switch w := p.Keeper.Unlocked(); {

@@ -35,12 +35,11 @@ type Pipeline struct {
 
 // Controls is what a test has arranged for one call.
 type Controls interface {
-	// Hit returns what the faults do to the call. The lock is held, unless the call goes to the fallback.
-	Hit(now time.Time) Effects
-	// HitMessage is [query.Caller.Hit].
-	HitMessage(kind query.MessageFault) (delay time.Duration, hit bool)
-	// Show hears of a group's state that the reply gives away, and of the time that it dates from.
-	Show(name string, state capacity.Group, at time.Time)
+	// Strike returns what the faults do to the call. The lock is held, unless the call goes to the fallback.
+	Strike() Effects
+	// These are the methods of [query.Caller].
+	Hit(kind query.MessageFault) (delay time.Duration, hit bool)
+	Show(name string, state capacity.Group)
 }
 
 // Effects is what the faults do to one call.
@@ -59,13 +58,13 @@ type Exchange struct {
 	API *world.Service
 	// Params holds the parameters with their secrets redacted. It must not be changed.
 	Params url.Values
+	// Effects is set before the operation runs.
+	Effects Effects
 
 	consumed []byte      // what has been read of the request's body
 	sent     url.Values  // the parameters, secrets and all
 	tree     *query.Node // of a JSON request
-	protocol protocol
 	controls Controls
-	effects  Effects
 
 	// What is to be done, unless there is a refusal already or the call goes to the fallback.
 	operation query.Operation
@@ -88,10 +87,10 @@ func (p *Pipeline) exchange(r *http.Request) (*Exchange, error) {
 	if x.Unmodelled && p.Logger != nil {
 		p.Logger.WarnContext(r.Context(), "unmodelled call", "operation", x.Operation, "message", x.Message)
 	}
-	if err := clock.Sleep(r.Context(), x.effects.Latency); err != nil {
+	if err := clock.Sleep(r.Context(), x.Effects.Latency); err != nil {
 		return nil, err
 	}
-	if x.effects.Lost {
+	if x.Effects.Lost {
 		return nil, io.EOF // what an HTTP client gets when the server hangs up
 	}
 	return x, nil
@@ -101,8 +100,8 @@ func (p *Pipeline) exchange(r *http.Request) (*Exchange, error) {
 func (p *Pipeline) Serve(x *Exchange, controls Controls) {
 	x.controls = controls
 	if x.Fallback {
-		x.effects = controls.Hit(x.At)
-		if x.refusal = x.effects.Refusal; x.refusal == nil {
+		x.Effects = controls.Strike()
+		if x.refusal = x.Effects.Refusal; x.refusal == nil {
 			x.recorded = record(p.Fallback, x.intactRequest())
 			x.Status = x.recorded.status
 		}
@@ -128,11 +127,11 @@ func (p *Pipeline) Serve(x *Exchange, controls Controls) {
 
 // apply runs the exchange's operation, as far as the faults let it.
 func (p *Pipeline) apply(x *Exchange, now time.Time) {
-	switch x.effects = x.controls.Hit(now); {
-	case x.effects.Refusal != nil:
-		p.conclude(x, nil, x.effects.Refusal)
-	case x.effects.LateBy > 0:
-		late, due := *x, now.Add(x.effects.LateBy) // its caller has gone by then, and only the log hears the answer
+	switch x.Effects = x.controls.Strike(); {
+	case x.Effects.Refusal != nil:
+		p.conclude(x, nil, x.Effects.Refusal)
+	case x.Effects.LateBy > 0:
+		late, due := *x, now.Add(x.Effects.LateBy) // its caller has gone by then, and only the log hears the answer
 		x.world.Postpone(due, func() { p.run(&late, due) })
 	default:
 		p.run(x, now)
@@ -140,12 +139,12 @@ func (p *Pipeline) apply(x *Exchange, now time.Time) {
 }
 
 func (p *Pipeline) run(x *Exchange, now time.Time) {
-	e := &x.effects
+	e := &x.Effects
 	var reply query.Reply
 	var err error
 	x.world.OnBehalfOf(x.Seq, func() {
 		reply, err = x.operation(query.Env{
-			Now: now, Actor: x.Actor, Stale: e.Stale, PageSize: e.PageSize, Reverse: e.Reverse, Caller: caller{p, x},
+			Now: now, Actor: x.Actor, Stale: e.Stale, PageSize: e.PageSize, Reverse: e.Reverse, Caller: caller{p, x, x.controls},
 		})
 	})
 	if x.deferred == nil {

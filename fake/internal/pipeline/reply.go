@@ -77,7 +77,7 @@ func (x *Exchange) describe(header http.Header) (requestID string) {
 	const zero = "00000000-0000-4000-8000-000000000000"
 	digits := strconv.Itoa(x.Seq)
 	requestID = zero[:len(zero)-len(digits)] + digits
-	header["Content-Type"], header["X-Amzn-Requestid"] = []string{contentTypes[x.protocol]}, []string{requestID}
+	header["Content-Type"], header["X-Amzn-Requestid"] = []string{x.replyType()}, []string{requestID}
 	return requestID
 }
 

@@ -15,6 +15,14 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Code + ": " + e.Message }
 
+// Blame returns the side that is at fault.
+func (e *Error) Blame() string {
+	if e.Status >= http.StatusInternalServerError {
+		return "Receiver"
+	}
+	return "Sender"
+}
+
 // Errorf returns an Error with a formatted message.
 func Errorf(status int, code, format string, args ...any) *Error {
 	return &Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
@@ -39,12 +47,8 @@ func Quote(s string) string {
 
 // AppendError appends e in the Query protocol's envelope (WIRE-20).
 func AppendError(buf []byte, e *Error, requestID string) []byte {
-	fault := "Sender"
-	if e.Status >= http.StatusInternalServerError {
-		fault = "Receiver"
-	}
 	buf = append(buf, `<ErrorResponse xmlns="`+autoScalingNamespace+`"><Error>`...)
-	buf = AppendElement(buf, "Type", fault)
+	buf = AppendElement(buf, "Type", e.Blame())
 	buf = AppendElement(buf, "Code", e.Code)
 	buf = AppendElement(buf, "Message", e.Message)
 	buf = append(buf, "</Error>"...)

@@ -2,7 +2,6 @@ package world
 
 import (
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -18,31 +17,24 @@ type Event struct {
 
 // Follow calls f with each event from now on, outside the lock, until stop is called.
 func (k *Keeper) Follow(f func(Event)) (stop func()) {
-	added := &follower{tell: f}
-	k.Visit(func(*World, time.Time) { k.followers.list = append(slices.Clip(k.followers.list), added) })
+	k.Visit(func(*World, time.Time) { k.followers.list = append(k.followers.list, &f) })
 	return func() {
-		added.stopped.Store(true)
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		k.followers.list = api.Remove(k.followers.list, added)
+		k.followers.list = api.Remove(k.followers.list, &f)
 	}
 }
 
-type follower struct {
-	tell    func(Event)
-	stopped atomic.Bool
-}
-
 type followers struct {
-	list       []*follower // copied on write
+	list       []*func(Event)
 	waiting    []delivery
 	delivering bool
 }
 
-// delivery is an event with those who were following when it happened.
+// delivery is an event for one of those who were following when it happened.
 type delivery struct {
 	event Event
-	to    []*follower
+	to    *func(Event)
 }
 
 // observe is how the groups report an event, in the midst of their change.
@@ -57,8 +49,8 @@ func (w *World) observe(group string, e capacity.Event) {
 func (w *World) announce(event Event) {
 	event.Seq = w.Events.NextSeq()
 	w.Events.Add(event, 0)
-	if f := w.followers; len(f.list) > 0 {
-		f.waiting = append(f.waiting, delivery{event, f.list})
+	for _, to := range w.followers.list {
+		w.followers.waiting = append(w.followers.waiting, delivery{event, to})
 	}
 }
 
@@ -75,8 +67,9 @@ func (k *Keeper) deliver() {
 	defer func() { f.delivering = false }()
 	for len(f.waiting) > 0 {
 		next := f.waiting[0]
-		f.waiting = f.waiting[1:]
-		k.tellUnlocked(next)
+		if f.waiting = f.waiting[1:]; slices.Contains(f.list, next.to) {
+			k.tellUnlocked(next)
+		}
 	}
 	f.waiting = nil
 }
@@ -85,9 +78,5 @@ func (k *Keeper) deliver() {
 func (k *Keeper) tellUnlocked(d delivery) {
 	k.mu.Unlock()
 	defer k.mu.Lock()
-	for _, f := range d.to {
-		if !f.stopped.Load() {
-			f.tell(d.event)
-		}
-	}
+	(*d.to)(d.event)
 }
