@@ -55,50 +55,53 @@ const (
 // A fault hits only well-formed calls that the cloud answers itself. When several are due on one call and cannot all
 // hit it, a refusal comes before a late write and that before a lost reply; the others wait for the next call.
 type Fault struct {
-	Kind FaultKind
+	Kind FaultKind `json:"kind"`
 
 	// Service, Operation and Actor aim the fault at the calls with those values; see [Call]. Empty matches all.
-	Service, Operation, Actor string
+	Service   string `json:"service,omitempty"`
+	Operation string `json:"operation,omitempty"`
+	Actor     string `json:"actor,omitempty"`
 	// Group aims the fault at a group, or at the calls that name it or its instances, which a listing of all groups or
 	// by tag does not. Empty matches all.
-	Group string
+	Group string `json:"group,omitempty"`
 	// Match, if set, narrows the aim further. It runs under the cloud's lock, and must not call the cloud or change its
 	// argument.
-	Match func(Call) bool
+	Match func(Call) bool `json:"-"`
 
 	// Skip is how many matching calls pass before the fault begins.
-	Skip int
+	Skip int `json:"skip,omitempty"`
 	// Every, if above 1, makes it hit only every so many matching calls: 3 lets two pass before each hit.
-	Every int
+	Every int `json:"every,omitempty"`
 	// Times is how many hits it makes before it ends. Zero means until it is removed.
-	Times int
+	Times int `json:"times,omitempty"`
 
 	// Delay is the lateness, latency or staleness, or the time between terminations.
-	Delay time.Duration
+	Delay time.Duration `json:"delay,omitempty"`
 
 	// Code is the error code of a refusal. The default is the service's code for throttling.
-	Code string
+	Code string `json:"code,omitempty"`
 	// Message is the text of a refusal, or the reason for a failed launch.
-	Message string
+	Message string `json:"message,omitempty"`
 	// Status is the HTTP status of a refusal. The default is AWS's for the common codes, and 400 for others.
-	Status int
+	Status int `json:"status,omitempty"`
 
 	// PageSize is the most records on a short page. The default is 1.
-	PageSize int
+	PageSize int `json:"pageSize,omitempty"`
 
 	// Burst is the size of a throttle's bucket, which starts full. All matching calls share it.
-	Burst int
+	Burst int `json:"burst,omitempty"`
 	// PerSecond is how fast the bucket refills, on the cloud's clock.
-	PerSecond float64
+	PerSecond float64 `json:"perSecond,omitempty"`
 	// PerInstance makes a call cost a token for each instance that it names or runs, rather than one.
-	PerInstance bool
+	PerInstance bool `json:"perInstance,omitempty"`
 
-	// Failure is why a launch fails, and so which of AWS's texts it gets. The default is [capacity.NoCapacity].
-	Failure capacity.FailureKind
 	// Zone and InstanceType aim a launch failure. Empty matches all.
-	Zone, InstanceType string
+	Zone         string `json:"zone,omitempty"`
+	InstanceType string `json:"instanceType,omitempty"`
 	// SpotOnly spares On-Demand launches.
-	SpotOnly bool
+	SpotOnly bool `json:"spotOnly,omitempty"`
+	// Failure is why a launch fails, and so which of AWS's texts it gets. The default is [capacity.NoCapacity].
+	Failure capacity.FailureKind `json:"failure,omitempty"`
 
 	_ struct{}
 }

@@ -1,23 +1,18 @@
 package main
 
 import (
-	"net/url"
-
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/internal/asg"
 )
 
 type object = map[string]any
 
-func listEvents(cloud *fake.Cloud, params url.Values, _ []byte) (any, error) {
-	after, err := parseAfter(params)
-	if err != nil {
-		return nil, err
-	}
+func listEvents(r *request) (any, error) {
 	events := []object{}
-	for _, e := range cloud.Events() {
-		if e.Seq > after {
+	for _, e := range r.cloud.Events() {
+		if e.Seq > r.after {
 			event := eventJSON(e.Event)
 			event["seq"], event["at"], event["group"], event["call"] = e.Seq, e.When(), e.Group, e.Call
 			events = append(events, event)
@@ -32,10 +27,7 @@ func eventJSON(event capacity.Event) object {
 	case capacity.Resized:
 		return object{"type": "resized", "from": sizeJSON(e.From), "to": sizeJSON(e.To), "reason": e.Reason, "actor": e.Actor}
 	case capacity.InstanceChanged:
-		var cause capacity.Cause
-		if e.Cause != nil {
-			cause = *e.Cause
-		}
+		cause := api.ValueOr(e.Cause, capacity.Cause{})
 		return object{
 			"type": "instance-changed", "instance": e.Instance.ID, "from": e.From, "to": e.Instance.State,
 			"machine": e.Instance.Machine, "zone": e.Instance.Zone, "unhealthy": e.Instance.Unhealthy,

@@ -5,68 +5,36 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
+	"strings"
 	"time"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 // faultJSON is a [fake.Fault] as the control routes spell it.
 type faultJSON struct {
-	Kind         fake.FaultKind `json:"kind"`
-	Service      string         `json:"service,omitempty"`
-	Operation    string         `json:"operation,omitempty"`
-	Actor        string         `json:"actor,omitempty"`
-	Group        string         `json:"group,omitempty"`
-	Skip         int            `json:"skip,omitempty"`
-	Every        int            `json:"every,omitempty"`
-	Times        int            `json:"times,omitempty"`
-	Delay        duration       `json:"delay,omitempty"`
-	Code         string         `json:"code,omitempty"`
-	Message      string         `json:"message,omitempty"`
-	Status       int            `json:"status,omitempty"`
-	PageSize     int            `json:"pageSize,omitempty"`
-	Burst        int            `json:"burst,omitempty"`
-	PerSecond    float64        `json:"perSecond,omitempty"`
-	PerInstance  bool           `json:"perInstance,omitempty"`
-	Zone         string         `json:"zone,omitempty"`
-	InstanceType string         `json:"instanceType,omitempty"`
-	SpotOnly     bool           `json:"spotOnly,omitempty"`
-
-	Failure capacity.FailureKind `json:"failure,omitempty"`
+	fake.Fault
+	Delay duration `json:"delay,omitempty"`
 }
 
-func addFault(cloud *fake.Cloud, _ url.Values, body []byte) (any, error) {
+func addFault(r *request) (any, error) {
 	var f faultJSON
-	if err := decodeStrictly(body, &f); err != nil {
+	if err := decodeStrictly(r.body, &f); err != nil {
 		return nil, fmt.Errorf(`the body must be one fault, such as {"kind":"latency","delay":"2s"}: %w`, err)
 	}
-	_, err := cloud.Inject(fake.Fault{
-		Kind: f.Kind, Service: f.Service, Operation: f.Operation, Actor: f.Actor, Group: f.Group,
-		Skip: f.Skip, Every: f.Every, Times: f.Times, Delay: time.Duration(f.Delay),
-		Code: f.Code, Message: f.Message, Status: f.Status, PageSize: f.PageSize,
-		Burst: f.Burst, PerSecond: f.PerSecond, PerInstance: f.PerInstance, Zone: f.Zone, InstanceType: f.InstanceType,
-		SpotOnly: f.SpotOnly, Failure: f.Failure,
-	})
+	f.Fault.Delay = time.Duration(f.Delay)
+	_, err := r.cloud.Inject(f.Fault)
 	return f, err
 }
 
-func listFaults(cloud *fake.Cloud, _ url.Values, _ []byte) (any, error) {
-	faults := []faultJSON{}
-	for _, f := range cloud.Faults() {
-		faults = append(faults, faultJSON{
-			f.Kind, f.Service, f.Operation, f.Actor, f.Group, f.Skip, f.Every, f.Times, duration(f.Delay),
-			f.Code, f.Message, f.Status, f.PageSize, f.Burst, f.PerSecond, f.PerInstance, f.Zone, f.InstanceType,
-			f.SpotOnly, f.Failure,
-		})
-	}
-	return faults, nil
+func listFaults(r *request) (any, error) {
+	return api.Each(r.cloud.Faults(), func(f fake.Fault) faultJSON { return faultJSON{f, duration(f.Delay)} }), nil
 }
 
-func clearFaults(cloud *fake.Cloud, _ url.Values, _ []byte) (any, error) {
-	cloud.ClearFaults()
-	return listFaults(cloud, nil, nil)
+func clearFaults(r *request) (any, error) {
+	r.cloud.ClearFaults()
+	return listFaults(r)
 }
 
 // decodeStrictly refuses unknown members, since a misspelt one would leave a test passing for the wrong reason.
@@ -81,7 +49,7 @@ func decodeStrictly(body []byte, into *faultJSON) error {
 	var mistyped *json.UnmarshalTypeError
 	switch {
 	case errors.As(err, &mistyped):
-		return fmt.Errorf("%s cannot be a JSON %s", mistyped.Field, mistyped.Value)
+		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimPrefix(mistyped.Field, "Fault."), mistyped.Value)
 	case err == nil && decoder.InputOffset() < int64(len(body)):
 		return errors.New("there is more after the object")
 	}

@@ -68,10 +68,12 @@ func version() string {
 }
 
 // serve runs the server until ctx ends.
-func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, log *slog.Logger) error {
-	listings, err := readListings(s.load, stdin)
-	if err != nil {
-		return err
+func serve(ctx context.Context, s settings, stdin io.Reader, stdout io.Writer, log *slog.Logger) (err error) {
+	listings := make([]listing, len(s.load))
+	for i, name := range s.load {
+		if listings[i], err = readListing(name, stdin); err != nil {
+			return fmt.Errorf("-load: %w", err)
+		}
 	}
 	handler, err := newServer(s.options(time.Now(), log), listings, log)
 	if err != nil {
@@ -131,31 +133,17 @@ type listing struct {
 	data []byte
 }
 
-func readListings(names []string, stdin io.Reader) ([]listing, error) {
-	listings := make([]listing, len(names))
-	for i, name := range names {
-		data, err := readListing(name, stdin)
-		if name == "-" {
-			name = "standard input"
-		}
-		if err != nil {
-			return nil, fmt.Errorf("-load: %w", err)
-		}
-		listings[i] = listing{name, data}
-	}
-	return listings, nil
-}
-
 // readListing stops as soon as the file is too large to load.
-func readListing(name string, stdin io.Reader) ([]byte, error) {
-	from := stdin
+func readListing(name string, stdin io.Reader) (listing, error) {
+	shownAs, from := "standard input", stdin
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {
-			return nil, err
+			return listing{}, err
 		}
 		defer func() { _ = file.Close() }()
-		from = file
+		shownAs, from = name, file
 	}
-	return io.ReadAll(io.LimitReader(from, listingfile.MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(from, listingfile.MaxBytes+1))
+	return listing{shownAs, data}, err
 }

@@ -5,17 +5,21 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/fake/internal/api"
 )
 
 const controlPrefix = "/_asgfake"
@@ -36,8 +40,21 @@ type server struct {
 // route is a control route. What it returns is sent as JSON.
 type route struct {
 	params []string // the query parameters that it takes
-	handle func(cloud *fake.Cloud, params url.Values, body []byte) (any, error)
+	handle func(*request) (any, error)
 }
+
+// request is what a route is given.
+type request struct {
+	cloud *fake.Cloud
+	body  []byte
+	// These are the query parameters: as they were sent, and those that are not text as they were read.
+	url.Values
+	after   int
+	numbers map[string]float64
+}
+
+// noData is the value of a metric that has none.
+const noData = "none"
 
 func newServer(options fake.Options, listings []listing, log *slog.Logger) (*server, error) {
 	s := &server{options: options, listings: listings, log: log}
@@ -71,8 +88,8 @@ func (s *server) start(cloud *fake.Cloud) error {
 	return nil
 }
 
-func (s *server) reset(old *fake.Cloud, _ url.Values, _ []byte) (any, error) {
-	cloud := fake.New(s.options)
+func (s *server) reset(r *request) (any, error) {
+	old, cloud := r.cloud, fake.New(s.options)
 	begins := cloud.Now()
 	if err := cloud.Advance(max(old.Now().Sub(begins), 0)); err != nil { // clients must not see time go back
 		return nil, err
@@ -81,13 +98,13 @@ func (s *server) reset(old *fake.Cloud, _ url.Values, _ []byte) (any, error) {
 		return nil, err
 	}
 	old.Reset() // which ends its long polls
-	return health(cloud, nil, nil)
+	return health(&request{cloud: cloud})
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := s.guard.check(r); err != nil {
 		s.log.Warn("refused a request that may be a web page's", "error", err)
-		sendJSON(w, http.StatusForbidden, map[string]string{"error": err.Error()})
+		sendJSON(w, http.StatusForbidden, object{"error": err.Error()})
 		return
 	}
 	name, ok := strings.CutPrefix(r.URL.Path, controlPrefix)
@@ -102,7 +119,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if !errors.As(err, &refused) && errors.Is(err, capacity.ErrNotFound) {
 			refused.status = http.StatusNotFound
 		}
-		status, result = refused.status, map[string]string{"error": strings.TrimPrefix(err.Error(), "fake: ")}
+		status, result = refused.status, object{"error": strings.TrimPrefix(err.Error(), "fake: ")}
 	}
 	if r.Method != http.MethodGet {
 		s.log.Info("control", "method", r.Method, "url", r.URL.String(), "status", status)
@@ -132,34 +149,43 @@ func (s *server) control(w http.ResponseWriter, r *http.Request, name string) (a
 		return nil, statusError{http.StatusMethodNotAllowed,
 			fmt.Errorf("%s takes %s, not %.20s", name, sortedKeys(methods), r.Method)}
 	}
-	params, err := route.parseQuery(r.URL.RawQuery)
+	given := &request{numbers: map[string]float64{}}
+	err := given.parseQuery(r.URL.RawQuery, route.params)
 	if err != nil {
 		return nil, err
 	}
 	const maxBody = 64 << 10
-	var body bytes.Buffer
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody)); err != nil {
+	if given.body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody)); err != nil {
 		return nil, fmt.Errorf("cannot read the body, which may have up to %d bytes: %w", maxBody, err)
 	}
 	s.controlling.Lock()
 	defer s.controlling.Unlock()
-	return route.handle(s.cloud.Load(), params, body.Bytes())
+	given.cloud = s.cloud.Load()
+	return route.handle(given)
 }
 
-func (r route) parseQuery(query string) (url.Values, error) {
-	params, err := url.ParseQuery(query)
-	if err != nil {
-		return nil, fmt.Errorf("the query string is malformed: %w", err)
+func (r *request) parseQuery(query string, allowed []string) (err error) {
+	if r.Values, err = url.ParseQuery(query); err != nil {
+		return fmt.Errorf("the query string is malformed: %w", err)
 	}
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		if !slices.Contains(r.params, name) {
-			return nil, fmt.Errorf("unknown parameter %.100q; this route takes %v", name, r.params)
-		}
-		if len(params[name]) > 1 {
-			return nil, fmt.Errorf("the parameter %s is given more than once", name)
+	for name, values := range api.Sorted(r.Values, nil) {
+		switch text := values[0]; {
+		case !slices.Contains(allowed, name):
+			return fmt.Errorf("unknown parameter %.100q; this route takes %v", name, allowed)
+		case len(values) > 1:
+			return fmt.Errorf("the parameter %s is given more than once", name)
+		case name == "after":
+			if r.after, err = strconv.Atoi(text); err != nil || r.after < 0 {
+				return fmt.Errorf("after must be a seq, a whole number from 0 up, not %.40q", text)
+			}
+		case name == "load", name == "value" && text != noData, (name == "breach" || name == "max") && text != "":
+			n, err := strconv.ParseFloat(text, 64)
+			if r.numbers[name] = n; err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+				return fmt.Errorf("%s must be a finite number, not %.40q", name, text)
+			}
 		}
 	}
-	return params, nil
+	return nil
 }
 
 // statusError is an error whose HTTP status is not 400.
