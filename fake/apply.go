@@ -2,7 +2,6 @@ package fake
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -13,9 +12,9 @@ import (
 // instance ([capacity.Disturb]). It is not logged, intercepted or hit by faults. Its refusals match package capacity's
 // errors.
 func (c *Cloud) Apply(group string, command capacity.Command) error {
-	return c.try(func(w *world.World, now time.Time) error {
+	return c.try("group %q", group, func(w *world.World, now time.Time) error {
 		if err := w.Groups.Apply(now, group, command); err != nil {
-			return fmt.Errorf("group %q: %w", group, err)
+			return err
 		}
 		w.PublishSpotNotice(now, command)
 		return nil
@@ -38,10 +37,7 @@ type Alarm struct {
 // the policy is disabled or cooling down, or while AlarmNotification is suspended. It is not logged, and its refusals
 // match package capacity's errors.
 func (c *Cloud) FireAlarm(a Alarm) error {
-	return c.try(func(w *world.World, now time.Time) error {
-		if err := w.Groups.FireAlarm(now, a.Group, a.Policy, cmp.Or(a.Name, a.Policy), a.Breach); err != nil {
-			return fmt.Errorf("group %q: %w", a.Group, err)
-		}
-		return nil
+	return c.try("group %q", a.Group, func(w *world.World, now time.Time) error {
+		return w.Groups.FireAlarm(now, a.Group, a.Policy, cmp.Or(a.Name, a.Policy), a.Breach)
 	})
 }

@@ -1,7 +1,6 @@
 package fake
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -30,12 +29,10 @@ type LoadBalancer struct {
 // API: no time passes and no call is logged.
 func (c *Cloud) SeedLoadBalancer(b LoadBalancer) (id string, err error) {
 	delay := api.ValueOr(b.DeregistrationDelay, elb.DefaultDeregistration)
-	err = c.try(func(w *world.World, now time.Time) (err error) {
+	err = c.try("seed load balancer %q", b.Name, func(w *world.World, now time.Time) (err error) {
 		create := func() (string, error) { return w.Balancers.Seed(now, b.Name, b.Classic, delay) }
-		if id, err = w.Groups.SeedAttachment(now, b.Groups, create); err != nil {
-			return fmt.Errorf("seed load balancer %q: %w", b.Name, err)
-		}
-		return nil
+		id, err = w.Groups.SeedAttachment(now, b.Groups, create)
+		return err
 	})
 	return id, err
 }
@@ -44,9 +41,9 @@ func (c *Cloud) SeedLoadBalancer(b LoadBalancer) (id string, err error) {
 // of any group that has them attached. That group's launches then fail, until it detaches them. If there is neither, the
 // error matches [capacity.ErrNotFound].
 func (c *Cloud) DeleteLoadBalancer(name string) error {
-	return c.try(func(w *world.World, now time.Time) error {
+	return c.try("load balancer %q", name, func(w *world.World, now time.Time) error {
 		if !w.Balancers.Remove(now, name) {
-			return fmt.Errorf("load balancer %q: %w", name, capacity.ErrNotFound)
+			return capacity.ErrNotFound
 		}
 		return nil
 	})

@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -111,8 +112,9 @@ func (c *Cloud) CallsAfter(seq int) []Call {
 // Unmodelled returns an error that names the operations and parameters that were refused because the fake does not
 // model them, or nil if there were none. It remembers calls that the log has dropped. Check it at the end of a test, in
 // case the code under test swallowed such a refusal.
-func (c *Cloud) Unmodelled() error {
-	return c.try(func(*world.World, time.Time) error { return c.pipeline.Log.Unmodelled() })
+func (c *Cloud) Unmodelled() (err error) {
+	c.keeper.Visit(func(*world.World, time.Time) { err = c.pipeline.Log.Unmodelled() })
+	return cmp.Or(c.pipeline.Invalid, err)
 }
 
 // exportCall returns a call that shares nothing with r.

@@ -43,15 +43,15 @@ func (c *Cloud) Reset() {
 	c.keeper.Reset(func() { c.faults, c.pipeline.Log = nil, pipeline.Log{} })
 }
 
-// try visits the world for the methods that return an error.
-func (c *Cloud) try(f func(w *world.World, now time.Time) error) error {
+// try visits the world for the methods that return an error. That begins with what was tried: the format, given the name.
+func (c *Cloud) try(format, name string, f func(w *world.World, now time.Time) error) error {
 	if c.pipeline.Invalid != nil {
 		return c.pipeline.Invalid
 	}
 	var err error
 	c.keeper.Visit(func(w *world.World, now time.Time) { err = f(w, now) })
 	if err != nil {
-		return fmt.Errorf("fake: %w", err)
+		return fmt.Errorf("fake: "+format+": %w", name, err)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package fake
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -110,9 +109,9 @@ type Fault struct {
 // as written: one with a field that its kind does not use, or aimed at an operation that the cloud does not have.
 func (c *Cloud) Inject(f Fault) (remove func(), err error) {
 	added := &activeFault{Fault: f, pass: f.Skip + max(f.Every, 1) - 1}
-	err = c.try(func(w *world.World, now time.Time) error {
+	err = c.try("%s fault", string(f.Kind), func(w *world.World, now time.Time) error {
 		if err := added.begin(w, now); err != nil {
-			return fmt.Errorf("%s fault: %w", f.Kind, err)
+			return err
 		}
 		c.faults = append(c.faults, added)
 		return nil

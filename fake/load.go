@@ -1,7 +1,6 @@
 package fake
 
 import (
-	"fmt"
 	"io"
 	"time"
 
@@ -24,13 +23,10 @@ import (
 // which gives name, the group and the cause, nothing is loaded.
 func (c *Cloud) Load(name string, r io.Reader) error {
 	groups, err := listing.Read(r)
-	return c.try(func(w *world.World, now time.Time) error {
-		if err == nil {
-			err = w.Groups.Load(now, groups)
-		}
+	return c.try("load %s", name, func(w *world.World, now time.Time) error {
 		if err != nil {
-			return fmt.Errorf("load %s: %w", name, err)
+			return err
 		}
-		return nil
+		return w.Groups.Load(now, groups)
 	})
 }

@@ -2,7 +2,6 @@ package fake
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/world"
@@ -22,29 +21,22 @@ type Queue struct {
 // SeedQueue adds a queue, bypassing the API, and returns its URL. To have a group's hooks notify it, name it in
 // [Group.HookQueue].
 func (c *Cloud) SeedQueue(q Queue) (url string, err error) {
-	err = c.try(func(w *world.World, now time.Time) error {
-		if err := seedQueue(w, now, q); err != nil {
-			return fmt.Errorf("seed queue %q: %w", q.Name, err)
+	err = c.try("seed queue %q", q.Name, func(w *world.World, now time.Time) error {
+		arn := w.Queues.ARN(q.Name)
+		if w.Queues.Has(arn) {
+			return errors.New("it exists already")
 		}
+		if err := w.Bus.CheckSeed(q.EventPatterns); err != nil {
+			return err
+		}
+		if err := w.Queues.Seed(now, q.Name, q.VisibilityTimeout); err != nil {
+			return err
+		}
+		w.Bus.Seed(now, q.Name, q.EventPatterns, arn)
 		url = w.Queues.URL(endpoint, q.Name)
 		return nil
 	})
 	return url, err
-}
-
-func seedQueue(w *world.World, now time.Time, q Queue) error {
-	arn := w.Queues.ARN(q.Name)
-	if w.Queues.Has(arn) {
-		return errors.New("it exists already")
-	}
-	if err := w.Bus.CheckSeed(q.EventPatterns); err != nil {
-		return err
-	}
-	if err := w.Queues.Seed(now, q.Name, q.VisibilityTimeout); err != nil {
-		return err
-	}
-	w.Bus.Seed(now, q.Name, q.EventPatterns, arn)
-	return nil
 }
 
 // Messages returns the bodies of the messages on a queue, oldest first, or false if there is no such queue. It includes

@@ -43,10 +43,9 @@ type Group struct {
 // Seed adds a group that has already settled, with its desired capacity in service, and a launch template for it. It
 // bypasses the API: no time passes and no call is logged.
 func (c *Cloud) Seed(g Group) error {
-	return c.try(func(w *world.World, now time.Time) error {
+	return c.try("seed %q", g.Name, func(w *world.World, now time.Time) error {
 		if g.HookQueue != "" && (len(g.Hooks) == 0 || !w.Queues.Has(w.Queues.ARN(g.HookQueue))) {
-			return fmt.Errorf("seed %q: %w: HookQueue %q needs Hooks, and a queue of that name", g.Name,
-				capacity.ErrInvalid, g.HookQueue)
+			return fmt.Errorf("%w: HookQueue %q needs Hooks, and a queue of that name", capacity.ErrInvalid, g.HookQueue)
 		}
 		err := w.Groups.Seed(now, autoscaling.Seed{
 			Name: g.Name, Size: g.Size, Zones: g.Zones, Tags: g.Tags,
@@ -54,7 +53,7 @@ func (c *Cloud) Seed(g Group) error {
 			Hooks: g.Hooks, Protected: g.Protected, WarmPool: g.WarmPool, Suspended: g.Suspended,
 		})
 		if err != nil {
-			return fmt.Errorf("seed %q: %w", g.Name, err)
+			return err
 		}
 		if g.HookQueue != "" {
 			w.Groups.NotifyQueue(g.Name, w.Queues.ARN(g.HookQueue))

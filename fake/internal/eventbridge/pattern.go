@@ -1,6 +1,7 @@
 package eventbridge
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -12,7 +13,7 @@ import (
 )
 
 // pattern mirrors an event: each member is an object to descend into, or a list of alternatives (NOTE-16).
-type pattern map[string]any
+type pattern = map[string]any
 
 // operators are AWS's ways to match other than by equality. They are refused, rather than left never to match.
 var operators = []string{
@@ -28,7 +29,7 @@ func parsePattern(text string) (pattern, error) {
 	case json.Unmarshal([]byte(text), &p) != nil || p == nil:
 		return nil, texts.EventsPatternShape.Err("It must be a JSON object")
 	}
-	return nest(p), p.check()
+	return nest(p), check("", p)
 }
 
 // nest spells each key that has dots, at any depth, as nested objects: to EventBridge the two are the same (NOTE-16).
@@ -57,29 +58,24 @@ func nestWithin(value any) any {
 	return value
 }
 
-func (p pattern) check() error {
-	if len(p) == 0 {
+// check returns what is wrong with a member of a pattern.
+func check(field string, value any) (err error) {
+	alternatives, isList := value.([]any)
+	object, isObject := value.(pattern)
+	switch {
+	case field == "$or":
+		return query.Unmodelled("the operator $or in an event pattern")
+	case isList:
+		return checkAlternatives(alternatives)
+	case !isObject:
+		return texts.EventsPatternLeaf.Err(query.Quote(field))
+	case len(object) == 0:
 		return texts.EventsPatternShape.Err("An object must name a field")
 	}
-	for _, field := range slices.Sorted(maps.Keys(p)) {
-		if err := checkField(field, p[field]); err != nil {
-			return err
-		}
+	for field, value := range api.Sorted(object, nil) {
+		err = cmp.Or(err, check(field, value))
 	}
-	return nil
-}
-
-func checkField(field string, value any) error {
-	if field == "$or" {
-		return query.Unmodelled("the operator $or in an event pattern")
-	}
-	switch value := value.(type) {
-	case map[string]any:
-		return pattern(value).check()
-	case []any:
-		return checkAlternatives(value)
-	}
-	return texts.EventsPatternLeaf.Err(query.Quote(field))
+	return err
 }
 
 func checkAlternatives(alternatives []any) error {
@@ -101,22 +97,19 @@ func checkAlternatives(alternatives []any) error {
 	return nil
 }
 
-func (p pattern) matches(event map[string]any) bool {
-	for field, want := range p {
-		if got, present := event[field]; !present || !matchesValue(want, got) {
-			return false
-		}
-	}
-	return true
-}
-
-func matchesValue(want, got any) bool {
-	nested, descends := want.(map[string]any)
+// matches reports whether a pattern, or a member of one, matches that part of an event.
+func matches(want, got any) bool {
 	switch got := got.(type) {
 	case []any: // one element is enough
-		return slices.ContainsFunc(got, func(element any) bool { return matchesValue(want, element) })
+		return slices.ContainsFunc(got, func(element any) bool { return matches(want, element) })
 	case map[string]any:
-		return descends && pattern(nested).matches(got)
+		object, isObject := want.(pattern)
+		for field, want := range object {
+			if got, present := got[field]; !present || !matches(want, got) {
+				return false
+			}
+		}
+		return isObject
 	default:
 		alternatives, _ := want.([]any)
 		return slices.Contains(alternatives, got)
@@ -135,5 +128,5 @@ func (call) testPattern(in *struct{ EventPattern, Event string }) (any, error) {
 			return nil, texts.EventsBadEvent.Err()
 		}
 	}
-	return struct{ Result bool }{p.matches(nest(event))}, nil
+	return struct{ Result bool }{matches(p, nest(event))}, nil
 }

@@ -65,7 +65,7 @@ func (s *Service) Publish(at time.Time, source, detailType string, resources []s
 	})
 	var event map[string]any
 	_ = json.Unmarshal(body, &event) // it was encoded just now
-	for _, r := range api.Sorted(s.rules, func(r *rule) bool { return r.active() && r.pattern.matches(event) }) {
+	for _, r := range api.Sorted(s.rules, func(r *rule) bool { return r.active() && matches(r.pattern, event) }) {
 		for _, t := range api.Sorted(r.targets, nil) {
 			arn := t.ARN
 			if t.DeadLetterConfig != nil && s.queues.Deleted(arn) { // NOTE-14

@@ -3,6 +3,7 @@ package listing
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 )
 
@@ -98,38 +100,40 @@ func (l *listing) add(value json.RawMessage, depth int) error {
 func (l *listing) addGroups(entries ...json.RawMessage) error {
 	for _, entry := range entries {
 		group, err := decodeGroup(entry)
-		if err != nil {
-			return fmt.Errorf("group %s: %w", label(entry, len(l.groups)), err)
+		if name := aws.ToString(group.AutoScalingGroupName); err != nil && name != "" {
+			return fmt.Errorf("group %.255q: %w", name, err)
+		} else if err != nil {
+			return fmt.Errorf("group number %d: %w", len(l.groups)+1, err)
 		}
 		l.groups = append(l.groups, group)
 	}
 	return nil
 }
 
-func decodeGroup(entry json.RawMessage) (types.AutoScalingGroup, error) {
+func decodeGroup(entry json.RawMessage) (_ types.AutoScalingGroup, err error) {
 	var group struct {
 		types.AutoScalingGroup
 		CreatedTime json.RawMessage
 	}
-	if entry[0] != '{' {
-		return group.AutoScalingGroup, fmt.Errorf("%.40s is not an object; a --query must keep whole groups", entry)
-	}
-	err := json.Unmarshal(entry, &group)
 	var mistyped *json.UnmarshalTypeError
-	if errors.As(err, &mistyped) {
-		field := strings.TrimPrefix(mistyped.Field, "AutoScalingGroup.")
-		err = fmt.Errorf("%s must be %s, but is a JSON %.60s", field, describe(mistyped.Type), mistyped.Value)
-	}
-	if err == nil && group.AutoScalingGroupName == nil {
+	switch err = json.Unmarshal(entry, &group); {
+	case entry[0] != '{':
+		err = fmt.Errorf("%.40s is not an object; a --query must keep whole groups", entry)
+	case errors.As(err, &mistyped):
+		err = fmt.Errorf("%s must be %s, but is a JSON %.60s", strings.TrimPrefix(mistyped.Field, "AutoScalingGroup."),
+			cmp.Or(kindNames[mistyped.Type.Kind()], "a number"), mistyped.Value)
+	case err != nil:
+	case group.AutoScalingGroupName == nil:
 		err = errors.New("it has no AutoScalingGroupName; a --query must keep whole groups")
-	}
-	if err == nil {
-		err = checkText(entry)
-	}
-	if err == nil {
+	default:
 		group.AutoScalingGroup.CreatedTime, err = decodeTime(group.CreatedTime)
 	}
-	return group.AutoScalingGroup, err
+	return group.AutoScalingGroup, cmp.Or(err, checkText(entry))
+}
+
+var kindNames = map[reflect.Kind]string{
+	reflect.Int32: "a whole number of 32 bits", reflect.Bool: "true or false", reflect.String: "a string",
+	reflect.Slice: "a list", reflect.Struct: "an object",
 }
 
 // checkText refuses control characters that XML cannot carry. AWS cannot have sent them, and the fake could not send
@@ -147,32 +151,6 @@ func checkText(entry json.RawMessage) error {
 		}
 	}
 	return nil
-}
-
-func describe(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Int32:
-		return "a whole number of 32 bits"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.String:
-		return "a string"
-	case reflect.Slice:
-		return "a list"
-	case reflect.Struct:
-		return "an object"
-	default:
-		return "a number"
-	}
-}
-
-// label returns a group's name, or its place in the list if it has none.
-func label(entry json.RawMessage, index int) string {
-	var named struct{ AutoScalingGroupName string }
-	if json.Unmarshal(entry, &named) != nil || named.AutoScalingGroupName == "" {
-		return fmt.Sprintf("number %d", index+1)
-	}
-	return fmt.Sprintf("%.255q", named.AutoScalingGroupName)
 }
 
 // decodeTime reads what either version of the CLI prints under either cli_timestamp_format: ISO 8601, or seconds since

@@ -87,7 +87,7 @@ func (l *Log) Unmodelled() error {
 	if l.unmodelled == 0 {
 		return nil
 	}
-	return fmt.Errorf("unmodelled calls (%d): %s", l.unmodelled, strings.Join(l.examples, "; "))
+	return fmt.Errorf("fake: unmodelled calls (%d): %s", l.unmodelled, strings.Join(l.examples, "; "))
 }
 
 func (l *Log) noteUnmodelled(r *Record) {

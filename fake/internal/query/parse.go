@@ -1,6 +1,7 @@
 package query
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,22 +19,28 @@ const (
 
 // Parse reads a form-encoded request. Its error is an *Error, and comes with the request's Action and Version, if it
 // has them, so that the caller can answer in the right service's envelope.
-func Parse(body []byte) (url.Values, error) {
-	// Every call comes through here, so the values share one array, and the loops need no closure.
+func Parse(body []byte) (_ url.Values, failure error) {
+	// Every call comes through here, so the values share one array, and the loop needs no closure.
 	rest := string(body)
 	room := min(strings.Count(rest, "&")+1, maxParams)
 	params, values := make(url.Values, room), make([]string, 0, room)
 	for rest != "" {
 		var pair string
-		if pair, rest, _ = strings.Cut(rest, "&"); pair == "" {
+		pair, rest, _ = strings.Cut(rest, "&")
+		rawKey, rawValue, _ := strings.Cut(pair, "=")
+		if pair == "" || failure != nil && !routes(rawKey) {
 			continue
 		}
-		if len(values) == maxParams {
-			return routing(body), malformed("A request may have at most %d parameters.", maxParams)
-		}
-		key, value, err := parsePair(pair)
-		if err != nil {
-			return routing(body), err
+		key, badKey := url.QueryUnescape(rawKey)
+		value, badValue := url.QueryUnescape(rawValue)
+		switch {
+		case failure != nil:
+		case len(values) == maxParams:
+			failure = malformed("A request may have at most %d parameters.", maxParams)
+		case badKey != nil:
+			failure = malformed("The parameter name %s is not form-encoded: %v.", Quote(rawKey), badKey)
+		case badValue != nil:
+			failure = malformed("The value of %s is not form-encoded: %v.", Quote(key), badValue)
 		}
 		values = append(values, value)
 		if earlier, repeated := params[key]; repeated {
@@ -42,51 +49,13 @@ func Parse(body []byte) (url.Values, error) {
 			params[key] = slices.Clip(values[len(values)-1:])
 		}
 	}
-	return params, nil
+	if failure != nil {
+		maps.DeleteFunc(params, func(key string, _ []string) bool { return !routes(key) })
+	}
+	return params, failure
 }
 
-func parsePair(pair string) (key, value string, err error) {
-	rawKey, rawValue, _ := strings.Cut(pair, "=")
-	if key, err = url.QueryUnescape(rawKey); err != nil {
-		return "", "", malformed("The parameter name %s is not form-encoded: %v.", Quote(rawKey), err)
-	}
-	if value, err = url.QueryUnescape(rawValue); err != nil {
-		return "", "", malformed("The value of %s is not form-encoded: %v.", Quote(key), err)
-	}
-	return key, value, checkKey(key)
-}
-
-// routing salvages Action and Version from a body that cannot be parsed.
-func routing(body []byte) url.Values {
-	params := url.Values{}
-	for pair := range strings.SplitSeq(string(body), "&") {
-		if key, value, _ := strings.Cut(pair, "="); (key == "Action" || key == "Version") && !params.Has(key) {
-			params.Set(key, value)
-		}
-	}
-	return params
-}
-
-func checkKey(key string) error {
-	if len(key) > maxKeyLength {
-		return malformed("The parameter name %s is longer than %d bytes.", Quote(key), maxKeyLength)
-	}
-	if strings.Count(key, ".") >= maxKeyDepth {
-		return malformed("The parameter %s is nested more than %d deep.", Quote(key), maxKeyDepth)
-	}
-	for rest := key; rest != ""; {
-		var part string
-		part, rest, _ = strings.Cut(rest, ".")
-		if isNumber(part) && listIndex(part) == 0 {
-			return malformed("The list index in %s must be from 1 to %d.", Quote(key), maxListIndex)
-		}
-	}
-	return nil
-}
-
-func isNumber(part string) bool {
-	return part != "" && !strings.ContainsFunc(part, func(r rune) bool { return r < '0' || r > '9' })
-}
+func routes(key string) bool { return key == "Action" || key == "Version" }
 
 // listIndex returns the index that part spells, or 0 if it is not one.
 func listIndex(part string) int {
@@ -174,14 +143,21 @@ func isCommon(key string) bool {
 
 func (d *Dialect) checkParam(key string, values []string) error {
 	for part := range strings.SplitSeq(key, ".") {
-		if part == "" || strings.ContainsFunc(part, notAlphanumeric) {
+		switch {
+		case part == "" || strings.ContainsFunc(part, notAlphanumeric):
 			return malformed("%s is not a valid parameter name.", Quote(key))
+		case part[0] <= '9' && listIndex(part) == 0:
+			return malformed("The list index in %s must be from 1 to %d.", Quote(key), maxListIndex)
 		}
 	}
-	if len(values) != 1 {
+	switch {
+	case len(key) > maxKeyLength:
+		return malformed("The parameter name %s is longer than %d bytes.", Quote(key), maxKeyLength)
+	case strings.Count(key, ".") >= maxKeyDepth:
+		return malformed("The parameter %s is nested more than %d deep.", Quote(key), maxKeyDepth)
+	case len(values) != 1:
 		return d.invalid("The parameter %s must be given once, not %d times.", key, len(values))
-	}
-	if WireText(values[0]) != values[0] {
+	case WireText(values[0]) != values[0]:
 		return d.invalid("The value %s for %s has a character that XML cannot carry.", Quote(values[0]), key)
 	}
 	return nil

@@ -2,7 +2,6 @@ package sqs
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -111,12 +110,6 @@ func (q *queue) catchUp(now time.Time) {
 
 func (q *queue) expired(m *message, now time.Time) bool {
 	return now.Sub(m.sent) >= q.seconds(retentionPeriod)
-}
-
-// all returns the messages that are still kept, oldest first.
-func (q *queue) all(now time.Time) []*message {
-	all := slices.SortedFunc(maps.Values(q.messages), byAge)
-	return slices.DeleteFunc(all, func(m *message) bool { return q.expired(m, now) })
 }
 
 func insert(list []*message, m *message, order func(a, b *message) int) []*message {

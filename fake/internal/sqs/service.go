@@ -5,6 +5,8 @@
 package sqs
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,8 +70,10 @@ func (s *Service) Bodies(now time.Time, name string) (bodies []string, ok bool) 
 	if q == nil {
 		return nil, false
 	}
-	for _, m := range q.all(now) {
-		bodies = append(bodies, m.body)
+	for _, m := range slices.SortedFunc(maps.Values(q.messages), byAge) {
+		if !q.expired(m, now) {
+			bodies = append(bodies, m.body)
+		}
 	}
 	return bodies, true
 }
