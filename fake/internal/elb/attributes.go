@@ -77,12 +77,12 @@ func loadBalancerDefaults(balancerType string) map[string]string {
 
 type attributeList struct{ Attributes api.Tags }
 
-func describeAttributes(_ call, r *resource, _ *api.None) (any, error) {
-	return attributeList{api.TagsOf(r.attributes)}, nil
+func describeAttributes[R record](_ call, r R, _ *api.None) (any, error) {
+	return attributeList{api.TagsOf(r.base().attributes)}, nil
 }
 
 // modifyAttributes stores all of the attributes or none. It leaves alone the drains that have begun.
-func modifyAttributes(c call, r *resource, in *attributeList) (any, error) {
+func modifyAttributes[R record](c call, r R, in *attributeList) (any, error) {
 	for _, a := range in.Attributes {
 		seconds, err := strconv.Atoi(a.Value)
 		switch limit := int(maxDeregistration / time.Second); {
@@ -95,10 +95,10 @@ func modifyAttributes(c call, r *resource, in *attributeList) (any, error) {
 		}
 	}
 	for _, a := range in.Attributes {
-		r.attributes[a.Key] = a.Value
+		r.base().attributes[a.Key] = a.Value
 	}
-	if g := c.targetGroups[r.arn]; g != nil {
-		seconds, _ := strconv.Atoi(r.attributes[deregistrationKey]) // only a number is stored
+	if g := c.targetGroups[r.base().arn]; g != nil {
+		seconds, _ := strconv.Atoi(g.attributes[deregistrationKey]) // only a number is stored
 		g.registry.deregistration = time.Duration(seconds) * time.Second
 	}
 	return describeAttributes(c, r, nil)

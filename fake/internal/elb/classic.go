@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -15,10 +14,9 @@ import (
 // classicBalancer is a Classic Load Balancer. It is its own target group, and is always in use.
 type classicBalancer struct {
 	resource
+	front
 	request   createClassicInput
 	place     *placement
-	dnsName   string
-	created   time.Time
 	listeners []classicListener
 	check     classicCheck
 	settings  classicAttributes
@@ -43,44 +41,37 @@ type createClassicInput struct {
 	Tags                                       api.Tags
 }
 
-func createClassic(c call, sent *createClassicInput) (any, error) {
-	in := *sent
+func createClassic(c call, in *createClassicInput) (any, error) {
 	tags, tagsErr := addTags(nil, in.Tags)
-	in.Tags = nil
 	listeners, listenersErr := withListeners(nil, in.Listeners)
-	subnets, zonesErr := c.classicSubnets(&in)
-	err := cmp.Or(checkName(in.LoadBalancerName), tagsErr, listenersErr, zonesErr, c.checkPlacement(subnets, in.SecurityGroups))
-	switch {
+	subnets, zonesErr := c.defaultSubnets(in.AvailabilityZones)
+	subnets = append(subnets, in.Subnets...)
+	switch err := cmp.Or(checkName(in.LoadBalancerName), tagsErr, listenersErr, zonesErr); {
 	case err != nil:
 		return nil, err
+	case (len(in.Subnets) == 0) == (len(in.AvailabilityZones) == 0):
+		return nil, texts.ELBMembersRequired.Err("A load balancer", "either AvailabilityZones or Subnets")
 	case len(listeners) == 0:
 		return nil, texts.ELBMembersRequired.Err("A load balancer", "a listener")
 	case in.Scheme != "" && in.Scheme != "internal" && in.Scheme != "internet-facing":
 		return nil, texts.ELBBadScheme.Err(in.Scheme)
 	}
-	b := c.classics[in.LoadBalancerName]
-	if b == nil {
-		b = c.addClassic(in, c.place(subnets, in.SecurityGroups), listeners)
+	if err := c.checkPlacement(subnets, in.SecurityGroups); err != nil {
+		return nil, err
+	}
+	request, b := *in, c.classics[in.LoadBalancerName]
+	if request.Tags = nil; b == nil {
+		b = c.addClassic(request, c.place(subnets, in.SecurityGroups, true), listeners)
 		b.tags = tags
-		c.orDefaultGroup(b.place)
 	}
-	return struct{ DNSName string }{b.dnsName}, checkRepeat(b.request, in, texts.ELBDuplicateLoadBalancer.Err(b.name()))
-}
-
-// classicSubnets returns the subnets that a request names, or the default ones of its zones.
-func (c call) classicSubnets(in *createClassicInput) ([]string, error) {
-	if (len(in.Subnets) == 0) == (len(in.AvailabilityZones) == 0) {
-		return nil, texts.ELBMembersRequired.Err("A load balancer", "either AvailabilityZones or Subnets")
-	}
-	defaults, err := c.defaultSubnets(in.AvailabilityZones)
-	return slices.Concat(in.Subnets, defaults), err
+	return struct{ DNSName string }{b.DNSName}, checkRepeat(b.request, request, texts.ELBDuplicateLoadBalancer.Err(b.name))
 }
 
 func (c call) addClassic(request createClassicInput, place *placement, listeners []classicListener) *classicBalancer {
 	name := request.LoadBalancerName
 	b := &classicBalancer{
-		resource: resource{label: name}, request: request, place: place, listeners: listeners,
-		dnsName: c.newDNSName(name, request.Scheme), created: c.Now, settings: defaultClassicAttributes(),
+		resource: resource{name: name}, request: request, place: place, listeners: listeners,
+		front: c.newFront(name, request.Scheme), settings: defaultClassicAttributes(),
 		registry: Registry{service: c.Service, classic: true, inUse: true, zones: place.trafficZones()},
 	}
 	if place.exact {
@@ -91,6 +82,7 @@ func (c call) addClassic(request createClassicInput, place *placement, listeners
 		UnhealthyThreshold: 2, HealthyThreshold: 10,
 	})
 	api.Put(&c.classics, name, b)
+	api.Put(&c.registries, name, &b.registry)
 	return b
 }
 
@@ -115,17 +107,15 @@ func deleteClassic(c call, in *struct{ LoadBalancerName string }) (any, error) {
 }
 
 func (c call) removeClassic(b *classicBalancer) {
-	delete(c.classics, b.name())
-	api.Put(&c.deleted, b.name(), true)
+	delete(c.classics, b.name)
+	c.registries[b.name] = nil
 	b.place.release()
 }
 
 type classicXML struct {
-	LoadBalancerName, DNSName, Scheme string
-
+	front
 	HostedZone                                 string `wire:"CanonicalHostedZoneNameID"`
 	VpcID                                      string `wire:"VPCId"`
-	CreatedTime                                time.Time
 	AvailabilityZones, Subnets, SecurityGroups []string
 	ListenerDescriptions                       []classicListenerXML
 	Instances                                  []instanceXML
@@ -138,26 +128,16 @@ type classicListenerXML struct {
 	PolicyNames []string
 }
 
-type describeClassicsInput struct {
-	paging
-	LoadBalancerNames []string
-}
-
-func describeClassics(c call, in *describeClassicsInput) (any, error) {
-	found, missing := pick(c.classics, in.LoadBalancerNames, (*classicBalancer).name)
-	if len(missing) > 0 {
-		return nil, texts.ELBClassicNotFound.Err(missing[0])
-	}
-	return page(c, in.paging, "LoadBalancerDescriptions", found, nil, func(b *classicBalancer) classicXML {
+func describeClassics(c call, in *listInput) (any, error) {
+	return page(c, in, "LoadBalancerDescriptions", c.classics, func(b *classicBalancer) classicXML {
 		return classicXML{
-			LoadBalancerName: b.name(), DNSName: b.dnsName, Scheme: cmp.Or(b.request.Scheme, "internet-facing"),
-			HostedZone: hostedZone, VpcID: b.place.vpc, CreatedTime: b.created, AvailabilityZones: b.place.zones,
+			front: b.front, HostedZone: hostedZone, VpcID: b.place.vpc, AvailabilityZones: b.place.zones,
 			Subnets: b.place.subnets, SecurityGroups: b.place.securityGroups, Instances: c.instancesOf(b), HealthCheck: b.check,
 			ListenerDescriptions: api.Each(b.listeners, func(l classicListener) classicListenerXML {
 				return classicListenerXML{l, []string{}}
 			}),
 		}
-	})
+	}, func(missing []string) error { return texts.ELBClassicNotFound.Err(missing[0]) })
 }
 
 var checkTarget = regexp.MustCompile(`^(?i:(?:TCP|SSL):(\d+)|HTTPS?:(\d+)/.*)$`)

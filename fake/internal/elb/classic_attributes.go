@@ -75,5 +75,5 @@ func modifyClassicAttributes(_ call, b *classicBalancer, in *classicAttributesXM
 	has.ConnectionSettings = cmp.Or(given.ConnectionSettings, has.ConnectionSettings)
 	has.AccessLog = cmp.Or(given.AccessLog, has.AccessLog)
 	has.AdditionalAttributes = orElse(given.AdditionalAttributes, has.AdditionalAttributes)
-	return classicAttributesXML{b.name(), *given}, nil
+	return classicAttributesXML{b.name, *given}, nil
 }

@@ -1,7 +1,6 @@
 package elb
 
 import (
-	"iter"
 	"slices"
 	"time"
 
@@ -14,13 +13,8 @@ import (
 // Find returns the registry of a target group, by ARN, or of a classic load balancer, by name. If there is none, it
 // says whether there once was.
 func (s *Service) Find(id string) (r *Registry, deleted bool) {
-	if g := s.targetGroups[id]; g != nil {
-		return &g.registry, false
-	}
-	if b := s.classics[id]; b != nil {
-		return &b.registry, false
-	}
-	return nil, s.deleted[id]
+	r, known := s.registries[id]
+	return r, known && r == nil
 }
 
 // Suits reports whether a group with the given subnet may attach the registry's owner (LB-08).
@@ -66,15 +60,17 @@ func (s *Service) SetFailing(now time.Time, instanceID string, failing bool) {
 	default:
 		delete(s.failing, instanceID)
 	}
-	for r := range s.registries() {
-		r.followChecks(now, instanceID, failing)
+	for _, r := range s.registries {
+		if r != nil {
+			r.followChecks(now, instanceID, failing)
+		}
 	}
 }
 
 // TakesTraffic reports whether a running instance is healthy or draining behind any load balancer.
 func (s *Service) TakesTraffic(now time.Time, instanceID string) bool {
-	for r := range s.registries() {
-		if r.inUse && slices.ContainsFunc(r.targets[instanceID], func(t *target) bool {
+	for _, r := range s.registries {
+		if r != nil && r.inUse && slices.ContainsFunc(r.targets[instanceID], func(t *target) bool {
 			state := r.stateOf(now, t)
 			return state == healthy || state == draining
 		}) {
@@ -83,19 +79,4 @@ func (s *Service) TakesTraffic(now time.Time, instanceID string) bool {
 		}
 	}
 	return false
-}
-
-func (s *Service) registries() iter.Seq[*Registry] {
-	return func(yield func(*Registry) bool) {
-		for _, g := range s.targetGroups {
-			if !yield(&g.registry) {
-				return
-			}
-		}
-		for _, b := range s.classics {
-			if !yield(&b.registry) {
-				return
-			}
-		}
-	}
 }

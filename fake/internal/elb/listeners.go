@@ -12,7 +12,6 @@ import (
 // listener matters for one thing: the target groups that it forwards to are in use. It has no rules but the default.
 type listener struct {
 	resource
-	balancer *loadBalancer
 	settings listenerSettings
 }
 
@@ -45,10 +44,6 @@ type weightedGroup struct {
 type stickiness struct {
 	Enabled         bool
 	DurationSeconds *int
-}
-
-func forwardTo(arn string) []action {
-	return []action{action{Type: "forward", TargetGroupArn: arn}.completed()}
 }
 
 // completed gives a forward to one target group in both of its forms.
@@ -116,7 +111,7 @@ func (c call) checkListener(b *loadBalancer, s *listenerSettings) error {
 		case isHTTP(g.settings.Protocol) != isHTTP(s.Protocol),
 			strings.HasPrefix(s.Protocol, "TCP_") && g.settings.Protocol != s.Protocol:
 			return texts.ELBIncompatibleProtocols.Err(s.Protocol, arn)
-		case len(g.usedBy) > 0 && g.usedBy[0] != b.arn:
+		case g.balancer != nil && g.balancer != b:
 			return texts.ELBTargetGroupTaken.Err(arn)
 		case b.place.exact && c.inOtherVPCs(g.registry.vpc, b.place.vpc):
 			return texts.ELBOtherVPC.Err(arn)
@@ -143,11 +138,9 @@ func (c call) reroute() {
 		}
 	}
 	for arn, g := range c.targetGroups {
-		if b := users[arn]; b != nil {
-			g.usedBy = []string{b.arn}
-			g.registry.setUse(c.Now, true, b.place.trafficZones())
+		if g.balancer = users[arn]; g.balancer != nil {
+			g.registry.setUse(c.Now, true, g.balancer.place.trafficZones())
 		} else {
-			g.usedBy = []string{}
 			g.registry.setUse(c.Now, false, nil)
 		}
 	}
@@ -178,14 +171,12 @@ func createListener(c call, b *loadBalancer, in *createListenerInput) (any, erro
 	if l := c.listenerOn(b, in.Port); l != nil {
 		return l.result(), checkRepeat(l.settings, in.listenerSettings, texts.ELBDuplicateListener.Err(in.Port))
 	}
-	l := c.addListener(b, in.listenerSettings)
-	l.tags = tags
-	return l.result(), nil
+	return c.addListener(b, in.listenerSettings, tags).result(), nil
 }
 
-func (c call) addListener(b *loadBalancer, settings listenerSettings) *listener {
+func (c call) addListener(b *loadBalancer, settings listenerSettings, tags api.Tags) *listener {
 	arn := c.newARN("listener" + strings.TrimPrefix(resourceOf(b.arn), "loadbalancer"))
-	l := &listener{resource{arn: arn, attributes: map[string]string{}}, b, settings}
+	l := &listener{resource{arn: arn, tags: tags, attributes: map[string]string{}, balancer: b}, settings}
 	api.Put(&c.listeners, l.arn, l)
 	c.reroute()
 	return l
@@ -234,27 +225,11 @@ func deleteListener(c call, l *listener, _ *api.None) (any, error) {
 	return nil, nil
 }
 
-type describeListenersInput struct {
-	paging
-	LoadBalancerArn string
-	ListenerArns    []string
-}
-
-func describeListeners(c call, in *describeListenersInput) (any, error) {
-	if (in.LoadBalancerArn == "") == (len(in.ListenerArns) == 0) {
+func describeListeners(c call, in *listInput) (any, error) {
+	if in.LoadBalancerArn == "" && len(in.ListenerArns) == 0 {
 		return nil, texts.ELBMembersRequired.Err("The request", "either a LoadBalancerArn or ListenerArns")
 	}
-	found, missing := pick(c.listeners, in.ListenerArns, (*listener).id)
-	if len(missing) > 0 {
-		_, err := c.listener(missing[0])
-		return nil, err
-	}
-	if in.LoadBalancerArn != "" {
-		if _, err := c.loadBalancer(in.LoadBalancerArn); err != nil {
-			return nil, err
-		}
-	}
-	return page(c, in.paging, "Listeners", found, func(l *listener) bool {
-		return in.LoadBalancerArn == "" || l.balancer.arn == in.LoadBalancerArn
-	}, (*listener).describe)
+	return page(c, in, "Listeners", c.listeners, (*listener).describe, func(missing []string) error {
+		return texts.ELBListenerNotFound.Err(missing[0])
+	})
 }

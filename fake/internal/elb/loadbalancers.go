@@ -3,10 +3,8 @@ package elb
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
@@ -24,8 +22,7 @@ type loadBalancer struct {
 	resource
 	request createLoadBalancerInput
 	place   *placement
-	dnsName string
-	created time.Time
+	front
 }
 
 type createLoadBalancerInput struct {
@@ -63,53 +60,42 @@ func (in createLoadBalancerInput) check() error {
 	return checkName(in.Name)
 }
 
-// checkRepeat lets a create be sent again, as long as its settings are the same.
-func checkRepeat[Settings any](first, again Settings, duplicate error) error {
-	if reflect.DeepEqual(first, again) {
-		return nil
-	}
-	return duplicate
-}
-
 func createLoadBalancer(c call, in *createLoadBalancerInput) (any, error) {
+	if len(in.Subnets) > 0 && len(in.SubnetMappings) > 0 {
+		return nil, texts.ELBOneFilter.Err("Subnets and SubnetMappings")
+	}
 	request := in.withDefaults()
 	tags, err := addTags(nil, in.Tags)
-	if err := cmp.Or(
-		checkOneFilter("Subnets and SubnetMappings", len(in.Subnets) > 0, len(in.SubnetMappings) > 0),
-		request.check(), c.checkPlacement(request.Subnets, request.SecurityGroups), err,
-	); err != nil {
+	if err := cmp.Or(request.check(), c.checkPlacement(request.Subnets, request.SecurityGroups), err); err != nil {
 		return nil, err
 	}
 	if b := named(c.loadBalancers, in.Name); b != nil {
 		return b.result(), checkRepeat(b.request, request, texts.ELBDuplicateLoadBalancer.Err(in.Name))
 	}
-	b := c.addLoadBalancer(request, c.place(request.Subnets, request.SecurityGroups))
-	if b.tags = tags; request.Type == application {
-		c.orDefaultGroup(b.place)
-	}
+	b := c.addLoadBalancer(request, c.place(request.Subnets, request.SecurityGroups, request.Type == application))
+	b.tags = tags
 	return b.result(), nil
 }
 
 func (c call) addLoadBalancer(request createLoadBalancerInput, place *placement) *loadBalancer {
 	arn := c.newARN("loadbalancer/" + request.Type[:len("app")] + "/" + request.Name)
 	b := &loadBalancer{
-		resource: resource{arn: arn, label: request.Name, attributes: loadBalancerDefaults(request.Type)},
-		request:  request, place: place, dnsName: c.newDNSName(request.Name, request.Scheme), created: c.Now,
+		resource: resource{arn: arn, name: request.Name, attributes: loadBalancerDefaults(request.Type)},
+		request:  request, place: place, front: c.newFront(request.Name, request.Scheme),
 	}
 	api.Put(&c.loadBalancers, b.arn, b)
 	return b
 }
 
 type loadBalancerXML struct {
-	LoadBalancerArn, LoadBalancerName, DNSName, Scheme, Type string
-
-	HostedZone        string `wire:"CanonicalHostedZoneId"`
-	VpcID             string `wire:"VpcId"`
-	IPAddressType     string `wire:"IpAddressType"`
-	CreatedTime       time.Time
-	State             struct{ Code string }
-	AvailabilityZones []zoneXML
-	SecurityGroups    []string
+	front
+	LoadBalancerArn, Type string
+	HostedZone            string `wire:"CanonicalHostedZoneId"`
+	VpcID                 string `wire:"VpcId"`
+	IPAddressType         string `wire:"IpAddressType"`
+	State                 struct{ Code string }
+	AvailabilityZones     []zoneXML
+	SecurityGroups        []string
 }
 
 type zoneXML struct {
@@ -119,9 +105,8 @@ type zoneXML struct {
 
 func (b *loadBalancer) describe() loadBalancerXML {
 	x := loadBalancerXML{
-		LoadBalancerArn: b.arn, LoadBalancerName: b.name(), DNSName: b.dnsName, Scheme: b.request.Scheme,
-		Type: b.request.Type, HostedZone: hostedZone, VpcID: b.place.vpc, IPAddressType: b.request.IPAddressType,
-		CreatedTime: b.created, SecurityGroups: b.place.securityGroups,
+		front: b.front, LoadBalancerArn: b.arn, Type: b.request.Type, HostedZone: hostedZone, VpcID: b.place.vpc,
+		IPAddressType: b.request.IPAddressType, SecurityGroups: b.place.securityGroups,
 	}
 	x.State.Code = "active"
 	for i, subnet := range b.place.subnets {
@@ -160,26 +145,13 @@ func (c call) removeLoadBalancer(b *loadBalancer) {
 	c.reroute()
 }
 
-type describeLoadBalancersInput struct {
-	paging
-	LoadBalancerArns, Names []string
-}
-
-func describeLoadBalancers(c call, in *describeLoadBalancersInput) (any, error) {
-	if err := cmp.Or(
-		checkOneFilter("LoadBalancerArns and Names", len(in.LoadBalancerArns) > 0, len(in.Names) > 0),
-		checkARN("loadbalancer", in.LoadBalancerArns...),
-	); err != nil {
-		return nil, err
-	}
-	found, missing := pick(c.loadBalancers, in.LoadBalancerArns, (*loadBalancer).id)
-	if len(missing) > 0 {
-		return nil, texts.ELBLoadBalancersNotFound.Err()
-	}
-	if found, missing = pick(found, in.Names, (*loadBalancer).name); len(missing) > 0 {
-		return nil, texts.ELBLoadBalancerNamesNotFound.Err(strings.Join(missing, ", "))
-	}
-	return page(c, in.paging, "LoadBalancers", found, nil, (*loadBalancer).describe)
+func describeLoadBalancers(c call, in *listInput) (any, error) {
+	return page(c, in, "LoadBalancers", c.loadBalancers, (*loadBalancer).describe, func(missing []string) error {
+		if len(in.Names) > 0 {
+			return texts.ELBLoadBalancerNamesNotFound.Err(strings.Join(missing, ", "))
+		}
+		return texts.ELBLoadBalancersNotFound.Err()
+	})
 }
 
 // describeCapacityReservation finds none, since none can be made. OpenTofu reads it.

@@ -19,8 +19,8 @@ var v2Operations = map[string]api.Handler[call]{
 	"ModifyTargetGroup":             onTargetGroup(modifyTargetGroup),
 	"DeleteTargetGroup":             api.Handle(deleteTargetGroup),
 	"DescribeTargetGroups":          api.Handle(describeTargetGroups),
-	"DescribeTargetGroupAttributes": onTargetGroup(onResource[*targetGroup](describeAttributes)),
-	"ModifyTargetGroupAttributes":   onTargetGroup(onResource[*targetGroup](modifyAttributes)),
+	"DescribeTargetGroupAttributes": onTargetGroup(describeAttributes[*targetGroup]),
+	"ModifyTargetGroupAttributes":   onTargetGroup(modifyAttributes[*targetGroup]),
 
 	"RegisterTargets":      onTargetGroup(registerTargets),
 	"DeregisterTargets":    onTargetGroup(deregisterTargets),
@@ -29,8 +29,8 @@ var v2Operations = map[string]api.Handler[call]{
 	"CreateLoadBalancer":             api.Handle(createLoadBalancer),
 	"DeleteLoadBalancer":             api.Handle(deleteLoadBalancer),
 	"DescribeLoadBalancers":          api.Handle(describeLoadBalancers),
-	"DescribeLoadBalancerAttributes": onLoadBalancer(onResource[*loadBalancer](describeAttributes)),
-	"ModifyLoadBalancerAttributes":   onLoadBalancer(onResource[*loadBalancer](modifyAttributes)),
+	"DescribeLoadBalancerAttributes": onLoadBalancer(describeAttributes[*loadBalancer]),
+	"ModifyLoadBalancerAttributes":   onLoadBalancer(modifyAttributes[*loadBalancer]),
 	"DescribeCapacityReservation":    onLoadBalancer(describeCapacityReservation),
 	"SetSecurityGroups":              onLoadBalancer(setSecurityGroups),
 
@@ -38,8 +38,8 @@ var v2Operations = map[string]api.Handler[call]{
 	"ModifyListener":             onListener(modifyListener),
 	"DeleteListener":             onListener(deleteListener),
 	"DescribeListeners":          api.Handle(describeListeners),
-	"DescribeListenerAttributes": onListener(onResource[*listener](describeAttributes)),
-	"ModifyListenerAttributes":   onListener(onResource[*listener](modifyAttributes)),
+	"DescribeListenerAttributes": onListener(describeAttributes[*listener]),
+	"ModifyListenerAttributes":   onListener(modifyAttributes[*listener]),
 
 	"AddTags":      api.Handle(putTags),
 	"RemoveTags":   api.Handle(removeTags),
@@ -110,13 +110,6 @@ func onListener[In any](run func(call, *listener, *In) (any, error)) api.Handler
 	return api.On("ListenerArn", call.listener, run)
 }
 
-func onClassic[In, Out any](run func(call, *classicBalancer, *In) (Out, error)) api.Handler[call] {
+func onClassic[In any](run func(call, *classicBalancer, *In) (any, error)) api.Handler[call] {
 	return api.On("LoadBalancerName", call.classic, run)
-}
-
-// onResource lets one handler serve target groups, load balancers and listeners.
-func onResource[R interface{ base() *resource }, In any](
-	run func(call, *resource, *In) (any, error),
-) func(call, R, *In) (any, error) {
-	return func(c call, r R, in *In) (any, error) { return run(c, r.base(), in) }
 }

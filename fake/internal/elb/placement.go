@@ -47,19 +47,29 @@ func (s *Service) inOtherVPCs(a, b string) bool {
 	return a != b && s.machines.VPCOf(a) != "" && s.machines.VPCOf(b) != ""
 }
 
-// place takes the subnets and security groups, which have been checked, into use.
-func (s *Service) place(subnets, securityGroups []string) *placement {
-	p := &placement{subnets: subnets, exact: true, release: func() {}}
+// place takes the subnets and security groups, which have been checked, into use. A load balancer that needs a security
+// group and has none gets its VPC's default one.
+func (s *Service) place(subnets, securityGroups []string, needsGroup bool) *placement {
+	p := &placement{exact: true, release: func() {}}
+	s.extend(p, subnets)
+	if id := s.machines.DefaultSecurityGroup(p.vpc); needsGroup && len(securityGroups) == 0 && id != "" {
+		securityGroups = []string{id}
+	}
+	s.secure(p, securityGroups)
+	return p
+}
+
+// extend adds subnets to a placement.
+func (s *Service) extend(p *placement, subnets []string) {
 	for _, id := range subnets {
 		if _, known := s.machines.KnownSubnet(id); !known {
 			p.exact = false
 			s.machines.EnsureSubnet(id, "")
 		}
 		zone, _ := s.machines.KnownSubnet(id)
-		p.zones, p.vpc = append(p.zones, zone.Name), s.machines.VPCOf(id)
+		p.subnets, p.zones, p.vpc = append(p.subnets, id), append(p.zones, zone.Name), s.machines.VPCOf(id)
 	}
-	s.secure(p, securityGroups)
-	return p
+	s.secure(p, p.securityGroups)
 }
 
 // secure replaces a placement's security groups.
@@ -75,13 +85,6 @@ func (s *Service) replaceSecurityGroups(p *placement, securityGroups []string) e
 		s.secure(p, securityGroups)
 	}
 	return err
-}
-
-// orDefaultGroup gives a load balancer that needs a security group its VPC's default one.
-func (s *Service) orDefaultGroup(p *placement) {
-	if id := s.machines.DefaultSecurityGroup(p.vpc); len(p.securityGroups) == 0 && id != "" {
-		s.secure(p, []string{id})
-	}
 }
 
 // trafficZones returns the zones that the load balancer sends traffic to, or nil for all.
@@ -105,18 +108,14 @@ func (c call) defaultSubnets(zones []string) (subnets []string, err error) {
 }
 
 // attachToSubnets passes over the subnets that the load balancer is in already.
-func attachToSubnets(c call, b *classicBalancer, in *subnetList) (*subnetList, error) {
-	before := b.place
-	added := api.Without(in.Subnets, func(id string) bool { return slices.Contains(before.subnets, id) })
-	subnets := slices.Concat(before.subnets, added)
-	if err := c.checkPlacement(subnets, nil); err != nil || len(added) == 0 {
-		return &subnetList{subnets}, err
+func attachToSubnets(c call, b *classicBalancer, in *subnetList) (any, error) {
+	added := api.Without(in.Subnets, func(id string) bool { return slices.Contains(b.place.subnets, id) })
+	if err := c.checkPlacement(slices.Concat(b.place.subnets, added), nil); err != nil || len(added) == 0 {
+		return subnetList{b.place.subnets}, err
 	}
-	before.release()
-	b.place = c.place(subnets, before.securityGroups)
-	b.place.exact = b.place.exact && before.exact
+	c.extend(b.place, added)
 	b.registry.zones = b.place.trafficZones()
-	return &subnetList{subnets}, nil
+	return subnetList{b.place.subnets}, nil
 }
 
 type (

@@ -24,7 +24,7 @@ func (s *Service) Seed(now time.Time, name string, classic bool, deregistration 
 		return "", errors.New("a load balancer or target group has that name already")
 	}
 	const protocol, port = "HTTP", 80
-	vpc := s.machines.VPCOf(s.machines.DefaultSubnet(s.machines.Zones()[0].Name))
+	vpc := s.machines.VPCOf(s.machines.DefaultSubnet(""))
 	c, everywhere := call{s, api.Call{Env: query.Env{Now: now}}}, &placement{vpc: vpc, release: func() {}}
 	seconds := int(deregistration / time.Second)
 	if classic {
@@ -38,7 +38,8 @@ func (s *Service) Seed(now time.Time, name string, classic bool, deregistration 
 	g.attributes[deregistrationKey], g.registry.deregistration = strconv.Itoa(seconds), deregistration
 	g.registry.vpc = "" // it suits a group in any
 	b := c.addLoadBalancer(createLoadBalancerInput{Name: name}.withDefaults(), everywhere)
-	c.addListener(b, listenerSettings{Protocol: protocol, Port: port, DefaultActions: forwardTo(g.arn)})
+	forward := action{Type: "forward", TargetGroupArn: g.arn}.completed()
+	c.addListener(b, listenerSettings{Protocol: protocol, Port: port, DefaultActions: []action{forward}}, nil)
 	return g.arn, nil
 }
 

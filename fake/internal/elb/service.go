@@ -6,9 +6,11 @@
 package elb
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/query"
@@ -25,8 +27,8 @@ type Service struct {
 	loadBalancers map[string]*loadBalancer
 	listeners     map[string]*listener
 	classics      map[string]*classicBalancer
-	// deleted holds the ARNs of the target groups, and the names of the classic load balancers, that there once were.
-	deleted map[string]bool
+	// registries are those of target groups, by ARN, and of classic load balancers, by name. A deleted one is nil.
+	registries map[string]*Registry
 	// failing holds the instances that fail health checks.
 	failing map[string]bool
 	idsMade int
@@ -50,11 +52,18 @@ func (s *Service) newARN(resource string) string {
 // resourceOf returns what follows the account in an ARN.
 func resourceOf(arn string) string { return arn[strings.LastIndexByte(arn, ':')+1:] }
 
-func (s *Service) newDNSName(name, scheme string) string {
+// front is how a load balancer of any kind shows itself. It never changes.
+type front struct {
+	LoadBalancerName, DNSName, Scheme string
+	CreatedTime                       time.Time
+}
+
+func (c call) newFront(name, scheme string) front {
+	host := fmt.Sprintf("%s-%.10s.%s.elb.amazonaws.com", name, c.newID(), c.account.Region)
 	if scheme == "internal" {
-		name = "internal-" + name
+		host = "internal-" + host
 	}
-	return fmt.Sprintf("%s-%.10s.%s.elb.amazonaws.com", name, s.newID(), s.account.Region)
+	return front{name, host, cmp.Or(scheme, "internet-facing"), c.Now}
 }
 
 // hostedZone stands in for the id that AWS gives each region's load balancers.

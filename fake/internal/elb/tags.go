@@ -1,25 +1,9 @@
 package elb
 
 import (
-	"strings"
-
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
-
-// resource is what target groups, listeners and load balancers of every kind have in common.
-type resource struct {
-	// A classic load balancer has no arn, and a listener no label.
-	arn, label string
-	tags       api.Tags
-	attributes map[string]string
-}
-
-func (r *resource) base() *resource { return r }
-
-func (r *resource) id() string { return r.arn }
-
-func (r *resource) name() string { return r.label }
 
 // addTags returns the tags that a resource has after a caller has added some, or its own if that is refused.
 func addTags(tags, added api.Tags) (api.Tags, error) {
@@ -31,24 +15,6 @@ func addTags(tags, added api.Tags) (api.Tags, error) {
 		seen[tag.Key] = true
 	}
 	return tags.Add(added, texts.ELBTooManyTags)
-}
-
-func (c call) byARN(arn string) (*resource, error) {
-	switch kind, _, _ := strings.Cut(resourceOf(arn), "/"); {
-	case c.targetGroups[arn] != nil:
-		return &c.targetGroups[arn].resource, nil
-	case c.loadBalancers[arn] != nil:
-		return &c.loadBalancers[arn].resource, nil
-	case c.listeners[arn] != nil:
-		return &c.listeners[arn].resource, nil
-	case kind == "targetgroup":
-		return nil, texts.ELBTargetGroupsNotFound.Err()
-	case kind == "listener":
-		return nil, texts.ELBListenerNotFound.Err(arn)
-	default:
-		_, err := c.loadBalancer(arn)
-		return nil, err
-	}
 }
 
 // tagsInput is the input of each operation on tags, in either API. The API model keeps each to its own members.
@@ -102,7 +68,7 @@ func describeTags(c call, in *tagsInput) (any, error) {
 	resources, err := c.tagged(in)
 	return struct{ TagDescriptions []description }{api.Each(resources, func(r *resource) description {
 		if r.arn == "" {
-			return description{LoadBalancerName: r.label, Tags: append(api.Tags{}, r.tags...)}
+			return description{LoadBalancerName: r.name, Tags: append(api.Tags{}, r.tags...)}
 		}
 		return description{ResourceArn: r.arn, Tags: append(api.Tags{}, r.tags...)}
 	})}, err

@@ -17,8 +17,6 @@ type targetGroup struct {
 	resource
 	settings targetGroupSettings
 	registry Registry
-	// usedBy are the ARNs of the load balancers that forward to it.
-	usedBy []string
 }
 
 // targetGroupSettings are the members that a target group is created with, and that read back.
@@ -147,7 +145,10 @@ type targetGroupXML struct {
 }
 
 func (g *targetGroup) describe() targetGroupXML {
-	return targetGroupXML{g.arn, g.name(), g.settings, g.usedBy}
+	if g.balancer == nil {
+		return targetGroupXML{g.arn, g.name, g.settings, []string{}}
+	}
+	return targetGroupXML{g.arn, g.name, g.settings, []string{g.balancer.arn}}
 }
 
 func (g *targetGroup) result() any {
@@ -179,15 +180,15 @@ func createTargetGroup(c call, in *createTargetGroupInput) (any, error) {
 
 func (c call) addTargetGroup(name string, settings targetGroupSettings) *targetGroup {
 	g := &targetGroup{
-		resource: resource{arn: c.newARN("targetgroup/" + name), label: name, attributes: targetGroupDefaults(settings.Protocol)},
+		resource: resource{arn: c.newARN("targetgroup/" + name), name: name, attributes: targetGroupDefaults(settings.Protocol)},
 		registry: Registry{
 			service: c.Service, port: settings.Port, vpc: settings.VpcID, byIP: settings.TargetType == "ip",
 			deregistration: DefaultDeregistration,
 		},
-		usedBy: []string{},
 	}
 	g.configure(settings)
 	api.Put(&c.targetGroups, g.arn, g)
+	api.Put(&c.registries, g.arn, &g.registry)
 	return g
 }
 
@@ -196,16 +197,6 @@ func (c call) targetGroup(arn string) (*targetGroup, error) {
 		return g, nil
 	}
 	return nil, cmp.Or(checkARN("targetgroup", arn), texts.ELBTargetGroupNotFound.Err(arn))
-}
-
-// checkARN refuses what cannot be the ARN of a resource of that type.
-func checkARN(resourceType string, arns ...string) error {
-	for _, arn := range arns {
-		if !strings.HasPrefix(arn, "arn:") || !strings.HasPrefix(resourceOf(arn), resourceType+"/") {
-			return texts.ELBBadARN.Err(arn, resourceType)
-		}
-	}
-	return nil
 }
 
 func modifyTargetGroup(_ call, g *targetGroup, in *healthCheck) (any, error) {
@@ -223,7 +214,7 @@ func deleteTargetGroup(c call, in *struct{ TargetGroupArn string }) (any, error)
 	switch g := c.targetGroups[in.TargetGroupArn]; {
 	case g == nil:
 		return nil, checkARN("targetgroup", in.TargetGroupArn)
-	case len(g.usedBy) > 0:
+	case g.balancer != nil:
 		return nil, texts.ELBTargetGroupInUse.Err(g.arn)
 	default:
 		c.removeTargetGroup(g)
@@ -233,36 +224,11 @@ func deleteTargetGroup(c call, in *struct{ TargetGroupArn string }) (any, error)
 
 func (c call) removeTargetGroup(g *targetGroup) {
 	delete(c.targetGroups, g.arn)
-	api.Put(&c.deleted, g.arn, true)
+	c.registries[g.arn] = nil
 }
 
-type describeTargetGroupsInput struct {
-	paging
-	LoadBalancerArn        string
-	Names, TargetGroupArns []string
-}
-
-func describeTargetGroups(c call, in *describeTargetGroupsInput) (any, error) {
-	if err := cmp.Or(
-		checkOneFilter("LoadBalancerArn, Names and TargetGroupArns",
-			in.LoadBalancerArn != "", len(in.Names) > 0, len(in.TargetGroupArns) > 0),
-		checkARN("targetgroup", in.TargetGroupArns...),
-	); err != nil {
-		return nil, err
-	}
-	found, missing := pick(c.targetGroups, in.TargetGroupArns, (*targetGroup).id)
-	if len(in.Names) > 0 {
-		found, missing = pick(c.targetGroups, in.Names, (*targetGroup).name)
-	}
-	if len(missing) > 0 {
-		return nil, texts.ELBTargetGroupsNotFound.Err()
-	}
-	if in.LoadBalancerArn != "" {
-		if _, err := c.loadBalancer(in.LoadBalancerArn); err != nil {
-			return nil, err
-		}
-	}
-	return page(c, in.paging, "TargetGroups", found, func(g *targetGroup) bool {
-		return in.LoadBalancerArn == "" || slices.Contains(g.usedBy, in.LoadBalancerArn)
-	}, (*targetGroup).describe)
+func describeTargetGroups(c call, in *listInput) (any, error) {
+	return page(c, in, "TargetGroups", c.targetGroups, (*targetGroup).describe, func([]string) error {
+		return texts.ELBTargetGroupsNotFound.Err()
+	})
 }
