@@ -75,18 +75,12 @@ func (s *Service) instancesAt(text string) (seqs []uint64) {
 	return seqs
 }
 
-func (in instanceAt) privateIP() string {
-	return in.whileNetworked(netip.AddrFrom4(in.address).String())
-}
-
-// privateDNSName returns the name that goes with an instance's private address, if it has one.
-func (s *Service) privateDNSName(ip string) string {
-	switch host := strings.ReplaceAll(ip, ".", "-"); {
-	case ip == "":
-		return ""
-	case s.opts.Account.Region == "us-east-1":
-		return "ip-" + host + ".ec2.internal"
-	default:
-		return "ip-" + host + "." + s.opts.Account.Region + ".compute.internal"
+// addressOf returns an instance's private address, and the name that goes with it.
+func (s *Service) addressOf(in *instance) (ip, dnsName string) {
+	ip = netip.AddrFrom4(in.address).String()
+	host := strings.ReplaceAll(ip, ".", "-")
+	if region := s.opts.Account.Region; region != "us-east-1" {
+		return ip, "ip-" + host + "." + region + ".compute.internal"
 	}
+	return ip, "ip-" + host + ".ec2.internal"
 }

@@ -48,7 +48,7 @@ func (s *Service) inUse(now time.Time, id string) bool {
 			return true
 		}
 	}
-	hasID := func(g groupNameXML) bool { return g.GroupID == id }
+	hasID := func(g securityGroupRef) bool { return g.GroupID == id }
 	for _, in := range s.instances.from(0) {
 		if in.timeline.at(now) == Terminated {
 			continue
@@ -62,13 +62,13 @@ func (s *Service) inUse(now time.Time, id string) bool {
 
 // VPCOf returns the VPC that a subnet or security group is in, or a VPC itself. It returns "" if there is no such thing.
 func (s *Service) VPCOf(id string) string {
-	if _, ok := s.vpcs.find(id); ok {
+	if s.vpcs.get(id) != nil {
 		return id
 	}
-	if n, ok := s.subnets.find(id); ok {
+	if n := s.subnets.get(id); n != nil {
 		return n.vpc.id
 	}
-	if g, ok := s.securityGroups.find(id); ok {
+	if g := s.securityGroups.get(id); g != nil {
 		return g.vpc.id
 	}
 	return ""
@@ -76,7 +76,7 @@ func (s *Service) VPCOf(id string) string {
 
 // DefaultSecurityGroup returns the id of a VPC's default security group, or "" if there is no such VPC.
 func (s *Service) DefaultSecurityGroup(vpcID string) string {
-	if v, ok := s.vpcs.find(vpcID); ok {
+	if v := s.vpcs.get(vpcID); v != nil {
 		return v.groups[0].id
 	}
 	return ""
@@ -87,20 +87,14 @@ func (c call) deleteSubnet(n *subnet, _ *api.None) (change, error) {
 		return nil, texts.EC2SubnetInUse.Err(n.id)
 	}
 	return acknowledged(func() {
-		n.vpc.subnets = without(n.vpc.subnets, n)
-		if n.association != nil {
-			c.disassociate(n.association)
-		}
+		n.vpc.subnets = api.Remove(n.vpc.subnets, n)
+		n.vpc.disassociate(n.id)
 		c.subnets.delete(n)
 		c.deletions.add(n.id, c.Now)
 	}), nil
 }
 
-func (c call) deleteSecurityGroup(in *securityGroupRef) (change, error) {
-	g, err := c.findSecurityGroup(*in)
-	if err != nil {
-		return nil, err
-	}
+func (c call) deleteSecurityGroup(g *securityGroup, _ *securityGroupRef) (change, error) {
 	refersToIt := func(other *securityGroup) bool {
 		return other != g && slices.ContainsFunc(other.rules, func(r *rule) bool { return r.peerGroup == g.id })
 	}
@@ -123,7 +117,7 @@ func (s *Service) removeSecurityGroup(now time.Time, g *securityGroup) {
 	for _, r := range g.rules {
 		s.rules.delete(r)
 	}
-	g.vpc.groups = without(g.vpc.groups, g)
+	g.vpc.groups = api.Remove(g.vpc.groups, g)
 	s.securityGroups.delete(g)
 	s.deletions.add(g.id, now)
 }
@@ -137,13 +131,8 @@ func (c call) deleteVPC(v *vpc, _ *api.None) (change, error) {
 	}
 	return acknowledged(func() {
 		c.removeSecurityGroup(c.Now, v.groups[0])
-		c.disassociate(v.routeTables[0].associations[0])
-		c.removeRouteTable(v.routeTables[0])
+		c.routeTables.delete(v.routeTables[0])
 		c.vpcs.delete(v)
 		c.deletions.add(v.id, c.Now)
 	}), nil
-}
-
-func without[T comparable](items []T, item T) []T {
-	return slices.DeleteFunc(items, func(other T) bool { return other == item })
 }

@@ -51,6 +51,14 @@ func checkRange(what string, n, lowest, highest int) error {
 	return nil
 }
 
+// checkRoom refuses one more of something than the fake holds.
+func checkRoom(count, limit int, what string) error {
+	if count >= limit {
+		return texts.EC2LimitReached.Err(limit, what)
+	}
+	return nil
+}
+
 // kind is a kind of resource, with what EC2 says when it cannot find one.
 type kind struct {
 	name                string // as in a tag specification or an ARN
@@ -73,10 +81,9 @@ var (
 	gatewayKind       = newKind("internet-gateway", "igw-", texts.EC2GatewayMalformed, texts.EC2GatewayNotFound)
 	routeTableKind    = newKind("route-table", "rtb-", texts.EC2RouteTableMalformed, texts.EC2RouteTableNotFound)
 
-	associationKind = kind{notFound: texts.EC2AssociationNotFound}
-	fleetKind       = kind{name: "fleet", notFound: texts.EC2FleetNotFound}
-	zoneKind        = kind{notFound: texts.EC2ZoneNotFound}
-	typeKind        = kind{notFound: texts.EC2TypesNotFound}
+	fleetKind = kind{name: "fleet", notFound: texts.EC2FleetNotFound}
+	zoneKind  = kind{notFound: texts.EC2ZoneNotFound}
+	typeKind  = kind{notFound: texts.EC2TypesNotFound}
 )
 
 func newKind(name, prefix string, malformed, notFound texts.Text) kind {
@@ -106,32 +113,30 @@ func (k kind) wellFormed(id string) bool {
 }
 
 // findOne looks up the id that a required parameter holds.
-func findOne[T any](k kind, parameter, id string, find func(id string) (T, bool)) (T, error) {
-	item, ok := find(id)
-	switch {
+func findOne[T any](c call, k kind, parameter, id string, get func(id string) *T) (*T, error) {
+	switch item := get(id); {
 	case id == "":
-		return item, missing(parameter)
-	case !ok:
-		return item, k.absent(id)
+		return nil, missing(parameter)
+	case item == nil || !resourceOf(item).existedAt(c.asOf()):
+		return nil, k.absent(id)
+	default:
+		return item, nil
 	}
-	return item, nil
 }
 
 // findAll looks up each distinct id. As in EC2, one that names nothing fails the whole call.
-func findAll[T any](k kind, ids []string, find func(id string) (T, bool)) ([]T, error) {
-	found := make([]T, 0, len(ids))
+func findAll[T any](c call, k kind, ids []string, get func(id string) *T) (found []*T, err error) {
 	seen := make(map[string]bool, len(ids))
 	var absent []string
 	for _, id := range ids {
-		if seen[id] {
-			continue
+		switch item := get(id); {
+		case seen[id]:
+		case item == nil || !resourceOf(item).existedAt(c.asOf()):
+			absent = append(absent, id)
+		default:
+			found = append(found, item)
 		}
 		seen[id] = true
-		if item, ok := find(id); ok {
-			found = append(found, item)
-		} else {
-			absent = append(absent, id)
-		}
 	}
 	if len(absent) > 0 {
 		return nil, k.absent(absent...)

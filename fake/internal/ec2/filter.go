@@ -27,8 +27,8 @@ type filter struct {
 }
 
 // compile returns a test that an item passes if, for every filter, it has one of the filter's values.
-func (l listing[T, X]) compile(action string, given []filter) (func(T) bool, error) {
-	tests := make([]func(T) bool, len(given))
+func (l listing[T, X]) compile(action string, given []filter) (func(*T) bool, error) {
+	tests := make([]func(*T) bool, len(given))
 	values := 0
 	for i, f := range given {
 		if values += max(len(f.Values), 1); values > maxFilterValues {
@@ -45,21 +45,21 @@ func (l listing[T, X]) compile(action string, given []filter) (func(T) bool, err
 			return nil, query.Unmodelled("the filter %s on %s", query.Quote(f.Name), action)
 		}
 	}
-	return func(item T) bool {
-		return !slices.ContainsFunc(tests, func(passes func(T) bool) bool { return !passes(item) })
+	return func(item *T) bool {
+		return !slices.ContainsFunc(tests, func(passes func(*T) bool) bool { return !passes(item) })
 	}, nil
 }
 
 // test returns nil for a filter that is not modelled.
-func (l listing[T, X]) test(action, name string, matches func(string) bool) func(T) bool {
+func (l listing[T, X]) test(action, name string, matches func(string) bool) func(*T) bool {
 	if field := l.fields[name]; field != nil {
-		return func(item T) bool {
+		return func(item *T) bool {
 			value := field(item)
 			return value != "" && matches(value)
 		}
 	}
 	if key, byKey := strings.CutPrefix(name, "tag:"); l.tags != nil && (byKey || name == "tag-key" || name == "tag-value") {
-		return func(item T) bool {
+		return func(item *T) bool {
 			return slices.ContainsFunc(l.tags(item), func(t api.Tag) bool {
 				return name == "tag-key" && matches(t.Key) || (name == "tag-value" || byKey && t.Key == key) && matches(t.Value)
 			})
@@ -76,7 +76,7 @@ func (l listing[T, X]) test(action, name string, matches func(string) bool) func
 	if !known || test == nil {
 		return nil
 	}
-	return func(item T) bool { return test(reflect.ValueOf(l.show(item))) }
+	return func(item *T) bool { return test(reflect.ValueOf(l.show(item))) }
 }
 
 var punctuation = strings.NewReplacer("-", "", ".", "")

@@ -1,7 +1,6 @@
 package ec2
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -20,11 +19,7 @@ const (
 // fleet is the record of an instant fleet. It never launches again, and does not follow its instances.
 type fleet struct {
 	resource
-	result               fleetResultXML
-	target               fleetTarget
-	clientToken          string
-	units, onDemandUnits float64
-	deleted              bool
+	fleetXML
 }
 
 type (
@@ -59,30 +54,31 @@ func (r fleetResultXML) instanceIDs() (ids []string) {
 func (r fleetResultXML) records() int { return 1 + len(r.instanceIDs()) }
 
 func (c call) createFleet(in *createFleetInput) (change, error) {
-	if c.dryRun { // EC2 does not look the template up first (FLEET-07)
-		return nil, nil
-	}
-	tags, tagsErr := tagsFor(fleetKind, in.TagSpecification)
-	options, err := c.fleetOptions(in)
-	if err := cmp.Or(tagsErr, err); err != nil {
+	r, err := c.newResource(fleetKind, "instance", "volume", "network-interface")
+	if err != nil || c.dryRun { // EC2 does not look the template up first (FLEET-07)
 		return nil, err
 	}
+	options, err := c.fleetOptions(in)
 	return func() any {
-		f := &fleet{
-			resource: resource{id: c.newFleetID(), created: c.Now, tags: tags},
-			target:   in.TargetCapacitySpecification, clientToken: c.clientToken,
-		}
+		r.id = c.newFleetID()
 		plan := c.planFleet(in, options)
-		f.result = fleetResultXML{FleetID: f.id, ErrorSet: plan.errors}
-		f.result.Instances = api.Each(plan.launches, func(l *fleetLaunch) fleetInstancesXML { return c.launchFor(f, l) })
+		f := &fleet{r, fleetXML{
+			fleetResultXML: fleetResultXML{FleetID: r.id, ErrorSet: plan.errors}, Type: "instant", FleetState: "active",
+			ActivityStatus: "fulfilled", ClientToken: c.clientToken, CreateTime: c.Now,
+			TargetCapacitySpecification: in.TargetCapacitySpecification,
+		}}
+		f.Instances = api.Each(plan.launches, func(l *fleetLaunch) fleetInstancesXML { return c.launchFor(f, l) })
+		if f.FulfilledCapacity < float64(in.TargetCapacitySpecification.TotalTargetCapacity) {
+			f.ActivityStatus = "error"
+		}
 		c.addFleet(f)
-		return f.result
-	}, nil
+		return f.fleetResultXML
+	}, err
 }
 
-func (s *Service) fleetOptions(in *createFleetInput) (options []*fleetOption, err error) {
+func (c call) fleetOptions(in *createFleetInput) (options []*fleetOption, err error) {
 	for _, config := range in.LaunchTemplateConfigs {
-		base, err := s.findVersion(config.LaunchTemplateSpecification)
+		base, err := config.LaunchTemplateSpecification.findVersion(c)
 		if err != nil {
 			return nil, err
 		}
@@ -91,11 +87,8 @@ func (s *Service) fleetOptions(in *createFleetInput) (options []*fleetOption, er
 			overrides = []fleetOverride{{}}
 		}
 		for _, override := range overrides {
-			t, err := override.settings(base)
+			t, err := override.settings(base, c.tagSpecs)
 			if err != nil {
-				return nil, err
-			}
-			if err := t.addTags(in.TagSpecification); err != nil {
 				return nil, err
 			}
 			version := versionRef{templateRef{LaunchTemplateID: base.ID}, strconv.Itoa(base.Version)}
@@ -106,15 +99,15 @@ func (s *Service) fleetOptions(in *createFleetInput) (options []*fleetOption, er
 }
 
 func (s *Service) launchFor(f *fleet, l *fleetLaunch) fleetInstancesXML {
-	if f.units += l.units(); l.market == onDemandMarket {
-		f.onDemandUnits += l.units()
+	if f.FulfilledCapacity += l.units(); l.market == onDemandMarket {
+		f.FulfilledOnDemandCapacity += l.units()
 	}
 	launched := s.reserve(f.created, l.count, Launch{
 		Subnet: l.subnet.id, Spot: l.market == spotMarket, Template: l.settings, Tags: api.Tags{{Key: fleetTagKey, Value: f.id}},
 	})
 	return fleetInstancesXML{
 		&l.echo, l.market, l.settings.InstanceType, l.subnet.id, l.subnet.zone.Name, l.subnet.zone.ID,
-		api.Each(launched, func(in instanceAt) string { return in.id }),
+		api.Each(launched, func(in *instance) string { return in.id }),
 	}
 }
 
@@ -128,11 +121,11 @@ func (s *Service) newFleetID() string {
 func (s *Service) addFleet(f *fleet) {
 	for s.fleetRecords >= maxFleetRecords {
 		oldest := s.fleets.at(s.fleets.last + 1 - uint64(s.fleets.len()))
-		s.fleetRecords -= oldest.result.records()
+		s.fleetRecords -= oldest.records()
 		s.fleets.delete(oldest)
 	}
 	s.fleets.add(f)
-	s.fleetRecords += f.result.records()
+	s.fleetRecords += f.records()
 }
 
 type fleetXML struct {
@@ -144,27 +137,16 @@ type fleetXML struct {
 	TagSet                                        api.Tags
 }
 
-func (f *fleet) state() string {
-	if f.deleted {
-		return "deleted_terminating"
-	}
-	return "active"
-}
-
 func (f *fleet) xml() fleetXML {
-	activity := "fulfilled"
-	if f.units < float64(f.target.TotalTargetCapacity) {
-		activity = "error"
-	}
-	return fleetXML{
-		f.result, "instant", f.state(), activity, f.clientToken, f.created, f.units, f.onDemandUnits, f.target, f.tags,
-	}
+	x := f.fleetXML
+	x.TagSet = f.tags
+	return x
 }
 
 // describeFleets lists an instant fleet only when it is asked for by id (FLEET-11).
 func (c call) describeFleets(in *listInput) (any, error) {
-	l := tableListing(c, "FleetSet", fleetKind, &c.fleets, (*fleet).xml)
-	l.from = fromSlice[*fleet](nil)
+	l := tableListing("FleetSet", fleetKind, &c.fleets, (*fleet).xml)
+	l.from = sourceOf[fleet](nil)
 	return l.describe(c, in)
 }
 
@@ -185,9 +167,8 @@ func (c call) deleteFleets(in *deleteFleetsInput) (change, error) {
 			[]fleetDeletionXML{}, []fleetDeletionXML{},
 		}
 		for _, id := range in.IDs {
-			if deletion, err := c.deleteFleet(c.Now, id, in.TerminateInstances); err != nil {
-				out.UnsuccessfulFleetDeletionSet = append(out.UnsuccessfulFleetDeletionSet,
-					fleetDeletionXML{FleetID: id, Error: newResponseError(err)})
+			if deletion := c.deleteFleet(id, in.TerminateInstances); deletion.Error != nil {
+				out.UnsuccessfulFleetDeletionSet = append(out.UnsuccessfulFleetDeletionSet, deletion)
 			} else {
 				out.SuccessfulFleetDeletionSet = append(out.SuccessfulFleetDeletionSet, deletion)
 			}
@@ -196,20 +177,16 @@ func (c call) deleteFleets(in *deleteFleetsInput) (change, error) {
 	}, nil
 }
 
-func (s *Service) deleteFleet(now time.Time, id string, terminate bool) (fleetDeletionXML, error) {
-	f, ok := s.fleets.find(id)
+func (c call) deleteFleet(id string, terminate bool) fleetDeletionXML {
+	f := c.fleets.get(id)
 	switch {
-	case !ok:
-		return fleetDeletionXML{}, texts.EC2FleetToDeleteNotFound.Err(query.Quote(id))
+	case f == nil:
+		return fleetDeletionXML{FleetID: id, Error: newResponseError(texts.EC2FleetToDeleteNotFound.Err(query.Quote(id)))}
 	case !terminate:
-		return fleetDeletionXML{}, texts.EC2FleetMustTerminate.Err()
+		return fleetDeletionXML{FleetID: id, Error: newResponseError(texts.EC2FleetMustTerminate.Err())}
 	}
-	var listed []*instance
-	for _, id := range f.result.instanceIDs() {
-		listed = append(listed, s.instances.get(id))
-	}
-	s.moveAll(now, without(listed, nil), s.termination())
-	previous := f.state()
-	f.deleted = true
-	return fleetDeletionXML{FleetID: id, CurrentFleetState: f.state(), PreviousFleetState: previous}, nil
+	c.moveAll(c.Now, api.Remove(api.Each(f.instanceIDs(), c.instances.get), nil), c.termination())
+	previous := f.FleetState
+	f.FleetState = "deleted_terminating"
+	return fleetDeletionXML{FleetID: id, CurrentFleetState: f.FleetState, PreviousFleetState: previous}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
-	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -144,10 +143,9 @@ func (s *Service) fill(plan *fleetPlan, need marketNeed, pools []fleetPool) (fil
 	}
 	for filled < float64(need.units) && len(open) > 0 {
 		l := slices.MinFunc(open[:min(need.spread, len(open))], byUnits)
-		if f := s.tryLaunch(l.subnet.zone.Name, l.settings.InstanceType, l.market == spotMarket, planned); f != nil {
-			code, message := s.LaunchError(*f, l.settings.SpotPrice)
-			plan.fail(l, &query.Error{Code: code, Message: message})
-			open = without(open, l)
+		if err := s.tryLaunch(l, planned); err != nil {
+			plan.fail(l, err)
+			open = api.Remove(open, l)
 			continue
 		}
 		if l.count++; l.count == 1 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -11,7 +12,6 @@ import (
 const onDemandMarket, spotMarket = "on-demand", "spot"
 
 type createFleetInput struct {
-	tagOnCreate
 	Type                        string
 	LaunchTemplateConfigs       []fleetConfig
 	TargetCapacitySpecification fleetTarget
@@ -91,8 +91,7 @@ func (in createFleetInput) Validate() error {
 	case spot.InstancePoolsToUseCount != nil && cmp.Or(spot.AllocationStrategy, "lowest-price") != "lowest-price":
 		return texts.EC2FleetPools.Err()
 	}
-	err := cmp.Or(in.OnDemandOptions.check(), spot.check(),
-		checkTagged(in.TagSpecification, []string{"fleet", "instance", "volume", "network-interface"}))
+	err := cmp.Or(in.OnDemandOptions.check(), spot.check())
 	for _, config := range in.LaunchTemplateConfigs {
 		err = cmp.Or(err, config.check())
 	}
@@ -130,9 +129,9 @@ func (o fleetOverride) check() error {
 }
 
 // settings returns what is launched from an override of a template (FLEET-06).
-func (o fleetOverride) settings(base *Template) (*Template, error) {
-	data := without([]*query.Node{o.BlockDeviceMapping, o.IamInstanceProfile, o.KeyName, o.MetadataOptions, o.Placement}, nil)
-	t, err := base.overlaid(&query.Node{Children: data})
+func (o fleetOverride) settings(base *Template, specs []tagSpecification) (*Template, error) {
+	data := api.Remove([]*query.Node{o.BlockDeviceMapping, o.IamInstanceProfile, o.KeyName, o.MetadataOptions, o.Placement}, nil)
+	t, err := base.overlaid(&query.Node{Children: data}, specs)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package ec2
 
 import (
+	"cmp"
+
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -11,6 +13,10 @@ const maxGateways = 1_000
 type gateway struct {
 	resource
 	vpc *vpc // nil while it is detached
+}
+
+func (c call) gateway(id string) (*gateway, error) {
+	return findOne(c, gatewayKind, "InternetGatewayId", id, c.gateways.get)
 }
 
 func (s *Service) addGateway(r resource) *gateway {
@@ -35,22 +41,19 @@ func (s *Service) gatewayXML(g *gateway) gatewayXML {
 	return x
 }
 
-func (c call) createGateway(in *tagOnCreate) (change, error) {
-	if c.gateways.len() >= maxGateways {
-		return nil, texts.EC2LimitReached.Err(maxGateways, "internet gateways")
-	}
-	tags, err := in.tags(gatewayKind)
+func (c call) createGateway(*api.None) (change, error) {
+	r, err := c.newResource(gatewayKind)
 	return func() any {
-		return struct{ InternetGateway gatewayXML }{c.gatewayXML(c.addGateway(resource{created: c.Now, tags: tags}))}
-	}, err
+		return struct{ InternetGateway gatewayXML }{c.gatewayXML(c.addGateway(r))}
+	}, cmp.Or(checkRoom(c.gateways.len(), maxGateways, "internet gateways"), err)
 }
 
 func (c call) describeGateways(in *listInput) (any, error) {
-	return tableListing(c, "InternetGatewaySet", gatewayKind, &c.gateways, c.gatewayXML).describe(c, in)
+	return tableListing("InternetGatewaySet", gatewayKind, &c.gateways, c.gatewayXML).describe(c, in)
 }
 
 func (c call) attachGateway(g *gateway, in *struct{ VpcID string }) (change, error) { // NET-14
-	v, err := findOne(vpcKind, "VpcId", in.VpcID, c.vpcs.find)
+	v, err := c.vpc(in.VpcID)
 	switch {
 	case err != nil:
 		return nil, err

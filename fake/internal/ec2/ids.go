@@ -38,12 +38,14 @@ func (s idSource) format(prefix string, n uint64) string {
 	return prefix + string(digits[:])
 }
 
-// parse is the inverse of format.
-func (s idSource) parse(prefix, id string) (uint64, bool) {
-	n, err := strconv.ParseUint(strings.TrimPrefix(id, prefix), 16, 64)
+// parse is the inverse of format. It returns 0, which numbers nothing, for any other id.
+func (s idSource) parse(prefix, id string) uint64 {
+	n, _ := strconv.ParseUint(strings.TrimPrefix(id, prefix), 16, 64)
 	n *= unscrambler
-	n = (n^n>>32)*unscrambler ^ s.key(prefix)
-	return n, err == nil && s.format(prefix, n) == id
+	if n = (n^n>>32)*unscrambler ^ s.key(prefix); s.format(prefix, n) != id {
+		return 0
+	}
+	return n
 }
 
 // newID returns an id that nothing in t has. Loaded resources bring their own ids, perhaps from a fake with this seed.

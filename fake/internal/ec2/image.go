@@ -26,7 +26,8 @@ type image struct {
 	resource
 	name, description, owner, architecture string
 	public                                 bool
-	parameter                              string // the public one that names or named it
+	published                              time.Time // of a public one, which exists at any time
+	parameter                              string    // the public one that names or named it
 	root                                   BlockDevice
 	snapshot                               string // of its root, if it is known
 	imageTraits
@@ -82,29 +83,32 @@ func (s *Service) withImage(t *Template) *Template {
 		return last.to
 	}
 	last.from, last.to = t, t
-	if i, known := s.findImage(id); known || id != t.ImageID {
+	if i := s.getImage(id); i != nil || id != t.ImageID {
 		resolved := *t
 		resolved.ImageID, resolved.imageRoot, last.to = id, cmp.Or(i, &image{}).root, &resolved
 	}
 	return last.to
 }
 
-func (s *Service) findImage(id string) (*image, bool) {
-	i, ok := s.images.find(id)
-	if !ok && id != StandInImage { // so that a seeded group does not pay for building the catalogue
-		i, ok = publicImages().byID[id]
+func (s *Service) getImage(id string) *image {
+	if i := s.images.get(id); i != nil || id == StandInImage { // so that a seeded group does not pay for the catalogue
+		return i
 	}
-	return i, ok
+	return publicImages().get(id)
+}
+
+func (c call) image(id string) (*image, error) {
+	return findOne(c, imageKind, "ImageId", id, c.getImage)
 }
 
 // standInImage describes an image that was accepted as given, for as long as a template or an instance names it.
-func (s *Service) standInImage(id string) (*image, bool) {
-	standIn := func(t *Template, instanceType string) (*image, bool) {
+func (s *Service) standInImage(id string) *image {
+	standIn := func(t *Template, instanceType string) *image {
 		known, _ := s.InstanceType(instanceType)
 		return &image{
 			resource: resource{id: id}, name: "asgkit-stand-in-" + id, owner: s.opts.Account.ID,
 			architecture: cmp.Or(known.Architecture, x86), root: BlockDevice{Name: t.root().Name}, imageTraits: usualTraits,
-		}, !s.Deleted(id)
+		}
 	}
 	for _, t := range s.templates.from(0) {
 		for _, n := range slices.Sorted(maps.Keys(t.versions)) {
@@ -118,11 +122,10 @@ func (s *Service) standInImage(id string) (*image, bool) {
 			return standIn(in.template, in.typ)
 		}
 	}
-	return nil, false
+	return nil
 }
 
 type registerImageInput struct {
-	tagOnCreate
 	Name, Description, Architecture, RootDeviceName string
 	BlockDeviceMapping                              []imageDeviceXML
 	imageTraits
@@ -151,15 +154,12 @@ func (c call) registerImage(in *registerImageInput) (change, error) {
 			return nil, texts.EC2ImageNameTaken.Err(query.Quote(in.Name), other.id)
 		}
 	}
-	if c.images.len() >= maxImages {
-		return nil, texts.EC2LimitReached.Err(maxImages, "images")
-	}
-	tags, err := in.tags(imageKind)
+	var err error
+	i.resource, err = c.newResource(imageKind)
 	return func() any {
-		i.resource = resource{id: newID(&c.ids, imageKind, &c.images), created: c.Now, tags: tags}
-		c.images.add(i)
-		return struct{ ImageID string }{i.id}
-	}, err
+		i.id = newID(&c.ids, imageKind, &c.images)
+		return struct{ ImageID string }{c.images.add(i).id}
+	}, cmp.Or(checkRoom(c.images.len(), maxImages, "images"), err)
 }
 
 func (c call) deregisterImage(i *image, _ *api.None) (change, error) {

@@ -2,7 +2,6 @@ package ec2
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -13,8 +12,6 @@ type describeImagesInput struct {
 	listInput
 	Owners       []string `wire:"Owner"`
 	ExecutableBy []string
-	// No image here is deprecated or disabled.
-	IncludeDeprecated, IncludeDisabled bool
 }
 
 func (i *image) ownerAlias() string {
@@ -31,15 +28,14 @@ var imageAliases = map[string]string{
 }
 
 func (c call) describeImages(in *describeImagesInput) (any, error) {
-	l := tableListing(c, "ImagesSet", imageKind, &c.images, (*image).xml)
-	l.limits.notWith, l.aliases, l.from = "imageIdsSet", imageAliases, c.imagesFrom
-	l.find = func(id string) (*image, bool) {
-		if i, ok := c.findImage(id); ok {
-			return i, true
+	l := tableListing("ImagesSet", imageKind, &c.images, (*image).xml)
+	l.limits.notWith, l.aliases, l.from = "imageIdsSet", imageAliases, chain(publicImages().from, c.images.from)
+	l.get = func(id string) *image {
+		if i := c.getImage(id); i != nil || c.Deleted(id) {
+			return i
 		}
 		return c.standInImage(id)
 	}
-	l.visible = func(i *image) bool { return i.public || i.existedAt(c.asOf()) }
 	l.selected = func(i *image) bool {
 		owns := func(owner string) bool {
 			return owner == i.owner || owner == "self" && !i.public || owner == "amazon" && i.public
@@ -53,26 +49,9 @@ func (c call) describeImages(in *describeImagesInput) (any, error) {
 		return ok && c.asOf().Sub(deleted) < deregisteredEmptyFor
 	})
 	if len(in.ImageID) > 0 {
-		l.from = fromSlice[*image](nil)
+		l.from = sourceOf[image](nil)
 	}
 	return l.describe(c, &asked)
-}
-
-// imagesFrom yields the public images, and then the account's.
-func (s *Service) imagesFrom(start uint64) iter.Seq2[uint64, *image] {
-	return func(yield func(uint64, *image) bool) {
-		public := uint64(len(publicImages().all))
-		for position, i := range fromSlice(publicImages().all)(start) {
-			if !yield(position, i) {
-				return
-			}
-		}
-		for seq, i := range s.images.from(max(start, public) - public) {
-			if !yield(public+seq, i) {
-				return
-			}
-		}
-	}
 }
 
 type (
@@ -104,7 +83,7 @@ func (e ebsXML) device(name string) BlockDevice {
 }
 
 func (i *image) xml() imageXML {
-	created := cmp.Or(i.created, publicReleases[0]).UTC().Format("2006-01-02T15:04:05.000Z") // clients insist on 3 decimals
+	created := cmp.Or(i.created, i.published, publicReleases[0]).UTC().Format("2006-01-02T15:04:05.000Z") // clients want 3 decimals
 	snapshot, deleted := cmp.Or(i.snapshot, "snap-"+strings.TrimPrefix(i.id, imageKind.prefix)), !i.root.survives()
 	root := ebsXML{snapshot, i.root.typ(), i.root.size(), &deleted, i.root.Encrypted}
 	return imageXML{

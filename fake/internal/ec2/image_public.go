@@ -22,15 +22,15 @@ var publicReleases = []time.Time{
 }
 
 type imageCatalogue struct {
-	all               []*image
-	byID, byParameter map[string]*image
+	table[image]
+	byParameter map[string]*image
 }
 
 var publicImages = sync.OnceValue(func() *imageCatalogue {
-	c := &imageCatalogue{byID: map[string]*image{}, byParameter: map[string]*image{}}
+	c := &imageCatalogue{byParameter: map[string]*image{}}
 	for _, date := range publicReleases {
 		for _, architecture := range []string{x86, arm} {
-			base := image{resource: resource{created: date}, architecture: architecture, public: true, imageTraits: usualTraits}
+			base := image{published: date, architecture: architecture, public: true, imageTraits: usualTraits}
 			c.addAmazonLinux(base)
 			c.addUbuntu(base)
 			c.addEKS(base)
@@ -39,11 +39,11 @@ var publicImages = sync.OnceValue(func() *imageCatalogue {
 	return c
 })
 
-// add gives the parameters to the image, in place of an earlier release.
-func (c *imageCatalogue) add(i image, name, description string, parameters ...string) {
+// publish gives the parameters to the image, in place of an earlier release.
+func (c *imageCatalogue) publish(i image, name, description string, parameters ...string) {
 	i.id = idSource{}.format(imageKind.prefix, idSource{}.key(name))
 	i.name, i.description, i.parameter = name, description, strings.TrimPrefix(publicParameters, "/")+parameters[len(parameters)-1]
-	c.all, c.byID[i.id] = append(c.all, &i), &i
+	c.add(&i)
 	for _, parameter := range parameters {
 		c.byParameter[publicParameters+parameter] = &i
 	}
@@ -52,17 +52,17 @@ func (c *imageCatalogue) add(i image, name, description string, parameters ...st
 func (c *imageCatalogue) addAmazonLinux(i image) {
 	const tree = "ami-amazon-linux-latest/"
 	i.owner, i.root.Name, i.root.Type = "137112412989", "/dev/xvda", "gp3"
-	arch, day := i.architecture, i.created.Format("20060102")
+	arch, day := i.architecture, i.published.Format("20060102")
 	for _, edition := range []string{"", "minimal-"} {
 		for _, kernels := range [][]string{{"6.1"}, {"6.12"}, {"6.18", "default"}} {
-			c.add(i, fmt.Sprintf("al2023-ami-%s2023.12.%s.0-kernel-%s-%s", edition, day, kernels[0], arch),
+			c.publish(i, fmt.Sprintf("al2023-ami-%s2023.12.%s.0-kernel-%s-%s", edition, day, kernels[0], arch),
 				fmt.Sprintf("Amazon Linux 2023 AMI 2023.12.%s.0 %s HVM kernel-%s", day, arch, kernels[0]),
 				api.Each(kernels, func(k string) string { return tree + "al2023-ami-" + edition + "kernel-" + k + "-" + arch })...)
 		}
 	}
 	i.root.Type = "gp2"
 	for _, edition := range []string{"amzn2-ami-hvm-", "amzn2-ami-kernel-5.10-hvm-"} {
-		c.add(i, edition+"2.0."+day+".0-"+arch+"-gp2", "Amazon Linux 2 AMI 2.0."+day+".0 "+arch+" HVM gp2",
+		c.publish(i, edition+"2.0."+day+".0-"+arch+"-gp2", "Amazon Linux 2 AMI 2.0."+day+".0 "+arch+" HVM gp2",
 			tree+edition+arch+"-gp2")
 	}
 }
@@ -74,8 +74,8 @@ func (c *imageCatalogue) addUbuntu(i image) {
 		{"focal", "20.04", "gp2", "hvm-ssd"}, {"jammy", "22.04", "gp2", "hvm-ssd"}, {"noble", "24.04", "gp3", "hvm-ssd-gp3"},
 	} {
 		i.root.Type = r.volume
-		c.add(i, fmt.Sprintf("ubuntu/images/%s/ubuntu-%s-%s-%s-server-%s", r.folder, r.name, r.number, arch,
-			i.created.Format("20060102")),
+		c.publish(i, fmt.Sprintf("ubuntu/images/%s/ubuntu-%s-%s-%s-server-%s", r.folder, r.name, r.number, arch,
+			i.published.Format("20060102")),
 			fmt.Sprintf("Canonical, Ubuntu, %s, %s %s image", r.number, arch, r.name),
 			api.Each([]string{r.number, r.name}, func(release string) string {
 				return fmt.Sprintf("canonical/ubuntu/server/%s/stable/current/%s/hvm/ebs-%s/ami-id", release, arch, r.volume)
@@ -96,7 +96,7 @@ func (c *imageCatalogue) addEKS(i image) {
 			{x86, "amazon-linux-2", "node"}, {x86, "amazon-linux-2-gpu", "gpu-node"}, {arm, "amazon-linux-2-arm64", "arm64-node"},
 		} {
 			if f.architecture == i.architecture && (minor <= lastOnAmazonLinux2 || strings.Contains(f.flavour, "2023")) {
-				c.add(i, fmt.Sprintf("amazon-eks-%s-1.%d-v%s", f.name, minor, i.created.Format("20060102")),
+				c.publish(i, fmt.Sprintf("amazon-eks-%s-1.%d-v%s", f.name, minor, i.published.Format("20060102")),
 					fmt.Sprintf("EKS-optimized image for Kubernetes 1.%d", minor),
 					fmt.Sprintf("eks/optimized-ami/1.%d/%s/recommended/image_id", minor, f.flavour))
 			}
@@ -122,7 +122,7 @@ func (*Service) PublicParameter(name string) (imageID string, published time.Tim
 		return "", time.Time{}, nil
 	}
 	if i := publicImages().byParameter[name]; i != nil {
-		return i.id, i.created, nil
+		return i.id, i.published, nil
 	}
 	if !inCatalogueTree.MatchString(name) || mayBePublished.MatchString(name) {
 		err = query.Unmodelled("the public parameter %s", query.Quote(name))

@@ -25,7 +25,7 @@ func TestIMG02ThePublicParametersNameListedImages(t *testing.T) {
 		w.want(image.all("imagesSet.architecture"), want.architecture)
 		w.want(image.all("imagesSet.creationDate"), "2026-09-18T04:42:40.000Z")
 	}
-	require.Len(t, publicImages().byID, len(publicImages().all), "two images share an id")
+	require.Len(t, publicImages().byID, publicImages().len(), "two images share an id")
 }
 
 func TestIMG03OnlyWhatAWSCannotHavePublishedIsNotFound(t *testing.T) {

@@ -56,7 +56,7 @@ type Launch struct {
 // win over the template's, and the tag that names its group. It replaces any instance with the same id.
 func (s *Service) Launch(now time.Time, l Launch) {
 	s.forget(now)
-	if old, ok := s.instances.find(l.ID); ok {
+	if old := s.instances.get(l.ID); old != nil {
 		s.move(old, now, Terminated)
 		s.instances.delete(old)
 	}
@@ -125,7 +125,7 @@ func (s *Service) move(in *instance, at time.Time, to State) {
 
 // SetImpaired makes an instance's status checks fail, or pass again.
 func (s *Service) SetImpaired(id string, impaired bool) {
-	if in, ok := s.instances.find(id); ok {
+	if in := s.instances.get(id); in != nil {
 		last, _ := in.timeline.last()
 		in.impaired = impaired && last != Stopped
 	}
@@ -133,8 +133,8 @@ func (s *Service) SetImpaired(id string, impaired bool) {
 
 // Mirror records that a group has moved a machine. It is ignored where EC2's own termination has gone further.
 func (s *Service) Mirror(now time.Time, id string, state State) {
-	in, ok := s.instances.find(id)
-	if !ok {
+	in := s.instances.get(id)
+	if in == nil {
 		return
 	}
 	current := in.timeline.at(now)
@@ -148,14 +148,14 @@ func (s *Service) Mirror(now time.Time, id string, state State) {
 
 // Join records that a group has attached an instance, which takes the given tags.
 func (s *Service) Join(id, group string, tags api.Tags) {
-	if in, ok := s.instances.find(id); ok {
+	if in := s.instances.get(id); in != nil {
 		in.group, in.tags = group, in.tags.With(tags...).With(api.Tag{Key: groupTagKey, Value: group})
 	}
 }
 
 // Leave records that a group has detached an instance. It keeps running, and loses the tag that names the group.
 func (s *Service) Leave(id string) {
-	if in, ok := s.instances.find(id); ok {
+	if in := s.instances.get(id); in != nil {
 		in.group, in.tags = "", in.tags.Without(groupTagKey)
 	}
 }
@@ -166,11 +166,10 @@ func (s *Service) Alive() int { return s.alive }
 // Instance returns the instance with that id.
 func (s *Service) Instance(now time.Time, id string) (Instance, bool) {
 	s.forget(now)
-	in, ok := s.instances.find(id)
-	if !ok {
-		return Instance{}, false
+	if in := s.instances.get(id); in != nil {
+		return in.snapshot(now), true
 	}
-	return in.snapshot(now), true
+	return Instance{}, false
 }
 
 // Instances returns every instance in order of launch, the recently terminated included.
@@ -179,8 +178,9 @@ func (s *Service) Instances(now time.Time) []Instance {
 	all := make([]Instance, 0, s.instances.len())
 	for _, in := range s.instances.from(0) {
 		one := in.snapshot(now)
-		at := instanceAt{in, one.State}
-		one.PrivateIP, one.PrivateDNSName = at.privateIP(), s.privateDNSName(at.privateIP())
+		if one.State != Terminated {
+			one.PrivateIP, one.PrivateDNSName = s.addressOf(in)
+		}
 		all = append(all, one)
 	}
 	return all

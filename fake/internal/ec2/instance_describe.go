@@ -1,27 +1,25 @@
 package ec2
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-// instanceAt is an instance with its state at the time of a read.
-type instanceAt struct {
-	*instance
-	state State
-}
+// stateOf returns an instance's state at the time of the read.
+func (c call) stateOf(in *instance) State { return in.timeline.at(c.asOf()) }
 
 // whileNetworked returns value, or nothing for a terminated instance, which has left its network.
-func (in instanceAt) whileNetworked(value string) string {
-	if in.state == Terminated {
+func (c call) whileNetworked(in *instance, value string) string {
+	if c.stateOf(in) == Terminated {
 		return ""
 	}
 	return value
 }
 
-func (in instanceAt) lifecycle() string {
+func (in *instance) lifecycle() string {
 	if in.spot {
 		return "spot"
 	}
@@ -35,51 +33,32 @@ func (s *Service) instancesNamedBy(filter, value string) (seqs []uint64, indexed
 	case "instance-id", "attachment.instance-id":
 		return []uint64{api.ValueOr(s.instances.get(value), instance{}).seq}, true
 	case "network-interface-id":
-		seq, _ := s.ids.parse(interfaceKind.prefix, value)
-		return []uint64{seq}, true
+		return []uint64{s.ids.parse(interfaceKind.prefix, value)}, true
 	case "volume-id", "block-device-mapping.volume-id":
-		position, _ := s.ids.parse(volumeKind.prefix, value)
-		return []uint64{position >> diskBits}, true
+		return []uint64{s.ids.parse(volumeKind.prefix, value) >> diskBits}, true
 	case "private-ip-address", "private-dns-name":
 		return s.instancesAt(value), true
 	}
 	return nil, false
 }
 
-func (s *Service) reservationID(in instanceAt) string {
+func (s *Service) reservationID(in *instance) string {
 	return s.ids.format("r-", in.seq-uint64(in.launchIndex))
 }
 
-func (s *Service) architecture(in instanceAt) string {
-	if t, ok := s.InstanceType(in.typ); ok {
-		return t.Architecture
-	}
-	return x86
+// candidates returns those of the instances that can pass the filters.
+func (s *Service) candidates(instances *sequence[instance], filters []filter) source[instance] {
+	return narrow(instances.from, filters, func(filter, value string) ([]*instance, bool) {
+		seqs, indexed := s.instancesNamedBy(filter, value)
+		return api.Each(seqs, instances.at), indexed
+	})
 }
 
 // instanceListing lists what shows an instance, or a part of one.
-func instanceListing[X any](c call, set, notWith string, show func(instanceAt) X) listing[instanceAt, X] {
-	at := c.asOf()
-	asRead := func(in *instance) instanceAt { return instanceAt{in, in.timeline.at(at)} }
-	return listing[instanceAt, X]{
+func instanceListing[X any](c call, in *listInput, set, notWith string, show func(*instance) X) listing[instance, X] {
+	return listing[instance, X]{
 		set: set, kind: instanceKind, limits: pageLimits{clamp: true, notWith: notWith}, show: show,
-		from:    converted(c.instances.from, asRead),
-		visible: func(in instanceAt) bool { return in.existedAt(at) },
-		find: func(id string) (instanceAt, bool) {
-			if in, ok := c.instances.find(id); ok {
-				return asRead(in), true
-			}
-			return instanceAt{}, false
-		},
-		locate: func(filter, value string, found func(uint64, instanceAt)) bool {
-			seqs, indexed := c.instancesNamedBy(filter, value)
-			for _, seq := range seqs {
-				if in := c.instances.at(seq); in != nil {
-					found(seq, asRead(in))
-				}
-			}
-			return indexed
-		},
+		get: c.instances.get, from: c.candidates(&c.instances.sequence, in.Filters),
 	}
 }
 
@@ -88,20 +67,20 @@ var instanceAliases = map[string]string{
 }
 
 func (c call) describeInstances(in *listInput) (any, error) {
-	l := instanceListing(c, "ReservationSet", "instancesSet", c.instanceXML)
-	l.aliases, l.tags = instanceAliases, func(in instanceAt) api.Tags { return in.tags }
-	l.fields = map[string]func(instanceAt) string{
-		"availability-zone":    func(in instanceAt) string { return in.subnet.zone.Name },
-		"availability-zone-id": func(in instanceAt) string { return in.subnet.zone.ID },
-		"image-id":             func(in instanceAt) string { return in.template.ImageID },
-		"instance-id":          func(in instanceAt) string { return in.id },
-		"instance-lifecycle":   instanceAt.lifecycle,
-		"instance-state-name":  func(in instanceAt) string { return string(in.state) },
-		"instance-type":        func(in instanceAt) string { return in.typ },
-		"owner-id":             func(instanceAt) string { return c.opts.Account.ID },
+	l := instanceListing(c, in, "ReservationSet", "instancesSet", c.instanceXML)
+	l.aliases, l.tags = instanceAliases, tagsOf[instance]
+	l.fields = map[string]func(*instance) string{
+		"availability-zone":    func(in *instance) string { return in.subnet.zone.Name },
+		"availability-zone-id": func(in *instance) string { return in.subnet.zone.ID },
+		"image-id":             func(in *instance) string { return in.template.ImageID },
+		"instance-id":          func(in *instance) string { return in.id },
+		"instance-lifecycle":   (*instance).lifecycle,
+		"instance-state-name":  func(in *instance) string { return string(c.stateOf(in)) },
+		"instance-type":        func(in *instance) string { return in.typ },
+		"owner-id":             func(*instance) string { return c.opts.Account.ID },
 		"reservation-id":       c.reservationID,
-		"subnet-id":            func(in instanceAt) string { return in.whileNetworked(in.subnet.id) },
-		"vpc-id":               func(in instanceAt) string { return in.whileNetworked(in.subnet.vpc.id) },
+		"subnet-id":            func(in *instance) string { return c.whileNetworked(in, in.subnet.id) },
+		"vpc-id":               func(in *instance) string { return c.whileNetworked(in, in.subnet.vpc.id) },
 	}
 	instances, token, err := l.page(c, in)
 	return api.Listed(l.set, c.reservations(instances), "NextToken", token), err
@@ -122,9 +101,9 @@ type instanceXML struct {
 	PrivateIPAddress                                                   string `wire:"privateIpAddress"`
 	PrivateDNSName                                                     string `wire:"privateDnsName,keepempty"`
 	KeyName, ClientToken                                               string
-	IamInstanceProfile                                                 *profileXML
-	GroupSet                                                           []groupNameXML
-	Monitoring                                                         struct{ State string }
+	IamInstanceProfile                                                 *InstanceProfile
+	GroupSet                                                           []securityGroupRef
+	Monitoring                                                         status
 	RootDeviceName, RootDeviceType, VirtualizationType                 string
 	BlockDeviceMapping                                                 []mappingXML
 	TagSet                                                             api.Tags
@@ -132,7 +111,7 @@ type instanceXML struct {
 
 type (
 	placementXML struct{ AvailabilityZone, AvailabilityZoneID, Tenancy string }
-	profileXML   struct{ Arn string }
+	status       struct{ State string }
 	stateXML     struct {
 		Code int
 		Name State
@@ -142,41 +121,43 @@ type (
 func (s State) xml() stateXML { return stateXML{s.code(), s} }
 
 // reservations puts neighbours that one RunInstances call launched together.
-func (s *Service) reservations(instances []instanceAt) []reservationXML {
-	described := api.Each(instances, s.instanceXML)
+func (c call) reservations(instances []*instance) []reservationXML {
+	described := api.Each(instances, c.instanceXML)
 	reservations := make([]reservationXML, 0, len(instances))
 	start := 0
 	for i, in := range instances {
-		if id := s.reservationID(in); i == 0 || id != reservations[len(reservations)-1].ReservationID {
-			reservations, start = append(reservations, reservationXML{ReservationID: id, OwnerID: s.opts.Account.ID}), i
+		if id := c.reservationID(in); i == 0 || id != reservations[len(reservations)-1].ReservationID {
+			reservations, start = append(reservations, reservationXML{ReservationID: id, OwnerID: c.opts.Account.ID}), i
 		}
 		reservations[len(reservations)-1].Instances = described[start : i+1]
 	}
 	return reservations
 }
 
-func (s *Service) instanceXML(in instanceAt) instanceXML {
-	t, ip := in.template, in.privateIP()
+func (c call) instanceXML(in *instance) instanceXML {
+	t, state := in.template, c.stateOf(in)
+	known, _ := c.InstanceType(in.typ)
 	x := instanceXML{
-		InstanceID: in.id, ImageID: t.ImageID, InstanceType: in.typ, Architecture: s.architecture(in),
-		InstanceLifecycle: in.lifecycle(), InstanceState: in.state.xml(),
+		InstanceID: in.id, ImageID: t.ImageID, InstanceType: in.typ, Architecture: cmp.Or(known.Architecture, x86),
+		InstanceLifecycle: in.lifecycle(), InstanceState: state.xml(),
 		LaunchTime: in.created.Truncate(time.Second), AmiLaunchIndex: in.launchIndex,
-		Placement: placementXML{in.subnet.zone.Name, in.subnet.zone.ID, "default"},
-		SubnetID:  in.whileNetworked(in.subnet.id), VpcID: in.whileNetworked(in.subnet.vpc.id),
-		PrivateIPAddress: ip, PrivateDNSName: s.privateDNSName(ip),
-		KeyName: t.KeyName, ClientToken: t.clientToken,
-		GroupSet:       s.groupsOf(in.instance),
+		Placement: placementXML{in.subnet.zone.Name, in.subnet.zone.ID, "default"}, GroupSet: c.groupsOf(in),
+		KeyName: t.KeyName, ClientToken: t.clientToken, Monitoring: status{"disabled"},
 		RootDeviceName: t.root().Name, RootDeviceType: "ebs", VirtualizationType: "hvm",
-		BlockDeviceMapping: s.mappings(in), TagSet: in.tags,
+		BlockDeviceMapping: []mappingXML{}, TagSet: in.tags,
 	}
-	x.Monitoring.State = "disabled"
+	if state != Terminated {
+		x.SubnetID, x.VpcID = in.subnet.id, in.subnet.vpc.id
+		x.PrivateIPAddress, x.PrivateDNSName = c.addressOf(in)
+		x.BlockDeviceMapping = api.Each(c.volumesIn(in, state), volume.mapping)
+	}
 	if t.Monitored {
 		x.Monitoring.State = "enabled"
 	}
 	if t.Profile.Arn != "" {
-		x.IamInstanceProfile = &profileXML{t.Profile.Arn}
+		x.IamInstanceProfile = &InstanceProfile{Arn: t.Profile.Arn}
 	} else if t.Profile.Name != "" {
-		x.IamInstanceProfile = &profileXML{s.opts.Account.IAM("instance-profile/" + t.Profile.Name)}
+		x.IamInstanceProfile = &InstanceProfile{Arn: c.opts.Account.IAM("instance-profile/" + t.Profile.Name)}
 	}
 	return x
 }
@@ -202,9 +183,9 @@ type (
 )
 
 // checks gives the instance's checks and the system's alike.
-func (in instanceAt) checks() checksXML {
+func (in *instance) checks(state State) checksXML {
 	switch {
-	case in.state != Running:
+	case state != Running:
 		return checksXML{Status: "not-applicable"}
 	case in.impaired:
 		return checksXML{"impaired", []checkXML{{"reachability", "failed"}}}
@@ -216,9 +197,10 @@ func (c call) describeInstanceStatus(in *describeInstanceStatusInput) (any, erro
 	if len(in.InstanceID) > maxStatusIDs {
 		return nil, texts.EC2TooManyStatusIDs.Err(len(in.InstanceID), maxStatusIDs)
 	}
-	l := instanceListing(c, "InstanceStatusSet", "instancesSet", func(in instanceAt) instanceStatusXML {
-		return instanceStatusXML{in.id, in.subnet.zone.Name, in.subnet.zone.ID, in.state.xml(), in.checks(), in.checks()}
+	l := instanceListing(c, &in.listInput, "InstanceStatusSet", "instancesSet", func(in *instance) instanceStatusXML {
+		state := c.stateOf(in)
+		return instanceStatusXML{in.id, in.subnet.zone.Name, in.subnet.zone.ID, state.xml(), in.checks(state), in.checks(state)}
 	})
-	l.selected = func(one instanceAt) bool { return in.IncludeAllInstances || one.state == Running }
+	l.selected = func(one *instance) bool { return in.IncludeAllInstances || c.stateOf(one) == Running }
 	return l.describe(c, &in.listInput)
 }

@@ -10,20 +10,7 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-type instancesInput struct {
-	IDs []string `wire:"InstanceId"`
-}
-
-// terminateInput accepts Force and SkipOsShutdown, which make no difference: there is no operating system to wait for.
-type terminateInput struct {
-	instancesInput
-	Force, SkipOsShutdown bool
-}
-
-type stopInput struct {
-	terminateInput
-	Hibernate bool
-}
+type instancesInput struct{ InstanceID []string }
 
 // transition is a move through one state to another.
 type transition struct {
@@ -36,15 +23,15 @@ type transition struct {
 var ErrPartlyApplied = errors.New("the call was refused, but part of it took effect")
 
 // terminateInstances is all or nothing, except that a protected instance saves only those in its own zone.
-func (c call) terminateInstances(in *terminateInput) (change, error) {
-	apply, refusal := c.transit(c.Now, in.IDs, c.termination())
-	instances, unknown := findAll(instanceKind, in.IDs, c.instances.find)
+func (c call) terminateInstances(in *instancesInput) (change, error) {
+	apply, refusal := c.transit(in.InstanceID, c.termination())
+	instances, unknown := findAll(c, instanceKind, in.InstanceID, c.instances.get)
 	if refusal == nil || unknown != nil {
 		return apply, refusal
 	}
-	saved := map[*zone]bool{}
+	saved := map[*Zone]bool{}
 	for _, in := range instances {
-		saved[in.subnet.zone] = saved[in.subnet.zone] || mayTerminate(in, in.timeline.at(c.Now)) != nil
+		saved[in.subnet.zone] = saved[in.subnet.zone] || mayTerminate(in, c.stateOf(in)) != nil
 	}
 	instances = slices.DeleteFunc(instances, func(in *instance) bool { return saved[in.subnet.zone] })
 	if len(instances) == 0 || c.dryRun {
@@ -57,12 +44,12 @@ func (s *Service) termination() transition {
 	return transition{ShuttingDown, Terminated, s.opts.Shutdown, mayTerminate}
 }
 
-func (c call) stopInstances(in *stopInput) (change, error) {
-	return c.transit(c.Now, in.IDs, transition{Stopping, Stopped, c.opts.Shutdown, mayStop})
+func (c call) stopInstances(in *instancesInput) (change, error) {
+	return c.transit(in.InstanceID, transition{Stopping, Stopped, c.opts.Shutdown, mayStop})
 }
 
 func (c call) startInstances(in *instancesInput) (change, error) {
-	return c.transit(c.Now, in.IDs, transition{Pending, Running, c.opts.Boot, c.mayStart})
+	return c.transit(in.InstanceID, transition{Pending, Running, c.opts.Boot, c.mayStart})
 }
 
 func mayTerminate(in *instance, current State) error {
@@ -106,17 +93,17 @@ type stateChangeXML struct {
 }
 
 // transit moves all of the instances or none.
-func (s *Service) transit(now time.Time, ids []string, t transition) (change, error) {
-	instances, err := findAll(instanceKind, ids, s.instances.find)
+func (c call) transit(ids []string, t transition) (change, error) {
+	instances, err := findAll(c, instanceKind, ids, c.instances.get)
 	if err != nil {
 		return nil, err
 	}
 	for _, in := range instances {
-		if err := t.check(in, in.timeline.at(now)); err != nil {
+		if err := t.check(in, c.stateOf(in)); err != nil {
 			return nil, err
 		}
 	}
-	return func() any { return struct{ InstancesSet []stateChangeXML }{s.moveAll(now, instances, t)} }, nil
+	return func() any { return struct{ InstancesSet []stateChangeXML }{c.moveAll(c.Now, instances, t)} }, nil
 }
 
 // moveAll leaves alone an instance that is on its way already.

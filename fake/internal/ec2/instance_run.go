@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -27,12 +28,7 @@ func (in runInstancesInput) Validate() error {
 	case in.SubnetID != "" && given(in.Data, "SecurityGroup"):
 		return texts.EC2GroupNamesAndSubnet.Err()
 	}
-	var data settings
-	if err := query.DecodeEC2Node(in.Data, &data); err != nil {
-		return err
-	}
-	return cmp.Or(checkUserData(data.UserData, texts.EC2UserDataTooLongToRun),
-		checkTagged(data.TagSpecification, []string{"instance", "volume", "spot-instances-request", "network-interface"}))
+	return checkUserData(api.ValueOr(in.Data.Child("UserData"), query.Node{}).Value, texts.EC2UserDataTooLongToRun)
 }
 
 func (c call) runInstances(in *runInstancesInput) (change, error) {
@@ -52,54 +48,56 @@ func (c call) runInstances(in *runInstancesInput) (change, error) {
 	}
 	return func() any {
 		launch := Launch{Zone: t.zone, Subnet: subnetID, Spot: t.Spot, Template: t}
-		return c.reservations(c.reserve(c.Now, min(in.MaxCount, room), launch))[0]
+		reservation := c.reservations(c.reserve(c.Now, min(in.MaxCount, room), launch))[0]
+		for i := range reservation.Instances {
+			reservation.Instances[i].InstanceState = Pending.xml() // even if it takes no time to boot
+		}
+		return reservation
 	}, nil
 }
 
 // reserve launches instances that belong to no group, as one reservation.
-func (s *Service) reserve(now time.Time, count int, l Launch) []instanceAt {
-	launched := make([]instanceAt, count)
+func (s *Service) reserve(now time.Time, count int, l Launch) []*instance {
+	launched := make([]*instance, count)
 	for i := range launched {
 		l.ID = newID(&s.ids, instanceKind, &s.instances)
 		in := s.add(now, l)
 		in.launchIndex = int32(i)
 		s.move(in, now.Add(s.opts.Boot), Running)
-		launched[i] = instanceAt{in, Pending}
+		launched[i] = in
 	}
 	return launched
 }
 
 // settingsToRun lays the request's own settings over those of the template that it names, if any.
-func (s *Service) settingsToRun(in *runInstancesInput) (t *Template, err error) {
+func (c call) settingsToRun(in *runInstancesInput) (t *Template, err error) {
 	t = &Template{}
+	_, tagsErr := c.newResource(instanceKind, "volume", "spot-instances-request", "network-interface")
 	if in.LaunchTemplate != nil {
-		if t, err = s.findVersion(*in.LaunchTemplate); err != nil {
-			return nil, err
-		}
+		t, err = in.LaunchTemplate.findVersion(c)
 	}
-	if t, err = t.overlaid(in.Data); err != nil {
+	if err := cmp.Or(tagsErr, err); err != nil {
 		return nil, err
 	}
-	if t.ByRequirements {
+	if t, err = t.overlaid(in.Data, c.tagSpecs); err == nil && t.ByRequirements {
 		return nil, texts.EC2RunByRequirements.Err()
 	}
-	return t, nil
+	return t, err
 }
 
 // subnetToRun checks a zone against a subnet, and returns the subnet to launch in. Either may be empty.
 func (s *Service) subnetToRun(zoneNameOrID, subnetID string) (string, error) {
-	z, zoneExists := s.findZone(zoneNameOrID)
-	n, subnetExists := s.subnets.find(subnetID)
+	z, n := s.getZone(zoneNameOrID), s.subnets.get(subnetID)
 	switch {
-	case zoneNameOrID != "" && !zoneExists:
+	case zoneNameOrID != "" && z == nil:
 		return "", zoneKind.absent(zoneNameOrID)
-	case zoneExists && subnetExists && n.zone != z:
+	case z != nil && n != nil && n.zone != z:
 		return "", texts.EC2SubnetInOtherZone.Err(zoneNameOrID, subnetID, n.zone.Name)
 	case subnetID != "":
 		return subnetID, nil
-	case zoneExists && s.Deleted(z.defaultSubnet.id):
+	case z != nil && s.Deleted(z.defaultSubnet.id):
 		return "", texts.EC2NoDefaultSubnet.Err(z.Name)
-	case zoneExists:
+	case z != nil:
 		return z.defaultSubnet.id, nil
 	}
 	for _, z := range s.zones {

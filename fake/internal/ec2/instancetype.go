@@ -85,10 +85,15 @@ func withTypes(added []InstanceType) []InstanceType {
 
 // InstanceType looks a type up in the table.
 func (s *Service) InstanceType(name string) (InstanceType, bool) {
+	t := s.getType(name)
+	return api.ValueOr(t, InstanceType{}), t != nil
+}
+
+func (s *Service) getType(name string) *InstanceType {
 	if i, found := slices.BinarySearchFunc(s.types, InstanceType{Name: name}, byName); found {
-		return s.types[i], true
+		return &s.types[i]
 	}
-	return InstanceType{}, false
+	return nil
 }
 
 // typeName is the form of an instance type's name. Any such name is launched, since the table has only common types.
@@ -96,7 +101,7 @@ var typeName = regexp.MustCompile(`^[a-z][a-z0-9-]*\.(nano|micro|small|medium|\d
 
 // CheckInstanceType refuses a name that no instance type can have.
 func (s *Service) CheckInstanceType(name string) error {
-	if _, known := s.InstanceType(name); !known && !typeName.MatchString(name) {
+	if s.getType(name) == nil && !typeName.MatchString(name) {
 		return texts.EC2TypeInvalid.Err(name)
 	}
 	return nil
@@ -105,16 +110,11 @@ func (s *Service) CheckInstanceType(name string) error {
 // InstanceTypes returns a copy of the table, sorted by name.
 func (s *Service) InstanceTypes() []InstanceType { return slices.Clone(s.types) }
 
-type describeTypesInput struct {
-	listInput
-	IncludeUnsupportedInRegion bool
-}
-
-func (c call) describeInstanceTypes(in *describeTypesInput) (any, error) {
+func (c call) describeInstanceTypes(in *listInput) (any, error) {
 	return listing[InstanceType, instanceTypeXML]{
 		set: "InstanceTypeSet", kind: typeKind, limits: pageLimits{max: 100, always: true},
-		find: c.InstanceType, from: fromSlice(c.types), show: InstanceType.xml,
-	}.describe(c, &in.listInput)
+		get: c.getType, from: sourceOf(c.types), show: (*InstanceType).xml,
+	}.describe(c, in)
 }
 
 type instanceTypeXML struct {
@@ -138,7 +138,7 @@ type (
 	}
 )
 
-func (t InstanceType) xml() instanceTypeXML {
+func (t *InstanceType) xml() instanceTypeXML {
 	x := instanceTypeXML{
 		InstanceType: t.Name, BurstablePerformanceSupported: t.Burstable(), SupportedUsageClasses: []string{onDemandMarket, spotMarket},
 		SupportedRootDeviceTypes: []string{"ebs"}, SupportedVirtualizationTypes: []string{"hvm"},
@@ -169,7 +169,7 @@ func (c call) describeOfferings(in *describeOfferingsInput) (any, error) {
 	case "availability-zone":
 		locations = c.zoneNames()
 	case "availability-zone-id":
-		locations = api.Each(c.zones, func(z *zone) string { return z.ID })
+		locations = api.Each(c.zones, func(z *Zone) string { return z.ID })
 	default:
 		return nil, query.Unmodelled("the LocationType %s", query.Quote(locationType))
 	}
@@ -180,6 +180,6 @@ func (c call) describeOfferings(in *describeOfferingsInput) (any, error) {
 		}
 	}
 	return listing[offeringXML, offeringXML]{
-		set: "InstanceTypeOfferingSet", limits: pageLimits{always: true}, from: fromSlice(all), show: itself[offeringXML],
+		set: "InstanceTypeOfferingSet", limits: pageLimits{always: true}, from: sourceOf(all), show: itself[offeringXML],
 	}.describe(c, &in.listInput)
 }

@@ -1,13 +1,17 @@
 package ec2
 
-import "github.com/asgkit/asgkit/fake/internal/api"
+import (
+	"net/netip"
+
+	"github.com/asgkit/asgkit/fake/internal/api"
+)
 
 type interfaceXML struct {
 	NetworkInterfaceID, InterfaceType, Status, OwnerID, RequesterID string
 	Description                                                     string `wire:",keepempty"`
 	SubnetID, VpcID, AvailabilityZone, AvailabilityZoneID           string
 	PrivateIPAddress                                                string `wire:"privateIpAddress"`
-	GroupSet                                                        []groupNameXML
+	GroupSet                                                        []securityGroupRef
 	Attachment                                                      interfaceAttachmentXML
 }
 
@@ -20,23 +24,22 @@ type interfaceAttachmentXML struct {
 // describeNetworkInterfaces lists each instance's primary interface, which is how a caller learns what holds a subnet
 // or a security group. An interface has no record of its own, and goes when its instance has terminated.
 func (c call) describeNetworkInterfaces(in *listInput) (any, error) {
-	l := instanceListing(c, "NetworkInterfaceSet", "networkInterfaceIdSet", func(in instanceAt) interfaceXML {
+	l := instanceListing(c, in, "NetworkInterfaceSet", "networkInterfaceIdSet", func(in *instance) interfaceXML {
 		n, account := in.subnet, c.opts.Account.ID
 		return interfaceXML{
 			c.ids.format(interfaceKind.prefix, in.seq), "interface", "in-use", account, "", "", n.id, n.vpc.id, n.zone.Name, n.zone.ID,
-			in.privateIP(), c.groupsOf(in.instance),
+			netip.AddrFrom4(in.address).String(), c.groupsOf(in),
 			interfaceAttachmentXML{c.ids.format("eni-attach-", in.seq), in.id, account, "attached", 0, true},
 		}
 	})
 	l.kind, l.aliases = interfaceKind, map[string]string{"group-id": "group.group-id"}
-	l.tags = func(instanceAt) api.Tags { return nil }
-	l.visible = func(in instanceAt) bool { return in.existedAt(c.asOf()) && in.state != Terminated }
-	l.find = func(id string) (instanceAt, bool) {
-		seq, ok := c.ids.parse(interfaceKind.prefix, id)
-		if in := c.instances.at(seq); ok && in != nil {
-			return instanceAt{in, in.timeline.at(c.asOf())}, true
+	l.tags = func(*instance) api.Tags { return nil }
+	l.selected = func(in *instance) bool { return c.stateOf(in) != Terminated }
+	l.get = func(id string) *instance {
+		if in := c.instances.at(c.ids.parse(interfaceKind.prefix, id)); in != nil && l.selected(in) {
+			return in
 		}
-		return instanceAt{}, false
+		return nil
 	}
 	return l.describe(c, in)
 }

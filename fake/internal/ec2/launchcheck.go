@@ -41,9 +41,7 @@ func (s *Service) checkImage(idOrAlias, instanceType string) error {
 	case s.Deleted(id):
 		return imageKind.absent(id)
 	}
-	i, knownImage := s.findImage(id)
-	t, knownType := s.InstanceType(instanceType)
-	if knownImage && knownType && i.architecture != t.Architecture {
+	if i, t := s.getImage(id), s.getType(instanceType); i != nil && t != nil && i.architecture != t.Architecture {
 		return texts.EC2Architecture.Err(t.Architecture, i.architecture)
 	}
 	return nil
@@ -53,12 +51,12 @@ func (s *Service) checkNetwork(t *Template, subnetID string) error {
 	if s.Deleted(subnetID) {
 		return errors.Join(subnetKind.absent(subnetID), ErrSubnetDeleted)
 	}
-	n, known := s.subnets.find(subnetID)
+	n := s.subnets.get(subnetID)
 	for _, id := range t.SecurityGroups {
 		if s.Deleted(id) {
 			return texts.EC2GroupNotInVPC.Err(id, cmp.Or(s.VPCOf(subnetID), s.defaultVPC.id))
 		}
-		if g, ok := s.securityGroups.find(id); ok && known && !n.adopted && g.vpc != n.vpc {
+		if g := s.securityGroups.get(id); g != nil && n != nil && !n.adopted && g.vpc != n.vpc {
 			return errors.Join(texts.EC2GroupInOtherVPC.Err(id, subnetID), ErrOtherVPC)
 		}
 	}

@@ -171,16 +171,14 @@ func (t *Template) addTags(specs []tagSpecification) error {
 	return cmp.Or(instanceErr, volumeErr)
 }
 
-// overlaid returns the settings of one launch: those of the version, with data laid over them and the tags of both.
-func (t *Template) overlaid(data *query.Node) (*Template, error) {
+// overlaid returns the settings of one launch: those of the version, with data laid over them and more tags.
+func (t *Template) overlaid(data *query.Node, specs []tagSpecification) (*Template, error) {
 	merged, err := newTemplate(overlay(t.data, data))
 	if err != nil {
 		return nil, err
 	}
 	merged.ID, merged.Name, merged.Version = t.ID, t.Name, t.Version
-	merged.instanceTags = t.instanceTags.With(merged.instanceTags...)
-	merged.volumeTags = t.volumeTags.With(merged.volumeTags...)
-	return merged, nil
+	return merged, merged.addTags(specs)
 }
 
 const maxDevices, maxNameBytes = 128, 255

@@ -18,13 +18,14 @@ const minSpotPrice = 0.001
 func (s *Service) FailFleets(f capacity.LaunchFailure) (stop func()) {
 	s.fleetFailures = append(s.fleetFailures, &f)
 	return func() {
-		s.fleetFailures = without(s.fleetFailures, &f)
+		s.fleetFailures = api.Remove(s.fleetFailures, &f)
 	}
 }
 
-// tryLaunch counts one launch of a fleet against the failures in force, and returns the first that stops it. planned is
-// how many instances the fleet is already due to launch.
-func (s *Service) tryLaunch(zone, instanceType string, spot bool, planned int) *capacity.LaunchFailure {
+// tryLaunch counts one launch of a fleet against the failures in force, and returns the refusal of the first that stops it.
+// planned is how many instances the fleet is already due to launch.
+func (s *Service) tryLaunch(l *fleetLaunch, planned int) error {
+	zone, instanceType, spot := l.subnet.zone.Name, l.settings.InstanceType, l.market == spotMarket
 	var found *capacity.LaunchFailure
 	for _, f := range s.fleetFailures {
 		if cmp.Or(f.Zone, zone) != zone || cmp.Or(f.InstanceType, instanceType) != instanceType || f.SpotOnly && !spot {
@@ -40,9 +41,10 @@ func (s *Service) tryLaunch(zone, instanceType string, spot bool, planned int) *
 	if found == nil {
 		return nil
 	}
-	return &capacity.LaunchFailure{
-		Kind: found.Kind, Message: found.Message, Zone: zone, InstanceType: instanceType, SpotOnly: spot,
-	}
+	failure := *found
+	failure.Zone, failure.InstanceType, failure.SpotOnly = zone, instanceType, spot
+	code, reason := s.LaunchError(failure, l.settings.SpotPrice)
+	return &query.Error{Code: code, Message: reason}
 }
 
 // LaunchError returns EC2's code and reason for a launch that failed in f's zone, type and market. offeredPrice is the
@@ -69,7 +71,7 @@ func (s *Service) launchError(f capacity.LaunchFailure, offeredPrice string) err
 	case f.SpotOnly:
 		return texts.EC2NoSpotCapacity.Err()
 	}
-	return texts.EC2NoCapacity.Err(f.InstanceType, f.Zone, strings.Join(without(s.zoneNames(), f.Zone), ", "))
+	return texts.EC2NoCapacity.Err(f.InstanceType, f.Zone, strings.Join(api.Remove(s.zoneNames(), f.Zone), ", "))
 }
 
 func checkSpotPrice(price string) error {

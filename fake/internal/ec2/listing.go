@@ -58,41 +58,35 @@ func (p pageLimits) size(maxResults *int, ids []string) (int, error) {
 	return min(*maxResults, p.max), nil
 }
 
-// source yields items in rising order of position, from a position on. An item never changes its position.
-type source[T any] func(start uint64) iter.Seq2[uint64, T]
-
 // listing is what one Describe call lists: items of type T, each of which the reply shows as an X.
 type listing[T, X any] struct {
 	set  string // the reply's name for the list
 	from source[T]
-	show func(T) X
+	show func(*T) X
 
 	// The rest is optional.
 	kind     kind
-	find     func(id string) (T, bool)
+	get      func(id string) *T
 	limits   pageLimits
 	badToken texts.Text
-	key      func(T) string // orders the items that share a position
-	visible  func(T) bool   // false for what does not exist to this read
-	selected func(T) bool   // false for what the request's other parameters leave out
-	// locate finds the only items that can match one value of a filter, or returns false if all must be looked at.
-	locate func(filter, value string, found func(position uint64, item T)) bool
+	key      func(*T) string // orders the items that share a position
+	selected func(*T) bool   // false for what the request's other parameters leave out
 
 	// A filter looks at the member of X that it is named after, or that aliases names for it. One that is in fields looks
 	// there instead, since X has no such member or is too dear to make for every item.
 	aliases map[string]string
-	fields  map[string]func(T) string
-	tags    func(T) api.Tags
+	fields  map[string]func(*T) string
+	tags    func(*T) api.Tags
 }
 
 // tableListing lists the resources of a table.
-func tableListing[T, X any](c call, set string, k kind, t *table[T], show func(*T) X) listing[*T, X] {
-	return listing[*T, X]{
-		set: set, kind: k, find: t.find, from: t.from, show: show,
-		visible: func(item *T) bool { return resourceOf(item).existedAt(c.asOf()) },
-		tags:    func(item *T) api.Tags { return resourceOf(item).tags },
-	}
+func tableListing[T, X any](set string, k kind, t *table[T], show func(*T) X) listing[T, X] {
+	return listing[T, X]{set: set, kind: k, get: t.get, from: t.from, show: show, tags: tagsOf[T]}
 }
+
+func tagsOf[T any](item *T) api.Tags { return resourceOf(item).tags }
+
+func itself[T any](item *T) T { return *item }
 
 // describe returns the whole output of the call.
 func (l listing[T, X]) describe(c call, in *listInput) (any, error) {
@@ -101,7 +95,7 @@ func (l listing[T, X]) describe(c call, in *listInput) (any, error) {
 }
 
 // page returns the items with the request's ids, or else one page of them all, that pass its filters.
-func (l listing[T, X]) page(c call, in *listInput) (items []T, token string, err error) {
+func (l listing[T, X]) page(c call, in *listInput) (items []*T, token string, err error) {
 	ids := in.ids()
 	size, sizeErr := l.limits.size(in.MaxResults, ids)
 	passes, filterErr := l.compile(c.Action, in.Filters)
@@ -109,16 +103,14 @@ func (l listing[T, X]) page(c call, in *listInput) (items []T, token string, err
 	if err := cmp.Or(sizeErr, filterErr, tokenErr); err != nil {
 		return nil, "", err
 	}
-	visible := func(item T) bool { return l.visible == nil || l.visible(item) }
-	wanted := func(item T) bool { return visible(item) && (l.selected == nil || l.selected(item)) && passes(item) }
+	unwanted := func(item *T) bool {
+		return !resourceOf(item).existedAt(c.asOf()) || l.selected != nil && !l.selected(item) || !passes(item)
+	}
 	if len(ids) > 0 {
-		items, err = findAll(l.kind, ids, func(id string) (T, bool) {
-			item, ok := l.find(id)
-			return item, ok && visible(item)
-		})
-		items = slices.DeleteFunc(items, func(item T) bool { return !wanted(item) })
+		items, err = findAll(c, l.kind, ids, l.get)
+		items = slices.DeleteFunc(items, unwanted)
 	} else {
-		items, token = api.Page(pager, l.candidates(in.Filters, pager.After, wanted))
+		items, token = api.Page(pager, l.keyed(pager.After, unwanted))
 	}
 	if c.Reverse {
 		slices.Reverse(items)
@@ -126,53 +118,37 @@ func (l listing[T, X]) page(c call, in *listInput) (items []T, token string, err
 	return items, token, err
 }
 
-// candidates yields the wanted items by the pager's keys. A filter for one node costs the same among any number.
-func (l listing[T, X]) candidates(filters []filter, after string, wanted func(T) bool) iter.Seq2[string, T] {
-	for _, f := range filters {
-		found := map[string]T{}
-		add := func(position uint64, item T) { found[l.keyOf(position, item)] = item }
-		if l.locate != nil && !slices.ContainsFunc(f.Values, func(value string) bool {
-			return hasWildcard(value) || !l.locate(f.Name, value, add)
-		}) {
-			return api.Sorted(found, wanted)
-		}
+// keyed yields the items that can follow one of the pager's keys. A key sorts as its item's position does.
+func (l listing[T, X]) keyed(after string, unwanted func(*T) bool) iter.Seq2[string, *T] {
+	var start uint64
+	if _, err := binary.Decode([]byte(after), binary.BigEndian, &start); err == nil && l.key == nil {
+		start++ // nothing else has that position
 	}
-	return func(yield func(string, T) bool) {
-		for position, item := range l.from(l.start(after)) {
-			if wanted(item) && !yield(l.keyOf(position, item), item) {
+	return func(yield func(string, *T) bool) {
+		for position, item := range l.from(start) {
+			if unwanted(item) {
+				continue
+			}
+			key := binary.BigEndian.AppendUint64(nil, position)
+			if l.key != nil {
+				key = append(key, l.key(item)...)
+			}
+			if !yield(string(key), item) {
 				return
 			}
 		}
 	}
 }
 
-// keyOf returns the pager's key for an item, which sorts as its position does.
-func (l listing[T, X]) keyOf(position uint64, item T) string {
-	key := binary.BigEndian.AppendUint64(nil, position)
-	if l.key != nil {
-		key = append(key, l.key(item)...)
-	}
-	return string(key)
-}
+// source yields items in rising order of position, from a position on. An item never changes its position.
+type source[T any] func(start uint64) iter.Seq2[uint64, *T]
 
-// start returns the first position that can follow a key.
-func (l listing[T, X]) start(after string) uint64 {
-	const positionBytes = 8
-	switch {
-	case len(after) < positionBytes:
-		return 0
-	case l.key != nil:
-		return binary.BigEndian.Uint64([]byte(after))
-	}
-	return binary.BigEndian.Uint64([]byte(after)) + 1
-}
-
-// fromSlice lists items by their indexes.
-func fromSlice[T any](items []T) source[T] {
-	return func(start uint64) iter.Seq2[uint64, T] {
-		return func(yield func(uint64, T) bool) {
+// sourceOf lists items by their indexes.
+func sourceOf[T any](items []T) source[T] {
+	return func(start uint64) iter.Seq2[uint64, *T] {
+		return func(yield func(uint64, *T) bool) {
 			for i := start; i < uint64(len(items)); i++ {
-				if !yield(i, items[i]) {
+				if !yield(i, &items[i]) {
 					return
 				}
 			}
@@ -180,16 +156,36 @@ func fromSlice[T any](items []T) source[T] {
 	}
 }
 
-func converted[From, To any](from source[From], f func(From) To) source[To] {
-	return func(start uint64) iter.Seq2[uint64, To] {
-		return func(yield func(uint64, To) bool) {
-			for position, item := range from(start) {
-				if !yield(position, f(item)) {
-					return
+// chain lists up to 16 sources, one after another. The top bits of a position say which source it is in.
+func chain[T any](sources ...source[T]) source[T] {
+	return func(start uint64) iter.Seq2[uint64, *T] {
+		return func(yield func(uint64, *T) bool) {
+			for i, from := range sources {
+				base := uint64(i) << 60
+				for position, item := range from(max(start, base) - base) {
+					if !yield(base|position, item) {
+						return
+					}
 				}
 			}
 		}
 	}
 }
 
-func itself[T any](item T) T { return item }
+// narrow returns only the resources that locate finds for a filter's values, if it can look all of them up. So a filter
+// for one node costs the same among any number.
+func narrow[T any](all source[T], filters []filter, locate func(filter, value string) (found []*T, indexed bool)) source[T] {
+	for _, f := range filters {
+		var few sequence[T]
+		if !slices.ContainsFunc(f.Values, func(value string) bool {
+			found, indexed := locate(f.Name, value)
+			for _, item := range api.Remove(found, nil) {
+				few.insert(resourceOf(item).seq, item)
+			}
+			return !indexed || hasWildcard(value)
+		}) {
+			return few.from
+		}
+	}
+	return all
+}

@@ -85,7 +85,7 @@ func TestPagesAddUpToTheWholeListing(t *testing.T) {
 		{"DescribeSecurityGroups", "securityGroupInfo.groupId", 8},
 		{"DescribeSecurityGroupRules", "securityGroupRuleSet.securityGroupRuleId", 16},
 		{"DescribeNetworkInterfaces", "networkInterfaceSet.networkInterfaceId", 7},
-		{"DescribeImages", "imagesSet.imageId", len(publicImages().all) + 7},
+		{"DescribeImages", "imagesSet.imageId", publicImages().len() + 7},
 		{"DescribeInstanceTypeOfferings", "instanceTypeOfferingSet.instanceType", len(w.types)},
 		{"DescribeVpcs", "vpcSet.vpcId", 8},
 		{"DescribeSubnets", "subnetSet.subnetId", 6},

@@ -25,23 +25,29 @@ type vpc struct {
 	subnets       []*subnet
 	gateway       *gateway
 	routeTables   []*routeTable
-	groups        []*securityGroup // the default one first
-	defaultGroups []groupNameXML   // of an instance that names none; shared, so that a listing makes no copies
+	associations  []association
+	groups        []*securityGroup   // the default one first
+	defaultGroups []securityGroupRef // of an instance that names none; shared, so that a listing makes no copies
 
 	noDNS, dnsHostnames, usageMetrics bool
 }
 
+func (c call) vpc(id string) (*vpc, error) { return findOne(c, vpcKind, "VpcId", id, c.vpcs.get) }
+
 type subnet struct {
 	resource
-	vpc         *vpc
-	zone        *zone
-	cidr        netip.Prefix
-	association *association      // nil while it uses its VPC's main route table
-	hosts       map[uint64]uint64 // by address, from 0: the number of the instance that took it last
-	turns       uint64            // how many addresses have been tried
+	vpc   *vpc
+	zone  *Zone
+	cidr  netip.Prefix
+	hosts map[uint64]uint64 // by address, from 0: the number of the instance that took it last
+	turns uint64            // how many addresses have been tried
 
 	adopted     bool // its id was accepted as given, so its VPC and its block are made up
 	mapPublicIP bool
+}
+
+func (c call) subnet(id string) (*subnet, error) {
+	return findOne(c, subnetKind, "SubnetId", id, c.subnets.get)
 }
 
 func (n *subnet) isDefault() bool { return n.zone.defaultSubnet == n }
@@ -56,12 +62,12 @@ func (s *Service) createDefaultNetwork() {
 	g.vpc, s.defaultVPC.gateway, s.defaultVPC.dnsHostnames = s.defaultVPC, g, true
 	main.routes = append(main.routes, route{routeDestination: routeDestination{DestinationCidrBlock: "0.0.0.0/0"}, GatewayID: g.id})
 	// Not through ensureZone, whose search for a free id every new cloud would pay for.
-	prefix, zones := zoneIDPrefix(regionOf(s.opts.Account.Region+"a")), make([]zone, len(zoneLetters))
-	s.zones, s.defaultVPC.subnets = make([]*zone, 0, len(zones)), make([]*subnet, 0, len(zones))
+	prefix, zones := zoneIDPrefix(regionOf(s.opts.Account.Region+"a")), make([]Zone, len(zoneLetters))
+	s.zones, s.defaultVPC.subnets = make([]*Zone, 0, len(zones)), make([]*subnet, 0, len(zones))
 	s.subnets.slots = make([]slot[subnet], 0, len(zones))
 	for i := range zones {
 		z := &zones[i]
-		z.Zone = Zone{Name: s.opts.Account.Region + zoneLetters[i:i+1], ID: prefix + strconv.Itoa(i+1)}
+		z.Name, z.ID = s.opts.Account.Region+zoneLetters[i:i+1], prefix+strconv.Itoa(i+1)
 		s.zones = append(s.zones, z)
 		z.defaultSubnet = s.addDefaultSubnet(z)
 	}
@@ -71,7 +77,7 @@ func (s *Service) addVPC(r resource, cidr netip.Prefix, tenancy string) *vpc {
 	r.id = newID(&s.ids, vpcKind, &s.vpcs)
 	v := s.vpcs.add(&vpc{resource: r, cidr: cidr, tenancy: tenancy})
 	s.addDefaultSecurityGroup(v)
-	s.associate(s.addRouteTable(resource{created: r.created}, v), nil)
+	s.associate(s.addRouteTable(resource{created: r.created}, v), "")
 	return v
 }
 
@@ -83,14 +89,14 @@ func (s *Service) addSubnet(n *subnet) *subnet {
 	return s.subnets.add(n)
 }
 
-func (s *Service) addDefaultSubnet(z *zone) *subnet {
+func (s *Service) addDefaultSubnet(z *Zone) *subnet {
 	return s.addSubnet(&subnet{vpc: s.defaultVPC, zone: z, cidr: defaultBlock(16*(len(s.zones)-1), 20), mapPublicIP: true})
 }
 
 // place returns the subnet for a launch. Either argument may be empty. A subnet that is not known is adopted into the
 // default VPC, since the fake accepts the ids of what was made elsewhere.
 func (s *Service) place(zoneName, subnetID string) *subnet {
-	if n, ok := s.subnets.find(subnetID); ok {
+	if n := s.subnets.get(subnetID); n != nil {
 		return n
 	}
 	if subnetID == "" {
@@ -107,16 +113,16 @@ func (s *Service) place(zoneName, subnetID string) *subnet {
 
 // KnownSubnet returns the zone of a subnet that exists.
 func (s *Service) KnownSubnet(id string) (Zone, bool) {
-	if n, ok := s.subnets.find(id); ok {
-		return n.zone.Zone, true
+	if n := s.subnets.get(id); n != nil {
+		return *n.zone, true
 	}
 	return Zone{}, false
 }
 
 // InVPC reports whether an address is in the block of a VPC that exists.
 func (s *Service) InVPC(vpcID string, address netip.Addr) bool {
-	v, ok := s.vpcs.find(vpcID)
-	return ok && v.cidr.Contains(address)
+	v := s.vpcs.get(vpcID)
+	return v != nil && v.cidr.Contains(address)
 }
 
 // EnsureSubnet adopts a subnet, if it is unknown, into the default VPC in that zone.
@@ -139,7 +145,6 @@ func parseBlock(text string, outOfRange texts.Text) (netip.Prefix, error) {
 }
 
 type createVPCInput struct {
-	tagOnCreate
 	CidrBlock, InstanceTenancy  string
 	AmazonProvidedIpv6CidrBlock bool
 }
@@ -157,25 +162,20 @@ func (c call) createVPC(in *createVPCInput) (change, error) {
 	case c.vpcs.len() >= maxVPCs:
 		return nil, texts.EC2TooManyVPCs.Err()
 	}
-	tags, err := in.tags(vpcKind)
-	return func() any {
-		return struct{ Vpc vpcXML }{c.vpcXML(c.addVPC(resource{created: c.Now, tags: tags}, block, tenancy))}
-	}, err
+	r, err := c.newResource(vpcKind)
+	return func() any { return struct{ Vpc vpcXML }{c.vpcXML(c.addVPC(r, block, tenancy))} }, err
 }
 
-type createSubnetInput struct {
-	tagOnCreate
-	CidrBlock, AvailabilityZone, AvailabilityZoneID string
-}
+type createSubnetInput struct{ CidrBlock, AvailabilityZone, AvailabilityZoneID string }
 
 func (c call) createSubnet(v *vpc, in *createSubnetInput) (change, error) {
 	zoneName := cmp.Or(in.AvailabilityZone, in.AvailabilityZoneID, c.zones[0].Name)
-	z, zoneExists := c.findZone(zoneName)
+	z := c.getZone(zoneName)
 	block, err := parseBlock(in.CidrBlock, texts.EC2SubnetRange)
 	switch {
 	case in.AvailabilityZone != "" && in.AvailabilityZoneID != "":
 		return nil, texts.EC2NotBoth.Err("AvailabilityZone", "AvailabilityZoneId")
-	case !zoneExists:
+	case z == nil:
 		return nil, texts.EC2SubnetZone.Err(zoneName, strings.Join(c.zoneNames(), ", "))
 	case err != nil:
 		return nil, err
@@ -186,9 +186,9 @@ func (c call) createSubnet(v *vpc, in *createSubnetInput) (change, error) {
 	case len(api.Without(v.subnets, func(n *subnet) bool { return n.adopted })) >= maxSubnetsPerVPC:
 		return nil, texts.EC2TooManySubnets.Err()
 	}
-	tags, err := in.tags(subnetKind)
+	r, err := c.newResource(subnetKind)
 	return func() any {
-		n := c.addSubnet(&subnet{resource: resource{created: c.Now, tags: tags}, vpc: v, zone: z, cidr: block})
+		n := c.addSubnet(&subnet{resource: r, vpc: v, zone: z, cidr: block})
 		return struct{ Subnet subnetXML }{c.subnetXML(n)}
 	}, err
 }
@@ -204,20 +204,16 @@ type vpcXML struct {
 
 type blockAssociationXML struct {
 	AssociationID, CidrBlock string
-	CidrBlockState           struct{ State string }
+	CidrBlockState           status
 }
 
 func (s *Service) vpcXML(v *vpc) vpcXML {
-	block := blockAssociationXML{AssociationID: s.ids.format("vpc-cidr-assoc-", v.seq), CidrBlock: v.cidr.String()}
-	block.CidrBlockState.State = "associated"
-	return vpcXML{
-		v.id, s.opts.Account.ID, "available", block.CidrBlock, v.tenancy, v == s.defaultVPC,
-		[]blockAssociationXML{block}, v.tags,
-	}
+	blocks := []blockAssociationXML{{s.ids.format("vpc-cidr-assoc-", v.seq), v.cidr.String(), associated}}
+	return vpcXML{v.id, s.opts.Account.ID, "available", v.cidr.String(), v.tenancy, v == s.defaultVPC, blocks, v.tags}
 }
 
 func (c call) describeVPCs(in *listInput) (any, error) {
-	l := tableListing(c, "VpcSet", vpcKind, &c.vpcs, c.vpcXML)
+	l := tableListing("VpcSet", vpcKind, &c.vpcs, c.vpcXML)
 	l.aliases, l.badToken = cidrAliases, texts.EC2BadVPCPageToken
 	return l.describe(c, in)
 }
@@ -242,7 +238,7 @@ func (c call) subnetXML(n *subnet) subnetXML {
 }
 
 func (c call) describeSubnets(in *listInput) (any, error) {
-	l := tableListing(c, "SubnetSet", subnetKind, &c.subnets, c.subnetXML)
+	l := tableListing("SubnetSet", subnetKind, &c.subnets, c.subnetXML)
 	l.aliases = cidrAliases
 	return l.describe(c, in)
 }

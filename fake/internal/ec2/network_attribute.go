@@ -32,7 +32,7 @@ func (call) describeVPCAttribute(v *vpc, in *struct{ Attribute string }) (any, e
 
 func (call) modifyVPCAttribute(v *vpc, in *vpcAttributes) (change, error) {
 	switch {
-	case len(without([]*flagXML{in.DNSSupport, in.DNSHostnames, in.UsageMetrics}, nil)) != 1:
+	case len(api.Remove([]*flagXML{in.DNSSupport, in.DNSHostnames, in.UsageMetrics}, nil)) != 1:
 		return nil, texts.EC2OneAttribute.Err()
 	case in.DNSHostnames != nil && in.DNSHostnames.Value && v.noDNS:
 		return nil, texts.EC2HostnamesNeedDNS.Err()

@@ -3,6 +3,7 @@ package ec2
 import (
 	"testing"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
@@ -46,7 +47,8 @@ func TestUnknownSubnetsAreAdoptedIntoEachZoneInTurn(t *testing.T) {
 func TestALoadedZoneKeepsItsID(t *testing.T) {
 	w := newWorld(t, Options{})
 	w.EnsureZone("us-east-1a", "use1-az6")
-	if zones := w.Zones(); zones[0] != (Zone{"us-east-1a", "use1-az6"}) || zones[5] != (Zone{"us-east-1f", "use1-az1"}) {
+	zones := api.Each(w.Zones(), func(z Zone) string { return z.Name + " " + z.ID })
+	if zones[0] != "us-east-1a use1-az6" || zones[5] != "us-east-1f use1-az1" {
 		t.Errorf("got %v, want the first and last ids exchanged", zones)
 	}
 }

@@ -31,59 +31,59 @@ var operations = map[string]api.Handler[call]{
 	"DescribeTags": api.Handle(call.describeTags),
 
 	"CreateLaunchTemplate":           api.Handle(call.createLaunchTemplate),
-	"CreateLaunchTemplateVersion":    api.Handle(call.createLaunchTemplateVersion),
-	"DeleteLaunchTemplate":           api.Handle(call.deleteLaunchTemplate),
-	"DeleteLaunchTemplateVersions":   api.Handle(call.deleteLaunchTemplateVersions),
+	"CreateLaunchTemplateVersion":    onNamed(call.createLaunchTemplateVersion),
+	"DeleteLaunchTemplate":           onNamed(call.deleteLaunchTemplate),
+	"DeleteLaunchTemplateVersions":   onNamed(call.deleteLaunchTemplateVersions),
 	"DescribeLaunchTemplates":        api.Handle(call.describeLaunchTemplates),
 	"DescribeLaunchTemplateVersions": api.Handle(call.describeLaunchTemplateVersions),
-	"ModifyLaunchTemplate":           api.Handle(call.modifyLaunchTemplate),
+	"ModifyLaunchTemplate":           onNamed(call.modifyLaunchTemplate),
 
-	"DeleteVolume":    on("VolumeId", volumeKind, call.findVolume, call.deleteVolume),
+	"DeleteVolume":    api.On("VolumeId", call.volume, call.deleteVolume),
 	"DescribeVolumes": api.Handle(call.describeVolumes),
 
 	"DescribeAvailabilityZones":     api.Handle(call.describeAvailabilityZones),
 	"DescribeInstanceTypes":         api.Handle(call.describeInstanceTypes),
 	"DescribeInstanceTypeOfferings": api.Handle(call.describeOfferings),
 
-	"DeregisterImage": on("ImageId", imageKind, call.findImage, call.deregisterImage),
+	"DeregisterImage": api.On("ImageId", call.image, call.deregisterImage),
 	"DescribeImages":  api.Handle(call.describeImages),
 	"RegisterImage":   api.Handle(call.registerImage),
 
 	"CreateVpc":                 api.Handle(call.createVPC),
-	"DeleteVpc":                 onVPC(call.deleteVPC),
+	"DeleteVpc":                 api.On("VpcId", call.vpc, call.deleteVPC),
 	"DescribeVpcs":              api.Handle(call.describeVPCs),
-	"DescribeVpcAttribute":      onVPC(call.describeVPCAttribute),
-	"ModifyVpcAttribute":        onVPC(call.modifyVPCAttribute),
-	"CreateSubnet":              onVPC(call.createSubnet),
-	"DeleteSubnet":              onSubnet(call.deleteSubnet),
+	"DescribeVpcAttribute":      api.On("VpcId", call.vpc, call.describeVPCAttribute),
+	"ModifyVpcAttribute":        api.On("VpcId", call.vpc, call.modifyVPCAttribute),
+	"CreateSubnet":              api.On("VpcId", call.vpc, call.createSubnet),
+	"DeleteSubnet":              api.On("SubnetId", call.subnet, call.deleteSubnet),
 	"DescribeSubnets":           api.Handle(call.describeSubnets),
-	"ModifySubnetAttribute":     onSubnet(call.modifySubnetAttribute),
+	"ModifySubnetAttribute":     api.On("SubnetId", call.subnet, call.modifySubnetAttribute),
 	"DescribeNetworkInterfaces": api.Handle(call.describeNetworkInterfaces),
 
 	"CreateInternetGateway":    api.Handle(call.createGateway),
-	"AttachInternetGateway":    onGateway(call.attachGateway),
-	"DetachInternetGateway":    onGateway(call.detachGateway),
-	"DeleteInternetGateway":    onGateway(call.deleteGateway),
+	"AttachInternetGateway":    api.On("InternetGatewayId", call.gateway, call.attachGateway),
+	"DetachInternetGateway":    api.On("InternetGatewayId", call.gateway, call.detachGateway),
+	"DeleteInternetGateway":    api.On("InternetGatewayId", call.gateway, call.deleteGateway),
 	"DescribeInternetGateways": api.Handle(call.describeGateways),
 
-	"CreateRouteTable":             onVPC(call.createRouteTable),
-	"DeleteRouteTable":             onRouteTable(call.deleteRouteTable),
+	"CreateRouteTable":             api.On("VpcId", call.vpc, call.createRouteTable),
+	"DeleteRouteTable":             api.On("RouteTableId", call.routeTable, call.deleteRouteTable),
 	"DescribeRouteTables":          api.Handle(call.describeRouteTables),
-	"AssociateRouteTable":          onRouteTable(call.associateRouteTable),
-	"ReplaceRouteTableAssociation": onRouteTable(call.replaceAssociation),
+	"AssociateRouteTable":          api.On("RouteTableId", call.routeTable, call.associateRouteTable),
+	"ReplaceRouteTableAssociation": api.On("RouteTableId", call.routeTable, call.replaceAssociation),
 	"DisassociateRouteTable":       api.Handle(call.disassociateRouteTable),
-	"CreateRoute":                  onRouteTable(call.createRoute),
-	"ReplaceRoute":                 onRouteTable(call.replaceRoute),
-	"DeleteRoute":                  onRouteTable(call.deleteRoute),
+	"CreateRoute":                  api.On("RouteTableId", call.routeTable, call.createRoute),
+	"ReplaceRoute":                 api.On("RouteTableId", call.routeTable, call.replaceRoute),
+	"DeleteRoute":                  api.On("RouteTableId", call.routeTable, call.deleteRoute),
 
 	"CreateSecurityGroup":           api.Handle(call.createSecurityGroup),
-	"DeleteSecurityGroup":           api.Handle(call.deleteSecurityGroup),
+	"DeleteSecurityGroup":           onNamed(call.deleteSecurityGroup),
 	"DescribeSecurityGroups":        api.Handle(call.describeSecurityGroups),
 	"DescribeSecurityGroupRules":    api.Handle(call.describeSecurityGroupRules),
-	"AuthorizeSecurityGroupIngress": api.Handle(authorize(false)),
-	"AuthorizeSecurityGroupEgress":  api.Handle(authorize(true)),
-	"RevokeSecurityGroupIngress":    api.Handle(revoke(false)),
-	"RevokeSecurityGroupEgress":     api.Handle(revoke(true)),
+	"AuthorizeSecurityGroupIngress": onNamed(call.authorize),
+	"AuthorizeSecurityGroupEgress":  onNamed(call.authorize),
+	"RevokeSecurityGroupIngress":    onNamed(call.revoke),
+	"RevokeSecurityGroupEgress":     onNamed(call.revoke),
 }
 
 // Operations returns the names of the operations that are modelled, sorted.
@@ -97,6 +97,7 @@ type call struct {
 	api.Call
 	dryRun      bool
 	clientToken string
+	tagSpecs    []tagSpecification // for what the call creates
 }
 
 // asOf is the time that a read sees, which is earlier than now if it is stale.
@@ -114,12 +115,23 @@ func acknowledged(apply func()) change {
 	}
 }
 
+// idleFlags make no difference. Nothing here has an operating system to wait for, is managed by another service, is
+// deprecated or disabled, or is missing from a region.
+var idleFlags = []string{
+	"Force", "SkipOsShutdown", "Hibernate", "IncludeManagedResources", "IncludeDeprecated", "IncludeDisabled",
+	"IncludeUnsupportedInRegion", "AllAvailabilityZones",
+}
+
 // Prepare decodes a request. It touches no state, so it needs no lock.
 func (s *Service) Prepare(action string, params url.Values) (query.Operation, error) {
 	r, c := ec2API.Query(action, params), call{Service: s}
 	r.Take("DryRun", &c.dryRun)
 	r.Take("ClientToken", &c.clientToken)
-	r.Take("IncludeManagedResources", new(bool)) // no other service manages anything here
+	r.Take("TagSpecification", &c.tagSpecs)
+	var ignored bool
+	for _, flag := range idleFlags {
+		r.Take(flag, &ignored)
+	}
 	token, tokenErr := tokenOf(action, c.clientToken, params)
 	operation, err := api.Prepare(r, operations, func(served api.Call, run api.Run[call]) (any, error) {
 		c.Call = served
@@ -150,27 +162,13 @@ func (c call) serve(token clientToken, run api.Run[call]) (any, error) {
 	return output, nil
 }
 
-// on makes the handler of an operation on the resource whose id a member holds.
-func on[T, In, Out any](
-	member string, k kind, find func(call, string) (T, bool), run func(call, T, *In) (Out, error),
-) api.Handler[call] {
-	return api.On(member, func(c call, id string) (T, error) {
-		return findOne(k, member, id, func(id string) (T, bool) { return find(c, id) })
-	}, run)
-}
-
-func onVPC[In, Out any](run func(call, *vpc, *In) (Out, error)) api.Handler[call] {
-	return on("VpcId", vpcKind, func(c call, id string) (*vpc, bool) { return c.vpcs.findAt(c.asOf(), id) }, run)
-}
-
-func onSubnet[In, Out any](run func(call, *subnet, *In) (Out, error)) api.Handler[call] {
-	return on("SubnetId", subnetKind, func(c call, id string) (*subnet, bool) { return c.subnets.find(id) }, run)
-}
-
-func onGateway[In any](run func(call, *gateway, *In) (change, error)) api.Handler[call] {
-	return on("InternetGatewayId", gatewayKind, func(c call, id string) (*gateway, bool) { return c.gateways.find(id) }, run)
-}
-
-func onRouteTable[In any](run func(call, *routeTable, *In) (change, error)) api.Handler[call] {
-	return on("RouteTableId", routeTableKind, func(c call, id string) (*routeTable, bool) { return c.routeTables.find(id) }, run)
+// onNamed makes the handler of an operation on a resource that its input names in either of two ways.
+func onNamed[T any, In interface{ find(call) (*T, error) }](run func(call, *T, *In) (change, error)) api.Handler[call] {
+	return api.Handle(func(c call, in *In) (change, error) {
+		item, err := (*in).find(c)
+		if err != nil {
+			return nil, err
+		}
+		return run(c, item, in)
+	})
 }

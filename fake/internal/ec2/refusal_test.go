@@ -28,12 +28,12 @@ func newFullWorld(t testing.TB) (*world, *strings.Replacer) {
 	main := w.defaultVPC.routeTables[0]
 	names := strings.NewReplacer(
 		"{attached}", w.defaultVPC.gateway.id, "{detached}", gateway(), "{own table}", table(vpc), "{table}", table(w.defaultVPC.id),
-		"{main}", main.id, "{main association}", main.associations[0].id, "{anywhere}", "DestinationCidrBlock=0.0.0.0/0",
+		"{main}", main.id, "{main association}", main.associations()[0].ID, "{anywhere}", "DestinationCidrBlock=0.0.0.0/0",
 		"{association}", w.call("AssociateRouteTable RouteTableId=%s SubnetId=%s", main.id, w.DefaultSubnet("us-east-1c")).text("associationId"),
 		"{associated}", w.DefaultSubnet("us-east-1c"),
 		"{own vpc}", vpc, "{group}", w.call("CreateSecurityGroup GroupName=web GroupDescription=d VpcId=%s", vpc).text("groupId"),
 		"{empty vpc}", w.call("CreateVpc CidrBlock=10.0.0.0/16").text("vpc.vpcId"), "{empty subnet}", w.DefaultSubnet("us-east-1b"),
-		"{image}", w.call("RegisterImage Name=mine Architecture=x86_64").text("imageId"), "{public}", publicImages().all[0].id,
+		"{image}", w.call("RegisterImage Name=mine Architecture=x86_64").text("imageId"), "{public}", publicImages().at(1).id,
 		"{unstoppable}", w.run("DisableApiStop=true"),
 		"{requirements}", "LaunchTemplateData.InstanceRequirements.VCpuCount.Min=1 LaunchTemplateData.InstanceRequirements.MemoryMiB.Min=1",
 		"{member}", w.member(1, nil, api.Tag{Key: "role", Value: "web"}), "{gone}", gone, "{volume}", w.Volumes(w.env.Now)[0].ID,

@@ -13,16 +13,20 @@ const maxRouteTables, maxRoutesInATable = 10_000, 1_000
 
 type routeTable struct {
 	resource
-	vpc          *vpc
-	routes       []route // the local one first
-	associations []*association
+	vpc    *vpc
+	routes []route // the local one first
 }
 
-// association gives a route table to a subnet or, if that is nil, makes it its VPC's main one.
+func (c call) routeTable(id string) (*routeTable, error) {
+	return findOne(c, routeTableKind, "RouteTableId", id, c.routeTables.get)
+}
+
+// association gives a route table to a subnet or, if it has none, makes it its VPC's main one.
 type association struct {
-	resource
-	table  *routeTable
-	subnet *subnet
+	ID                     string `wire:"routeTableAssociationId"`
+	RouteTableID, SubnetID string
+	Main                   bool
+	AssociationState       status
 }
 
 // route has one destination and one target, in a request or a reply.
@@ -45,45 +49,46 @@ func (s *Service) addRouteTable(r resource, v *vpc) *routeTable {
 	return t
 }
 
-func (s *Service) removeRouteTable(t *routeTable) {
-	t.vpc.routeTables = without(t.vpc.routeTables, t)
-	s.routeTables.delete(t)
+// associate returns the id of a new association, which replaces any that the subnet had.
+func (s *Service) associate(t *routeTable, subnetID string) string {
+	s.associationsMade++
+	a := association{s.ids.format("rtbassoc-", s.associationsMade), t.id, subnetID, subnetID == "", associated}
+	t.vpc.disassociate(subnetID)
+	t.vpc.associations = append(t.vpc.associations, a)
+	return a.ID
 }
 
-func (s *Service) associate(t *routeTable, n *subnet) *association {
-	a := s.associations.add(&association{resource{id: s.ids.format("rtbassoc-", s.associations.last+1)}, t, n})
-	if t.associations = append(t.associations, a); n != nil {
-		n.association = a
-	}
-	return a
+func (v *vpc) disassociate(subnetID string) {
+	v.associations = slices.DeleteFunc(v.associations, func(a association) bool { return a.SubnetID == subnetID })
 }
 
-func (s *Service) disassociate(a *association) {
-	if a.table.associations = without(a.table.associations, a); a.subnet != nil {
-		a.subnet.association = nil
+func (t *routeTable) associations() []association {
+	return api.Without(t.vpc.associations, func(a association) bool { return a.RouteTableID != t.id })
+}
+
+func (s *Service) findAssociation(id string) (*vpc, association, error) {
+	for _, v := range s.vpcs.from(0) {
+		if a, found := api.Find(v.associations, func(a association) bool { return a.ID == id }); found {
+			return v, a, nil
+		}
 	}
-	s.associations.delete(a)
+	return nil, association{}, texts.EC2AssociationNotFound.Err(id)
 }
 
 type (
 	routeTableXML struct {
 		RouteTableID, VpcID, OwnerID string
 		RouteSet                     []routeXML
-		AssociationSet               []associationXML
+		AssociationSet               []association
 		TagSet                       api.Tags
 	}
 	routeXML struct {
 		route
 		Origin, State string
 	}
-	associationXML struct {
-		RouteTableAssociationID, RouteTableID, SubnetID string
-		Main                                            bool
-		AssociationState                                struct{ State string }
-	}
 )
 
-var associated = struct{ State string }{"associated"}
+var associated = status{"associated"}
 
 func (s *Service) routeTableXML(t *routeTable) routeTableXML {
 	routes := api.Each(t.routes, func(r route) routeXML {
@@ -93,74 +98,72 @@ func (s *Service) routeTableXML(t *routeTable) routeTableXML {
 		return routeXML{r, "CreateRoute", "active"}
 	})
 	routes[0].Origin = "CreateRouteTable"
-	return routeTableXML{t.id, t.vpc.id, s.opts.Account.ID, routes, api.Each(t.associations, func(a *association) associationXML {
-		return associationXML{a.id, t.id, api.ValueOr(a.subnet, subnet{}).id, a.subnet == nil, associated}
-	}), t.tags}
+	return routeTableXML{t.id, t.vpc.id, s.opts.Account.ID, routes, t.associations(), t.tags}
 }
 
-func (c call) createRouteTable(v *vpc, in *tagOnCreate) (change, error) {
-	if c.routeTables.len() >= maxRouteTables {
-		return nil, texts.EC2LimitReached.Err(maxRouteTables, "route tables")
-	}
-	tags, err := in.tags(routeTableKind)
+func (c call) createRouteTable(v *vpc, _ *api.None) (change, error) {
+	r, err := c.newResource(routeTableKind)
 	return func() any {
-		return struct{ RouteTable routeTableXML }{c.routeTableXML(c.addRouteTable(resource{created: c.Now, tags: tags}, v))}
-	}, err
+		return struct{ RouteTable routeTableXML }{c.routeTableXML(c.addRouteTable(r, v))}
+	}, cmp.Or(checkRoom(c.routeTables.len(), maxRouteTables, "route tables"), err)
 }
 
 func (c call) describeRouteTables(in *listInput) (any, error) {
-	l := tableListing(c, "RouteTableSet", routeTableKind, &c.routeTables, c.routeTableXML)
+	l := tableListing("RouteTableSet", routeTableKind, &c.routeTables, c.routeTableXML)
 	l.limits.max = 100
 	return l.describe(c, in)
 }
 
 func (c call) deleteRouteTable(t *routeTable, _ *api.None) (change, error) { // NET-15
-	if len(t.associations) > 0 {
+	if len(t.associations()) > 0 {
 		return nil, texts.EC2RouteTableInUse.Err(t.id)
 	}
-	return acknowledged(func() { c.removeRouteTable(t) }), nil
+	return acknowledged(func() {
+		t.vpc.routeTables = api.Remove(t.vpc.routeTables, t)
+		c.routeTables.delete(t)
+	}), nil
 }
 
 type associationOutput struct {
 	AssociationID, NewAssociationID string
-	AssociationState                struct{ State string }
+	AssociationState                status
 }
 
 func (c call) associateRouteTable(t *routeTable, in *struct{ SubnetID string }) (change, error) {
-	n, err := findOne(subnetKind, "SubnetId", in.SubnetID, c.subnets.find)
+	n, err := c.subnet(in.SubnetID)
+	a, has := api.Find(t.vpc.associations, func(a association) bool { return a.SubnetID == in.SubnetID })
 	switch {
 	case err != nil:
 		return nil, err
 	case n.vpc != t.vpc:
 		return nil, texts.EC2TableInOtherVPC.Err(t.id, n.id)
-	case n.association != nil && n.association.table != t:
+	case has && a.RouteTableID != t.id:
 		return nil, texts.EC2SubnetHasTable.Err(t.id)
 	}
 	return func() any {
-		if n.association == nil {
-			c.associate(t, n)
+		if !has {
+			a.ID = c.associate(t, n.id)
 		}
-		return associationOutput{AssociationID: n.association.id, AssociationState: associated}
+		return associationOutput{AssociationID: a.ID, AssociationState: associated}
 	}, nil
 }
 
 func (c call) replaceAssociation(t *routeTable, in *struct{ AssociationID string }) (change, error) {
-	a, err := findOne(associationKind, "AssociationId", in.AssociationID, c.associations.find)
-	if err == nil && a.table.vpc != t.vpc {
-		err = texts.EC2TableInOtherVPC.Err(t.id, a.id)
+	v, a, err := c.findAssociation(in.AssociationID)
+	if err == nil && v != t.vpc {
+		err = texts.EC2TableInOtherVPC.Err(t.id, a.ID)
 	}
 	return func() any {
-		c.disassociate(a)
-		return associationOutput{NewAssociationID: c.associate(t, a.subnet).id, AssociationState: associated}
+		return associationOutput{NewAssociationID: c.associate(t, a.SubnetID), AssociationState: associated}
 	}, err
 }
 
 func (c call) disassociateRouteTable(in *struct{ AssociationID string }) (change, error) {
-	a, err := findOne(associationKind, "AssociationId", in.AssociationID, c.associations.find)
-	if err == nil && a.subnet == nil {
-		err = texts.EC2MainAssociation.Err(a.id)
+	v, a, err := c.findAssociation(in.AssociationID)
+	if err == nil && a.Main {
+		err = texts.EC2MainAssociation.Err(a.ID)
 	}
-	return acknowledged(func() { c.disassociate(a) }), err
+	return acknowledged(func() { v.disassociate(a.SubnetID) }), err
 }
 
 // checkGateway refuses an internet gateway that is not attached to a table's VPC. Any other target is accepted as given.
@@ -177,7 +180,7 @@ func (s *Service) checkGateway(t *routeTable, id string) error {
 // Validate also puts an address block in its canonical form.
 func (d *routeDestination) Validate() (err error) {
 	switch {
-	case len(without([]string{d.DestinationCidrBlock, d.DestinationIpv6CidrBlock, d.DestinationPrefixListID}, "")) != 1:
+	case len(api.Remove([]string{d.DestinationCidrBlock, d.DestinationIpv6CidrBlock, d.DestinationPrefixListID}, "")) != 1:
 		err = texts.EC2RouteParts.Err("destination")
 	case d.DestinationCidrBlock != "":
 		d.DestinationCidrBlock, err = canonicalCIDR("DestinationCidrBlock", d.DestinationCidrBlock, netip.Addr.Is4)
@@ -189,7 +192,7 @@ func (d *routeDestination) Validate() (err error) {
 
 func (r *route) Validate() error {
 	targets := []string{r.GatewayID, r.NatGatewayID, r.TransitGatewayID, r.VpcPeeringConnectionID, r.NetworkInterfaceID}
-	if len(without(targets, "")) != 1 {
+	if len(api.Remove(targets, "")) != 1 {
 		return texts.EC2RouteParts.Err("target")
 	}
 	return r.routeDestination.Validate()
@@ -207,13 +210,11 @@ func (t *routeTable) routeTo(d routeDestination) (i int, unchangeable error) {
 }
 
 func (c call) createRoute(t *routeTable, in *route) (change, error) { // NET-16
-	switch i, _ := t.routeTo(in.routeDestination); {
-	case i >= 0:
+	if i, _ := t.routeTo(in.routeDestination); i >= 0 {
 		return nil, texts.EC2RouteExists.Err(in.routeDestination)
-	case len(t.routes) >= maxRoutesInATable:
-		return nil, texts.EC2LimitReached.Err(maxRoutesInATable, "routes in a table")
 	}
-	return acknowledged(func() { t.routes = append(t.routes, *in) }), c.checkGateway(t, in.GatewayID)
+	err := cmp.Or(checkRoom(len(t.routes), maxRoutesInATable, "routes in a table"), c.checkGateway(t, in.GatewayID))
+	return acknowledged(func() { t.routes = append(t.routes, *in) }), err
 }
 
 func (c call) replaceRoute(t *routeTable, in *route) (change, error) {

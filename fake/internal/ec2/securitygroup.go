@@ -24,9 +24,7 @@ func (s *Service) addSecurityGroup(g *securityGroup) *securityGroup {
 	g.id = s.ids.format(securityGroupKind.prefix, s.securityGroups.last+1)
 	s.securityGroups.add(g)
 	g.vpc.groups = append(g.vpc.groups, g)
-	s.addRule(g, &rule{resource: resource{created: g.created}, permission: permission{
-		egress: true, ports: allTraffic, peer: peer{cidr4: "0.0.0.0/0"},
-	}})
+	s.addRule(g, resource{created: g.created}, &rule{permission: permission{true, allTraffic, peer{CidrIpv4: "0.0.0.0/0"}}})
 	return g
 }
 
@@ -35,59 +33,47 @@ func (s *Service) addDefaultSecurityGroup(v *vpc) {
 	g := s.addSecurityGroup(&securityGroup{
 		resource: resource{created: v.created}, name: "default", description: "default VPC security group", vpc: v,
 	})
-	v.defaultGroups = []groupNameXML{{g.id, g.name}}
-	fromItself := permission{ports: allTraffic, peer: peer{peerGroup: g.id}}
-	s.addRule(g, &rule{resource: resource{created: g.created}, permission: fromItself})
+	v.defaultGroups = []securityGroupRef{{g.id, g.name}}
+	s.addRule(g, resource{created: g.created}, &rule{permission: permission{false, allTraffic, peer{peerGroup: g.id}}})
 }
 
-func (v *vpc) groupNamed(name string) (*securityGroup, bool) {
-	return api.Find(v.groups, func(g *securityGroup) bool { return strings.EqualFold(g.name, name) })
+func (v *vpc) groupNamed(name string) *securityGroup {
+	g, _ := api.Find(v.groups, func(g *securityGroup) bool { return strings.EqualFold(g.name, name) })
+	return g
 }
 
 // securityGroupRef names a group by its id or, in the default VPC, by its name.
 type securityGroupRef struct{ GroupID, GroupName string }
 
-func (s *Service) findSecurityGroup(ref securityGroupRef) (*securityGroup, error) {
+func (ref securityGroupRef) find(c call) (*securityGroup, error) {
 	if ref.GroupID != "" || ref.GroupName == "" {
-		return findOne(securityGroupKind, "GroupId", ref.GroupID, s.securityGroups.find)
+		return findOne(c, securityGroupKind, "GroupId", ref.GroupID, c.securityGroups.get)
 	}
-	if g, ok := s.defaultVPC.groupNamed(ref.GroupName); ok {
+	if g := c.defaultVPC.groupNamed(ref.GroupName); g != nil {
 		return g, nil
 	}
-	return nil, texts.EC2GroupNotInVPC.Err(ref.GroupName, s.defaultVPC.id)
+	return nil, texts.EC2GroupNotInVPC.Err(ref.GroupName, c.defaultVPC.id)
 }
 
-type groupNameXML struct{ GroupID, GroupName string }
-
 // groupsOf returns an instance's security groups: those that it was launched with, or else its VPC's default.
-func (s *Service) groupsOf(in *instance) []groupNameXML {
+func (s *Service) groupsOf(in *instance) []securityGroupRef {
 	v := in.subnet.vpc
 	if len(in.template.SecurityGroups) == 0 {
 		return v.defaultGroups
 	}
-	return api.Each(in.template.SecurityGroups, func(idOrName string) groupNameXML {
-		g, known := s.securityGroups.find(idOrName)
-		isID := strings.HasPrefix(idOrName, securityGroupKind.prefix)
-		if !isID {
-			g, known = v.groupNamed(idOrName)
+	return api.Each(in.template.SecurityGroups, func(idOrName string) securityGroupRef {
+		if strings.HasPrefix(idOrName, securityGroupKind.prefix) {
+			return securityGroupRef{idOrName, api.ValueOr(s.securityGroups.get(idOrName), securityGroup{}).name}
 		}
-		switch {
-		case known:
-			return groupNameXML{g.id, g.name}
-		case isID:
-			return groupNameXML{GroupID: idOrName}
-		}
-		return groupNameXML{GroupName: idOrName}
+		g := api.ValueOr(v.groupNamed(idOrName), securityGroup{name: idOrName})
+		return securityGroupRef{g.id, g.name}
 	})
 }
 
 // groupText is what a group's name and description, and a rule's description, may be.
 var groupText = regexp.MustCompile(`^[a-zA-Z0-9. _\-:/()#,@\[\]+=&;{}!$*]{0,255}$`)
 
-type createGroupInput struct {
-	tagOnCreate
-	GroupName, GroupDescription, VpcID string
-}
+type createGroupInput struct{ GroupName, GroupDescription, VpcID string }
 
 func (in createGroupInput) Validate() error {
 	switch {
@@ -108,27 +94,19 @@ func (in createGroupInput) Validate() error {
 }
 
 func (c call) createSecurityGroup(in *createGroupInput) (change, error) {
-	v, err := findOne(vpcKind, "VpcId", cmp.Or(in.VpcID, c.defaultVPC.id), c.vpcs.find)
-	if err != nil {
-		return nil, err
+	v, err := c.vpc(cmp.Or(in.VpcID, c.defaultVPC.id))
+	if err == nil && v.groupNamed(in.GroupName) != nil {
+		err = texts.EC2GroupNameTaken.Err(in.GroupName, v.id)
 	}
-	if _, taken := v.groupNamed(in.GroupName); taken {
-		return nil, texts.EC2GroupNameTaken.Err(in.GroupName, v.id)
-	}
-	if c.securityGroups.len() >= maxSecurityGroups {
-		return nil, texts.EC2LimitReached.Err(maxSecurityGroups, "security groups")
-	}
-	tags, err := in.tags(securityGroupKind)
+	r, tagsErr := c.newResource(securityGroupKind)
 	return func() any {
-		g := c.addSecurityGroup(&securityGroup{
-			resource: resource{created: c.Now, tags: tags}, name: in.GroupName, description: in.GroupDescription, vpc: v,
-		})
+		g := c.addSecurityGroup(&securityGroup{resource: r, name: in.GroupName, description: in.GroupDescription, vpc: v})
 		return struct {
 			Return                    bool
 			GroupID, SecurityGroupArn string
 			TagSet                    api.Tags
-		}{true, g.id, c.arn(securityGroupKind, g.id), tags}
-	}, err
+		}{true, g.id, c.arn(securityGroupKind, g.id), g.tags}
+	}, cmp.Or(err, checkRoom(c.securityGroups.len(), maxSecurityGroups, "security groups"), tagsErr)
 }
 
 type describeGroupsInput struct {
@@ -137,7 +115,7 @@ type describeGroupsInput struct {
 }
 
 type securityGroupXML struct {
-	groupNameXML
+	securityGroupRef
 	GroupDescription, OwnerID, VpcID, SecurityGroupArn string
 	Ingress                                            []permissionXML `wire:"ipPermissions"`
 	Egress                                             []permissionXML `wire:"ipPermissionsEgress"`
@@ -153,15 +131,15 @@ var securityGroupAliases = map[string]string{
 func (c call) describeSecurityGroups(in *describeGroupsInput) (any, error) {
 	asked := in.listInput
 	for _, name := range in.GroupName {
-		g, err := c.findSecurityGroup(securityGroupRef{GroupName: name})
+		g, err := securityGroupRef{GroupName: name}.find(c)
 		if err != nil {
 			return nil, err
 		}
 		asked.GroupID = append(asked.GroupID, g.id)
 	}
-	l := tableListing(c, "SecurityGroupInfo", securityGroupKind, &c.securityGroups, func(g *securityGroup) securityGroupXML {
+	l := tableListing("SecurityGroupInfo", securityGroupKind, &c.securityGroups, func(g *securityGroup) securityGroupXML {
 		return securityGroupXML{
-			groupNameXML{g.id, g.name}, g.description, c.opts.Account.ID, g.vpc.id, c.arn(securityGroupKind, g.id),
+			securityGroupRef{g.id, g.name}, g.description, c.opts.Account.ID, g.vpc.id, c.arn(securityGroupKind, g.id),
 			c.permissionsXML(g.rules, false), c.permissionsXML(g.rules, true), g.tags,
 		}
 	})

@@ -29,20 +29,20 @@ type rule struct {
 
 // permission is what makes two rules of a group the same.
 type permission struct {
-	egress bool
+	IsEgress bool
 	ports
 	peer
 }
 
 type ports struct {
-	protocol string
-	from, to int // -1 where the protocol has none
+	Protocol         string `wire:"ipProtocol"`
+	FromPort, ToPort int    // -1 where the protocol has none
 }
 
 var allTraffic = ports{"-1", -1, -1}
 
 func (p ports) numbered() bool {
-	return slices.Contains([]string{"tcp", "udp", "icmp", "icmpv6"}, p.protocol)
+	return slices.Contains([]string{"tcp", "udp", "icmp", "icmpv6"}, p.Protocol)
 }
 
 // String is as EC2 words a rule in a refusal.
@@ -51,16 +51,17 @@ func (p ports) String() string {
 	case p == allTraffic:
 		return "ALL"
 	case p.numbered():
-		return fmt.Sprintf("%s, from port: %d, to port: %d", strings.ToUpper(p.protocol), p.from, p.to)
+		return fmt.Sprintf("%s, from port: %d, to port: %d", strings.ToUpper(p.Protocol), p.FromPort, p.ToPort)
 	}
-	return "protocol: " + p.protocol
+	return "protocol: " + p.Protocol
 }
 
 // peer has exactly one of its members.
-type peer struct{ cidr4, cidr6, prefixList, peerGroup string }
+type peer struct{ CidrIpv4, CidrIpv6, PrefixListID, peerGroup string }
 
-func (s *Service) addRule(g *securityGroup, r *rule) {
-	r.id, r.group = s.ids.format(ruleKind.prefix, s.rules.last+1), g
+func (s *Service) addRule(g *securityGroup, made resource, r *rule) {
+	made.id = s.ids.format(ruleKind.prefix, s.rules.last+1)
+	r.resource, r.group = made, g
 	g.rules = append(g.rules, s.rules.add(r))
 }
 
@@ -85,34 +86,34 @@ var protocolNames = map[string]string{"all": "-1", "1": "icmp", "6": "tcp", "17"
 func (x permissionXML) ports() (ports, error) {
 	protocol := strings.ToLower(x.Protocol)
 	p := ports{cmp.Or(protocolNames[protocol], protocol), api.ValueOr(x.FromPort, -1), api.ValueOr(x.ToPort, -1)}
-	_, notANumber := strconv.ParseUint(p.protocol, 10, 8)
+	_, notANumber := strconv.ParseUint(p.Protocol, 10, 8)
 	switch {
-	case !p.numbered() && p.protocol != allTraffic.protocol && notANumber != nil:
+	case !p.numbered() && p.Protocol != allTraffic.Protocol && notANumber != nil:
 		return p, texts.EC2RuleProtocol.Err(cmp.Or(x.Protocol, "null"))
 	case !p.numbered():
-		return ports{p.protocol, -1, -1}, nil
-	case strings.HasPrefix(p.protocol, "icmp"):
-		return p, cmp.Or(checkRange("FromPort", p.from, -1, math.MaxUint8), checkRange("ToPort", p.to, -1, math.MaxUint8))
+		return ports{p.Protocol, -1, -1}, nil
+	case strings.HasPrefix(p.Protocol, "icmp"):
+		return p, cmp.Or(checkRange("FromPort", p.FromPort, -1, math.MaxUint8), checkRange("ToPort", p.ToPort, -1, math.MaxUint8))
 	case x.FromPort == nil || x.ToPort == nil:
 		return p, texts.EC2RuleNeedsPorts.Err()
 	}
-	return p, cmp.Or(checkRange("FromPort", p.from, 0, maxPort), checkRange("ToPort", p.to, p.from, maxPort))
+	return p, cmp.Or(checkRange("FromPort", p.FromPort, 0, maxPort), checkRange("ToPort", p.ToPort, p.FromPort, maxPort))
 }
 
-func (s *Service) peerOf(g *securityGroup, x peerXML) (p peer, err error) {
+func (c call) peerOf(g *securityGroup, x peerXML) (p peer, err error) {
 	switch {
 	case !groupText.MatchString(x.Description):
 		err = texts.EC2RuleDescription.Err()
 	case x.Cidr != "":
-		p.cidr4, err = canonicalCIDR("CidrIp", x.Cidr, netip.Addr.Is4)
+		p.CidrIpv4, err = canonicalCIDR("CidrIp", x.Cidr, netip.Addr.Is4)
 	case x.CidrIpv6 != "":
-		p.cidr6, err = canonicalCIDR("CidrIpv6", x.CidrIpv6, netip.Addr.Is6)
+		p.CidrIpv6, err = canonicalCIDR("CidrIpv6", x.CidrIpv6, netip.Addr.Is6)
 	case x.PrefixListID != "":
-		p.prefixList = x.PrefixListID
-	case securityGroupKind.wellFormed(x.GroupID) && s.VPCOf(x.GroupID) == "" && !s.Deleted(x.GroupID):
+		p.PrefixListID = x.PrefixListID
+	case securityGroupKind.wellFormed(x.GroupID) && c.VPCOf(x.GroupID) == "" && !c.Deleted(x.GroupID):
 		p.peerGroup = x.GroupID // accepted as given
 	default:
-		other, err := s.findSecurityGroup(securityGroupRef{x.GroupID, x.GroupName})
+		other, err := securityGroupRef{x.GroupID, x.GroupName}.find(c)
 		if err != nil {
 			return p, err
 		}
@@ -141,14 +142,14 @@ type rulesInput struct {
 	FromPort, ToPort *int
 }
 
-// rulesIn returns the group that a request names, and a rule for each peer of each of its permissions.
-func (s *Service) rulesIn(in rulesInput, egress bool) (g *securityGroup, rules []*rule, err error) {
-	if g, err = s.findSecurityGroup(in.securityGroupRef); err != nil {
-		return nil, nil, err
-	}
+// aboutEgress tells apart the two directions, whose operations are alike.
+func (c call) aboutEgress() bool { return strings.HasSuffix(c.Action, "Egress") }
+
+// rulesIn returns a rule for each peer of each of a request's permissions.
+func (c call) rulesIn(g *securityGroup, in rulesInput) (rules []*rule, err error) {
 	if in.Cidr != "" {
 		if len(in.Permissions) > 0 {
-			return nil, nil, texts.EC2NotBoth.Err("CidrIp", "IpPermissions")
+			return nil, texts.EC2NotBoth.Err("CidrIp", "IpPermissions")
 		}
 		in.Permissions = []permissionXML{
 			{Protocol: in.Protocol, FromPort: in.FromPort, ToPort: in.ToPort, Ranges: []peerXML{{Cidr: in.Cidr}}},
@@ -157,54 +158,46 @@ func (s *Service) rulesIn(in rulesInput, egress bool) (g *securityGroup, rules [
 	for _, x := range in.Permissions {
 		ports, portsErr := x.ports()
 		for _, given := range slices.Concat(x.Ranges, x.Ipv6Ranges, x.PrefixListIDs, x.Groups) {
-			peer, err := s.peerOf(g, given)
+			peer, err := c.peerOf(g, given)
 			if err := cmp.Or(portsErr, err); err != nil {
-				return nil, nil, err
+				return nil, err
 			}
-			rules = append(rules, &rule{permission: permission{egress, ports, peer}, description: given.Description})
+			rules = append(rules, &rule{permission: permission{c.aboutEgress(), ports, peer}, description: given.Description})
 		}
 	}
-	return g, rules, nil
+	return rules, nil
 }
 
 func (r *rule) sameAs(other *rule) bool { return r.permission == other.permission }
 
-type authorizeInput struct {
-	rulesInput
-	tagOnCreate
-}
-
-func authorize(egress bool) func(call, *authorizeInput) (change, error) {
-	return func(c call, in *authorizeInput) (change, error) {
-		g, rules, err := c.rulesIn(in.rulesInput, egress)
-		switch {
-		case err != nil:
-			return nil, err
-		case len(rules) == 0:
-			return nil, missing("IpPermissions, with an address range, a prefix list or a group")
-		case len(g.rules)+len(rules) > maxRulesInAGroup:
-			return nil, texts.EC2TooManyRules.Err(maxRulesInAGroup)
-		}
-		for i, r := range rules {
-			if slices.ContainsFunc(rules[i+1:], r.sameAs) {
-				return nil, texts.EC2RuleTwice.Err()
-			}
-			if slices.ContainsFunc(g.rules, r.sameAs) {
-				return nil, texts.EC2RuleExists.Err(cmp.Or(r.cidr4, r.cidr6, r.prefixList, r.peerGroup), r.ports)
-			}
-		}
-		tags, err := in.tags(ruleKind)
-		return func() any {
-			for _, r := range rules {
-				r.created, r.tags = c.Now, tags
-				c.addRule(g, r)
-			}
-			return struct {
-				Return               bool
-				SecurityGroupRuleSet []ruleXML
-			}{true, api.Each(rules, c.ruleXML)}
-		}, err
+func (c call) authorize(g *securityGroup, in *rulesInput) (change, error) {
+	rules, err := c.rulesIn(g, *in)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(rules) == 0:
+		return nil, missing("IpPermissions, with an address range, a prefix list or a group")
+	case len(g.rules)+len(rules) > maxRulesInAGroup:
+		return nil, texts.EC2TooManyRules.Err(maxRulesInAGroup)
 	}
+	for i, r := range rules {
+		if slices.ContainsFunc(rules[i+1:], r.sameAs) {
+			return nil, texts.EC2RuleTwice.Err()
+		}
+		if slices.ContainsFunc(g.rules, r.sameAs) {
+			return nil, texts.EC2RuleExists.Err(cmp.Or(r.CidrIpv4, r.CidrIpv6, r.PrefixListID, r.peerGroup), r.ports)
+		}
+	}
+	made, err := c.newResource(ruleKind)
+	return func() any {
+		for _, r := range rules {
+			c.addRule(g, made, r)
+		}
+		return struct {
+			Return               bool
+			SecurityGroupRuleSet []ruleXML
+		}{true, api.Each(rules, c.ruleXML)}
+	}, err
 }
 
 type revokeInput struct {
@@ -212,66 +205,64 @@ type revokeInput struct {
 	RuleIDs []string `wire:"SecurityGroupRuleId"`
 }
 
-func revoke(egress bool) func(call, *revokeInput) (change, error) {
-	return func(c call, in *revokeInput) (change, error) {
-		g, described, err := c.rulesIn(in.rulesInput, egress)
-		if err != nil {
-			return nil, err
-		}
-		revoked, err := findAll(ruleKind, in.RuleIDs, func(id string) (*rule, bool) {
-			r, ok := c.rules.find(id)
-			return r, ok && r.group == g && r.egress == egress
-		})
-		if len(in.RuleIDs)+len(described) == 0 {
-			return nil, missing("IpPermissions or SecurityGroupRuleId")
-		}
-		var unknown []*rule
-		for _, r := range described {
-			if i := slices.IndexFunc(g.rules, r.sameAs); i >= 0 {
-				revoked = append(revoked, g.rules[i])
-			} else {
-				unknown = append(unknown, r)
-			}
-		}
-		if len(unknown) > 0 && g.vpc != c.defaultVPC { // in the default VPC they are only reported
-			return nil, texts.EC2NoSuchRule.Err()
-		}
-		return func() any {
-			for _, r := range revoked {
-				g.rules = without(g.rules, r)
-				c.rules.delete(r)
-			}
-			return struct {
-				Return  bool
-				Revoked []ruleXML       `wire:"revokedSecurityGroupRuleSet"`
-				Unknown []permissionXML `wire:"unknownIpPermissionSet"`
-			}{true, api.Each(revoked, c.ruleXML), c.permissionsXML(unknown, egress)}
-		}, err
+func (c call) revoke(g *securityGroup, in *revokeInput) (change, error) {
+	described, err := c.rulesIn(g, in.rulesInput)
+	if err != nil {
+		return nil, err
 	}
+	revoked, err := findAll(c, ruleKind, in.RuleIDs, func(id string) *rule {
+		r, _ := api.Find(g.rules, func(r *rule) bool { return r.id == id && r.IsEgress == c.aboutEgress() })
+		return r
+	})
+	if len(in.RuleIDs)+len(described) == 0 {
+		return nil, missing("IpPermissions or SecurityGroupRuleId")
+	}
+	var unknown []*rule
+	for _, r := range described {
+		if i := slices.IndexFunc(g.rules, r.sameAs); i >= 0 {
+			revoked = append(revoked, g.rules[i])
+		} else {
+			unknown = append(unknown, r)
+		}
+	}
+	if len(unknown) > 0 && g.vpc != c.defaultVPC { // in the default VPC they are only reported
+		return nil, texts.EC2NoSuchRule.Err()
+	}
+	return func() any {
+		for _, r := range revoked {
+			g.rules = api.Remove(g.rules, r)
+			c.rules.delete(r)
+		}
+		return struct {
+			Return  bool
+			Revoked []ruleXML       `wire:"revokedSecurityGroupRuleSet"`
+			Unknown []permissionXML `wire:"unknownIpPermissionSet"`
+		}{true, api.Each(revoked, c.ruleXML), c.permissionsXML(unknown, c.aboutEgress())}
+	}, err
 }
 
 func (s *Service) permissionsXML(rules []*rule, egress bool) []permissionXML {
 	permissions, index := []permissionXML{}, map[ports]int{}
 	for _, r := range rules {
-		if r.egress != egress {
+		if r.IsEgress != egress {
 			continue
 		}
 		if _, ok := index[r.ports]; !ok {
 			none := []peerXML{}
-			x := permissionXML{Protocol: r.protocol, Ranges: none, Ipv6Ranges: none, PrefixListIDs: none, Groups: none}
+			x := permissionXML{Protocol: r.Protocol, Ranges: none, Ipv6Ranges: none, PrefixListIDs: none, Groups: none}
 			if r.numbered() {
-				x.FromPort, x.ToPort = &r.from, &r.to
+				x.FromPort, x.ToPort = &r.FromPort, &r.ToPort
 			}
 			index[r.ports], permissions = len(permissions), append(permissions, x)
 		}
 		x := &permissions[index[r.ports]]
-		peer := peerXML{Cidr: r.cidr4, CidrIpv6: r.cidr6, PrefixListID: r.prefixList, Description: r.description}
+		peer := peerXML{Cidr: r.CidrIpv4, CidrIpv6: r.CidrIpv6, PrefixListID: r.PrefixListID, Description: r.description}
 		switch {
-		case r.cidr4 != "":
+		case r.CidrIpv4 != "":
 			x.Ranges = append(x.Ranges, peer)
-		case r.cidr6 != "":
+		case r.CidrIpv6 != "":
 			x.Ipv6Ranges = append(x.Ipv6Ranges, peer)
-		case r.prefixList != "":
+		case r.PrefixListID != "":
 			x.PrefixListIDs = append(x.PrefixListIDs, peer)
 		default:
 			peer.GroupID, peer.UserID = r.peerGroup, s.opts.Account.ID
@@ -282,20 +273,14 @@ func (s *Service) permissionsXML(rules []*rule, egress bool) []permissionXML {
 }
 
 type ruleXML struct {
-	SecurityGroupRuleID, SecurityGroupRuleArn, GroupID, GroupOwnerID string
-	IsEgress                                                         bool
-	Protocol                                                         string `wire:"ipProtocol"`
-	FromPort, ToPort                                                 int
-	CidrIpv4, CidrIpv6, PrefixListID, Description                    string
-	ReferencedGroupInfo                                              *peerXML
-	TagSet                                                           api.Tags
+	permission
+	SecurityGroupRuleID, SecurityGroupRuleArn, GroupID, GroupOwnerID, Description string
+	ReferencedGroupInfo                                                           *peerXML
+	TagSet                                                                        api.Tags
 }
 
 func (s *Service) ruleXML(r *rule) ruleXML {
-	x := ruleXML{
-		r.id, s.arn(ruleKind, r.id), r.group.id, s.opts.Account.ID, r.egress, r.protocol, r.from, r.to,
-		r.cidr4, r.cidr6, r.prefixList, r.description, nil, r.tags,
-	}
+	x := ruleXML{r.permission, r.id, s.arn(ruleKind, r.id), r.group.id, s.opts.Account.ID, r.description, nil, r.tags}
 	if r.peerGroup != "" {
 		x.ReferencedGroupInfo = &peerXML{GroupID: r.peerGroup, UserID: s.opts.Account.ID}
 	}
@@ -311,5 +296,5 @@ func (c call) describeSecurityGroupRules(in *listInput) (any, error) {
 			}
 		}
 	}
-	return tableListing(c, "SecurityGroupRuleSet", ruleKind, &c.rules, c.ruleXML).describe(c, in)
+	return tableListing("SecurityGroupRuleSet", ruleKind, &c.rules, c.ruleXML).describe(c, in)
 }

@@ -67,19 +67,19 @@ type Service struct {
 	parameters   Parameters
 	lastResolved struct{ from, to *Template }
 
-	zones   []*zone
+	zones   []*Zone
 	vpcs    table[vpc]
 	subnets table[subnet]
 	adopted int // how many unknown subnet ids have been taken in
 
-	defaultVPC     *vpc
-	securityGroups table[securityGroup]
-	rules          table[rule]
-	gateways       table[gateway]
-	routeTables    table[routeTable]
-	associations   table[association]
-	uses           map[*[]string]bool // the ids that other services use
-	deletions      deletions
+	defaultVPC       *vpc
+	securityGroups   table[securityGroup]
+	rules            table[rule]
+	gateways         table[gateway]
+	routeTables      table[routeTable]
+	associationsMade uint64
+	uses             map[*[]string]bool // the ids that other services use
+	deletions        deletions
 }
 
 // New returns a Service that has a default VPC with a subnet in each zone, and nothing else.

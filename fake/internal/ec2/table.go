@@ -17,8 +17,10 @@ type resource struct {
 	tags    api.Tags  // shared, so replaced rather than written
 }
 
-// existedAt hides what is newer than a stale read.
-func (r *resource) existedAt(t time.Time) bool { return r.created.IsZero() || !r.created.After(t) }
+// existedAt hides what is newer than a stale read. What is no resource has always existed.
+func (r *resource) existedAt(t time.Time) bool {
+	return r == nil || r.created.IsZero() || !r.created.After(t)
+}
 
 // sequence keeps items in the order of their rising numbers. A listing can resume from a number in O(log n), whatever
 // has come and gone since, which is what makes a page cost no more than its length.
@@ -35,6 +37,13 @@ type slot[T any] struct {
 func (s *sequence[T]) len() int { return len(s.slots) - s.holes }
 
 func (s *sequence[T]) push(seq uint64, item *T) { s.slots = append(s.slots, slot[T]{seq, item}) }
+
+// insert is push for items that come in any order, and perhaps twice.
+func (s *sequence[T]) insert(seq uint64, item *T) {
+	if i, found := s.search(seq); !found {
+		s.slots = slices.Insert(s.slots, i, slot[T]{seq, item})
+	}
+}
 
 func (s *sequence[T]) search(seq uint64) (int, bool) {
 	return slices.BinarySearchFunc(s.slots, seq, func(s slot[T], seq uint64) int { return cmp.Compare(s.seq, seq) })
@@ -80,8 +89,13 @@ type table[T any] struct {
 
 const smallTable = 8
 
-// resourceOf returns the resource that an item embeds.
-func resourceOf[T any](item *T) *resource { return any(item).(interface{ base() *resource }).base() }
+// resourceOf returns the resource that an item embeds, or nil.
+func resourceOf[T any](item *T) *resource {
+	if embeds, ok := any(item).(interface{ base() *resource }); ok && item != nil {
+		return embeds.base()
+	}
+	return nil
+}
 
 func (r *resource) base() *resource { return r }
 
@@ -120,15 +134,4 @@ func (t *table[T]) get(id string) *T {
 		}
 	}
 	return nil
-}
-
-func (t *table[T]) find(id string) (*T, bool) {
-	item := t.get(id)
-	return item, item != nil
-}
-
-// findAt is find for a read that may be stale.
-func (t *table[T]) findAt(at time.Time, id string) (*T, bool) {
-	item := t.get(id)
-	return item, item != nil && resourceOf(item).existedAt(at)
 }

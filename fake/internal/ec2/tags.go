@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"cmp"
 	"slices"
 	"unicode/utf8"
 
@@ -49,10 +50,6 @@ func tagsOfKind(k kind, specs []tagSpecification) (tags api.Tags) {
 	return tags
 }
 
-func tagsFor(k kind, specs []tagSpecification) (api.Tags, error) {
-	return addTags(nil, tagsOfKind(k, specs))
-}
-
 // checkTagged refuses tags for a type of resource that the call does not create. With nil, any type will do.
 func checkTagged(specs []tagSpecification, resourceTypes []string) error {
 	for _, spec := range specs {
@@ -68,13 +65,9 @@ func checkTagged(specs []tagSpecification, resourceTypes []string) error {
 	return nil
 }
 
-// tagOnCreate is embedded in the inputs that create resources.
-type tagOnCreate struct{ TagSpecification []tagSpecification }
-
-// tags is for a call that creates only that kind.
-func (in tagOnCreate) tags(k kind) (api.Tags, error) {
-	if err := checkTagged(in.TagSpecification, []string{k.name}); err != nil {
-		return nil, err
-	}
-	return tagsFor(k, in.TagSpecification)
+// newResource returns what the call is to create, with the request's tags for that kind and no id yet. It refuses tags for
+// any type of resource but that and the others that the call creates.
+func (c call) newResource(k kind, others ...string) (resource, error) {
+	tags, err := addTags(nil, tagsOfKind(k, c.tagSpecs))
+	return resource{created: c.Now, tags: tags}, cmp.Or(checkTagged(c.tagSpecs, append(others, k.name)), err)
 }

@@ -10,36 +10,32 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
-// tagged is a resource of any kind.
-type tagged struct {
-	id       string
-	position uint64
-	tags     api.Tags
-	set      func(api.Tags)
-}
-
-// tagSource reaches the resources of one kind.
+// tagSource reaches the resources of one kind, and lists their tags.
 type tagSource struct {
 	kind kind
-	find func(id string) (tagged, bool)
-	from source[tagged]
+	get  func(id string) *resource
+	list func([]filter) source[resourceTagXML]
 }
 
-func newTagSource[T any](k kind, find func(string) (T, bool), from source[T], view func(T) tagged) tagSource {
-	return tagSource{k, func(id string) (tagged, bool) {
-		if item, ok := find(id); ok {
-			return view(item), true
+func newTagSource[T any](k kind, get func(id string) *T, all source[T]) tagSource {
+	list := func(filters []filter) source[resourceTagXML] {
+		from := narrow(all, filters, func(filter, id string) ([]*T, bool) { return []*T{get(id)}, filter == "resource-id" })
+		return func(start uint64) iter.Seq2[uint64, *resourceTagXML] {
+			return func(yield func(uint64, *resourceTagXML) bool) {
+				for position, item := range from(start) {
+					for _, t := range tagsOf(item) {
+						if !yield(position, &resourceTagXML{t, resourceOf(item).id, k.name}) {
+							return
+						}
+					}
+				}
+			}
 		}
-		return tagged{}, false
-	}, converted(from, view)}
+	}
+	return tagSource{k, func(id string) *resource { return resourceOf(get(id)) }, list}
 }
 
-func tagsInTable[T any](k kind, t *table[T]) tagSource {
-	return newTagSource(k, t.find, t.from, func(item *T) tagged {
-		r := resourceOf(item)
-		return tagged{r.id, r.seq, r.tags, func(tags api.Tags) { r.tags = tags }}
-	})
-}
+func tagsInTable[T any](k kind, t *table[T]) tagSource { return newTagSource(k, t.get, t.from) }
 
 func (c call) tagSources() []tagSource {
 	return []tagSource{
@@ -47,9 +43,7 @@ func (c call) tagSources() []tagSource {
 		tagsInTable(vpcKind, &c.vpcs), tagsInTable(securityGroupKind, &c.securityGroups), tagsInTable(ruleKind, &c.rules),
 		tagsInTable(imageKind, &c.images), tagsInTable(fleetKind, &c.fleets),
 		tagsInTable(gatewayKind, &c.gateways), tagsInTable(routeTableKind, &c.routeTables),
-		newTagSource(volumeKind, c.findVolume, c.volumesFrom, func(v volume) tagged {
-			return tagged{c.volumeID(v), v.position(), v.tags(), func(tags api.Tags) { v.edit(volumeEdit{tags: tags}) }}
-		}),
+		newTagSource(volumeKind, c.getVolume, c.volumesOf(c.diskOwners.from)),
 	}
 }
 
@@ -64,7 +58,7 @@ func (in resourcesInput) Validate() error {
 		if !slices.ContainsFunc(sources, func(source tagSource) bool { return source.kind.begins(id) }) {
 			return query.Unmodelled("tags on %s, which is of a kind that it does not have", query.Quote(id))
 		}
-		if imageKind.begins(id) && publicImages().byID[id] != nil {
+		if imageKind.begins(id) && publicImages().get(id) != nil {
 			return query.Unmodelled("tags on the public image %s", id)
 		}
 	}
@@ -76,23 +70,25 @@ func (k kind) begins(id string) bool { return strings.HasPrefix(id, cmp.Or(k.pre
 
 // retag gives new tags to all of the resources or to none.
 func (c call) retag(ids []string, edit func(api.Tags) (api.Tags, error)) (change, error) {
-	var edited []tagged
+	edited := map[*resource]api.Tags{}
 	for _, source := range c.tagSources() {
 		ofKind := api.Without(ids, func(id string) bool { return !source.kind.begins(id) })
-		resources, err := findAll(source.kind, ofKind, source.find)
+		resources, err := findAll(c, source.kind, ofKind, source.get)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range resources {
-			if r.tags, err = edit(r.tags); err != nil {
+			if edited[r], err = edit(r.tags); err != nil {
 				return nil, err
 			}
-			edited = append(edited, r)
 		}
 	}
 	return acknowledged(func() {
-		for _, r := range edited {
-			r.set(r.tags)
+		for r, tags := range edited {
+			r.tags = tags
+			if v := c.getVolume(r.id); v != nil { // r is only a copy
+				v.edit(volumeEdit{tags: tags})
+			}
 		}
 	}), nil
 }
@@ -140,36 +136,10 @@ type resourceTagXML struct {
 	ResourceID, ResourceType string
 }
 
-// A tag's position is its source's index and its resource's position, side by side. Its key orders it within that.
-const tagSourceShift = 60
-
-func (c call) tagsFrom(start uint64) iter.Seq2[uint64, resourceTagXML] {
-	return func(yield func(uint64, resourceTagXML) bool) {
-		for i, source := range c.tagSources() {
-			base := uint64(i) << tagSourceShift
-			for seq, r := range source.from(max(start, base) - base) {
-				for _, t := range r.tags {
-					if !yield(base|seq, resourceTagXML{t, r.id, source.kind.name}) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
 func (c call) describeTags(in *listInput) (any, error) {
 	return listing[resourceTagXML, resourceTagXML]{
-		set: "TagSet", from: c.tagsFrom, show: itself[resourceTagXML], key: func(t resourceTagXML) string { return t.Key },
-		tags: func(t resourceTagXML) api.Tags { return api.Tags{t.Tag} },
-		locate: func(filter, id string, found func(uint64, resourceTagXML)) bool {
-			for i, source := range c.tagSources() {
-				r, _ := source.find(id)
-				for _, t := range r.tags {
-					found(uint64(i)<<tagSourceShift|r.position, resourceTagXML{t, id, source.kind.name})
-				}
-			}
-			return filter == "resource-id"
-		},
+		set: "TagSet", show: itself[resourceTagXML], key: func(t *resourceTagXML) string { return t.Key },
+		from: chain(api.Each(c.tagSources(), func(of tagSource) source[resourceTagXML] { return of.list(in.Filters) })...),
+		tags: func(t *resourceTagXML) api.Tags { return api.Tags{t.Tag} },
 	}.describe(c, in)
 }

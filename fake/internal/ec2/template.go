@@ -115,30 +115,18 @@ func (t *template) deleteVersion(n int) {
 	if delete(t.versions, n); n <= t.implied {
 		t.versions[n] = nil
 	}
-	if n != t.latestVersion {
-		return
-	}
-	t.latestVersion = t.implied
-	for t.latestVersion > 0 && t.version(t.latestVersion) == nil {
+	for t.version(t.latestVersion) == nil { // the default one is never deleted
 		t.latestVersion--
-	}
-	for n, v := range t.versions {
-		if v != nil {
-			t.latestVersion = max(t.latestVersion, n)
-		}
 	}
 }
 
 // addTemplate returns a template with no version yet. An empty id is made up; an empty name is the id.
-func (s *Service) addTemplate(now time.Time, id, name string) *template {
-	if id == "" {
-		id = newID(&s.ids, templateKind, &s.templates)
+func (s *Service) addTemplate(r resource, name, createdBy string) *template {
+	if r.id == "" {
+		r.id = newID(&s.ids, templateKind, &s.templates)
 	}
-	t := &template{resource: resource{id: id, created: now}, name: cmp.Or(name, id), versions: map[int]*Template{}}
-	s.templates.add(t)
-	if s.templatesByName[t.name] == nil {
-		s.templatesByName[t.name] = t
-	}
+	t := s.templates.add(&template{resource: r, name: cmp.Or(name, r.id), createdBy: createdBy, versions: map[int]*Template{}})
+	s.templatesByName[t.name] = cmp.Or(s.templatesByName[t.name], t)
 	return t
 }
 
@@ -168,8 +156,7 @@ func (s *Service) Template(id, name, version string) (*Template, error) {
 func (s *Service) EnsureTemplate(now time.Time, id, name string, version int, instanceType string) *Template {
 	t := s.lookUpTemplate(id, name)
 	if t == nil {
-		t = s.addTemplate(now, id, name)
-		t.createdBy = sts.CallerARN(s.opts.Account, "")
+		t = s.addTemplate(resource{id: id, created: now}, name, sts.CallerARN(s.opts.Account, ""))
 	}
 	if version < 1 {
 		version = max(t.defaultVersion, 1)

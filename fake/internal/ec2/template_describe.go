@@ -45,7 +45,7 @@ func (c call) describeLaunchTemplates(in *describeTemplatesInput) (any, error) {
 		}
 		asked.LaunchTemplateID = append(asked.LaunchTemplateID, t.id)
 	}
-	l := tableListing(c, "LaunchTemplates", templateKind, &c.templates, (*template).xml)
+	l := tableListing("LaunchTemplates", templateKind, &c.templates, (*template).xml)
 	l.limits = templatePages
 	return l.describe(c, &asked)
 }
@@ -60,8 +60,7 @@ type versionXML struct {
 }
 
 func (s *Service) isDefault(v *Template) bool {
-	t, ok := s.templates.find(v.ID)
-	return ok && t.defaultVersion == v.Version
+	return s.templates.get(v.ID).defaultVersion == v.Version
 }
 
 func (s *Service) versionXML(v *Template, data query.XML) versionXML {
@@ -82,7 +81,7 @@ func (c call) describeLaunchTemplateVersions(in *describeVersionsInput) (any, er
 		return nil, err
 	}
 	var aliasErr error
-	output, err := listing[*Template, versionXML]{
+	output, err := listing[Template, versionXML]{
 		set: "LaunchTemplateVersionSet", limits: templatePages, from: from,
 		fields: map[string]func(*Template) string{
 			"image-id":           func(v *Template) string { return v.ImageID },
@@ -98,11 +97,11 @@ func (c call) describeLaunchTemplateVersions(in *describeVersionsInput) (any, er
 	return output, cmp.Or(err, aliasErr)
 }
 
-func (s *Service) versionsAskedFor(in *describeVersionsInput) (source[*Template], error) {
+func (c call) versionsAskedFor(in *describeVersionsInput) (source[Template], error) {
 	if in.templateRef == (templateRef{}) {
-		return s.aliasedVersions(in.Versions)
+		return c.aliasedVersions(in.Versions)
 	}
-	t, err := s.findTemplate(in.templateRef)
+	t, err := in.find(c)
 	if err != nil {
 		return nil, err
 	}
@@ -122,20 +121,17 @@ func (s *Service) versionsAskedFor(in *describeVersionsInput) (source[*Template]
 			chosen[v.Version] = v
 		}
 	}
-	return func(start uint64) iter.Seq2[uint64, *Template] {
-		return func(yield func(uint64, *Template) bool) {
-			for _, n := range slices.Backward(slices.Sorted(maps.Keys(chosen))) { // newest first
-				position := math.MaxUint32 - uint64(n)
-				if v := chosen[n]; v != nil && position >= start && n >= lowest && n <= highest && !yield(position, v) {
-					return
-				}
-			}
+	var listed sequence[Template]
+	for _, n := range slices.Backward(slices.Sorted(maps.Keys(chosen))) { // newest first
+		if n >= lowest && n <= highest {
+			listed.push(math.MaxUint32-uint64(n), chosen[n])
 		}
-	}, nil
+	}
+	return listed.from, nil
 }
 
 // aliasedVersions lists the default or the latest version, or both, of every template.
-func (s *Service) aliasedVersions(aliases []string) (source[*Template], error) {
+func (s *Service) aliasedVersions(aliases []string) (source[Template], error) {
 	notAlias := func(version string) bool { return version != defaultAlias && version != latestAlias }
 	if len(aliases) == 0 {
 		return nil, texts.EC2NoVersionsNamed.Err()

@@ -40,11 +40,11 @@ func (ref templateRef) check() error {
 	return nil
 }
 
-func (s *Service) findTemplate(ref templateRef) (*template, error) {
+func (ref templateRef) find(c call) (*template, error) {
 	if err := ref.check(); err != nil {
 		return nil, err
 	}
-	switch t := s.lookUpTemplate(ref.LaunchTemplateID, ref.LaunchTemplateName); {
+	switch t := c.lookUpTemplate(ref.LaunchTemplateID, ref.LaunchTemplateName); {
 	case t != nil:
 		return t, nil
 	case ref.LaunchTemplateID != "":
@@ -59,8 +59,8 @@ type versionRef struct {
 	Version string
 }
 
-func (s *Service) findVersion(ref versionRef) (*Template, error) {
-	t, err := s.findTemplate(ref.templateRef)
+func (ref versionRef) findVersion(c call) (*Template, error) {
+	t, err := ref.find(c)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,6 @@ func (c call) newVersion(in versionInput, source *query.Node) (*Template, error)
 
 type createTemplateInput struct {
 	versionInput
-	tagOnCreate
 	LaunchTemplateName string
 }
 
@@ -103,17 +102,13 @@ func (c call) createLaunchTemplate(in *createTemplateInput) (change, error) {
 	case c.templates.len() >= maxTemplates:
 		return nil, texts.EC2TooManyTemplates.Err()
 	}
-	tags, tagsErr := in.tags(templateKind)
+	r, tagsErr := c.newResource(templateKind)
 	v, err := c.newVersion(in.versionInput, nil)
-	if err := cmp.Or(tagsErr, err); err != nil {
-		return nil, err
-	}
 	return func() any {
-		t := c.addTemplate(c.Now, "", in.LaunchTemplateName)
-		t.tags, t.createdBy = tags, v.createdBy
+		t := c.addTemplate(r, in.LaunchTemplateName, v.createdBy)
 		t.addVersion(c.Now, 1, v)
 		return templateOutput{t.xml()}
-	}, nil
+	}, cmp.Or(tagsErr, err)
 }
 
 type templateOutput struct{ LaunchTemplate templateXML }
@@ -141,11 +136,7 @@ func (s *Service) dataXML(v *Template, in aliasRequest) (query.XML, error) {
 	return query.XML(strings.Replace(string(v.xml), element(v.ImageID), element(id), 1)), err
 }
 
-func (c call) createLaunchTemplateVersion(in *createVersionInput) (change, error) {
-	t, err := c.findTemplate(in.templateRef)
-	if err != nil {
-		return nil, err
-	}
+func (c call) createLaunchTemplateVersion(t *template, in *createVersionInput) (_ change, err error) {
 	if len(t.versions) >= maxVersions {
 		return nil, texts.EC2TooManyVersions.Err(maxVersions)
 	}
@@ -160,14 +151,11 @@ func (c call) createLaunchTemplateVersion(in *createVersionInput) (change, error
 		return nil, err
 	}
 	data, err := c.dataXML(v, in.aliasRequest)
-	if err != nil {
-		return nil, err
-	}
 	return func() any {
 		t.addVersion(c.Now, t.lastNumber+1, v)
 		c.templateChanged(c.Now, t)
 		return struct{ LaunchTemplateVersion versionXML }{c.versionXML(v, data)}
-	}, nil
+	}, err
 }
 
 type modifyTemplateInput struct {
@@ -182,32 +170,21 @@ func (in modifyTemplateInput) Validate() error {
 	return nil
 }
 
-func (c call) modifyLaunchTemplate(in *modifyTemplateInput) (change, error) {
-	t, err := c.findTemplate(in.templateRef)
-	if err != nil {
-		return nil, err
-	}
+func (c call) modifyLaunchTemplate(t *template, in *modifyTemplateInput) (change, error) {
 	if n, ok := t.number(in.SetDefaultVersion); ok && t.version(n) == nil {
 		return nil, texts.EC2NewDefaultNotFound.Err(n)
 	}
 	v, err := t.findVersion(in.SetDefaultVersion)
-	if err != nil {
-		return nil, err
-	}
 	return func() any {
 		if t.defaultVersion != v.Version {
 			t.defaultVersion, t.versions[v.Version] = v.Version, v
 			c.templateChanged(c.Now, t)
 		}
 		return templateOutput{t.xml()}
-	}, nil
+	}, err
 }
 
-func (c call) deleteLaunchTemplate(in *templateRef) (change, error) {
-	t, err := c.findTemplate(*in)
-	if err != nil {
-		return nil, err
-	}
+func (c call) deleteLaunchTemplate(t *template, _ *templateRef) (change, error) {
 	return func() any {
 		c.templates.delete(t)
 		if c.templatesByName[t.name] == t {
@@ -237,11 +214,7 @@ func newResponseError(err error) *responseErrorXML {
 }
 
 // deleteLaunchTemplateVersions reports by itself a version that does not exist, but fails whole on the default one.
-func (c call) deleteLaunchTemplateVersions(in *deleteVersionsInput) (change, error) {
-	t, err := c.findTemplate(in.templateRef)
-	if err != nil {
-		return nil, err
-	}
+func (c call) deleteLaunchTemplateVersions(t *template, in *deleteVersionsInput) (_ change, err error) {
 	numbers := make([]int, len(in.Versions))
 	for i, version := range in.Versions {
 		if numbers[i], err = strconv.Atoi(version); err != nil {

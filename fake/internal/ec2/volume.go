@@ -62,70 +62,62 @@ type volumeEdit struct {
 
 // volume is a disk of an instance at the time of a read.
 type volume struct {
+	resource
 	BlockDevice
 	owner    *instance
 	disk     int
 	attached bool
 }
 
-func (v volume) position() uint64 { return v.owner.seq<<diskBits | uint64(v.disk) }
-
-func (v volume) tags() api.Tags {
-	if edit, ok := v.owner.volumes[v.disk]; ok {
-		return edit.tags
-	}
-	return v.owner.template.volumeTags
-}
-
-func (v volume) edit(e volumeEdit) {
-	api.Put(&v.owner.volumes, v.disk, e)
-}
-
-func (s *Service) volumeID(v volume) string { return s.ids.format(volumeKind.prefix, v.position()) }
+func (v *volume) edit(e volumeEdit) { api.Put(&v.owner.volumes, v.disk, e) }
 
 // volumesIn returns the volumes that an instance in that state has, or has left behind.
-func (in *instance) volumesIn(state State) []volume {
-	var volumes []volume
-	attached := state != Terminated
+func (s *Service) volumesIn(in *instance, state State) (volumes []volume) {
+	attached := state != Terminated && s.instances.at(in.seq) != nil
 	for i, device := range in.template.disks() {
-		if (attached || device.survives()) && !in.volumes[i].deleted {
-			volumes = append(volumes, volume{device, in, i, attached})
+		edit, edited := in.volumes[i]
+		if !edited {
+			edit.tags = in.template.volumeTags
+		}
+		if position := in.seq<<diskBits | uint64(i); (attached || device.survives()) && !edit.deleted {
+			r := resource{s.ids.format(volumeKind.prefix, position), position, in.created, edit.tags}
+			volumes = append(volumes, volume{r, device, in, i, attached})
 		}
 	}
 	return volumes
 }
 
-func (s *Service) volumesOf(in *instance, at time.Time) []volume {
-	if s.instances.get(in.id) != in {
-		return in.volumesIn(Terminated) // forgotten
-	}
-	return in.volumesIn(in.timeline.at(at))
-}
-
-func (c call) volumesFrom(start uint64) iter.Seq2[uint64, volume] {
-	return func(yield func(uint64, volume) bool) {
-		for _, in := range c.diskOwners.from(start >> diskBits) {
-			for _, v := range c.volumesOf(in, c.asOf()) {
-				if v.position() >= start && !yield(v.position(), v) {
-					return
+func (c call) volumesOf(owners source[instance]) source[volume] {
+	return func(start uint64) iter.Seq2[uint64, *volume] {
+		return func(yield func(uint64, *volume) bool) {
+			for _, in := range owners(start >> diskBits) {
+				for _, v := range c.volumesIn(in, c.stateOf(in)) {
+					if v.seq >= start && !yield(v.seq, &v) {
+						return
+					}
 				}
 			}
 		}
 	}
 }
 
-func (c call) findVolume(id string) (volume, bool) {
-	position, ok := c.ids.parse(volumeKind.prefix, id)
-	if in := c.diskOwners.at(position >> diskBits); ok && in != nil {
-		return api.Find(c.volumesOf(in, c.asOf()), func(v volume) bool { return v.position() == position })
+func (c call) getVolume(id string) *volume {
+	if in := c.diskOwners.at(c.ids.parse(volumeKind.prefix, id) >> diskBits); in != nil {
+		if v, found := api.Find(c.volumesIn(in, c.stateOf(in)), func(v volume) bool { return v.id == id }); found {
+			return &v
+		}
 	}
-	return volume{}, false
+	return nil
+}
+
+func (c call) volume(id string) (*volume, error) {
+	return findOne(c, volumeKind, "VolumeId", id, c.getVolume)
 }
 
 // releaseDisks lets go of a forgotten instance, unless it has left a volume behind.
 func (s *Service) releaseDisks(in *instance) {
 	if !in.template.imageRoot.survives() && !slices.ContainsFunc(in.template.Devices, BlockDevice.survives) ||
-		len(in.volumesIn(Terminated)) == 0 {
+		len(s.volumesIn(in, Terminated)) == 0 {
 		s.diskOwners.remove(in.seq)
 		return
 	}
@@ -156,8 +148,8 @@ func (s *Service) Volumes(now time.Time) []Volume {
 	s.forget(now)
 	var all []Volume
 	for _, in := range s.diskOwners.from(0) {
-		for _, v := range s.volumesOf(in, now) {
-			if all = append(all, Volume{ID: s.volumeID(v), DeleteOnTermination: !v.survives()}); v.attached {
+		for _, v := range s.volumesIn(in, in.timeline.at(now)) {
+			if all = append(all, Volume{ID: v.id, DeleteOnTermination: !v.survives()}); v.attached {
 				all[len(all)-1].InstanceID = in.id
 			}
 		}
@@ -165,9 +157,9 @@ func (s *Service) Volumes(now time.Time) []Volume {
 	return all
 }
 
-func (c call) deleteVolume(v volume, _ *api.None) (change, error) {
+func (c call) deleteVolume(v *volume, _ *api.None) (change, error) {
 	if v.attached {
-		return nil, texts.EC2VolumeInUse.Err(c.volumeID(v), v.owner.id)
+		return nil, texts.EC2VolumeInUse.Err(v.id, v.owner.id)
 	}
 	return acknowledged(func() {
 		v.edit(volumeEdit{deleted: true})
@@ -180,17 +172,7 @@ func (c call) deleteVolume(v volume, _ *api.None) (change, error) {
 func (c call) describeVolumes(in *listInput) (any, error) {
 	return listing[volume, volumeXML]{
 		set: "VolumeSet", kind: volumeKind, limits: pageLimits{max: 500, clamp: true, notWith: "volumeSet"},
-		find: c.findVolume, from: c.volumesFrom, show: c.volumeXML, tags: volume.tags,
-		visible: func(v volume) bool { return v.owner.existedAt(c.asOf()) },
-		locate: func(filter, value string, found func(uint64, volume)) bool {
-			seqs, indexed := c.instancesNamedBy(filter, value)
-			for _, owner := range without(api.Each(seqs, c.diskOwners.at), nil) {
-				for _, v := range c.volumesOf(owner, c.asOf()) {
-					found(v.position(), v)
-				}
-			}
-			return indexed
-		},
+		get: c.getVolume, from: c.volumesOf(c.candidates(&c.diskOwners, in.Filters)), show: (*volume).xml, tags: tagsOf[volume],
 	}.describe(c, in)
 }
 
@@ -215,30 +197,22 @@ type mappingXML struct {
 	Ebs        attachmentXML // without the instance and the device
 }
 
-func (s *Service) attachment(v volume) attachmentXML {
-	return attachmentXML{
-		VolumeID: s.volumeID(v), Status: "attached", AttachTime: v.owner.created, DeleteOnTermination: !v.survives(),
-	}
+func (v volume) mapping() mappingXML {
+	a := attachmentXML{VolumeID: v.id, Status: "attached", AttachTime: v.created, DeleteOnTermination: !v.survives()}
+	return mappingXML{v.Name, a}
 }
 
-func (s *Service) volumeXML(v volume) volumeXML {
+func (v *volume) xml() volumeXML {
 	z := v.owner.subnet.zone
 	x := volumeXML{
-		VolumeID: s.volumeID(v), VolumeType: v.typ(), Status: "available", AvailabilityZone: z.Name, AvailabilityZoneID: z.ID,
-		Size: v.size(), Encrypted: v.Encrypted, CreateTime: v.owner.created,
-		AttachmentSet: []attachmentXML{}, TagSet: v.tags(),
+		VolumeID: v.id, VolumeType: v.typ(), Status: "available", AvailabilityZone: z.Name, AvailabilityZoneID: z.ID,
+		Size: v.size(), Encrypted: v.Encrypted, CreateTime: v.created,
+		AttachmentSet: []attachmentXML{}, TagSet: v.tags,
 	}
 	if v.attached {
-		a := s.attachment(v)
+		a := v.mapping().Ebs
 		a.InstanceID, a.Device = v.owner.id, v.Name
 		x.Status, x.AttachmentSet = "in-use", []attachmentXML{a}
 	}
 	return x
-}
-
-func (s *Service) mappings(in instanceAt) []mappingXML {
-	if in.state == Terminated {
-		return []mappingXML{}
-	}
-	return api.Each(in.volumesIn(in.state), func(v volume) mappingXML { return mappingXML{v.Name, s.attachment(v)} })
 }

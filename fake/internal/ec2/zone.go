@@ -11,30 +11,27 @@ import (
 const zoneLetters = "abcdef"
 
 // Zone is an Availability Zone.
-type Zone struct{ Name, ID string }
-
-type zone struct {
-	Zone
+type Zone struct {
+	Name, ID      string
 	defaultSubnet *subnet
 }
 
 // Zones returns the region's zones, then any that were added.
-func (s *Service) Zones() []Zone { return api.Each(s.zones, func(z *zone) Zone { return z.Zone }) }
+func (s *Service) Zones() []Zone { return api.Each(s.zones, itself) }
 
 func (s *Service) zoneNames() []string {
-	return api.Each(s.zones, func(z *zone) string { return z.Name })
+	return api.Each(s.zones, func(z *Zone) string { return z.Name })
 }
 
 // Zone finds a zone by its name or its id.
 func (s *Service) Zone(nameOrID string) (Zone, bool) {
-	if z, ok := s.findZone(nameOrID); ok {
-		return z.Zone, true
-	}
-	return Zone{}, false
+	z := s.getZone(nameOrID)
+	return api.ValueOr(z, Zone{}), z != nil
 }
 
-func (s *Service) findZone(nameOrID string) (*zone, bool) {
-	return api.Find(s.zones, func(z *zone) bool { return z.Name == nameOrID || z.ID == nameOrID })
+func (s *Service) getZone(nameOrID string) *Zone {
+	z, _ := api.Find(s.zones, func(z *Zone) bool { return z.Name == nameOrID || z.ID == nameOrID })
+	return z
 }
 
 // EnsureZone adds a zone, from any region, if it is new. Each account pairs names with ids in its own way, so a given id
@@ -42,24 +39,23 @@ func (s *Service) findZone(nameOrID string) (*zone, bool) {
 func (s *Service) EnsureZone(name, id string) Zone {
 	z := s.ensureZone(name)
 	if id != "" {
-		if other, ok := s.findZone(id); ok {
+		if other := s.getZone(id); other != nil {
 			other.ID = z.ID
 		}
 		z.ID = id
 	}
-	return z.Zone
+	return *z
 }
 
-func (s *Service) ensureZone(name string) *zone {
-	if z, ok := s.findZone(name); ok {
+func (s *Service) ensureZone(name string) *Zone {
+	if z := s.getZone(name); z != nil {
 		return z
 	}
-	z := &zone{Zone: Zone{Name: name}}
-	prefix := zoneIDPrefix(regionOf(name))
-	for n, taken := 1, true; taken; n++ {
-		z.ID = prefix + strconv.Itoa(n)
-		_, taken = s.findZone(z.ID)
+	prefix, n := zoneIDPrefix(regionOf(name)), 1
+	for s.getZone(prefix+strconv.Itoa(n)) != nil {
+		n++
 	}
+	z := &Zone{Name: name, ID: prefix + strconv.Itoa(n)}
 	s.zones = append(s.zones, z)
 	z.defaultSubnet = s.addDefaultSubnet(z)
 	return z
@@ -75,24 +71,19 @@ var compassPoints = strings.NewReplacer(
 // zoneIDPrefix turns ap-northeast-1 into apne1-az.
 func zoneIDPrefix(region string) string { return compassPoints.Replace(region) + "-az" }
 
-type describeZonesInput struct {
-	listInput
-	AllAvailabilityZones bool
-}
-
 type zoneXML struct {
 	ZoneName, ZoneID, ZoneState, ZoneType, OptInStatus string
 	RegionName, GroupName, NetworkBorderGroup          string
 }
 
-func (c call) describeAvailabilityZones(in *describeZonesInput) (any, error) {
+func (c call) describeAvailabilityZones(in *listInput) (any, error) {
 	c.PageSize, c.Reverse = 0, false // this call has no pages
-	return listing[*zone, zoneXML]{
-		set: "AvailabilityZoneInfo", kind: zoneKind, find: c.findZone, from: fromSlice(c.zones),
+	return listing[Zone, zoneXML]{
+		set: "AvailabilityZoneInfo", kind: zoneKind, get: c.getZone, from: sourceOf(c.Zones()),
 		aliases: map[string]string{"state": "zone-state"},
-		show: func(z *zone) zoneXML {
+		show: func(z *Zone) zoneXML {
 			region := regionOf(z.Name)
 			return zoneXML{z.Name, z.ID, "available", "availability-zone", "opt-in-not-required", region, region, region}
 		},
-	}.describe(c, &in.listInput)
+	}.describe(c, in)
 }
