@@ -26,33 +26,33 @@ func (in *instance) lifecycle() string {
 	return ""
 }
 
-// instancesNamedBy returns the numbers of the few instances that a filter's value can be about. It returns false for a
-// filter that many can match.
-func (s *Service) instancesNamedBy(filter, value string) (seqs []uint64, indexed bool) {
-	switch filter {
-	case "instance-id", "attachment.instance-id":
-		return []uint64{api.ValueOr(s.instances.get(value), instance{}).seq}, true
-	case "network-interface-id":
-		return []uint64{s.ids.parse(interfaceKind.prefix, value)}, true
-	case "volume-id", "block-device-mapping.volume-id":
-		return []uint64{s.ids.parse(volumeKind.prefix, value) >> diskBits}, true
-	case "private-ip-address", "private-dns-name":
-		return s.instancesAt(value), true
-	}
-	return nil, false
+// candidates returns those of the instances that can pass the filters.
+func (s *Service) candidates(instances *sequence[instance], filters []filter) source[instance] {
+	return narrow(instances.from, filters, func(filter, value string, few *sequence[instance]) bool {
+		var seqs []uint64
+		switch filter {
+		case "instance-id", "attachment.instance-id":
+			seqs = []uint64{api.ValueOr(s.instances.get(value), instance{}).seq}
+		case "network-interface-id":
+			seqs = []uint64{s.ids.parse(interfaceKind.prefix, value)}
+		case "volume-id", "block-device-mapping.volume-id":
+			seqs = []uint64{s.ids.parse(volumeKind.prefix, value) >> diskBits}
+		case "private-ip-address", "private-dns-name":
+			seqs = s.instancesAt(value)
+		default:
+			return false
+		}
+		for _, seq := range seqs {
+			few.insert(seq, instances.at(seq))
+		}
+		return true
+	})
 }
 
 func (s *Service) reservationID(in *instance) string {
 	return s.ids.format("r-", in.seq-uint64(in.launchIndex))
 }
 
-// candidates returns those of the instances that can pass the filters.
-func (s *Service) candidates(instances *sequence[instance], filters []filter) source[instance] {
-	return narrow(instances.from, filters, func(filter, value string) ([]*instance, bool) {
-		seqs, indexed := s.instancesNamedBy(filter, value)
-		return api.Each(seqs, instances.at), indexed
-	})
-}
 
 // instanceListing lists what shows an instance, or a part of one.
 func instanceListing[X any](c call, in *listInput, set, notWith string, show func(*instance) X) listing[instance, X] {

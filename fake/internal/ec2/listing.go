@@ -156,12 +156,15 @@ func sourceOf[T any](items []T) source[T] {
 	}
 }
 
-// chain lists up to 16 sources, one after another. The top bits of a position say which source it is in.
+// chainShift leaves the top bits of a position to say which of a chain's sources it is in.
+const chainShift = 60
+
+// chain lists sources one after another.
 func chain[T any](sources ...source[T]) source[T] {
 	return func(start uint64) iter.Seq2[uint64, *T] {
 		return func(yield func(uint64, *T) bool) {
 			for i, from := range sources {
-				base := uint64(i) << 60
+				base := uint64(i) << chainShift
 				for position, item := range from(max(start, base) - base) {
 					if !yield(base|position, item) {
 						return
@@ -172,18 +175,12 @@ func chain[T any](sources ...source[T]) source[T] {
 	}
 }
 
-// narrow returns only the resources that locate finds for a filter's values, if it can look all of them up. So a filter
+// narrow returns only the items that locate adds to few for a filter's values, if it can look all of them up. So a filter
 // for one node costs the same among any number.
-func narrow[T any](all source[T], filters []filter, locate func(filter, value string) (found []*T, indexed bool)) source[T] {
+func narrow[T any](all source[T], filters []filter, locate func(filter, value string, few *sequence[T]) bool) source[T] {
 	for _, f := range filters {
-		var few sequence[T]
-		if !slices.ContainsFunc(f.Values, func(value string) bool {
-			found, indexed := locate(f.Name, value)
-			for _, item := range api.Remove(found, nil) {
-				few.insert(resourceOf(item).seq, item)
-			}
-			return !indexed || hasWildcard(value)
-		}) {
+		few := &sequence[T]{}
+		if !slices.ContainsFunc(f.Values, func(value string) bool { return hasWildcard(value) || !locate(f.Name, value, few) }) {
 			return few.from
 		}
 	}

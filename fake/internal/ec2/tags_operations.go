@@ -10,29 +10,20 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
-// tagSource reaches the resources of one kind, and lists their tags.
+// tagSource reaches the resources of one kind.
 type tagSource struct {
 	kind kind
 	get  func(id string) *resource
-	list func([]filter) source[resourceTagXML]
+	from source[resource]
 }
 
 func newTagSource[T any](k kind, get func(id string) *T, all source[T]) tagSource {
-	list := func(filters []filter) source[resourceTagXML] {
-		from := narrow(all, filters, func(filter, id string) ([]*T, bool) { return []*T{get(id)}, filter == "resource-id" })
-		return func(start uint64) iter.Seq2[uint64, *resourceTagXML] {
-			return func(yield func(uint64, *resourceTagXML) bool) {
-				for position, item := range from(start) {
-					for _, t := range tagsOf(item) {
-						if !yield(position, &resourceTagXML{t, resourceOf(item).id, k.name}) {
-							return
-						}
-					}
-				}
-			}
+	from := func(start uint64) iter.Seq2[uint64, *resource] {
+		return func(yield func(uint64, *resource) bool) {
+			all(start)(func(position uint64, item *T) bool { return yield(position, resourceOf(item)) })
 		}
 	}
-	return tagSource{k, func(id string) *resource { return resourceOf(get(id)) }, list}
+	return tagSource{k, func(id string) *resource { return resourceOf(get(id)) }, from}
 }
 
 func tagsInTable[T any](k kind, t *table[T]) tagSource { return newTagSource(k, t.get, t.from) }
@@ -137,9 +128,29 @@ type resourceTagXML struct {
 }
 
 func (c call) describeTags(in *listInput) (any, error) {
+	sources := c.tagSources()
+	all := chain(api.Each(sources, func(of tagSource) source[resource] { return of.from })...)
+	resources := narrow(all, in.Filters, func(filter, id string, few *sequence[resource]) bool {
+		for i, source := range sources {
+			if r := source.get(id); r != nil {
+				few.insert(uint64(i)<<chainShift|r.seq, r)
+			}
+		}
+		return filter == "resource-id"
+	})
 	return listing[resourceTagXML, resourceTagXML]{
 		set: "TagSet", show: itself[resourceTagXML], key: func(t *resourceTagXML) string { return t.Key },
-		from: chain(api.Each(c.tagSources(), func(of tagSource) source[resourceTagXML] { return of.list(in.Filters) })...),
 		tags: func(t *resourceTagXML) api.Tags { return api.Tags{t.Tag} },
+		from: func(start uint64) iter.Seq2[uint64, *resourceTagXML] {
+			return func(yield func(uint64, *resourceTagXML) bool) {
+				for position, r := range resources(start) {
+					for _, t := range r.tags {
+						if !yield(position, &resourceTagXML{t, r.id, sources[position>>chainShift].kind.name}) {
+							return
+						}
+					}
+				}
+			}
+		},
 	}.describe(c, in)
 }
