@@ -118,7 +118,10 @@ func (d *draft) namedOne(id, rule string) (*member, error) {
 }
 
 func checkBatch(n, limit int) error {
-	if n == 0 || n > limit {
+	if n == 0 {
+		return invalid("the request names no instance")
+	}
+	if n > limit {
 		return refuse(ErrInvalid, "MOVE-19", "the request names %d instances, but must name from 1 to %d", n, limit)
 	}
 	return nil
@@ -149,6 +152,8 @@ var (
 type Refusal struct {
 	// Rule is the id of the rule in docs/fidelity.md, such as "TERM-03". It is empty for plain malformed input.
 	Rule string
+	// Case, if set, tells this refusal from the others of its rule, such as "past start".
+	Case string
 	// Size is the size that the request was judged against.
 	Size Size
 	// Value is the number that was refused.
@@ -174,7 +179,7 @@ func refuse(kind error, rule, format string, args ...any) *Refusal {
 	return &Refusal{Rule: rule, kind: kind, reason: fmt.Sprintf(format, args...)}
 }
 
-func invalid(format string, args ...any) error {
+func invalid(format string, args ...any) *Refusal {
 	return refuse(ErrInvalid, "", format, args...)
 }
 
@@ -185,6 +190,11 @@ func (r *Refusal) about(instanceID string) *Refusal {
 
 func (r *Refusal) named(name string) *Refusal {
 	r.Name = name
+	return r
+}
+
+func (r *Refusal) as(kind string) *Refusal {
+	r.Case = kind
 	return r
 }
 

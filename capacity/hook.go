@@ -197,10 +197,10 @@ func (d *draft) findAction(hook, instanceID, token string) (*member, int, error)
 	}
 	switch {
 	case token != "":
-		return nil, 0, refuse(ErrNotFound, "HOOK-06", "no lifecycle action has token %s", token).named(token)
+		return nil, 0, refuse(ErrNotFound, "HOOK-06", "no lifecycle action has token %s", token).named(token).as("unknown token")
 	case m != nil && len(m.actions) > 0:
 		return nil, 0, refuse(ErrNotFound, "HOOK-06", "instance %s does not wait on hook %s", instanceID, hook).
-			about(instanceID).named(hook)
+			about(instanceID).named(hook).as("other hook")
 	}
 	return nil, 0, refuse(ErrNotFound, "HOOK-06", "instance %s waits on no hook", instanceID).about(instanceID)
 }

@@ -243,7 +243,7 @@ func (d *draft) checkLaunchNow(c asg.LaunchNow) error {
 		return refuse(ErrInvalid, "SYNC-01", "the requested capacity must be from 1 unit to %d instances, not %d",
 			maxLaunchedNow, c.Units)
 	case d.pool != nil:
-		return refuse(ErrConflict, "SYNC-02", "a group with a warm pool cannot launch on request")
+		return refuse(ErrConflict, "SYNC-02", "a group with a warm pool cannot launch on request").as("launch with pool")
 	case spec.Source.IsConfiguration:
 		return refuse(ErrInvalid, "SYNC-02", "launching on request needs a launch template")
 	case spec.SpotPercent > 0 && (spec.SpotPercent < 100 || spec.OnDemandBase > 0):

@@ -234,7 +234,8 @@ func (d *draft) namedIn(ids []string, limit int, stateRule string, states ...Sta
 	}
 	for _, m := range members {
 		if !slices.Contains(states, m.State) {
-			return nil, refuse(ErrConflict, stateRule, "instance %s is %s, not %s", m.ID, m.State, anyOf(states)).about(m.ID)
+			return nil, refuse(ErrConflict, stateRule, "instance %s is %s, not %s", m.ID, m.State, anyOf(states)).
+				about(m.ID).named(anyOf(states)).as("wrong state")
 		}
 	}
 	return members, nil

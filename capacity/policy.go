@@ -61,17 +61,20 @@ func (p ScalingPolicy) Validate() error {
 	for i, step := range steps {
 		switch ordered := step.Lower < step.Upper; {
 		case !ordered:
-			return refuse(ErrInvalid, "", "a step of policy %s has no lower bound below its upper", p.Name).named("bounds")
+			return invalid("a step of policy %s has no lower bound below its upper", p.Name).as("backward step")
 		case i > 0 && steps[i-1].Upper > step.Lower:
-			return refuse(ErrInvalid, "", "the steps of policy %s overlap", p.Name).named("overlap")
+			return invalid("the steps of policy %s overlap", p.Name).as("steps overlap")
 		case i > 0 && steps[i-1].Upper < step.Lower:
-			return refuse(ErrInvalid, "", "the steps of policy %s leave a gap", p.Name).named("gap")
+			return invalid("the steps of policy %s leave a gap", p.Name).as("steps apart")
 		}
 	}
 	for _, step := range append(steps, Step{Amount: p.Amount}) {
 		if step.Amount < -largest || step.Amount > largest || step.Amount < 0 && p.Adjustment == AdjustTo {
-			return refuse(ErrInvalid, "", "policy %s cannot adjust capacity with %s %d", p.Name, p.Adjustment, step.Amount).
-				named("amount")
+			r := invalid("policy %s cannot adjust capacity with %s %d", p.Name, p.Adjustment, step.Amount)
+			if len(steps) > 0 {
+				return r.as("step amount")
+			}
+			return r.as("amount")
 		}
 	}
 	return checkOneOf("the adjustment type", p.Adjustment, AdjustBy, AdjustTo, AdjustByPercent)

@@ -177,5 +177,5 @@ func (d *draft) rollbackRefresh() error {
 }
 
 func errFloating() error {
-	return refuse(ErrConflict, "REFR-13", "a group on $Latest or $Default cannot be rolled back").named("version")
+	return refuse(ErrConflict, "REFR-13", "a group on $Latest or $Default cannot be rolled back").as("floating version")
 }

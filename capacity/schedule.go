@@ -22,36 +22,37 @@ func (d *draft) putSchedule(s asg.Schedule) error {
 	if err := d.checkNotDeleting(); err != nil {
 		return err
 	}
-	s.Size = SizeUpdate(s.Size).clone()
-	if s.Start.IsZero() && s.Recurrence != nil {
-		s.Start = s.Recurrence.Next(d.time())
-	}
 	if err := checkSchedule(s, d.time()); err != nil {
 		return err
 	}
+	s.Start, s.Size = s.FirstRun(d.time()), SizeUpdate(s.Size).clone()
 	others := d.schedulesBut(s.Name)
 	switch {
 	case slices.ContainsFunc(others, func(other asg.Schedule) bool { return other.Start.Equal(s.Start) }):
 		return refuse(ErrConflict, "SCHD-02", "another scheduled action starts at %s", s.Start.UTC().Format(time.RFC3339))
 	case len(others) >= maxSchedules:
-		return refuse(ErrLimit, "WIRE-21", "a group can have at most %d scheduled actions", maxSchedules)
+		return refuse(ErrLimit, "WIRE-21", "a group can have at most %d scheduled actions", maxSchedules).as("many schedules")
 	}
 	d.setSchedules(append(others, s))
 	return nil
 }
 
 func checkSchedule(s asg.Schedule, now time.Time) error {
-	switch {
+	switch start := s.FirstRun(now); {
 	case s.Name == "":
 		return invalid("a scheduled action has no name")
 	case s.Size == (SizeUpdate{}):
 		return invalid("scheduled action %s sets none of min, desired and max", s.Name)
-	case s.Start.IsZero():
+	case start.IsZero() && s.Recurrence == nil:
+		return invalid("scheduled action %s needs a start time", s.Name).as("no start")
+	case start.IsZero():
 		return invalid("scheduled action %s needs a start time, or a recurrence that comes round", s.Name)
-	case s.Start.Before(now):
-		return refuse(ErrInvalid, "SCHD-04", "the start time is in the past").named("start")
-	case !s.End.IsZero() && !s.End.After(s.Start):
-		return refuse(ErrInvalid, "SCHD-04", "the end time is not after the start time").named("end")
+	case start.Before(now):
+		return refuse(ErrInvalid, "SCHD-04", "the start time is in the past").as("past start")
+	case !s.End.IsZero() && s.Start.IsZero() && s.End.Before(now):
+		return refuse(ErrInvalid, "SCHD-04", "the end time is in the past").as("past end")
+	case !s.End.IsZero() && !s.End.After(start):
+		return refuse(ErrInvalid, "SCHD-04", "the end time is not after the start time")
 	}
 	// The sizes must agree with each other, but not yet with the group's.
 	_, err := Size{Max: largest}.Update(s.Size)

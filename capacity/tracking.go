@@ -44,8 +44,7 @@ func (p TrackingPolicy) Validate() error {
 	case p.Name == "":
 		return invalid("a tracking policy has no name")
 	case !inRange:
-		return refuse(ErrInvalid, "", "the target of policy %s must be from %g to %g, not %g",
-			p.Name, minTarget, maxTarget, p.Target).named("target")
+		return invalid("the target of policy %s must be from %g to %g, not %g", p.Name, minTarget, maxTarget, p.Target).as("target")
 	case valueOr(p.Warmup, 0) < 0:
 		return invalid("policy %s has a negative warm-up", p.Name)
 	}

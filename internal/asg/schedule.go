@@ -16,6 +16,14 @@ type Schedule struct {
 	Recurrence Recurrence
 }
 
+// FirstRun returns when an action that is put now first runs, or the zero time if it never does.
+func (s Schedule) FirstRun(now time.Time) time.Time {
+	if s.Start.IsZero() && s.Recurrence != nil {
+		return s.Recurrence.Next(now)
+	}
+	return s.Start
+}
+
 // Recurrence gives the times at which a [Schedule] runs. It must be a pure function of its argument.
 type Recurrence interface {
 	// Next returns the first time after the given one, or the zero time if there is none.

@@ -35,22 +35,8 @@ func (s *Service) describeActivity(g *group, a activityEntry, causes *causeTexts
 	}
 }
 
-var descriptions = map[asg.ActivityKind]texts.Text{
-	asg.ActivityLaunch:        texts.Launching,
-	asg.ActivityTerminate:     texts.Terminating,
-	asg.ActivityAttach:        texts.Attaching,
-	asg.ActivityDetach:        texts.Detaching,
-	asg.ActivityEnterStandby:  texts.EnteringStandby,
-	asg.ActivityExitStandby:   texts.LeavingStandby,
-	asg.ActivityPoolLaunch:    texts.LaunchingIntoPool,
-	asg.ActivityPoolLeave:     texts.LaunchingFromPool,
-	asg.ActivityPoolReturn:    texts.ReturningToPool,
-	asg.ActivityPoolTerminate: texts.TerminatingFromPool,
-	asg.ActivityAllProtected:  texts.AllProtected,
-}
-
 func description(a capacity.Activity, statusMessage string) string {
-	text := descriptions[a.Kind].With()
+	text := texts.Descriptions[a.Kind].With()
 	switch {
 	case a.Kind == asg.ActivitySchedule && a.Status == asg.StatusCancelled:
 		return texts.SkippingSchedule.With(a.Cause.Name)

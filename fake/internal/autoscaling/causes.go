@@ -162,20 +162,6 @@ func movement(cause *capacity.Cause) string {
 	return "."
 }
 
-// triggers name what a replacement answers.
-var triggers = map[capacity.Reason]texts.Text{
-	capacity.ReasonMarkedUnhealthy:  texts.ForUserCheck,
-	capacity.ReasonMachineLost:      texts.ForEC2Check,
-	capacity.ReasonImpaired:         texts.ForStatusCheck,
-	capacity.ReasonLoadBalancer:     texts.ForELBCheck,
-	capacity.ReasonAbandoned:        texts.ForLaunchFailure,
-	capacity.ReasonRefresh:          texts.ForRefresh,
-	capacity.ReasonLifetime:         texts.ForLifetime,
-	capacity.ReasonNewShares:        texts.ForNewShares,
-	capacity.ReasonSpotWarning:      texts.ForSpotWarning,
-	capacity.ReasonSpotInterruption: texts.ForSpotInterruption,
-}
-
 func launched(cause *capacity.Cause) string {
 	switch cause.Reason {
 	case capacity.ReasonScaleOut, capacity.ReasonWarmPool:
@@ -186,7 +172,7 @@ func launched(cause *capacity.Cause) string {
 		counts := api.Each(cause.Zones, func(z asg.ZoneCount) string { return strconv.Itoa(z.Instances) })
 		return texts.LaunchedToRebalance.With(zoneList(cause), strings.Join(counts, " "))
 	default:
-		return texts.LaunchedFor.With(triggers[cause.Reason].With())
+		return texts.LaunchedFor.With(texts.Triggers[cause.Reason].With())
 	}
 }
 
@@ -197,7 +183,7 @@ func removed(cause *capacity.Cause) string {
 	case capacity.ReasonWarmPool:
 		return texts.PoolShrunk.With()
 	default:
-		return texts.RemovedFor.With(triggers[cause.Reason].With())
+		return texts.RemovedFor.With(texts.Triggers[cause.Reason].With())
 	}
 }
 

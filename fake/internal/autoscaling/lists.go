@@ -13,7 +13,7 @@ import (
 
 var adjustments = []capacity.Adjustment{capacity.AdjustBy, capacity.AdjustTo, capacity.AdjustByPercent}
 
-var processes = capacity.Process("").Values()
+var processes = api.Each(capacity.Process("").Values(), func(p capacity.Process) string { return string(p) })
 
 var terminationPolicyTypes = strings.Fields(`AllocationStrategy ClosestToNextInstanceHour Default Lambda NewestInstance
 	OldestInstance OldestLaunchConfiguration OldestLaunchTemplate`)
@@ -59,9 +59,7 @@ var (
 		}),
 	})
 	describeProcessTypes = fixed(&sdk.DescribeScalingProcessTypesOutput{
-		Processes: api.Each(processes, func(p capacity.Process) types.ProcessType {
-			return types.ProcessType{ProcessName: aws.String(string(p))}
-		}),
+		Processes: api.Each(processes, func(name string) types.ProcessType { return types.ProcessType{ProcessName: &name} }),
 	})
 	describeTerminationPolicyTypes = fixed(&sdk.DescribeTerminationPolicyTypesOutput{TerminationPolicyTypes: terminationPolicyTypes})
 )

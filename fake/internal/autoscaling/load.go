@@ -178,7 +178,7 @@ func loadSuspensions(listed []types.SuspendedProcess) (known []capacity.Suspensi
 	for _, p := range listed {
 		process, reason := capacity.Process(aws.ToString(p.ProcessName)), aws.ToString(p.SuspensionReason)
 		// A name that differs from a known one only in case is a typo, which package capacity refuses.
-		resembles := func(other capacity.Process) bool { return strings.EqualFold(string(other), string(process)) }
+		resembles := func(other string) bool { return strings.EqualFold(other, string(process)) }
 		if !slices.ContainsFunc(processes, resembles) {
 			obsolete = append(obsolete, p)
 			continue

@@ -90,7 +90,7 @@ func checkAdjustments(p *types.ScalingPolicy) error {
 		return err
 	}
 	openTwice, notOpen := checkOpenEnds(p.StepAdjustments)
-	return cmp.Or(openTwice, wordPolicyRefusal(*p.PolicyType, err), notOpen)
+	return cmp.Or(openTwice, err, notOpen)
 }
 
 // checkOpenEnds returns a refusal of too many open ends, and one of too few. A step that reaches away from the threshold
@@ -119,27 +119,6 @@ func checkOpenEnds(steps []types.StepAdjustment) (tooMany, tooFew error) {
 	return nil, nil
 }
 
-// wordPolicyRefusal gives AWS's words to the refusals that package capacity tells apart by name.
-func wordPolicyRefusal(kind string, err error) error {
-	var r *capacity.Refusal
-	switch {
-	case !errors.As(err, &r):
-	case r.Name == "bounds":
-		return texts.PolicyStepBackwards.Err()
-	case r.Name == "overlap":
-		return texts.PolicyStepsOverlap.Err()
-	case r.Name == "gap":
-		return texts.PolicyStepsLeaveGap.Err()
-	case r.Name == "amount" && kind == stepScaling:
-		return texts.PolicyNegativeStep.Err()
-	case r.Name == "amount":
-		return texts.PolicyNegativeAmount.Err()
-	case r.Name == "target":
-		return texts.PolicyBadTarget.Err()
-	}
-	return err
-}
-
 func checkTracking(p *types.ScalingPolicy) error {
 	tracking := p.TargetTrackingConfiguration
 	if tracking == nil {
@@ -159,7 +138,7 @@ func checkTracking(p *types.ScalingPolicy) error {
 	if err != nil {
 		return err
 	}
-	return wordPolicyRefusal(targetTracking, toTrackingPolicy(p).Validate())
+	return toTrackingPolicy(p).Validate()
 }
 
 // checkLabels refuses a policy on the requests of a target group that the group has not attached (TRACK-12). One that

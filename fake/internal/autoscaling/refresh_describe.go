@@ -13,7 +13,6 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/texts"
-	"github.com/asgkit/asgkit/internal/asg"
 )
 
 func describeRefreshes(c *call, in *sdk.DescribeInstanceRefreshesInput) (*sdk.DescribeInstanceRefreshesOutput, error) {
@@ -71,23 +70,7 @@ func (r *refresh) describe(g *group) types.InstanceRefresh {
 }
 
 func (r *refresh) statusReason() string {
-	var waiting string
-	switch r.Waiting {
-	case asg.WaitForProtected:
-		waiting = texts.WaitingForProtected.With(r.InstanceID)
-	case asg.WaitForStandby:
-		waiting = texts.WaitingForStandby.With(r.InstanceID)
-	case asg.WaitForWarmup:
-		waiting = texts.WaitingForWarmup.With()
-	case asg.WaitForTermination:
-		waiting = texts.WaitingForTermination.With(r.InstanceID)
-	case asg.WaitForLaunch:
-		waiting = texts.WaitingForLaunch.With()
-	case asg.WaitForCheckpoint:
-		waiting = texts.WaitingForCheckpoint.With()
-	case asg.WaitForResume:
-		waiting = texts.WaitingForResume.With()
-	}
+	waiting := texts.RefreshWaits[r.Waiting].Fill(map[string]any{"instance": r.InstanceID}).With()
 	switch {
 	case r.Status == capacity.RefreshFailed, r.Status == capacity.RefreshRollbackFailed:
 		return strings.TrimSpace(texts.RefreshTimedOut.With(waiting))

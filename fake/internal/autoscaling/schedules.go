@@ -126,14 +126,10 @@ func putSchedules(
 
 // firstRun is zero for an action that is malformed.
 func (c *call) firstRun(action types.ScheduledUpdateGroupAction) time.Time {
-	schedule, err := toSchedule(action)
-	switch {
-	case err != nil:
-		return time.Time{}
-	case schedule.Start.IsZero() && schedule.Recurrence != nil:
-		return schedule.Recurrence.Next(c.Now)
+	if schedule, err := toSchedule(action); err == nil {
+		return schedule.FirstRun(c.Now)
 	}
-	return schedule.Start
+	return time.Time{}
 }
 
 // failuresOf tries each action of a batch, and lists those that fail.

@@ -1,21 +1,12 @@
 package texts
 
+import (
+	"github.com/asgkit/asgkit/capacity"
+	"github.com/asgkit/asgkit/internal/asg"
+)
+
 // An activity's description.
 var (
-	Launching       = fromAWS("ACT-01", inReply, "Launching a new EC2 instance")
-	Terminating     = fromAWS("ACT-01", inReply, "Terminating EC2 instance")
-	Attaching       = fromAWS("MOVE-50", inReply, "Attaching an existing EC2 instance")
-	Detaching       = fromAWS("MOVE-07", inReply, "Detaching EC2 instance")
-	EnteringStandby = fromAWS("MOVE-12", inReply, "Moving EC2 instance to Standby")
-	LeavingStandby  = fromAWS("MOVE-14", inReply, "Moving EC2 instance out of Standby")
-
-	LaunchingIntoPool   = fromAWS("WARM-56", inReply, "Launching a new EC2 instance into warm pool")
-	LaunchingFromPool   = fromAWS("WARM-56", inReply, "Launching a new EC2 instance from warm pool")
-	ReturningToPool     = fromAWS("WARM-56", inReply, "Scaling in EC2 instance into warm pool")
-	TerminatingFromPool = fromAWS("WARM-56", inReply, "Terminating EC2 instance from warm pool")
-
-	AllProtected = fromAWS("PICK-06", inReply,
-		"Could not scale to desired capacity because all remaining instances are protected from scale-in.")
 	ExecutingSchedule = fromAWS("ACT-01", inReply, "Executing scheduled action %s")
 	SkippingSchedule  = fromAWS("PROC-11", inReply,
 		"Skipping scheduled action %s since scheduled actions are suspended for the group.")
@@ -94,15 +85,36 @@ var (
 	LaunchedFor = fromAWS("ACT-06", inReply, "an instance was launched in response to %s.")
 	RemovedFor  = fromAWS("ACT-05", inReply, "an instance was taken out of service in response to %s.")
 
-	ForUnhealthy        = fromAWS("ACT-06", inReply, "an unhealthy instance needing to be replaced")
-	ForUserCheck        = fromAWS("ACT-05", inReply, "a user health-check")
-	ForEC2Check         = fromAWS("ACT-05", inReply, "an EC2 health check indicating it has been terminated or stopped")
-	ForStatusCheck      = fromAWS(publicReport, inReply, "an EC2 instance status checks failure")
-	ForELBCheck         = fromAWS("ACT-05", inReply, "an ELB system health check failure")
-	ForLaunchFailure    = fromAWS("ACT-05", inReply, "a launch failure")
-	ForRefresh          = fromAWS("ACT-52", inReply, "an instance refresh")
-	ForLifetime         = ours(inReply, "the maximum instance lifetime")
-	ForNewShares        = ours(inReply, "a change of the group's purchase options")
-	ForSpotWarning      = fromAWS("SPOT-02", inReply, "an EC2 instance rebalance recommendation")
-	ForSpotInterruption = fromAWS("SPOT-02", inReply, "an EC2 Spot Instance interruption notice")
+	ForUnhealthy = fromAWS("ACT-06", inReply, "an unhealthy instance needing to be replaced")
 )
+
+// Descriptions begin the description of each kind of activity.
+var Descriptions = map[asg.ActivityKind]Text{
+	asg.ActivityLaunch:        fromAWS("ACT-01", inReply, "Launching a new EC2 instance"),
+	asg.ActivityTerminate:     fromAWS("ACT-01", inReply, "Terminating EC2 instance"),
+	asg.ActivityAttach:        fromAWS("MOVE-50", inReply, "Attaching an existing EC2 instance"),
+	asg.ActivityDetach:        fromAWS("MOVE-07", inReply, "Detaching EC2 instance"),
+	asg.ActivityEnterStandby:  fromAWS("MOVE-12", inReply, "Moving EC2 instance to Standby"),
+	asg.ActivityExitStandby:   fromAWS("MOVE-14", inReply, "Moving EC2 instance out of Standby"),
+	asg.ActivityPoolLaunch:    fromAWS("WARM-56", inReply, "Launching a new EC2 instance into warm pool"),
+	asg.ActivityPoolLeave:     fromAWS("WARM-56", inReply, "Launching a new EC2 instance from warm pool"),
+	asg.ActivityPoolReturn:    fromAWS("WARM-56", inReply, "Scaling in EC2 instance into warm pool"),
+	asg.ActivityPoolTerminate: fromAWS("WARM-56", inReply, "Terminating EC2 instance from warm pool"),
+	asg.ActivityAllProtected: fromAWS("PICK-06", inReply,
+		"Could not scale to desired capacity because all remaining instances are protected from scale-in."),
+}
+
+// Triggers name what a replacement answers, for [LaunchedFor] and [RemovedFor].
+var Triggers = map[capacity.Reason]Text{
+	capacity.ReasonMarkedUnhealthy: fromAWS("ACT-05", inReply, "a user health-check"),
+	capacity.ReasonMachineLost: fromAWS("ACT-05", inReply,
+		"an EC2 health check indicating it has been terminated or stopped"),
+	capacity.ReasonImpaired:         fromAWS(publicReport, inReply, "an EC2 instance status checks failure"),
+	capacity.ReasonLoadBalancer:     fromAWS("ACT-05", inReply, "an ELB system health check failure"),
+	capacity.ReasonAbandoned:        fromAWS("ACT-05", inReply, "a launch failure"),
+	capacity.ReasonRefresh:          fromAWS("ACT-52", inReply, "an instance refresh"),
+	capacity.ReasonLifetime:         ours(inReply, "the maximum instance lifetime"),
+	capacity.ReasonNewShares:        ours(inReply, "a change of the group's purchase options"),
+	capacity.ReasonSpotWarning:      fromAWS("SPOT-02", inReply, "an EC2 instance rebalance recommendation"),
+	capacity.ReasonSpotInterruption: fromAWS("SPOT-02", inReply, "an EC2 Spot Instance interruption notice"),
+}

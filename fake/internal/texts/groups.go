@@ -11,7 +11,7 @@ const (
 )
 
 // CoreRefusal carries a refusal in package capacity's own words.
-var CoreRefusal = ours(validation, "%s")
+var CoreRefusal = ours(validation, "{reason}")
 
 // A group that does not exist. The text depends on the operation.
 var (
@@ -28,8 +28,6 @@ var (
 const (
 	nameNotFound = "AutoScalingGroup name not found - "
 	nameTaken    = "AutoScalingGroup by this name already exists - A group with the name %s already exists"
-	notEmpty     = "You cannot delete an AutoScalingGroup while there are instances or pending Spot instance request(s) " +
-		"still in the group."
 )
 
 // Creating and updating a group.
@@ -58,18 +56,7 @@ var (
 		"Both MinHealthyPercentage and MaxHealthyPercentage must be specified or not at all.")
 	MaintenanceHalfOnUpdate = fromAWS("HLTH-10", validation,
 		"Both MinHealthyPercentage and MaxHealthyPercentage must be specified (excluding -1) or not at all.")
-	HealthyRangeTooWide = fromAWS("HLTH-09", validation,
-		"The difference between MaxHealthyPercentage and MinHealthyPercentage must be less than or equal to 100.")
 
-	LifetimeOnCreate = fromAWS(preflight, validation,
-		"maxInstanceLifetime must be between 86400 and 31536000 seconds (inclusive).")
-	LifetimeOnUpdate = fromAWS("hashicorp/terraform-provider-aws#20844", validation, "maxInstanceLifetime must be either "+
-		"equal to 0 or between 86400 and 31536000 seconds (inclusive). A value of 0 is used to remove a previously set value.")
-
-	TerminationPolicyUnknown = fromAWS("PICK-12", validation,
-		"[%s] is not a valid termination policy. Valid termination policies are: [%s].")
-	ProcessUnknown = fromAWS("PROC-02", validation,
-		"Request contained illegal suspendable process names: [%s].Valid names are :[%s].")
 	ReservationTargetUnused = fromAWS(preflight, validation, "You can't specify CapacityReservationPreference as default "+
 		"or none and provide a CapacityReservationTarget in the same request.")
 
@@ -77,48 +64,9 @@ var (
 	FirstHookTwice    = fromAWS(preflight, validation, "Multiple lifecycle hooks found for name '%s'")
 )
 
-// A group's size.
-var (
-	DesiredOutOfBounds = fromAWS("GRP-02", validation,
-		"Desired capacity:%d must be between the specified min size:%d and max size:%d")
-	MaxBelowMin     = fromAWS("GRP-03", validation, "Max bound, %d, must be greater than or equal to min bound, %d")
-	MinNegative     = fromAWS("GRP-04", validation, "Min bound, %d, must be non-negative")
-	DesiredAboveMax = fromAWS("SET-02", validation,
-		"New SetDesiredCapacity value %d is above max value %d for the AutoScalingGroup.")
-	DesiredBelowMin = fromAWS("SET-03", validation,
-		"New SetDesiredCapacity value %d is below min value %d for the AutoScalingGroup.")
-	DesiredNegative  = fromAWS("SET-04", validation, "New SetDesiredCapacity value %d is negative.")
-	InstanceIsBusy   = fromAWS("TERM-09", activityInProgress, "Activity %s is in progress.")
-	ActivityInTheWay = fromAWS("SET-06", activityInProgress, "Scaling activity %s is in progress and blocks this action")
-	CooldownInTheWay = fromAWS("POL-08", activityInProgress,
-		"Scaling activity is in progress and blocks the execution of this policy")
-)
-
-const activityInProgress = "ScalingActivityInProgress"
-
 // Deleting a group or its warm pool.
 var (
-	GroupHasInstances     = fromAWS("DEL-01", "ResourceInUse", notEmpty)
-	GroupHasWarmInstances = fromAWS("DEL-02", "ResourceInUse",
-		notEmpty+" Also, you can’t delete it while there are instances that are part of a warm pool.")
-	GroupHasActivities = fromAWS("DEL-03", activityInProgress,
-		"You cannot delete an AutoScalingGroup while there are scaling activities in progress for that group.")
-	UpdateWhileDeleting = fromAWS("DEL-07", validation,
-		"The AutoScaling group may not be modified while it is pending delete")
-	SuspendWhileDeleting = fromAWS("DEL-08", validation,
-		"Processes may not be suspended while the AutoScaling group is pending delete")
-	GroupIsProtected = fromAWS("DEL-12", validation, "You cannot delete this group because its deletion protection is set "+
-		"to %s. If you are sure that you want to delete this group, remove deletion protection for the group and try again.")
-	GroupRetains = fromAWS("DEL-13", validation, "You can't force delete this Auto Scaling group because the "+
-		"TerminateHookAbandon retention trigger is set to retain. Change the retention trigger to terminate and try again.")
-
-	PoolNotFound     = fromAWS("WARM-04", validation, "No warm pool found for Auto Scaling group '%s'.")
-	PoolHasInstances = fromAWS("WARM-05", "ResourceInUse",
-		"You cannot delete a warm pool while there are instances still in it unless you use the force delete option.")
 	PoolNeedsEncryption = fromAWS("WARM-51", validation, "For hibernation, the root device volume must be encrypted.")
-	// Only the words up to "Spot Instances" are known to be AWS's, from badmintoncryer/cdk-preflight.
-	PoolWithSpotOrWeights = ours(validation,
-		"You can't add a warm pool to an Auto Scaling group that requests Spot Instances or has instance weights.")
 )
 
 // Parts of a group's description.

@@ -43,10 +43,8 @@ var (
 	// AWS takes 40, despite these words.
 	TooManyOverrides = fromAWS(preflight, validation, "The number of LaunchTemplateOverrides must be fewer than %d.")
 	TooManyTemplates = ours(validation, "A mixed instances policy can name at most %d launch templates.")
-	OverrideTwice    = fromAWS("WT-05", validation,
-		"Cannot add same instance type override more than once. Remove these duplicates from the request and try again: [%s]")
-	WeightInvalid  = ours(validation, "WeightedCapacity must be a whole number from 1 to %d, not %s.")
-	WeightsMissing = fromAWS(preflight, validation,
+	WeightInvalid    = ours(validation, "WeightedCapacity must be a whole number from 1 to %d, not %s.")
+	WeightsMissing   = fromAWS(preflight, validation,
 		"Not all instance types have a defined WeightedCapacity. Specify missing weights, or remove all weights, and try again.")
 	RunningTypeUnweighted = fromAWS("keikoproj/instance-manager#349", validation, "Cannot configure weights because instance "+
 		"type [%[1]s] is not in the overrides but is currently running in the group. Add [%[1]s] to the overrides, specify a "+

@@ -32,17 +32,10 @@ var (
 		"Valid adjustment types are: [PercentChangeInCapacity, ChangeInCapacity, ExactCapacity].")
 	PolicyNeedsAdjustmentType = fromAWS(preflight, validation, "You must specify an AdjustmentType for policy type: %s")
 	PolicyMagnitudeTooSmall   = fromAWS(preflight, validation, "If specified, MinAdjustmentMagnitude must be greater than zero")
-	PolicyNegativeAmount      = fromAWS(preflight, validation,
-		"The lower range for adjustment is 0 with the specified adjustment type")
-	PolicyNegativeStep = fromAWS(preflight, validation,
-		"The lowest value for ScalingAdjustment parameter is 0 with the specified adjustment type")
-	PolicyBadAggregation = ours(validation, "MetricAggregationType must be Minimum, Maximum or Average, not %s.")
+	PolicyBadAggregation      = ours(validation, "MetricAggregationType must be Minimum, Maximum or Average, not %s.")
 
 	PolicyStepUnbounded = fromAWS(preflight, validation,
 		"Both lower and upper bounds of a StepAdjustment cannot be left unspecified")
-	PolicyStepBackwards  = fromAWS(preflight, validation, "LowerBound must be less than the UpperBound for StepAdjustment")
-	PolicyStepsOverlap   = fromAWS(preflight, validation, "StepAdjustment intervals cannot overlap")
-	PolicyStepsLeaveGap  = fromAWS(preflight, validation, "StepAdjustment intervals cannot have gaps between them")
 	PolicyStepsOpenTwice = fromAWS(preflight, validation, "At most one StepAdjustment may have an unspecified %s bound")
 	PolicyStepsNotOpen   = fromAWS("hashicorp/terraform-provider-aws#9077", validation, "There must be a StepAdjustment "+
 		"with an unspecified %[1]s bound (i.e., %[1]s bound is null) when one StepAdjustment has a %[2]s %[1]s bound")
@@ -53,7 +46,6 @@ var (
 	PolicyNeedsTracking = fromAWS(preflight, validation, "You should provide a TargetTrackingConfiguration")
 	PolicyOneMetric     = fromAWS(preflight, validation,
 		"You should provide either a CustomizedMetricSpecification or a PredefinedMetricSpecification")
-	PolicyBadTarget  = fromAWS(preflight, validation, "Target value must be between 8.51592E-12 and 1.174271E17")
 	PolicyNeedsLabel = fromAWS("TRACK-12", validation, "Resource label should be specified for predefined metric type %s")
 	PolicyNoLabel    = fromAWS(preflight, validation, "Resource label should not be specified for predefined metric type %s")
 	PolicySameMetric = fromAWS("TRACK-08", validation,

@@ -9,6 +9,8 @@ package texts
 import (
 	"fmt"
 	"net/http"
+	"regexp"
+	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
@@ -49,4 +51,22 @@ func (t Text) With(parts ...any) string { return fmt.Sprintf(t.format, parts...)
 // Err returns the refusal, a [*query.Error], with its variable parts filled in.
 func (t Text) Err(parts ...any) error {
 	return &query.Error{Status: t.status, Code: t.code, Message: t.With(parts...)}
+}
+
+// If is [Text.Err] if a rule is broken, and otherwise nil. It is for a list of rules in cmp.Or.
+func (t Text) If(broken bool, parts ...any) error {
+	if !broken {
+		return nil
+	}
+	return t.Err(parts...)
+}
+
+var namedPart = regexp.MustCompile(`\{\w+\}`)
+
+// Fill returns the text with the parts that it names in braces filled in. The texts of a table each take what they need.
+func (t Text) Fill(parts map[string]any) Text {
+	t.format = namedPart.ReplaceAllStringFunc(t.format, func(name string) string {
+		return strings.ReplaceAll(fmt.Sprint(parts[strings.Trim(name, "{}")]), "%", "%%")
+	})
+	return t
 }

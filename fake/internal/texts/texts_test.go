@@ -25,9 +25,13 @@ func TestEveryTextIsUsedWithAsManyPartsAsItHas(t *testing.T) {
 		if !isCall || call.Ellipsis.IsValid() {
 			return
 		}
-		if method, isMethod := call.Fun.(*ast.SelectorExpr); isMethod && (method.Sel.Name == "Err" || method.Sel.Name == "With") {
-			if name, isText := textNamed(method.X); isText && len(call.Args) != parts[name] {
-				t.Errorf("%s gives texts.%s %d parts, want %d", file, name, len(call.Args), parts[name])
+		if method, isMethod := call.Fun.(*ast.SelectorExpr); isMethod {
+			given := len(call.Args)
+			if method.Sel.Name == "If" {
+				given--
+			}
+			if name, isText := textNamed(method.X); isText && given != parts[name] {
+				t.Errorf("%s gives texts.%s %d parts, want %d", file, name, given, parts[name])
 			}
 		}
 	})
