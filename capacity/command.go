@@ -118,11 +118,12 @@ func (d *draft) namedOne(id, rule string) (*member, error) {
 }
 
 func checkBatch(n, limit int) error {
-	if n == 0 {
-		return invalid("the request names no instance")
-	}
-	if n > limit {
-		return refuse(ErrInvalid, "MOVE-19", "the request names %d instances, but must name from 1 to %d", n, limit)
+	const format = "the request names %d instances, but must name from 1 to %d"
+	switch {
+	case n == 0:
+		return invalid(format, n, limit)
+	case n > limit:
+		return refuse(ErrInvalid, "MOVE-19", format, n, limit)
 	}
 	return nil
 }

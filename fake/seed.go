@@ -1,7 +1,6 @@
 package fake
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -14,14 +13,15 @@ type Group struct {
 	Name string
 	// Size is in capacity units. The zero value is the valid size 0/0/0.
 	Size capacity.Size
-	// Zones are the names of the zones to spread instances over.
+	// Zones are the names of the zones to spread instances over. The default is the region's first.
 	Zones []string
 	// Tags are put on the group and propagate to its instances.
 	Tags map[string]string
 
 	// InstanceType is the type in the group's launch template.
 	InstanceType string
-	// Weights gives the group a mixed instances policy of these types, each counting as so many units.
+	// Weights gives the group a mixed instances policy of these types, each counting as so many units. They are tried in
+	// order of name.
 	Weights map[string]int
 	// Spot makes the instances Spot Instances.
 	Spot bool
@@ -36,28 +36,12 @@ type Group struct {
 	WarmPool *capacity.WarmPool
 	// Suspended lists the processes that are suspended once the group has settled.
 	Suspended []capacity.Process
-
-	_ struct{}
 }
 
 // Seed adds a group that has already settled, with its desired capacity in service, and a launch template for it. It
 // bypasses the API: no time passes and no call is logged.
 func (c *Cloud) Seed(g Group) error {
 	return c.try("seed %q", g.Name, func(w *world.World, now time.Time) error {
-		if g.HookQueue != "" && (len(g.Hooks) == 0 || !w.Queues.Has(w.Queues.ARN(g.HookQueue))) {
-			return fmt.Errorf("%w: HookQueue %q needs Hooks, and a queue of that name", capacity.ErrInvalid, g.HookQueue)
-		}
-		err := w.Groups.Seed(now, autoscaling.Seed{
-			Name: g.Name, Size: g.Size, Zones: g.Zones, Tags: g.Tags,
-			InstanceType: g.InstanceType, Weights: g.Weights, Spot: g.Spot,
-			Hooks: g.Hooks, Protected: g.Protected, WarmPool: g.WarmPool, Suspended: g.Suspended,
-		})
-		if err != nil {
-			return err
-		}
-		if g.HookQueue != "" {
-			w.Groups.NotifyQueue(g.Name, w.Queues.ARN(g.HookQueue))
-		}
-		return nil
+		return w.Groups.Seed(now, autoscaling.Seed(g))
 	})
 }

@@ -2,6 +2,7 @@ package autoscaling
 
 import (
 	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
@@ -38,4 +39,11 @@ func describeAccountSettings(c *call, in *describeAccountSettingsInput) (any, er
 	}
 	_, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
 	return struct{ Settings []accountSetting }{[]accountSetting{setting}}, err
+}
+
+func describeAccountLimits(c *call, _ *sdk.DescribeAccountLimitsInput) (*sdk.DescribeAccountLimitsOutput, error) {
+	return &sdk.DescribeAccountLimitsOutput{
+		MaxNumberOfAutoScalingGroups: number(maxGroups), NumberOfAutoScalingGroups: number(len(c.groups)),
+		MaxNumberOfLaunchConfigurations: number(maxConfigurations), NumberOfLaunchConfigurations: number(len(c.configurations)),
+	}, nil
 }

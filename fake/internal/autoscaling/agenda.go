@@ -2,7 +2,6 @@ package autoscaling
 
 import (
 	"cmp"
-	"container/heap"
 	"fmt"
 	"slices"
 	"time"
@@ -12,9 +11,9 @@ import (
 
 // CatchUp runs everything that is due by now, in order of time across the groups.
 func (s *Service) CatchUp(now time.Time) {
-	for len(s.agenda) > 0 && !s.agenda[0].due.After(now) {
-		g := s.agenda[0]
-		core, events := s.underConditions(g).Advance(g.due)
+	for due, pending := s.Next(); pending && !due.After(now); due, pending = s.Next() {
+		g := s.agenda[len(s.agenda)-1]
+		core, events := s.underConditions(g).Advance(due)
 		s.commit(g, core, events)
 	}
 	s.now = now
@@ -25,7 +24,7 @@ func (s *Service) Next() (time.Time, bool) {
 	if len(s.agenda) == 0 {
 		return time.Time{}, false
 	}
-	return s.agenda[0].due, true
+	return s.agenda[len(s.agenda)-1].due, true
 }
 
 const (
@@ -41,7 +40,7 @@ func (s *Service) CanReach(t time.Time) error {
 		return nil
 	}
 	work, inUse := 0, s.machines.Alive()
-	for _, g := range s.agenda {
+	for _, g := range slices.Backward(s.agenda) {
 		if g.due.After(t) || !s.mayRecur(g, t.Sub(s.now)) {
 			continue
 		}
@@ -67,45 +66,17 @@ func (s *Service) mayRecur(g *group, stretch time.Duration) bool {
 	return mayAbandon || retriesForEver || expires || policiesMayClash || len(g.core.Schedules()) > 0
 }
 
-// agenda is a heap of the groups that have something due, soonest first.
+// agenda holds the groups that have something due. The soonest is last, where a slice changes most cheaply.
 type agenda []*group
 
 func (a *agenda) update(g *group) {
-	due, pending := g.core.Next()
-	g.due = due
-	switch listed := g.agendaIndex >= 0; {
-	case pending && listed:
-		heap.Fix(a, g.agendaIndex)
-	case pending:
-		heap.Push(a, g)
-	case listed:
-		heap.Remove(a, g.agendaIndex)
+	latestFirst := func(x, y *group) int { return cmp.Or(y.due.Compare(x.due), y.serial-x.serial) }
+	if at, listed := slices.BinarySearchFunc(*a, g, latestFirst); listed {
+		*a = slices.Delete(*a, at, at+1)
 	}
-}
-
-func (a *agenda) Len() int { return len(*a) }
-
-func (a *agenda) Less(i, j int) bool {
-	x, y := (*a)[i], (*a)[j]
-	return cmp.Or(x.due.Compare(y.due), x.serial-y.serial) < 0
-}
-
-func (a *agenda) Swap(i, j int) {
-	h := *a
-	h[i], h[j] = h[j], h[i]
-	h[i].agendaIndex, h[j].agendaIndex = i, j
-}
-
-func (a *agenda) Push(x any) {
-	g, _ := x.(*group)
-	g.agendaIndex = len(*a)
-	*a = append(*a, g)
-}
-
-func (a *agenda) Pop() any {
-	last := len(*a) - 1
-	g := (*a)[last]
-	g.agendaIndex = -1
-	*a = slices.Delete(*a, last, last+1)
-	return g
+	var pending bool
+	if g.due, pending = g.core.Next(); pending {
+		at, _ := slices.BinarySearchFunc(*a, g, latestFirst)
+		*a = slices.Insert(*a, at, g)
+	}
 }

@@ -2,7 +2,6 @@ package autoscaling
 
 import (
 	"net/url"
-	"reflect"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -20,8 +19,6 @@ type call struct {
 	// hideManaged is set if a read is to leave out the groups that have an operator.
 	hideManaged bool
 }
-
-func (c *call) creating() bool { return c.Action == "CreateAutoScalingGroup" }
 
 var autoScalingAPI = api.API{
 	Title: "Auto Scaling", Model: apitable.AutoScaling, Refuse: api.NameAll("ValidationError"), SDKInputs: true,
@@ -50,14 +47,7 @@ func noResult[In any](run func(*call, *In) error) api.Handler[*call] {
 
 // onGroup makes the handler of a write to the group that the request names.
 func onGroup[In, Out any](run func(*call, *group, *In) (Out, error)) api.Handler[*call] {
-	name, _ := reflect.TypeFor[In]().FieldByName("AutoScalingGroupName")
-	return api.Handle(func(c *call, in *In) (out Out, err error) {
-		g, err := c.groupToChange(reflect.ValueOf(in).Elem().FieldByIndex(name.Index).Interface().(*string))
-		if err != nil {
-			return out, err
-		}
-		return run(c, g, in)
-	})
+	return api.On("AutoScalingGroupName", (*call).groupToChange, run)
 }
 
 // changeGroup is onGroup for an operation whose reply is empty.
@@ -74,10 +64,10 @@ func (c *call) groupToRead(name *string) (*view, error) {
 }
 
 // groupToChange returns the group that a write names, if the caller may change it (GRP-21).
-func (c *call) groupToChange(name *string) (*group, error) {
-	g := c.groups[aws.ToString(name)]
+func (c *call) groupToChange(name string) (*group, error) {
+	g := c.groups[name]
 	if g == nil {
-		return nil, groupNotFound(c.Action, aws.ToString(name))
+		return nil, groupNotFound(c.Action, name)
 	}
 	if operator := g.spec.Operator; operator != nil && aws.ToString(operator.Principal) != c.Actor {
 		return nil, texts.GroupIsManaged.Err(g.name, aws.ToString(operator.Principal))
@@ -100,16 +90,7 @@ func (c *call) groupsToRead(name *string) (views []*view, err error) {
 	return views, nil
 }
 
-// send gives the named group a command from the caller.
-func (c *call) send(name *string, command capacity.Command) error {
-	g, err := c.groupToChange(name)
-	if err != nil {
-		return err
-	}
-	return c.sendTo(g, nil, command)
-}
-
-// sendTo is [Service.apply] for the caller, with a refusal put in AWS's words.
-func (c *call) sendTo(g *group, spec *spec, command capacity.Command) error {
+// send is [Service.apply] for the caller, with a refusal put in AWS's words.
+func (c *call) send(g *group, spec *spec, command capacity.Command) error {
 	return c.word(g, command, c.apply(c.Now, g, spec, capacity.By{Actor: c.Actor, Command: command}))
 }

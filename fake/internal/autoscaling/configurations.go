@@ -2,6 +2,10 @@ package autoscaling
 
 import (
 	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -9,7 +13,9 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
+	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 	"github.com/asgkit/asgkit/internal/asg"
 )
@@ -49,15 +55,12 @@ func (c *call) newConfiguration(in *sdk.CreateLaunchConfigurationInput) (*config
 		described.ImageId, described.InstanceType = &instance.ImageID, &instance.Type
 	}
 	overlay(&described, in)
-	switch name := *in.LaunchConfigurationName; {
-	case c.configurations[name] != nil:
-		return nil, texts.ConfigurationExists.Err(name)
-	case aws.ToString(described.ImageId) == "" || aws.ToString(described.InstanceType) == "":
-		return nil, texts.ConfigurationIncomplete.Err()
-	case len(c.configurations) >= maxConfigurations:
-		return nil, texts.TooManyConfigurations.Err(maxConfigurations)
-	}
-	if err := checkConfiguration(in); err != nil {
+	if err := cmp.Or(
+		texts.ConfigurationExists.If(c.configurations[*in.LaunchConfigurationName] != nil, *in.LaunchConfigurationName),
+		texts.ConfigurationIncomplete.If(aws.ToString(described.ImageId) == "" || aws.ToString(described.InstanceType) == ""),
+		texts.TooManyConfigurations.If(len(c.configurations) >= maxConfigurations, maxConfigurations),
+		checkConfiguration(in),
+	); err != nil {
 		return nil, err
 	}
 	return c.completeConfiguration(c.Now, &described), nil
@@ -128,4 +131,58 @@ func describeConfigurations(c *call, in *sdk.DescribeLaunchConfigurationsInput) 
 	out := &sdk.DescribeLaunchConfigurationsOutput{}
 	out.LaunchConfigurations, out.NextToken = pageOf(p, found)
 	return out, nil
+}
+
+// checkConfiguration applies the rules that the API model states in prose for a launch configuration.
+func checkConfiguration(in *sdk.CreateLaunchConfigurationInput) error {
+	// How strict AWS is about padding is not known, so it may be left off.
+	_, notBase64 := base64.RawStdEncoding.DecodeString(strings.TrimRight(aws.ToString(in.UserData), "=\r\n"))
+	tenancy := api.ValueOr(in.PlacementTenancy, "default")
+	return cmp.Or(
+		texts.UserDataNotBase64.If(notBase64 != nil),
+		texts.TenancyUnknown.If(tenancy != "default" && tenancy != "dedicated", query.Quote(tenancy)),
+		cmp.Or(api.Each(in.BlockDeviceMappings, checkDevice)...),
+		checkSpotPrice("SpotPrice", in.SpotPrice),
+	)
+}
+
+// volumeLimits are the sizes in GiB, and the IOPS, that a type of volume can have.
+type volumeLimits struct{ minSize, maxSize, minIOPS, maxIOPS int32 }
+
+var volumeTypes = map[string]volumeLimits{
+	"standard": {1, 1024, 0, 0}, "gp2": {1, 16384, 0, 0}, "gp3": {1, 16384, 3000, 16000}, "io1": {4, 16384, 100, 64000},
+	"st1": {125, 16384, 0, 0}, "sc1": {125, 16384, 0, 0},
+}
+
+// checkDevice leaves alone a volume with no type, and asks for no size: the image may give both.
+func checkDevice(device types.BlockDeviceMapping) error {
+	digits, isEphemeral := strings.CutPrefix(aws.ToString(device.VirtualName), "ephemeral")
+	_, notNumber := strconv.ParseUint(digits, 10, 16)
+	ebs := merged(nil, device.Ebs)
+	kind := aws.ToString(ebs.VolumeType)
+	limits, known := volumeTypes[kind]
+	switch size, iops := ebs.VolumeSize, ebs.Iops; {
+	case device.VirtualName != nil && (!isEphemeral || notNumber != nil):
+		return texts.VirtualNameInvalid.Err(query.Quote(*device.VirtualName))
+	case kind == "":
+	case !known:
+		return texts.VolumeTypeUnknown.Err(strings.Join(slices.Sorted(maps.Keys(volumeTypes)), ", "), query.Quote(kind))
+	case size != nil && (*size < limits.minSize || *size > limits.maxSize):
+		return texts.VolumeOutOfRange.Err("size", kind, limits.minSize, limits.maxSize, *size)
+	case iops == nil && kind == "io1", iops != nil && limits.maxIOPS == 0:
+		return texts.VolumeIOPS.Err()
+	case iops != nil && (*iops < limits.minIOPS || *iops > limits.maxIOPS):
+		return texts.VolumeOutOfRange.Err("IOPS", kind, limits.minIOPS, limits.maxIOPS, *iops)
+	}
+	return nil
+}
+
+// checkSubnetGiven refuses a new group that has no subnet, if its launch configuration asks for what needs one.
+func (s *Service) checkSubnetGiven(spec *spec) error {
+	c := s.configurations[aws.ToString(spec.LaunchConfigurationName)]
+	if c != nil && *spec.VPCZoneIdentifier == "" &&
+		(aws.ToBool(c.AssociatePublicIpAddress) || aws.ToString(c.PlacementTenancy) == "dedicated") {
+		return texts.ConfigurationNeedsSubnet.Err(*c.LaunchConfigurationName)
+	}
+	return nil
 }

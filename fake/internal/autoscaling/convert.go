@@ -100,3 +100,13 @@ func selects(names []string, name string) bool {
 func firstUnknown(names, known []string) (name string, found bool) {
 	return api.Find(names, func(name string) bool { return !slices.Contains(known, name) })
 }
+
+// count returns how many of the conditions hold.
+func count(conditions ...bool) (n int) {
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n
+}

@@ -40,8 +40,7 @@ type group struct {
 	// pinnedSubnet is where LaunchInstances wants its instances, while it runs.
 	pinnedSubnet string
 
-	due         time.Time
-	agendaIndex int // -1 when the group has settled
+	due time.Time // its place in the agenda
 }
 
 // spec is a group's configuration. It is never written to once stored, since stale reads and replies share it.
@@ -50,8 +49,8 @@ type spec struct {
 	types.AutoScalingGroup
 	launch  launch
 	subnets map[string][]string // by zone
-	// tags are those in the description, and propagated the ones that new instances get.
-	tags, propagated api.Tags
+	// propagated are the tags that new instances get.
+	propagated api.Tags
 	// listedWeights are those that a loaded group's instances showed, by type.
 	listedWeights map[string]int
 	// reusePolicy is the warm pool's, which reads back only if it was sent.
@@ -61,7 +60,7 @@ type spec struct {
 func (s *Service) newGroup(name string) *group {
 	key := s.newKey(name)
 	return &group{
-		name: name, key: key, serial: s.made, agendaIndex: -1,
+		name: name, key: key, serial: s.made,
 		arn:     s.arn("autoScalingGroup:%s:autoScalingGroupName/%s", uuid(key), name),
 		sources: map[asg.Source]*source{},
 	}

@@ -25,30 +25,23 @@ const maxFirstHooks = 5
 
 func createGroup(c *call, in *sdk.CreateAutoScalingGroupInput) error {
 	name := *in.AutoScalingGroupName
-	if err := cmp.Or(checkName(name), c.checkNameFree(name)); err != nil {
+	if err := cmp.Or(c.checkNewName(name), texts.TooManyGroups.If(len(c.groups) >= maxGroups, maxGroups)); err != nil {
 		return err
-	}
-	if len(c.groups) >= maxGroups {
-		return texts.TooManyGroups.Err(maxGroups)
 	}
 	g := c.newGroup(name)
 	g.past.created = c.Now
 	spec, implied, err := c.specToCreate(in)
-	if err != nil {
+	hooks := in.LifecycleHookSpecificationList
+	if err := cmp.Or(err, texts.TooManyFirstHooks.If(len(hooks) > maxFirstHooks, maxFirstHooks)); err != nil {
 		return err
 	}
 	opts := capacity.Options{Actor: c.Actor, Size: capacity.Size{Min: toInt(in.MinSize), Max: toInt(in.MaxSize)}}
 	opts.Size.Desired = toInt(cmp.Or(in.DesiredCapacity, in.MinSize)) // GRP-01
-	if len(in.LifecycleHookSpecificationList) > maxFirstHooks {
-		return texts.TooManyFirstHooks.Err(maxFirstHooks)
-	}
-	for _, given := range in.LifecycleHookSpecificationList {
-		if _, twice := g.hooks[*given.LifecycleHookName]; twice {
-			return texts.FirstHookTwice.Err(*given.LifecycleHookName)
-		}
+	for _, given := range hooks {
 		var hook types.LifecycleHook
 		overlay(&hook, &given)
-		if err := c.checkHook(hook); err != nil {
+		_, twice := g.hooks[*hook.LifecycleHookName]
+		if err := cmp.Or(texts.FirstHookTwice.If(twice, *hook.LifecycleHookName), c.checkHook(hook)); err != nil {
 			return err
 		}
 		api.Put(&g.hooks, *hook.LifecycleHookName, hook)
@@ -61,7 +54,9 @@ func createGroup(c *call, in *sdk.CreateAutoScalingGroupInput) error {
 		c.configurations[name] = implied
 	}
 	c.adoptSubnets(spec)
-	c.testTargets(g)
+	for _, hook := range hooks {
+		c.notifier.sendTest(c.Now, g, hook.NotificationTargetARN)
+	}
 	return nil
 }
 
@@ -92,10 +87,8 @@ func (c *call) specToCreate(in *sdk.CreateAutoScalingGroupInput) (*spec, *config
 	if err := c.amend(spec, &settings); err != nil {
 		return nil, nil, err
 	}
-	if len(spec.AvailabilityZones) == 0 {
-		return nil, nil, texts.NoZoneOrSubnet.Err()
-	}
 	return spec, implied, cmp.Or(
+		texts.NoZoneOrSubnet.If(len(spec.AvailabilityZones) == 0),
 		spec.checkOnDemandBase(toInt(in.MaxSize)),
 		c.checkSubnetGiven(spec),
 		checkResourceTypes(in.Tags),
@@ -104,23 +97,16 @@ func (c *call) specToCreate(in *sdk.CreateAutoScalingGroupInput) (*spec, *config
 	)
 }
 
-// checkName accepts spaces and any script, as the API model's pattern does and its prose does not (GRP-14).
-func checkName(name string) error {
+// checkNewName accepts spaces and any script, as the API model's pattern does and its prose does not (GRP-14).
+func (s *Service) checkNewName(name string) error {
 	forbidden := func(r rune) bool { return r == ':' || r == utf8.RuneError || unicode.IsControl(r) }
-	if name == "" || utf8.RuneCountInString(name) > 255 || strings.ContainsFunc(name, forbidden) {
-		return texts.GroupNameInvalid.Err(query.Quote(name))
-	}
-	return nil
-}
-
-func (s *Service) checkNameFree(name string) error {
-	switch g := s.groups[name]; {
-	case g == nil:
-		return nil
-	case g.core.Deleting():
-		return texts.GroupExistsAndDeleting.Err(name)
-	}
-	return texts.GroupExists.Err(name)
+	malformed := name == "" || utf8.RuneCountInString(name) > 255 || strings.ContainsFunc(name, forbidden)
+	g := s.groups[name]
+	return cmp.Or(
+		texts.GroupNameInvalid.If(malformed, query.Quote(name)),
+		texts.GroupExistsAndDeleting.If(g != nil && g.core.Deleting(), name),
+		texts.GroupExists.If(g != nil, name),
+	)
 }
 
 func updateGroup(c *call, g *group, in *sdk.UpdateAutoScalingGroupInput) error {
@@ -140,7 +126,7 @@ func updateGroup(c *call, g *group, in *sdk.UpdateAutoScalingGroupInput) error {
 	}
 	settings := spec.settings()
 	update := capacity.Update{Size: sizeUpdate(in.MinSize, in.DesiredCapacity, in.MaxSize), Settings: &settings}
-	if err := c.sendTo(g, &spec, update); err != nil {
+	if err := c.send(g, &spec, update); err != nil {
 		return err
 	}
 	c.adoptSubnets(&spec)
@@ -164,17 +150,16 @@ func sizeUpdate(minSize, desired, maxSize *int32) capacity.SizeUpdate {
 	return capacity.SizeUpdate{Min: optional(minSize, toInt), Desired: optional(desired, toInt), Max: optional(maxSize, toInt)}
 }
 
-func deleteGroup(c *call, in *sdk.DeleteAutoScalingGroupInput) error {
-	return c.send(in.AutoScalingGroupName, asg.Delete{Force: aws.ToBool(in.ForceDelete)})
+func deleteGroup(c *call, g *group, in *sdk.DeleteAutoScalingGroupInput) error {
+	return c.send(g, nil, asg.Delete{Force: aws.ToBool(in.ForceDelete)})
 }
 
-func setDesiredCapacity(c *call, in *sdk.SetDesiredCapacityInput) error {
-	return c.send(in.AutoScalingGroupName,
-		capacity.SetDesired{Desired: toInt(in.DesiredCapacity), HonorCooldown: aws.ToBool(in.HonorCooldown)})
+func setDesiredCapacity(c *call, g *group, in *sdk.SetDesiredCapacityInput) error {
+	return c.send(g, nil, capacity.SetDesired{Desired: toInt(in.DesiredCapacity), HonorCooldown: aws.ToBool(in.HonorCooldown)})
 }
 
-func suspendProcesses(c *call, in *sdk.SuspendProcessesInput) error {
-	return c.send(in.AutoScalingGroupName, capacity.Suspend{Processes: asStrings[capacity.Process](in.ScalingProcesses)})
+func suspendProcesses(c *call, g *group, in *sdk.SuspendProcessesInput) error {
+	return c.send(g, nil, capacity.Suspend{Processes: asStrings[capacity.Process](in.ScalingProcesses)})
 }
 
 func resumeProcesses(c *call, g *group, in *sdk.ResumeProcessesInput) error {
@@ -182,5 +167,5 @@ func resumeProcesses(c *call, g *group, in *sdk.ResumeProcessesInput) error {
 	if len(in.ScalingProcesses) == 0 {
 		spec.SuspendedProcesses = nil // the obsolete ones that a loaded group came with
 	}
-	return c.sendTo(g, &spec, capacity.Resume{Processes: asStrings[capacity.Process](in.ScalingProcesses)})
+	return c.send(g, &spec, capacity.Resume{Processes: asStrings[capacity.Process](in.ScalingProcesses)})
 }

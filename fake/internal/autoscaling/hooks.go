@@ -29,7 +29,7 @@ func putHook(c *call, g *group, in *sdk.PutLifecycleHookInput) error {
 	if err := c.checkHook(checked); err != nil {
 		return err
 	}
-	if err := c.sendTo(g, nil, asg.Put[capacity.Hook]{Value: toHook(hook)}); err != nil {
+	if err := c.send(g, nil, asg.Put[capacity.Hook]{Value: toHook(hook)}); err != nil {
 		return err
 	}
 	hook.NotificationTargetARN = optionalString(aws.ToString(hook.NotificationTargetARN))
@@ -38,44 +38,21 @@ func putHook(c *call, g *group, in *sdk.PutLifecycleHookInput) error {
 	return nil
 }
 
-// checkHook refuses what package capacity would word differently, take for "not given", or knows nothing of.
+// checkHook refuses what package capacity would word differently, take for "not given", or knows nothing of. It takes as
+// given a well-formed target that the cloud never knew (NOTE-02, NOTE-03).
 func (c *call) checkHook(hook types.LifecycleHook) error {
-	on, result := capacity.Transition(aws.ToString(hook.LifecycleTransition)), aws.ToString(hook.DefaultResult)
-	switch {
-	case hook.LifecycleTransition != nil && on != capacity.OnLaunch && on != capacity.OnTerminate:
-		return texts.HookTransition.Err()
-	case hook.DefaultResult != nil && result != string(capacity.Continue) && result != string(capacity.Abandon):
-		return texts.HookDefaultResult.Err()
-	case hook.HeartbeatTimeout != nil && (*hook.HeartbeatTimeout < 30 || *hook.HeartbeatTimeout > 7200):
-		return texts.HookTimeout.Err()
-	}
-	return c.checkTarget(aws.ToString(hook.NotificationTargetARN), aws.ToString(hook.RoleARN))
-}
-
-// checkTarget takes as given a well-formed target that the cloud never knew (NOTE-02, NOTE-03).
-func (c *call) checkTarget(target, role string) error {
+	h, target, role := toHook(hook), aws.ToString(hook.NotificationTargetARN), aws.ToString(hook.RoleARN)
 	parts, malformed := arn.Parse(target)
-	switch isFunction := parts.Service == "lambda"; {
-	case target == "" && role == "":
-	case target == "":
-		return texts.HookNeedsTarget.Err()
-	case malformed != nil:
-		return texts.HookTargetNotARN.Err()
-	case isFunction && role != "":
-		return texts.HookFunctionWithRole.Err()
-	case !isFunction && role == "":
-		return texts.HookNeedsRole.Err()
-	case strings.HasSuffix(target, ".fifo") || c.notifier != nil && c.notifier.queues.Deleted(target):
-		return texts.HookTestFailed.Err(target, role)
-	}
-	return nil
-}
-
-// testTargets sends the test message to the target of each of a new group's hooks (NOTE-01).
-func (c *call) testTargets(g *group) {
-	for _, hook := range g.core.Hooks() {
-		c.notifier.sendTest(c.Now, g, g.hooks[hook.Name].NotificationTargetARN)
-	}
+	return cmp.Or(
+		texts.HookTransition.If(hook.LifecycleTransition != nil && h.On != capacity.OnLaunch && h.On != capacity.OnTerminate),
+		texts.HookDefaultResult.If(hook.DefaultResult != nil && h.Default != capacity.Continue && h.Default != capacity.Abandon),
+		texts.HookTimeout.If(hook.HeartbeatTimeout != nil && (*hook.HeartbeatTimeout < 30 || *hook.HeartbeatTimeout > 7200)),
+		texts.HookNeedsTarget.If(target == "" && role != ""),
+		texts.HookTargetNotARN.If(target != "" && malformed != nil),
+		texts.HookFunctionWithRole.If(parts.Service == "lambda" && role != ""),
+		texts.HookNeedsRole.If(target != "" && parts.Service != "lambda" && role == ""),
+		texts.HookTestFailed.If(strings.HasSuffix(target, ".fifo") || c.notifier.queues.Deleted(target), target, role),
+	)
 }
 
 func toHook(hook types.LifecycleHook) capacity.Hook {
@@ -86,7 +63,7 @@ func toHook(hook types.LifecycleHook) capacity.Hook {
 }
 
 func deleteHook(c *call, g *group, in *sdk.DeleteLifecycleHookInput) error {
-	err := c.sendTo(g, nil, asg.DeleteHook{Name: *in.LifecycleHookName})
+	err := c.send(g, nil, asg.DeleteHook{Name: *in.LifecycleHookName})
 	if err == nil {
 		delete(g.hooks, *in.LifecycleHookName)
 	}
@@ -116,15 +93,15 @@ func (v *view) describeHooks(names []string) []types.LifecycleHook {
 	})
 }
 
-func completeAction(c *call, in *sdk.CompleteLifecycleActionInput) error {
-	return c.send(in.AutoScalingGroupName, capacity.CompleteAction{
+func completeAction(c *call, g *group, in *sdk.CompleteLifecycleActionInput) error {
+	return c.send(g, nil, capacity.CompleteAction{
 		Hook: *in.LifecycleHookName, InstanceID: aws.ToString(in.InstanceId), Token: aws.ToString(in.LifecycleActionToken),
 		Result: capacity.Result(*in.LifecycleActionResult),
 	})
 }
 
-func recordHeartbeat(c *call, in *sdk.RecordLifecycleActionHeartbeatInput) error {
-	return c.send(in.AutoScalingGroupName, asg.Heartbeat{
+func recordHeartbeat(c *call, g *group, in *sdk.RecordLifecycleActionHeartbeatInput) error {
+	return c.send(g, nil, asg.Heartbeat{
 		Hook: *in.LifecycleHookName, InstanceID: aws.ToString(in.InstanceId), Token: aws.ToString(in.LifecycleActionToken),
 	})
 }

@@ -28,7 +28,11 @@ func terminateInstances(
 	case name == nil:
 		return nil, texts.BatchNeedsGroup.Err()
 	}
-	activities, err := c.move(name, ids, capacity.Terminate{InstanceIDs: ids, Decrement: *in.ShouldDecrementDesiredCapacity})
+	g, err := c.groupToChange(*name)
+	if err != nil {
+		return nil, err
+	}
+	activities, err := c.move(g, ids, capacity.Terminate{InstanceIDs: ids, Decrement: *in.ShouldDecrementDesiredCapacity})
 	switch {
 	case err != nil:
 		return nil, err
@@ -39,13 +43,9 @@ func terminateInstances(
 }
 
 // move sends a command that starts an activity for each of the instances, and returns those activities.
-func (c *call) move(name *string, ids []string, command capacity.Command) ([]types.Activity, error) {
-	g, err := c.groupToChange(name)
-	if err != nil {
-		return nil, err
-	}
+func (c *call) move(g *group, ids []string, command capacity.Command) ([]types.Activity, error) {
 	earlier := g.activities.latest()
-	if err := c.sendTo(g, nil, command); err != nil {
+	if err := c.send(g, nil, command); err != nil {
 		return nil, err
 	}
 	return api.Each(distinct(ids), func(id string) types.Activity {
@@ -63,54 +63,53 @@ func attachInstances(c *call, g *group, in *sdk.AttachInstancesInput) error {
 	var attach asg.Attach[capacity.Instance]
 	for _, id := range in.InstanceIds {
 		m, known := c.machines.Instance(c.Now, id)
-		if !known {
+		switch owner := c.GroupOf(id); {
+		case !known:
 			return texts.InstanceInvalid.Err(id)
-		}
-		if owner := c.GroupOf(id); owner != "" {
+		case owner != "":
 			return texts.InstanceHasGroup.Err(id, owner)
-		}
-		if c.machines.Deleted(m.ImageID) { // MOVE-06
+		case c.machines.Deleted(m.ImageID): // MOVE-06
 			return texts.InstanceImageGone.Err(m.ImageID, id)
 		}
 		attach.Instances = append(attach.Instances, capacity.Instance{
 			ID: id, Zone: m.Zone, Type: m.Type, Spot: m.Spot, Launched: m.Launched, Machine: capacity.Machine(m.State),
 		})
 	}
-	return c.sendTo(g, nil, attach)
+	return c.send(g, nil, attach)
 }
 
-func detachInstances(c *call, in *sdk.DetachInstancesInput) (*sdk.DetachInstancesOutput, error) {
-	activities, err := c.move(in.AutoScalingGroupName, in.InstanceIds,
+func detachInstances(c *call, g *group, in *sdk.DetachInstancesInput) (*sdk.DetachInstancesOutput, error) {
+	activities, err := c.move(g, in.InstanceIds,
 		capacity.Detach{InstanceIDs: in.InstanceIds, Decrement: *in.ShouldDecrementDesiredCapacity})
 	return &sdk.DetachInstancesOutput{Activities: activities}, err
 }
 
-func enterStandby(c *call, in *sdk.EnterStandbyInput) (*sdk.EnterStandbyOutput, error) {
-	activities, err := c.move(in.AutoScalingGroupName, in.InstanceIds,
+func enterStandby(c *call, g *group, in *sdk.EnterStandbyInput) (*sdk.EnterStandbyOutput, error) {
+	activities, err := c.move(g, in.InstanceIds,
 		capacity.EnterStandby{InstanceIDs: in.InstanceIds, Decrement: *in.ShouldDecrementDesiredCapacity})
 	return &sdk.EnterStandbyOutput{Activities: activities}, err
 }
 
-func exitStandby(c *call, in *sdk.ExitStandbyInput) (*sdk.ExitStandbyOutput, error) {
-	activities, err := c.move(in.AutoScalingGroupName, in.InstanceIds, capacity.ExitStandby{InstanceIDs: in.InstanceIds})
+func exitStandby(c *call, g *group, in *sdk.ExitStandbyInput) (*sdk.ExitStandbyOutput, error) {
+	activities, err := c.move(g, in.InstanceIds, capacity.ExitStandby{InstanceIDs: in.InstanceIds})
 	return &sdk.ExitStandbyOutput{Activities: activities}, err
 }
 
-func setInstanceProtection(c *call, in *sdk.SetInstanceProtectionInput) error {
-	return c.send(in.AutoScalingGroupName, asg.SetProtection{InstanceIDs: in.InstanceIds, Protected: *in.ProtectedFromScaleIn})
+func setInstanceProtection(c *call, g *group, in *sdk.SetInstanceProtectionInput) error {
+	return c.send(g, nil, asg.SetProtection{InstanceIDs: in.InstanceIds, Protected: *in.ProtectedFromScaleIn})
 }
 
 func setInstanceHealth(c *call, in *sdk.SetInstanceHealthInput) error {
 	id, status := *in.InstanceId, *in.HealthStatus
-	name := c.GroupOf(id)
-	switch {
-	case status != "Healthy" && status != "Unhealthy":
-		return texts.HealthStatusUnknown.Err()
-	case name == "":
-		return texts.InstanceNotFound.Err(id)
+	g, err := c.groupToChange(c.GroupOf(id))
+	if err := cmp.Or(
+		texts.HealthStatusUnknown.If(status != "Healthy" && status != "Unhealthy"),
+		texts.InstanceNotFound.If(c.GroupOf(id) == "", id),
+		err,
+	); err != nil {
+		return err
 	}
-	return c.send(&name, asg.SetHealth{
-		InstanceID: id, Healthy: status == "Healthy",
-		IgnoreGracePeriod: in.ShouldRespectGracePeriod != nil && !*in.ShouldRespectGracePeriod,
+	return c.send(g, nil, asg.SetHealth{
+		InstanceID: id, Healthy: status == "Healthy", IgnoreGracePeriod: !api.ValueOr(in.ShouldRespectGracePeriod, true),
 	})
 }

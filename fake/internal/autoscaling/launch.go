@@ -64,19 +64,12 @@ func (l *launch) usesParameter() bool {
 
 // suits refuses a warm pool that the template can't serve (WARM-51).
 func (l *launch) suits(pool capacity.WarmPool) error {
-	if pool.State == capacity.WarmedHibernated && !l.sources[l.Source].template.RootEncrypted {
-		return texts.PoolNeedsEncryption.Err()
-	}
-	return l.refuseImageParameter("a warm pool")
+	unencrypted := pool.State == capacity.WarmedHibernated && !l.sources[l.Source].template.RootEncrypted
+	return cmp.Or(texts.PoolNeedsEncryption.If(unencrypted), l.refuseImageParameter("a warm pool"))
 }
 
-func launchSourcesIn(in *sdk.UpdateAutoScalingGroupInput) (count int) {
-	for _, given := range []bool{in.LaunchConfigurationName != nil, in.LaunchTemplate != nil, in.MixedInstancesPolicy != nil} {
-		if given {
-			count++
-		}
-	}
-	return count
+func launchSourcesIn(in *sdk.UpdateAutoScalingGroupInput) int {
+	return count(in.LaunchConfigurationName != nil, in.LaunchTemplate != nil, in.MixedInstancesPolicy != nil)
 }
 
 // setLaunchSource replaces the spec's source by the one of the three that is not nil. A mixed policy keeps the parts of
@@ -104,10 +97,7 @@ func (p *spec) launchesLike(other *spec) bool {
 func (s *Service) resolveRequested(
 	spec *spec, template *types.LaunchTemplateSpecification, mixed *types.MixedInstancesPolicy,
 ) error {
-	if err := checkReferences(template, mixed); err != nil {
-		return err
-	}
-	if err := s.resolveLaunchable(spec); err != nil {
+	if err := cmp.Or(checkReferences(template, mixed), s.resolveLaunchable(spec)); err != nil {
 		return err
 	}
 	return spec.checkMixed()
@@ -237,4 +227,9 @@ func (s *Service) weigh(spec *spec) error {
 		}
 	}
 	return nil
+}
+
+// refuseImageParameter refuses a feature that cannot go with an image named by a Systems Manager parameter (IMG-07).
+func (l *launch) refuseImageParameter(feature string) error {
+	return texts.ImageParameterWith.If(l.usesParameter(), feature)
 }

@@ -39,7 +39,7 @@ func launchInstances(c *call, g *group, in *sdk.LaunchInstancesInput) (*sdk.Laun
 	}
 	earlier := g.activities.latest()
 	retry := in.RetryStrategy == types.RetryStrategyRetryWithGroupConfiguration
-	if err := c.sendTo(g, nil, asg.LaunchNow{Units: toInt(in.RequestedCapacity), Zone: zone, Retry: retry}); err != nil {
+	if err := c.send(g, nil, asg.LaunchNow{Units: toInt(in.RequestedCapacity), Zone: zone, Retry: retry}); err != nil {
 		return nil, err
 	}
 	out := &sdk.LaunchInstancesOutput{

@@ -28,13 +28,6 @@ var metricTypes = strings.Fields(`GroupMinSize GroupMaxSize GroupDesiredCapacity
 var notificationTypes = strings.Fields(`autoscaling:EC2_INSTANCE_LAUNCH autoscaling:EC2_INSTANCE_LAUNCH_ERROR
 	autoscaling:EC2_INSTANCE_TERMINATE autoscaling:EC2_INSTANCE_TERMINATE_ERROR autoscaling:TEST_NOTIFICATION`)
 
-func describeAccountLimits(c *call, _ *sdk.DescribeAccountLimitsInput) (*sdk.DescribeAccountLimitsOutput, error) {
-	return &sdk.DescribeAccountLimitsOutput{
-		MaxNumberOfAutoScalingGroups: number(maxGroups), NumberOfAutoScalingGroups: number(len(c.groups)),
-		MaxNumberOfLaunchConfigurations: number(maxConfigurations), NumberOfLaunchConfigurations: number(len(c.configurations)),
-	}, nil
-}
-
 // fixed makes the handler of an operation whose reply never changes.
 func fixed(output any) api.Handler[*call] {
 	return api.Handle(func(*call, *api.None) (any, error) { return output, nil })

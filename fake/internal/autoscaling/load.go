@@ -150,13 +150,7 @@ func (s *Service) loadSpec(now time.Time, listed *types.AutoScalingGroup) (*spec
 	spec.AutoScalingGroup = *merged(&spec.AutoScalingGroup, listed)
 	spec.Instances, spec.Status, spec.WarmPoolSize = nil, nil, nil
 	spec.dropCleared()
-	var all, propagated []api.Tag
-	for _, tag := range listed.Tags {
-		if all = append(all, api.Tag{Key: *tag.Key, Value: aws.ToString(tag.Value)}); aws.ToBool(tag.PropagateAtLaunch) {
-			propagated = append(propagated, all[len(all)-1])
-		}
-	}
-	spec.setTags(*listed.AutoScalingGroupName, spec.tags.With(all...), spec.tags.With(propagated...))
+	spec.setTags(*listed.AutoScalingGroupName, listed.Tags)
 	spec.setTrafficSources([]types.TrafficSourceIdentifier{})
 	if err := spec.attach(sourceLists{listed.LoadBalancerNames, listed.TargetGroupARNs, listed.TrafficSources}.all()); err != nil {
 		return nil, err
@@ -220,4 +214,76 @@ func (s *Service) loadInstance(now time.Time, g *group, listed types.Instance) (
 		g.sources[instance.Source] = from
 	}
 	return instance, nil
+}
+
+// A listing names its groups' launch templates and configurations, but doesn't hold them. These make stand-ins.
+
+// standInForSources makes sure that what a listed group launches from exists. Its instances suggest the instance type,
+// and the version that $Latest or $Default stands for.
+func (s *Service) standInForSources(now time.Time, spec *spec, instances []types.Instance) {
+	var instanceType string
+	if len(instances) > 0 {
+		instanceType = aws.ToString(instances[0].InstanceType)
+	}
+	standIn := func(listed *types.LaunchTemplateSpecification) *types.LaunchTemplateSpecification {
+		if !isNamed(listed) {
+			return listed
+		}
+		numbered := *listed
+		if versionOf(listed) == 0 {
+			numbered.Version = aws.String(strconv.Itoa(newestVersion(listed, instances)))
+		}
+		return templateReference(s.standInTemplate(now, &numbered, instanceType), aws.ToString(listed.Version))
+	}
+	switch mixed := spec.MixedInstancesPolicy; {
+	case mixed != nil:
+		template := merged(nil, mixed.LaunchTemplate)
+		template.LaunchTemplateSpecification = standIn(template.LaunchTemplateSpecification)
+		template.Overrides = api.Each(template.Overrides, func(o types.LaunchTemplateOverrides) types.LaunchTemplateOverrides {
+			o.LaunchTemplateSpecification = standIn(o.LaunchTemplateSpecification)
+			return o
+		})
+		spec.MixedInstancesPolicy = merged(mixed, &types.MixedInstancesPolicy{LaunchTemplate: template})
+	case spec.LaunchTemplate != nil:
+		spec.LaunchTemplate = standIn(spec.LaunchTemplate)
+	default:
+		name := cmp.Or(aws.ToString(spec.LaunchConfigurationName), *spec.AutoScalingGroupName)
+		spec.LaunchConfigurationName = s.standInConfiguration(now, name, instanceType).LaunchConfigurationName
+	}
+}
+
+// newestVersion returns the greatest version of a template among the instances, or 0.
+func newestVersion(template *types.LaunchTemplateSpecification, instances []types.Instance) (newest int) {
+	for _, instance := range instances {
+		used := instance.LaunchTemplate
+		if used != nil && aws.ToString(used.LaunchTemplateId) == aws.ToString(template.LaunchTemplateId) {
+			newest = max(newest, versionOf(used))
+		}
+	}
+	return newest
+}
+
+func isNamed(t *types.LaunchTemplateSpecification) bool {
+	return t != nil && aws.ToString(t.LaunchTemplateId)+aws.ToString(t.LaunchTemplateName) != ""
+}
+
+// versionOf is 0 unless the version is a number.
+func versionOf(t *types.LaunchTemplateSpecification) int {
+	version, _ := strconv.ParseUint(aws.ToString(t.Version), 10, 31)
+	return int(version)
+}
+
+func (s *Service) standInTemplate(now time.Time, t *types.LaunchTemplateSpecification, instanceType string) *ec2.Template {
+	id, name := aws.ToString(t.LaunchTemplateId), aws.ToString(t.LaunchTemplateName)
+	return s.machines.EnsureTemplate(now, id, name, versionOf(t), instanceType)
+}
+
+func (s *Service) standInConfiguration(now time.Time, name, instanceType string) *configuration {
+	if s.configurations[name] == nil {
+		s.configurations[name] = s.completeConfiguration(now, &types.LaunchConfiguration{
+			LaunchConfigurationName: &name, ImageId: aws.String(ec2.StandInImage),
+			InstanceType: aws.String(cmp.Or(instanceType, ec2.StandInType)),
+		})
+	}
+	return s.configurations[name]
 }

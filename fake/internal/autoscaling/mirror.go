@@ -50,48 +50,24 @@ func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 	}
 }
 
-// applyDirectly is apply for a command that bypasses the API. What the API keeps around the group follows it: the list of
-// policies, EC2's status checks and the load balancers' health checks.
-func (s *Service) applyDirectly(now time.Time, g *group, command capacity.Command) error {
-	if c, ok := bare(command).(capacity.PutTrackingPolicy); ok {
-		policy := describeTrackingPolicy(g, &c.Policy)
-		if err := c.Policy.Validate(); err != nil {
-			return err
-		}
-		return goError(s.storePolicy(now, g, &policy))
-	}
-	if err := s.apply(now, g, nil, command); err != nil {
-		return err
-	}
-	if c, ok := bare(command).(capacity.Disturb); ok {
-		s.mirrorChecks(now, c)
-	}
-	return nil
-}
-
+// mirrorChecks has EC2's status checks and the load balancers' health checks follow a disturbance.
 func (s *Service) mirrorChecks(now time.Time, c capacity.Disturb) {
-	switch c.Kind {
-	case capacity.DisturbImpair:
-		s.machines.SetImpaired(c.InstanceID, true)
-	case capacity.DisturbLoadBalancer:
-		s.options.Balancers.SetFailing(now, c.InstanceID, true)
-	case capacity.DisturbRecover:
-		s.machines.SetImpaired(c.InstanceID, false)
-		s.options.Balancers.SetFailing(now, c.InstanceID, false)
-	default:
+	recovers := c.Kind == capacity.DisturbRecover
+	if recovers || c.Kind == capacity.DisturbImpair {
+		s.machines.SetImpaired(c.InstanceID, !recovers)
+	}
+	if recovers || c.Kind == capacity.DisturbLoadBalancer {
+		s.options.Balancers.SetFailing(now, c.InstanceID, !recovers)
 	}
 }
 
 // subnetFor returns the subnet that a new instance lands in.
 func (s *Service) subnetFor(g *group, instanceID, zone string) string {
-	switch subnets := s.liveSubnets(g.spec, zone); {
-	case g.pinnedSubnet != "":
-		return g.pinnedSubnet
-	case len(subnets) == 1:
-		return subnets[0]
-	default:
-		return subnets[hash(instanceID)%uint64(len(subnets))]
+	subnets := s.liveSubnets(g.spec, zone)
+	if len(subnets) > 1 {
+		subnets = subnets[hash(instanceID)%uint64(len(subnets)):]
 	}
+	return cmp.Or(g.pinnedSubnet, subnets[0])
 }
 
 // listener carries changes the other way: from EC2 to the groups.
@@ -118,4 +94,14 @@ func (l listener) disturb(now time.Time, instanceID string, kind capacity.Distur
 	// EC2 takes the machine there by itself, in its own time.
 	l.members[instanceID] = membership{g, machine}
 	_ = l.apply(now, g, nil, capacity.Disturb{InstanceID: instanceID, Kind: kind}) // a member can always be disturbed
+}
+
+// StoppedByPool reports whether a stopped instance is stopped because its warm pool keeps it so.
+func (l listener) StoppedByPool(instanceID string) bool {
+	g := l.members[instanceID].group
+	if g == nil {
+		return false
+	}
+	instance, _ := g.core.Instance(instanceID)
+	return instance.State == capacity.WarmedStopped || instance.State == capacity.WarmedHibernated
 }

@@ -75,9 +75,7 @@ func (s *Service) resolveOverride(l *launch, override *types.LaunchTemplateOverr
 	}
 	names := []string{cmp.Or(aws.ToString(override.InstanceType), template.InstanceType, ec2.DefaultInstanceType)}
 	if override.InstanceRequirements != nil {
-		names = api.Without(s.typesMeeting(override.InstanceRequirements), func(name string) bool {
-			return slices.ContainsFunc(l.Types, func(other asg.InstanceType) bool { return other.Name == name })
-		})
+		names = api.Without(s.typesMeeting(override.InstanceRequirements), func(name string) bool { return l.IndexOf(name) >= 0 })
 	}
 	for _, t.Name = range names {
 		if l.Types = append(l.Types, t); override.ImageId != nil {
@@ -140,3 +138,12 @@ func matchesAny(patterns []string, name string) bool {
 		return matched
 	})
 }
+
+func (p *spec) overrides() []types.LaunchTemplateOverrides {
+	if p.MixedInstancesPolicy == nil || p.MixedInstancesPolicy.LaunchTemplate == nil {
+		return nil
+	}
+	return p.MixedInstancesPolicy.LaunchTemplate.Overrides
+}
+
+func byRequirements(o types.LaunchTemplateOverrides) bool { return o.InstanceRequirements != nil }

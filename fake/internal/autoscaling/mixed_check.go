@@ -11,9 +11,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
-	"github.com/asgkit/asgkit/internal/asg"
 )
 
 // Rules that the API model states only in prose. They hold for requests: a seeded or loaded group is taken as it comes.
@@ -30,48 +30,45 @@ func checkReferences(template *types.LaunchTemplateSpecification, mixed *types.M
 	ambiguous := func(t *types.LaunchTemplateSpecification) bool {
 		return t != nil && (t.LaunchTemplateId == nil) == (t.LaunchTemplateName == nil)
 	}
+	inOverride := func(o types.LaunchTemplateOverrides) bool { return ambiguous(o.LaunchTemplateSpecification) }
 	inPolicy := merged(nil, merged(nil, mixed).LaunchTemplate)
-	if ambiguous(template) || ambiguous(inPolicy.LaunchTemplateSpecification) {
-		return texts.TemplateIDOrName.Err()
-	}
-	for _, override := range inPolicy.Overrides {
-		if ambiguous(override.LaunchTemplateSpecification) {
-			return texts.OverrideTemplateIDOrName.Err()
-		}
-	}
-	return nil
+	return cmp.Or(
+		texts.TemplateIDOrName.If(ambiguous(template) || ambiguous(inPolicy.LaunchTemplateSpecification)),
+		texts.OverrideTemplateIDOrName.If(slices.ContainsFunc(inPolicy.Overrides, inOverride)),
+	)
 }
 
 // checkMixed judges what a request leaves of a group's mixed instances policy, and the unit that goes with it.
 func (p *spec) checkMixed() error {
 	overrides, requirementSets := p.overrides(), 0
 	for _, override := range overrides {
-		if (override.WeightedCapacity == nil) != (overrides[0].WeightedCapacity == nil) {
-			return texts.WeightsMissing.Err()
+		unlike := (override.WeightedCapacity == nil) != (overrides[0].WeightedCapacity == nil)
+		if err := cmp.Or(texts.WeightsMissing.If(unlike), checkRequirements(&override)); err != nil {
+			return err
 		}
-		if override.InstanceRequirements != nil {
-			requirementSets++
-			if err := checkRequirements(&override); err != nil {
-				return err
-			}
-		}
+		requirementSets += count(byRequirements(override))
 	}
-	switch unit := aws.ToString(p.DesiredCapacityType); {
-	case unit != "" && unit != "units" && requirementSets == 0:
-		return texts.CapacityTypeNeedsAttributes.Err(unit)
-	case p.MixedInstancesPolicy == nil:
-		return nil
-	case requirementSets > maxRequirementSets:
-		return texts.TooManyRequirements.Err(maxRequirementSets)
-	case len(p.launch.sources) > maxTemplates:
-		return texts.TooManyTemplates.Err(maxTemplates)
+	unit := cmp.Or(aws.ToString(p.DesiredCapacityType), "units")
+	unitErr := texts.CapacityTypeNeedsAttributes.If(unit != "units" && requirementSets == 0, unit)
+	if unitErr != nil || p.MixedInstancesPolicy == nil {
+		return unitErr
 	}
-	return checkDistribution(p.MixedInstancesPolicy.InstancesDistribution, requirementSets > 0)
+	d, unordered := p.MixedInstancesPolicy.InstancesDistribution, requirementSets > 0
+	return cmp.Or(
+		texts.TooManyRequirements.If(requirementSets > maxRequirementSets, maxRequirementSets),
+		texts.TooManyTemplates.If(len(p.launch.sources) > maxTemplates, maxTemplates),
+		checkStrategy("OnDemandAllocationStrategy", *d.OnDemandAllocationStrategy, onDemandStrategies, unordered),
+		checkStrategy("SpotAllocationStrategy", *d.SpotAllocationStrategy, spotStrategies, unordered),
+		texts.SpotPoolsUnused.If(d.SpotInstancePools != nil && *d.SpotAllocationStrategy != lowestPrice),
+		checkSpotPrice("SpotMaxPrice", d.SpotMaxPrice),
+	)
 }
 
 func checkRequirements(override *types.LaunchTemplateOverrides) error {
 	r := override.InstanceRequirements
 	switch {
+	case r == nil:
+		return nil
 	case override.InstanceType != nil:
 		return texts.TypeAndRequirements.Err()
 	case len(r.AllowedInstanceTypes) > 0 && len(r.ExcludedInstanceTypes) > 0:
@@ -94,47 +91,25 @@ func checkRequirements(override *types.LaunchTemplateOverrides) error {
 	return nil
 }
 
-func checkDistribution(d *types.InstancesDistribution, hasRequirements bool) error {
-	if err := cmp.Or(
-		checkStrategy("OnDemandAllocationStrategy", *d.OnDemandAllocationStrategy, onDemandStrategies, hasRequirements,
-			texts.OnDemandStrategyUnknown),
-		checkStrategy("SpotAllocationStrategy", *d.SpotAllocationStrategy, spotStrategies, hasRequirements,
-			texts.SpotStrategyUnknown),
-	); err != nil {
-		return err
-	}
-	if d.SpotInstancePools != nil && *d.SpotAllocationStrategy != lowestPrice {
-		return texts.SpotPoolsUnused.Err()
-	}
-	return checkSpotPrice("SpotMaxPrice", d.SpotMaxPrice)
-}
-
 // checkStrategy also refuses one that follows the order of the instance types, where requirements leave them in none.
-func checkStrategy(member, strategy string, known []string, hasRequirements bool, unknown texts.Text) error {
+func checkStrategy(member, strategy string, known []string, unordered bool) error {
 	needsOrder := func(strategy string) bool { return strings.HasSuffix(strategy, "prioritized") }
-	switch {
-	case !slices.Contains(known, strategy):
-		return unknown.Err(strings.Join(known, ", "))
-	case hasRequirements && needsOrder(strategy):
-		return texts.StrategyNeedsOrder.Err(member, strategy, strings.Join(slices.DeleteFunc(slices.Clone(known), needsOrder), ", "))
-	}
-	return nil
+	orderless := strings.Join(api.Without(known, needsOrder), ", ")
+	return cmp.Or(
+		texts.StrategyUnknown.If(!slices.Contains(known, strategy), member, strings.Join(known, ", ")),
+		texts.StrategyNeedsOrder.If(unordered && needsOrder(strategy), member, strategy, orderless),
+	)
 }
 
 func checkSpotPrice(member string, text *string) error {
 	const minPrice = 0.001
-	if price, _ := strconv.ParseFloat(aws.ToString(text), 64); text != nil && (price < minPrice || math.IsNaN(price)) {
-		return texts.SpotPriceInvalid.Err(member, query.Quote(*text))
-	}
-	return nil
+	price, _ := strconv.ParseFloat(aws.ToString(text), 64)
+	return texts.SpotPriceInvalid.If(text != nil && (price < minPrice || math.IsNaN(price)), member, query.Quote(aws.ToString(text)))
 }
 
 // checkOnDemandBase refuses a base that the group could never hold.
 func (p *spec) checkOnDemandBase(maxSize int) error {
-	if base := p.launch.OnDemandBase; base > max(maxSize, 0) {
-		return texts.MaxBelowOnDemandBase.Err(maxSize, base)
-	}
-	return nil
+	return texts.MaxBelowOnDemandBase.If(p.launch.OnDemandBase > max(maxSize, 0), maxSize, p.launch.OnDemandBase)
 }
 
 // checkNewWeights refuses a group's first weights unless they cover every type that it is running.
@@ -143,8 +118,7 @@ func (g *group) checkNewWeights(next *spec) error {
 		return nil
 	}
 	for instance := range g.core.Instances() {
-		listed := slices.ContainsFunc(next.launch.Types, func(t asg.InstanceType) bool { return t.Name == instance.Type })
-		if !listed && instance.Type != "" && !instance.State.IsTerminating() {
+		if next.launch.IndexOf(instance.Type) < 0 && instance.Type != "" && !instance.State.IsTerminating() {
 			return texts.RunningTypeUnweighted.Err(instance.Type)
 		}
 	}

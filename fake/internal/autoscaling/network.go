@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
-
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
@@ -42,15 +40,6 @@ func (s *Service) checkWithEC2(spec *spec) error {
 	}
 	return nil
 }
-
-func (p *spec) overrides() []types.LaunchTemplateOverrides {
-	if p.MixedInstancesPolicy == nil || p.MixedInstancesPolicy.LaunchTemplate == nil {
-		return nil
-	}
-	return p.MixedInstancesPolicy.LaunchTemplate.Overrides
-}
-
-func byRequirements(o types.LaunchTemplateOverrides) bool { return o.InstanceRequirements != nil }
 
 // ec2Failures returns the launches of a group that EC2 would refuse as things stand (NET-10, NET-12, IMG-06).
 func (s *Service) ec2Failures(g *group) (failures []capacity.LaunchFailure) {
@@ -104,22 +93,4 @@ func (s *Service) liveSubnets(spec *spec, zone string) []string {
 		return live
 	}
 	return subnets
-}
-
-// refuseImageParameter refuses a feature that cannot go with an image named by a Systems Manager parameter (IMG-07).
-func (l *launch) refuseImageParameter(feature string) error {
-	if l.usesParameter() {
-		return texts.ImageParameterWith.Err(feature)
-	}
-	return nil
-}
-
-// StoppedByPool reports whether a stopped instance is stopped because its warm pool keeps it so.
-func (l listener) StoppedByPool(instanceID string) bool {
-	g := l.members[instanceID].group
-	if g == nil {
-		return false
-	}
-	instance, _ := g.core.Instance(instanceID)
-	return instance.State == capacity.WarmedStopped || instance.State == capacity.WarmedHibernated
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -22,7 +21,6 @@ type Notifier struct {
 	tests   int // how many test messages it has sent
 	// undelivered are the waits whose queue has gone, which are about to take their default result (HOOK-07).
 	undelivered []undelivered
-	refreshes   map[string]refreshStage // by group
 }
 
 // giveUpDelay is how long it takes to find a queue gone. AWS's figure is not known. With none, a group whose launches are
@@ -53,8 +51,6 @@ func (n *Notifier) Observe(groupName string, event capacity.Event) {
 		}
 	case capacity.Refresh:
 		n.refreshChanged(n.service.groups[groupName], e)
-	case asg.Deleted:
-		delete(n.refreshes, groupName)
 	}
 }
 
@@ -75,15 +71,6 @@ func (n *Notifier) CatchUp(now time.Time) {
 	}
 }
 
-// NotifyQueue makes a queue the target of every hook of a group, with no test message.
-func (s *Service) NotifyQueue(groupName, queueARN string) {
-	g := s.groups[groupName]
-	role := s.options.Account.IAM("role/lifecycle-hooks")
-	for _, hook := range g.core.Hooks() {
-		api.Put(&g.hooks, hook.Name, types.LifecycleHook{NotificationTargetARN: &queueARN, RoleARN: &role})
-	}
-}
-
 func (n *Notifier) send(at time.Time, target string, payload any) {
 	n.queues.Deliver(at, target, "autoscaling.amazonaws.com", string(awsjson.Append(nil, payload)))
 }
@@ -94,7 +81,7 @@ func toTheMillisecond(t time.Time) string { return t.UTC().Format("2006-01-02T15
 
 // sendTest sends the message with which AWS tries a hook's target (NOTE-01).
 func (n *Notifier) sendTest(now time.Time, g *group, target *string) {
-	if n == nil || !n.queues.Has(aws.ToString(target)) {
+	if !n.queues.Has(aws.ToString(target)) {
 		return
 	}
 	n.tests++

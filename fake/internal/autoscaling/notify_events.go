@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/asgkit/asgkit/capacity"
-	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/internal/asg"
 )
 
@@ -69,13 +68,6 @@ func (n *Notifier) activityEnded(g *group, a capacity.Activity) {
 	n.bus.Publish(a.End, eventSource, "EC2 Instance "+m.Action+outcome, resources, detail)
 }
 
-// refreshStage is as much of a refresh as has events: a change in it raises one.
-type refreshStage struct {
-	id         int
-	status     capacity.RefreshStatus
-	checkpoint int32 // the percentage of the latest one reached
-}
-
 // refreshEvents holds the end of the type of event that each status raises (NOTE-10).
 var refreshEvents = map[capacity.RefreshStatus]string{
 	capacity.RefreshInProgress:     "Started",
@@ -89,28 +81,24 @@ var refreshEvents = map[capacity.RefreshStatus]string{
 }
 
 func (n *Notifier) refreshChanged(g *group, e capacity.Refresh) {
-	r, stage := g.latestRefresh(), n.refreshes[g.name]
-	if stage.id != r.ID {
-		stage = refreshStage{id: r.ID}
-	}
+	r := g.latestRefresh()
 	publish := func(what string, detail map[string]string) {
 		detail["InstanceRefreshId"], detail["AutoScalingGroupName"] = r.id, g.name
 		n.bus.Publish(e.At, eventSource, "EC2 Auto Scaling Instance Refresh "+what, []string{g.arn}, detail)
 	}
-	if what := refreshEvents[r.Status]; what != "" && r.Status != stage.status {
+	if what := refreshEvents[r.Status]; what != "" && r.Status != r.announced {
 		publish(what, map[string]string{})
 	}
-	stage.status = r.Status
+	r.announced = r.Status
 	for _, percent := range r.preferences.CheckpointPercentages {
-		if r.Waiting == asg.WaitForCheckpoint && percent > stage.checkpoint && int(percent) <= r.Percent {
-			stage.checkpoint = percent
+		if r.Waiting == asg.WaitForCheckpoint && percent > r.checkpoint && int(percent) <= r.Percent {
+			r.checkpoint = percent
 			publish("Checkpoint Reached", map[string]string{
 				"CheckpointPercentage": strconv.Itoa(int(percent)),
 				"CheckpointDelay":      strconv.Itoa(toInt(cmp.Or(r.preferences.CheckpointDelay, number(3600)))),
 			})
 		}
 	}
-	api.Put(&n.refreshes, g.name, stage)
 }
 
 // SpotNotice returns the notice from EC2 that a command stands for, if it is one.

@@ -10,9 +10,9 @@ var operations = sync.OnceValue(func() map[string]api.Handler[*call] {
 	return map[string]api.Handler[*call]{
 		"CreateAutoScalingGroup":       noResult(createGroup),
 		"UpdateAutoScalingGroup":       changeGroup(updateGroup),
-		"DeleteAutoScalingGroup":       noResult(deleteGroup),
-		"SetDesiredCapacity":           noResult(setDesiredCapacity),
-		"SuspendProcesses":             noResult(suspendProcesses),
+		"DeleteAutoScalingGroup":       changeGroup(deleteGroup),
+		"SetDesiredCapacity":           changeGroup(setDesiredCapacity),
+		"SuspendProcesses":             changeGroup(suspendProcesses),
 		"ResumeProcesses":              changeGroup(resumeProcesses),
 		"DescribeAutoScalingGroups":    api.Handle(describeGroups),
 		"DescribeAutoScalingInstances": api.Handle(describeInstances),
@@ -20,10 +20,10 @@ var operations = sync.OnceValue(func() map[string]api.Handler[*call] {
 
 		"TerminateInstanceInAutoScalingGroup": api.Handle(terminateInstances),
 		"AttachInstances":                     changeGroup(attachInstances),
-		"DetachInstances":                     api.Handle(detachInstances),
-		"EnterStandby":                        api.Handle(enterStandby),
-		"ExitStandby":                         api.Handle(exitStandby),
-		"SetInstanceProtection":               noResult(setInstanceProtection),
+		"DetachInstances":                     onGroup(detachInstances),
+		"EnterStandby":                        onGroup(enterStandby),
+		"ExitStandby":                         onGroup(exitStandby),
+		"SetInstanceProtection":               changeGroup(setInstanceProtection),
 		"SetInstanceHealth":                   noResult(setInstanceHealth),
 		"LaunchInstances":                     onGroup(launchInstances),
 
@@ -38,11 +38,11 @@ var operations = sync.OnceValue(func() map[string]api.Handler[*call] {
 		"PutLifecycleHook":               changeGroup(putHook),
 		"DeleteLifecycleHook":            changeGroup(deleteHook),
 		"DescribeLifecycleHooks":         api.Handle(describeHooks),
-		"CompleteLifecycleAction":        noResult(completeAction),
-		"RecordLifecycleActionHeartbeat": noResult(recordHeartbeat),
+		"CompleteLifecycleAction":        changeGroup(completeAction),
+		"RecordLifecycleActionHeartbeat": changeGroup(recordHeartbeat),
 
 		"PutWarmPool":      changeGroup(putWarmPool),
-		"DeleteWarmPool":   noResult(deleteWarmPool),
+		"DeleteWarmPool":   changeGroup(deleteWarmPool),
 		"DescribeWarmPool": api.Handle(describeWarmPool),
 
 		"StartInstanceRefresh":      onGroup(startRefresh),
@@ -52,7 +52,7 @@ var operations = sync.OnceValue(func() map[string]api.Handler[*call] {
 
 		"PutScheduledUpdateGroupAction":      changeGroup(putSchedule),
 		"BatchPutScheduledUpdateGroupAction": onGroup(putSchedules),
-		"DeleteScheduledAction":              noResult(deleteSchedule),
+		"DeleteScheduledAction":              changeGroup(deleteSchedule),
 		"BatchDeleteScheduledAction":         onGroup(deleteSchedules),
 		"DescribeScheduledActions":           api.Handle(describeSchedules),
 

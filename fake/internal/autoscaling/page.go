@@ -58,8 +58,5 @@ func splitKey(key string) (first, second string) {
 }
 
 func checkCount(what string, names []string, limit int) error {
-	if len(names) > limit {
-		return texts.TooManyNames.Err(what, limit)
-	}
-	return nil
+	return texts.TooManyNames.If(len(names) > limit, what, limit)
 }

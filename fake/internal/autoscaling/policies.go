@@ -27,8 +27,8 @@ const (
 	predictiveScaling = "PredictiveScaling"
 )
 
-func newPolicy() types.ScalingPolicy {
-	return types.ScalingPolicy{
+func newPolicy() *types.ScalingPolicy {
+	return &types.ScalingPolicy{
 		PolicyType: aws.String(simpleScaling), Enabled: aws.Bool(true),
 		Alarms: []types.Alarm{}, StepAdjustments: []types.StepAdjustment{},
 	}
@@ -36,16 +36,16 @@ func newPolicy() types.ScalingPolicy {
 
 func putPolicy(c *call, g *group, in *sdk.PutScalingPolicyInput) (*sdk.PutScalingPolicyOutput, error) {
 	policy := newPolicy()
-	overlay(&policy, in)
+	overlay(policy, in)
 	//nolint:staticcheck // old clients send the deprecated member
 	policy.MinAdjustmentMagnitude = cmp.Or(in.MinAdjustmentMagnitude, in.MinAdjustmentStep)
-	if err := cmp.Or(checkPolicy(&policy), c.checkLabels(g, &policy)); err != nil {
+	if err := cmp.Or(checkPolicy(policy), c.checkLabels(g, policy)); err != nil {
 		return nil, c.word(g, nil, err)
 	}
 	if *policy.PolicyType == stepScaling {
 		policy.MetricAggregationType = cmp.Or(policy.MetricAggregationType, aws.String("Average"))
 	}
-	if err := c.storePolicy(c.Now, g, &policy); err != nil {
+	if err := c.storePolicy(c.Now, g, policy); err != nil {
 		return nil, c.word(g, nil, err)
 	}
 	return &sdk.PutScalingPolicyOutput{PolicyARN: policy.PolicyARN, Alarms: policy.Alarms}, nil
@@ -69,6 +69,7 @@ func (s *Service) storePolicy(now time.Time, g *group, policy *types.ScalingPoli
 	}
 	policy.PolicyARN = cmp.Or(existing.PolicyARN,
 		aws.String(s.arn("scalingPolicy:%s:autoScalingGroupName/%s:policyName/%s", uuid(s.newKey(name)), g.name, name)))
+	policy.AutoScalingGroupName = &g.name
 	api.Put(&g.policies, name, *policy)
 	return nil
 }
@@ -80,8 +81,8 @@ func toPolicy(p *types.ScalingPolicy) capacity.ScalingPolicy {
 		Cooldown: optional(p.Cooldown, duration), Warmup: optional(p.EstimatedInstanceWarmup, duration),
 		Steps: api.Each(p.StepAdjustments, func(step types.StepAdjustment) capacity.Step {
 			return capacity.Step{
-				Lower:  *cmp.Or(step.MetricIntervalLowerBound, aws.Float64(math.Inf(-1))),
-				Upper:  *cmp.Or(step.MetricIntervalUpperBound, aws.Float64(math.Inf(+1))),
+				Lower:  api.ValueOr(step.MetricIntervalLowerBound, math.Inf(-1)),
+				Upper:  api.ValueOr(step.MetricIntervalUpperBound, math.Inf(+1)),
 				Amount: toInt(step.ScalingAdjustment),
 			}
 		}),
@@ -97,7 +98,7 @@ func (c *call) policy(groupName *string, nameOrARN string) (*group, *types.Scali
 	if groupName == nil {
 		return nil, nil, texts.PolicyNeedsGroup.Err()
 	}
-	g, err := c.groupToChange(groupName)
+	g, err := c.groupToChange(*groupName)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -139,7 +140,7 @@ func executePolicy(c *call, in *sdk.ExecutePolicyInput) error {
 	case kind == stepScaling && aws.ToBool(in.HonorCooldown):
 		return texts.PolicyNotForExecution.Err("HonorCooldown", simpleScaling)
 	}
-	return c.sendTo(g, nil, capacity.ExecutePolicy{
+	return c.send(g, nil, capacity.ExecutePolicy{
 		Policy: toPolicy(policy), Breach: aws.ToFloat64(in.MetricValue) - aws.ToFloat64(in.BreachThreshold),
 		HonorCooldown: aws.ToBool(in.HonorCooldown),
 	})

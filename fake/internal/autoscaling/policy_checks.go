@@ -18,10 +18,8 @@ import (
 
 func checkPolicyTypes(kinds ...string) error {
 	known := []string{simpleScaling, stepScaling, targetTracking, predictiveScaling}
-	if kind, found := firstUnknown(kinds, known); found {
-		return texts.PolicyBadType.Err(strings.Join(known, ", "), query.Quote(kind))
-	}
-	return nil
+	kind, unknown := firstUnknown(kinds, known)
+	return texts.PolicyBadType.If(unknown, strings.Join(known, ", "), query.Quote(kind))
 }
 
 // checkPolicy refuses what the API model's prose rules out. Some of its refusals are still package capacity's.
@@ -68,77 +66,55 @@ func checkPolicyMembers(p *types.ScalingPolicy) error {
 	return nil
 }
 
+var aggregations = []string{"Minimum", "Maximum", "Average"}
+
 // checkAdjustments is for simple and step policies.
 func checkAdjustments(p *types.ScalingPolicy) error {
-	policy, aggregation := toPolicy(p), *cmp.Or(p.MetricAggregationType, aws.String("Average"))
-	switch kind := *p.PolicyType; {
-	case kind == simpleScaling && p.ScalingAdjustment == nil:
-		return texts.PolicyNeedsAmount.Err()
-	case kind == stepScaling && len(p.StepAdjustments) == 0:
-		return texts.PolicyNeedsSteps.Err()
-	case p.AdjustmentType == nil:
-		return texts.PolicyNeedsAdjustmentType.Err(kind)
-	case !slices.Contains(adjustments, policy.Adjustment):
-		return texts.PolicyBadAdjustmentType.Err()
-	case p.MinAdjustmentMagnitude != nil && policy.MinMagnitude <= 0:
-		return texts.PolicyMagnitudeTooSmall.Err()
-	case !slices.Contains([]string{"Minimum", "Maximum", "Average"}, aggregation):
-		return texts.PolicyBadAggregation.Err(query.Quote(aggregation))
+	policy, kind, aggregation := toPolicy(p), *p.PolicyType, api.ValueOr(p.MetricAggregationType, "Average")
+	var unbounded, openBelow, openAbove int
+	var reachesBelow, reachesAbove bool
+	for _, step := range p.StepAdjustments {
+		lower, upper := step.MetricIntervalLowerBound, step.MetricIntervalUpperBound
+		unbounded += count(lower == nil && upper == nil)
+		openBelow, reachesBelow = openBelow+count(lower == nil), reachesBelow || aws.ToFloat64(lower) < 0
+		openAbove, reachesAbove = openAbove+count(upper == nil), reachesAbove || aws.ToFloat64(upper) > 0
 	}
-	err := policy.Validate()
-	if errors.Is(err, capacity.ErrLimit) {
-		return err
-	}
-	openTwice, notOpen := checkOpenEnds(p.StepAdjustments)
-	return cmp.Or(openTwice, err, notOpen)
-}
-
-// checkOpenEnds returns a refusal of too many open ends, and one of too few. A step that reaches away from the threshold
-// needs an open one beyond it.
-func checkOpenEnds(steps []types.StepAdjustment) (tooMany, tooFew error) {
-	var openBelow, openAbove, reachesBelow, reachesAbove bool
-	for _, step := range steps {
-		switch lower, upper := step.MetricIntervalLowerBound, step.MetricIntervalUpperBound; {
-		case lower == nil && upper == nil:
-			return texts.PolicyStepUnbounded.Err(), nil
-		case lower == nil && openBelow:
-			return texts.PolicyStepsOpenTwice.Err("lower"), nil
-		case upper == nil && openAbove:
-			return texts.PolicyStepsOpenTwice.Err("upper"), nil
-		default:
-			openBelow, reachesBelow = openBelow || lower == nil, reachesBelow || aws.ToFloat64(lower) < 0
-			openAbove, reachesAbove = openAbove || upper == nil, reachesAbove || aws.ToFloat64(upper) > 0
-		}
-	}
-	switch {
-	case reachesAbove && !openAbove:
-		return nil, texts.PolicyStepsNotOpen.Err("upper", "positive")
-	case reachesBelow && !openBelow:
-		return nil, texts.PolicyStepsNotOpen.Err("lower", "negative")
-	}
-	return nil, nil
+	refusal := policy.Validate()
+	tooMany := errors.Is(refusal, capacity.ErrLimit) // which AWS finds before it looks at the steps
+	return cmp.Or(
+		texts.PolicyNeedsAmount.If(kind == simpleScaling && p.ScalingAdjustment == nil),
+		texts.PolicyNeedsSteps.If(kind == stepScaling && len(policy.Steps) == 0),
+		texts.PolicyNeedsAdjustmentType.If(p.AdjustmentType == nil, kind),
+		texts.PolicyBadAdjustmentType.If(!slices.Contains(adjustments, policy.Adjustment)),
+		texts.PolicyMagnitudeTooSmall.If(p.MinAdjustmentMagnitude != nil && policy.MinMagnitude <= 0),
+		texts.PolicyBadAggregation.If(!slices.Contains(aggregations, aggregation), query.Quote(aggregation)),
+		texts.PolicyStepUnbounded.If(!tooMany && unbounded > 0),
+		texts.PolicyStepsOpenTwice.If(!tooMany && openBelow > 1, "lower"),
+		texts.PolicyStepsOpenTwice.If(!tooMany && openAbove > 1, "upper"),
+		refusal,
+		// A step that reaches away from the threshold needs an open one beyond it.
+		texts.PolicyStepsNotOpen.If(reachesAbove && openAbove == 0, "upper", "positive"),
+		texts.PolicyStepsNotOpen.If(reachesBelow && openBelow == 0, "lower", "negative"),
+	)
 }
 
 func checkTracking(p *types.ScalingPolicy) error {
-	tracking := p.TargetTrackingConfiguration
-	if tracking == nil {
+	tracking := merged(nil, p.TargetTrackingConfiguration)
+	predefined, custom := tracking.PredefinedMetricSpecification, tracking.CustomizedMetricSpecification
+	switch {
+	case p.TargetTrackingConfiguration == nil:
 		return texts.PolicyNeedsTracking.Err()
-	}
-	var err error
-	switch predefined, custom := tracking.PredefinedMetricSpecification, tracking.CustomizedMetricSpecification; {
 	case (predefined == nil) == (custom == nil):
-		err = texts.PolicyOneMetric.Err()
+		return texts.PolicyOneMetric.Err()
 	case custom != nil:
-		err = checkCustomMetric(custom)
-	case isALBMetric(predefined.PredefinedMetricType) && predefined.ResourceLabel == nil:
-		err = texts.PolicyNeedsLabel.Err(predefined.PredefinedMetricType)
-	case !isALBMetric(predefined.PredefinedMetricType) && predefined.ResourceLabel != nil:
-		err = texts.PolicyNoLabel.Err(predefined.PredefinedMetricType)
+		return cmp.Or(checkCustomMetric(custom), toTrackingPolicy(p).Validate())
 	}
-	if err != nil {
-		return err
-	}
-	return toTrackingPolicy(p).Validate()
+	metric, labelled := predefined.PredefinedMetricType, predefined.ResourceLabel != nil
+	return cmp.Or(
+		texts.PolicyNeedsLabel.If(isALBMetric(metric) && !labelled, metric),
+		texts.PolicyNoLabel.If(!isALBMetric(metric) && labelled, metric),
+		toTrackingPolicy(p).Validate(),
+	)
 }
 
 // checkLabels refuses a policy on the requests of a target group that the group has not attached (TRACK-12). One that
@@ -169,7 +145,7 @@ func checkCustomMetric(m *types.CustomizedMetricSpecification) error {
 	case len(m.Metrics) > 0 && plain:
 		return texts.PolicyMetricsAlone.Err()
 	case len(m.Metrics) > 0:
-		return checkQueries(api.Each(m.Metrics, trackingQuery), texts.PolicyOneResult.Err())
+		return checkQueries(api.Each(m.Metrics, trackingQuery), texts.PolicyOneResult)
 	case m.MetricName == nil:
 		return api.Missing(path + "metricName")
 	case m.Namespace == nil:
@@ -181,14 +157,11 @@ func checkCustomMetric(m *types.CustomizedMetricSpecification) error {
 }
 
 func checkPeriod(period *int32) error {
-	switch seconds := toInt(period); {
-	case period == nil, seconds == 10, seconds == 30, seconds == 60:
-		return nil
-	case seconds > 60:
-		return texts.PolicyPeriodTooLong.Err()
-	default:
-		return texts.PolicyBadPeriod.Err(seconds)
-	}
+	seconds := api.ValueOr(period, 60)
+	return cmp.Or(
+		texts.PolicyPeriodTooLong.If(seconds > 60),
+		texts.PolicyBadPeriod.If(seconds != 10 && seconds != 30 && seconds != 60, seconds),
+	)
 }
 
 // metricQuery is what the metric data queries of tracking and of predictive policies have in common.
@@ -215,8 +188,8 @@ func predictiveQuery(q types.MetricDataQuery) metricQuery {
 
 var queryIDPattern = regexp.MustCompile(`^[a-z]\w*$`)
 
-// checkQueries returns notOneResult unless exactly one of the queries returns data.
-func checkQueries(queries []metricQuery, notOneResult error) error {
+// checkQueries refuses with notOneResult unless exactly one of the queries returns data.
+func checkQueries(queries []metricQuery, notOneResult texts.Text) error {
 	var period *int32
 	results, seen := 0, map[string]bool{}
 	for _, q := range queries {
@@ -234,66 +207,46 @@ func checkQueries(queries []metricQuery, notOneResult error) error {
 		}
 		seen[q.id], period = true, cmp.Or(period, q.period)
 	}
-	if results != 1 {
-		return notOneResult
-	}
-	return checkPeriod(period)
+	return cmp.Or(notOneResult.If(results != 1), checkPeriod(period))
 }
 
 func checkPredictive(p *types.PredictiveScalingConfiguration) error {
 	const maxBufferTime = 3600
-	if p == nil {
+	switch {
+	case p == nil:
 		return texts.PolicyNeedsPredictive.Err()
-	}
-	switch raisesMax := p.MaxCapacityBreachBehavior == types.PredictiveScalingMaxCapacityBreachBehaviorIncreaseMaxCapacity; {
 	case len(p.MetricSpecifications) != 1:
 		return texts.PolicyOneSpecification.Err()
-	case raisesMax && p.MaxCapacityBuffer == nil:
-		return texts.PolicyNeedsBuffer.Err()
-	case !raisesMax && p.MaxCapacityBuffer != nil:
-		return texts.PolicyNoBuffer.Err()
-	case toInt(p.SchedulingBufferTime) > maxBufferTime:
-		return texts.PolicyBufferTooLong.Err(*p.SchedulingBufferTime)
 	}
-	return checkPredictiveMetrics(&p.MetricSpecifications[0])
+	raisesMax := p.MaxCapacityBreachBehavior == types.PredictiveScalingMaxCapacityBreachBehaviorIncreaseMaxCapacity
+	return cmp.Or(
+		texts.PolicyNeedsBuffer.If(raisesMax && p.MaxCapacityBuffer == nil),
+		texts.PolicyNoBuffer.If(!raisesMax && p.MaxCapacityBuffer != nil),
+		texts.PolicyBufferTooLong.If(toInt(p.SchedulingBufferTime) > maxBufferTime, toInt(p.SchedulingBufferTime)),
+		checkPredictiveMetrics(&p.MetricSpecifications[0]),
+	)
 }
 
 func checkPredictiveMetrics(m *types.PredictiveScalingMetricSpecification) error {
-	var roles []string
-	var refusal error
-	predefined := func(role string, needsLabel bool, label *string) {
-		if roles = append(roles, role); needsLabel && label == nil {
-			refusal = texts.PolicyPredictiveLabel.Err()
+	pair, load, scaling := m.PredefinedMetricPairSpecification, m.PredefinedLoadMetricSpecification,
+		m.PredefinedScalingMetricSpecification
+	ownLoad, ownScaling, ownCapacity := m.CustomizedLoadMetricSpecification, m.CustomizedScalingMetricSpecification,
+		m.CustomizedCapacityMetricSpecification
+	loads, scalings, wanted := count(load != nil, ownLoad != nil), count(scaling != nil, ownScaling != nil), count(pair == nil)
+	queried := func(given bool, queries []types.MetricDataQuery) error {
+		if !given {
+			return nil
 		}
+		return checkQueries(api.Each(queries, predictiveQuery), texts.PolicyOneTimeSeries)
 	}
-	customized := func(queries []types.MetricDataQuery) {
-		refusal = cmp.Or(refusal, checkQueries(api.Each(queries, predictiveQuery), texts.PolicyOneTimeSeries.Err()))
-	}
-	if s := m.PredefinedMetricPairSpecification; s != nil {
-		predefined("pair", isALBMetric(s.PredefinedMetricType), s.ResourceLabel)
-	}
-	if s := m.PredefinedLoadMetricSpecification; s != nil {
-		predefined("load", isALBMetric(s.PredefinedMetricType), s.ResourceLabel)
-	}
-	if s := m.CustomizedLoadMetricSpecification; s != nil {
-		roles = append(roles, "load")
-		customized(s.MetricDataQueries)
-	}
-	if s := m.PredefinedScalingMetricSpecification; s != nil {
-		predefined("scaling", isALBMetric(s.PredefinedMetricType), s.ResourceLabel)
-	}
-	if s := m.CustomizedScalingMetricSpecification; s != nil {
-		roles = append(roles, "scaling")
-		customized(s.MetricDataQueries)
-	}
-	if s := m.CustomizedCapacityMetricSpecification; s != nil {
-		if m.CustomizedLoadMetricSpecification == nil {
-			return texts.PolicyCapacityNeedsLoad.Err()
-		}
-		customized(s.MetricDataQueries)
-	}
-	if !slices.Equal(roles, []string{"pair"}) && !slices.Equal(roles, []string{"load", "scaling"}) {
-		return texts.PolicyPairOrBoth.Err()
-	}
-	return refusal
+	return cmp.Or(
+		texts.PolicyCapacityNeedsLoad.If(ownCapacity != nil && ownLoad == nil),
+		texts.PolicyPairOrBoth.If(loads != wanted || scalings != wanted),
+		texts.PolicyPredictiveLabel.If(pair != nil && isALBMetric(pair.PredefinedMetricType) && pair.ResourceLabel == nil),
+		texts.PolicyPredictiveLabel.If(load != nil && isALBMetric(load.PredefinedMetricType) && load.ResourceLabel == nil),
+		texts.PolicyPredictiveLabel.If(scaling != nil && isALBMetric(scaling.PredefinedMetricType) && scaling.ResourceLabel == nil),
+		queried(ownLoad != nil, merged(nil, ownLoad).MetricDataQueries),
+		queried(ownScaling != nil, merged(nil, ownScaling).MetricDataQueries),
+		queried(ownCapacity != nil, merged(nil, ownCapacity).MetricDataQueries),
+	)
 }

@@ -2,6 +2,9 @@ package autoscaling
 
 import (
 	"cmp"
+	"fmt"
+	"math"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -26,6 +29,9 @@ type refresh struct {
 	desired *spec
 	// cancelledAtOnce is set if the cancellation did not wait.
 	cancelledAtOnce bool
+	// announced and checkpoint are the status and the percentage that have had their events.
+	announced  capacity.RefreshStatus
+	checkpoint int32
 }
 
 func startRefresh(c *call, g *group, in *sdk.StartInstanceRefreshInput) (*sdk.StartInstanceRefreshOutput, error) {
@@ -47,7 +53,7 @@ func startRefresh(c *call, g *group, in *sdk.StartInstanceRefreshInput) (*sdk.St
 	if desired != nil {
 		command.Launch = &desired.launch.LaunchSpec
 	}
-	if err := c.sendTo(g, nil, command); err != nil {
+	if err := c.send(g, nil, command); err != nil {
 		return nil, err
 	}
 	started := g.latestRefresh()
@@ -94,8 +100,8 @@ func toRefresh(p *types.RefreshPreferences) capacity.StartRefresh {
 }
 
 func cancelRefresh(c *call, g *group, in *sdk.CancelInstanceRefreshInput) (*sdk.CancelInstanceRefreshOutput, error) {
-	atOnce := in.WaitForTransitioningInstances != nil && !*in.WaitForTransitioningInstances
-	if err := c.sendTo(g, nil, asg.CancelRefresh{AtOnce: atOnce}); err != nil {
+	atOnce := !api.ValueOr(in.WaitForTransitioningInstances, true)
+	if err := c.send(g, nil, asg.CancelRefresh{AtOnce: atOnce}); err != nil {
 		return nil, err
 	}
 	r := g.latestRefresh()
@@ -107,7 +113,7 @@ func rollbackRefresh(c *call, g *group, _ *sdk.RollbackInstanceRefreshInput) (*s
 	if g.spec.launch.usesParameter() {
 		return nil, texts.RollbackToParameter.Err()
 	}
-	if err := c.sendTo(g, nil, asg.RollbackRefresh{}); err != nil {
+	if err := c.send(g, nil, asg.RollbackRefresh{}); err != nil {
 		return nil, err
 	}
 	return &sdk.RollbackInstanceRefreshOutput{InstanceRefreshId: &g.latestRefresh().id}, nil
@@ -146,4 +152,71 @@ func (g *group) recordRefresh(status capacity.Refresh) bool {
 	next.launch = r.desired.launch
 	g.setSpec(&next)
 	return true
+}
+
+func describeRefreshes(c *call, in *sdk.DescribeInstanceRefreshesInput) (*sdk.DescribeInstanceRefreshesOutput, error) {
+	v, groupErr := c.groupToRead(in.AutoScalingGroupName)
+	p, err := c.pager(in.NextToken, in.MaxRecords, usualPages)
+	if err := cmp.Or(groupErr, err); err != nil {
+		return nil, err
+	}
+	found := map[string]types.InstanceRefresh{}
+	latest, _ := v.core.Refresh() // for a stale read, the latest at the time
+	for _, stored := range v.group.refreshes {
+		r := *stored
+		if r.ID == latest.ID {
+			r.Refresh = latest
+		}
+		if r.ID <= latest.ID && selects(in.InstanceRefreshIds, r.id) {
+			newestFirst := fmt.Sprintf("%010d", math.MaxInt32-r.ID)
+			found[newestFirst] = r.describe(v.group)
+		}
+	}
+	out := &sdk.DescribeInstanceRefreshesOutput{}
+	out.InstanceRefreshes, out.NextToken = pageOf(p, found)
+	return out, nil
+}
+
+func (r *refresh) describe(g *group) types.InstanceRefresh {
+	out := types.InstanceRefresh{
+		AutoScalingGroupName: &g.name, InstanceRefreshId: &r.id, Strategy: types.RefreshStrategyRolling,
+		Status: types.InstanceRefreshStatus(r.Status), StatusReason: optionalString(r.statusReason()),
+		StartTime: optionalTime(r.Start.Truncate(time.Second)), EndTime: optionalTime(r.End.Truncate(time.Second)),
+		Preferences: merged(&types.RefreshPreferences{ // REFR-02
+			MinHealthyPercentage: number(r.MinHealthy), InstanceWarmup: seconds(r.Warmup),
+			SkipMatching: aws.Bool(false), AutoRollback: aws.Bool(false), AlarmSpecification: &types.AlarmSpecification{},
+		}, &r.preferences),
+	}
+	if !r.Start.IsZero() { // REFR-50
+		out.PercentageComplete, out.InstancesToUpdate = number(r.Percent), number(r.Remaining)
+	}
+	if r.desired != nil {
+		out.DesiredConfiguration = &types.DesiredConfiguration{
+			LaunchTemplate: r.desired.LaunchTemplate, MixedInstancesPolicy: r.desired.MixedInstancesPolicy,
+		}
+	}
+	if rollback := r.Rollback; rollback != nil {
+		reason := texts.RollbackOnRequest.With()
+		if rollback.Automatic {
+			reason = texts.RollbackOnFailure.With()
+		}
+		out.RollbackDetails = &types.RollbackDetails{
+			RollbackReason: &reason, RollbackStartTime: optionalTime(rollback.Start.Truncate(time.Second)),
+			PercentageCompleteOnRollback: number(rollback.Percent), InstancesToUpdateOnRollback: number(rollback.Remaining),
+		}
+	}
+	return out
+}
+
+func (r *refresh) statusReason() string {
+	waiting := texts.RefreshWaits[r.Waiting].Fill(map[string]any{"instance": r.InstanceID}).With()
+	switch {
+	case r.Status == capacity.RefreshFailed, r.Status == capacity.RefreshRollbackFailed:
+		return strings.TrimSpace(texts.RefreshTimedOut.With(waiting))
+	case r.Status == capacity.RefreshCancelled && r.cancelledAtOnce:
+		return texts.RefreshCancelledAtOnce.With()
+	case r.Status == capacity.RefreshCancelled:
+		return texts.RefreshCancelled.With()
+	}
+	return waiting
 }

@@ -94,3 +94,11 @@ func groupNotFound(action, name string) error {
 	}
 	return texts.GroupNotFound.Err()
 }
+
+// goError turns a refusal that was worded for the wire into an error for a caller in Go.
+func goError(err error) error {
+	if refusal := api.RefusalIn(err); refusal != nil {
+		return fmt.Errorf("%w: %s", capacity.ErrInvalid, refusal.Message)
+	}
+	return err
+}

@@ -33,7 +33,7 @@ func (c *call) schedule(g *group, action types.ScheduledUpdateGroupAction) error
 	if err != nil {
 		return err
 	}
-	if err := c.sendTo(g, nil, asg.Put[asg.Schedule]{Value: schedule}); err != nil {
+	if err := c.send(g, nil, asg.Put[asg.Schedule]{Value: schedule}); err != nil {
 		return err
 	}
 	name := schedule.Name
@@ -145,8 +145,8 @@ func failuresOf(names []string, try func(i int) error) []types.FailedScheduledUp
 	return failures
 }
 
-func deleteSchedule(c *call, in *sdk.DeleteScheduledActionInput) error {
-	return c.send(in.AutoScalingGroupName, asg.DeleteSchedule{Name: *in.ScheduledActionName})
+func deleteSchedule(c *call, g *group, in *sdk.DeleteScheduledActionInput) error {
+	return c.send(g, nil, asg.DeleteSchedule{Name: *in.ScheduledActionName})
 }
 
 func deleteSchedules(c *call, g *group, in *sdk.BatchDeleteScheduledActionInput) (*sdk.BatchDeleteScheduledActionOutput, error) {
@@ -155,7 +155,7 @@ func deleteSchedules(c *call, g *group, in *sdk.BatchDeleteScheduledActionInput)
 		return nil, err
 	}
 	return &sdk.BatchDeleteScheduledActionOutput{FailedScheduledActions: failuresOf(names, func(i int) error {
-		return c.sendTo(g, nil, asg.DeleteSchedule{Name: names[i]})
+		return c.send(g, nil, asg.DeleteSchedule{Name: names[i]})
 	})}, nil
 }
 

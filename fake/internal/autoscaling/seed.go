@@ -18,20 +18,19 @@ import (
 	"github.com/asgkit/asgkit/internal/asg"
 )
 
-// Seed describes a group that has already settled. Only Name is required.
+// Seed is a fake.Group, whose fields are described there.
 type Seed struct {
-	Name string
-	Size capacity.Size
-	// Zones defaults to the region's first.
+	Name  string
+	Size  capacity.Size
 	Zones []string
 	Tags  map[string]string
 
 	InstanceType string
-	// Weights, by instance type, gives the group a mixed instances policy. Types are tried in order of name.
-	Weights map[string]int
-	Spot    bool
+	Weights      map[string]int
+	Spot         bool
 
 	Hooks     []capacity.Hook
+	HookQueue string
 	Protected bool
 	WarmPool  *capacity.WarmPool
 	Suspended []capacity.Process
@@ -39,7 +38,7 @@ type Seed struct {
 
 // Seed adds a group with its desired capacity in service, and a launch template of the same name.
 func (s *Service) Seed(now time.Time, seed Seed) error {
-	if err := cmp.Or(checkName(seed.Name), s.checkNameFree(seed.Name)); err != nil {
+	if err := s.checkNewName(seed.Name); err != nil {
 		return goError(err)
 	}
 	if len(seed.Zones) == 0 {
@@ -56,7 +55,9 @@ func (s *Service) Seed(now time.Time, seed Seed) error {
 
 	spec := s.defaultSpec(now)
 	spec.NewInstancesProtectedFromScaleIn = &seed.Protected
-	spec.setTags(seed.Name, api.TagsOf(seed.Tags), api.TagsOf(seed.Tags))
+	spec.setTags(seed.Name, api.Each(api.TagsOf(seed.Tags), func(tag api.Tag) types.TagDescription {
+		return types.TagDescription{Key: &tag.Key, Value: &tag.Value, PropagateAtLaunch: aws.Bool(true)}
+	}))
 	subnets := api.Each(seed.Zones, func(zone string) string {
 		return s.machines.DefaultSubnet(s.machines.EnsureZone(zone, "").Name)
 	})
@@ -68,11 +69,22 @@ func (s *Service) Seed(now time.Time, seed Seed) error {
 		return goError(err)
 	}
 	opts.Settled = true
-	return s.create(now, s.newGroup(seed.Name), spec, opts)
+	g := s.newGroup(seed.Name)
+	if err := s.create(now, g, spec, opts); err != nil || seed.HookQueue == "" {
+		return err
+	}
+	queue, role := s.notifier.queues.ARN(seed.HookQueue), s.options.Account.IAM("role/lifecycle-hooks")
+	for _, hook := range seed.Hooks {
+		api.Put(&g.hooks, hook.Name, types.LifecycleHook{NotificationTargetARN: &queue, RoleARN: &role})
+	}
+	return nil
 }
 
 // checkSeed finds what is wrong with a seed before EC2 has been touched.
 func (s *Service) checkSeed(now time.Time, seed *Seed, opts capacity.Options) error {
+	if queues := s.notifier.queues; seed.HookQueue != "" && (len(seed.Hooks) == 0 || !queues.Has(queues.ARN(seed.HookQueue))) {
+		return fmt.Errorf("%w: HookQueue %q needs Hooks, and a queue of that name", capacity.ErrInvalid, seed.HookQueue)
+	}
 	opts.Settings.Zones = seed.Zones
 	if seed.Spot {
 		opts.Settings.Launch.SpotPercent = 100
@@ -119,12 +131,4 @@ func (seed *Seed) launchFrom(spec *spec, template *ec2.Template) {
 	if seed.Spot {
 		spec.MixedInstancesPolicy.InstancesDistribution = &types.InstancesDistribution{OnDemandPercentageAboveBaseCapacity: number(0)}
 	}
-}
-
-// goError turns a refusal that was worded for the wire into an error for a caller in Go.
-func goError(err error) error {
-	if refusal := api.RefusalIn(err); refusal != nil {
-		return fmt.Errorf("%w: %s", capacity.ErrInvalid, refusal.Message)
-	}
-	return err
 }

@@ -89,16 +89,34 @@ func (s *Service) GroupOf(instanceID string) string {
 	return ""
 }
 
-// Apply gives a command straight to a group. Its refusals are package capacity's.
+// Apply gives a command straight to a group, and has what the API keeps around the group follow it: the list of policies,
+// EC2's status checks and the load balancers' health checks. Its refusals are package capacity's.
 func (s *Service) Apply(now time.Time, name string, command capacity.Command) error {
+	const needsAPI = "%w: this command involves EC2, so send it through the API, as %s"
 	g := s.groups[name]
 	if g == nil {
 		return capacity.ErrNotFound
 	}
-	if operation := needsAPI(command); operation != "" {
-		return fmt.Errorf("%w: this command involves EC2, so send it through the API, as %s", capacity.ErrInvalid, operation)
+	switch c := bare(command).(type) {
+	case capacity.Update:
+		if c.Settings != nil {
+			return fmt.Errorf(needsAPI, capacity.ErrInvalid, "UpdateAutoScalingGroup")
+		}
+	case capacity.StartRefresh:
+		if c.Launch != nil {
+			return fmt.Errorf(needsAPI, capacity.ErrInvalid, "StartInstanceRefresh")
+		}
+	case capacity.PutTrackingPolicy:
+		if err := c.Policy.Validate(); err != nil {
+			return err
+		}
+		return goError(s.storePolicy(now, g, describeTrackingPolicy(&c.Policy)))
 	}
-	return s.applyDirectly(now, g, command)
+	err := s.apply(now, g, nil, command)
+	if c, ok := bare(command).(capacity.Disturb); ok && err == nil {
+		s.mirrorChecks(now, c)
+	}
+	return err
 }
 
 // bare returns what a command does, without the pointers and senders around it.
@@ -112,19 +130,4 @@ func bare(command capacity.Command) capacity.Command {
 		return bare(by.Command)
 	}
 	return command
-}
-
-// needsAPI returns the operation to use in place of a command that would put a group at odds with its description.
-func needsAPI(command capacity.Command) string {
-	switch c := bare(command).(type) {
-	case capacity.Update:
-		if c.Settings != nil {
-			return "UpdateAutoScalingGroup"
-		}
-	case capacity.StartRefresh:
-		if c.Launch != nil {
-			return "StartInstanceRefresh"
-		}
-	}
-	return ""
 }

@@ -51,12 +51,10 @@ func (c *call) amend(spec *spec, in *sdk.UpdateAutoScalingGroupInput) error {
 	before := *spec
 	overlay(&spec.AutoScalingGroup, in)
 	spec.dropCleared()
-	if err := cmp.Or(c.checkMaintenance(in.InstanceMaintenancePolicy), checkSettings(in)); err != nil {
+	if err := c.checkSettings(in); err != nil {
 		return err
 	}
-	if given := launchSourcesIn(in); given > 1 {
-		return texts.OneLaunchSource.Err()
-	} else if given == 1 {
+	if launchSourcesIn(in) == 1 {
 		spec.setLaunchSource(in.LaunchConfigurationName, in.LaunchTemplate, in.MixedInstancesPolicy, before.MixedInstancesPolicy)
 	}
 	if launchSourcesIn(in) == 1 || in.DesiredCapacityType != nil {
@@ -83,7 +81,7 @@ func (p *spec) dropCleared() {
 	if toInt(p.MaxInstanceLifetime) == 0 {
 		p.MaxInstanceLifetime = nil
 	}
-	if policy := p.InstanceMaintenancePolicy; policy != nil && toInt(cmp.Or(policy.MinHealthyPercentage, number(-1))) == -1 {
+	if policy := p.InstanceMaintenancePolicy; policy != nil && api.ValueOr(policy.MinHealthyPercentage, -1) == -1 {
 		p.InstanceMaintenancePolicy = nil
 	}
 	p.PlacementGroup = optionalString(aws.ToString(p.PlacementGroup))
@@ -92,43 +90,29 @@ func (p *spec) dropCleared() {
 	}
 }
 
-func (c *call) checkMaintenance(policy *types.InstanceMaintenancePolicy) error {
-	if policy == nil {
-		return nil
-	}
-	set := func(percent *int32) bool { return percent != nil && *percent != -1 }
-	switch {
-	case set(policy.MinHealthyPercentage) == set(policy.MaxHealthyPercentage):
-		return nil
-	case c.creating():
-		return texts.MaintenanceHalfOnCreate.Err()
-	}
-	return texts.MaintenanceHalfOnUpdate.Err()
-}
-
 func isLambda(policy string) bool {
 	return policy == "Lambda" || strings.HasPrefix(policy, "arn:")
 }
 
-func checkSettings(in *sdk.UpdateAutoScalingGroupInput) error {
-	if at := slices.IndexFunc(in.TerminationPolicies, isLambda); at >= 0 {
-		return query.Unmodelled("the termination policy %s, which needs Lambda", query.Quote(in.TerminationPolicies[at]))
+func (c *call) checkSettings(in *sdk.UpdateAutoScalingGroupInput) error {
+	if policy, found := api.Find(in.TerminationPolicies, isLambda); found {
+		return query.Unmodelled("the termination policy %s, which needs Lambda", query.Quote(policy))
 	}
-	checks := api.Each(strings.Split(*cmp.Or(in.HealthCheckType, aws.String("EC2")), ","), strings.TrimSpace)
-	if check, found := firstUnknown(checks, []string{"EC2", "EBS", "ELB", "VPC_LATTICE"}); found {
-		return texts.HealthCheckUnknown.Err(query.Quote(check))
-	}
-	reservations := merged(nil, in.CapacityReservationSpecification)
-	switch preference := reservations.CapacityReservationPreference; {
-	case len(distinct(checks)) > 1 && slices.Contains(checks, "EC2"):
-		return texts.HealthCheckEC2.Err()
-	case toInt(in.HealthCheckGracePeriod) < 0:
-		return texts.GracePeriodNegative.Err()
-	case reservations.CapacityReservationTarget != nil &&
-		(preference == types.CapacityReservationPreferenceDefault || preference == types.CapacityReservationPreferenceNone):
-		return texts.ReservationTargetUnused.Err()
-	}
-	return nil
+	maintenance, reservations := merged(nil, in.InstanceMaintenancePolicy), merged(nil, in.CapacityReservationSpecification)
+	half := (api.ValueOr(maintenance.MinHealthyPercentage, -1) == -1) != (api.ValueOr(maintenance.MaxHealthyPercentage, -1) == -1)
+	checks := api.Each(strings.Split(api.ValueOr(in.HealthCheckType, "EC2"), ","), strings.TrimSpace)
+	check, unknown := firstUnknown(checks, []string{"EC2", "EBS", "ELB", "VPC_LATTICE"})
+	preference := reservations.CapacityReservationPreference
+	untargeted := preference == types.CapacityReservationPreferenceDefault || preference == types.CapacityReservationPreferenceNone
+	return cmp.Or(
+		texts.MaintenanceHalfOnCreate.If(half && c.Action == "CreateAutoScalingGroup"),
+		texts.MaintenanceHalfOnUpdate.If(half),
+		texts.HealthCheckUnknown.If(unknown, query.Quote(check)),
+		texts.HealthCheckEC2.If(len(distinct(checks)) > 1 && slices.Contains(checks, "EC2")),
+		texts.GracePeriodNegative.If(toInt(in.HealthCheckGracePeriod) < 0),
+		texts.ReservationTargetUnused.If(untargeted && reservations.CapacityReservationTarget != nil),
+		texts.OneLaunchSource.If(launchSourcesIn(in) > 1),
+	)
 }
 
 // settings returns the part of the spec that bears on capacity.

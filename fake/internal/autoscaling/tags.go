@@ -37,10 +37,7 @@ func checkComplete(tags []types.Tag) error {
 				orNull(tag.ResourceId), orNull(tag.ResourceType))
 		}
 	}
-	if incomplete != "" {
-		return texts.TagsIncomplete.Err(incomplete)
-	}
-	return nil
+	return texts.TagsIncomplete.If(incomplete != "", incomplete)
 }
 
 func orNull[T any](value *T) string {
@@ -53,7 +50,7 @@ func orNull[T any](value *T) string {
 func deleteTags(c *call, in *sdk.DeleteTagsInput) error {
 	return c.editTags(in.Tags, func(p *spec, group string, tags []types.Tag) error {
 		keys := api.Each(tags, func(tag types.Tag) string { return *tag.Key })
-		p.setTags(group, p.tags.Without(keys...), p.propagated.Without(keys...))
+		p.setTags(group, api.Without(p.Tags, func(tag types.TagDescription) bool { return slices.Contains(keys, *tag.Key) }))
 		return nil
 	})
 }
@@ -70,7 +67,7 @@ func (c *call) editTags(tags []types.Tag, edit func(p *spec, group string, tags 
 	}
 	edited := map[*group]spec{}
 	for _, name := range slices.Sorted(maps.Keys(byGroup)) {
-		g, err := c.groupToChange(&name)
+		g, err := c.groupToChange(name)
 		if err != nil {
 			return err
 		}
@@ -96,32 +93,33 @@ func checkResourceTypes(tags []types.Tag) error {
 }
 
 func (p *spec) putTags(group string, tags []types.Tag) error {
-	all, propagated := p.tags, p.propagated
+	all, limit := slices.Clone(p.Tags), max(api.MaxTags, len(p.Tags)) // a loaded group may have too many already
 	for _, sent := range tags {
-		tag := api.Tag{Key: *sent.Key, Value: aws.ToString(sent.Value)}
-		if strings.HasPrefix(tag.Key, "aws:") {
-			return texts.TagKeyReserved.Err(query.Quote(tag.Key))
+		if strings.HasPrefix(*sent.Key, "aws:") {
+			return texts.TagKeyReserved.Err(query.Quote(*sent.Key))
 		}
-		if all, propagated = all.With(tag), propagated.Without(tag.Key); len(all) > max(api.MaxTags, len(p.tags)) {
-			return texts.TooManyTags.Err()
-		}
-		if aws.ToBool(sent.PropagateAtLaunch) {
-			propagated = propagated.With(tag)
-		}
+		all = append(all, types.TagDescription{Key: sent.Key, Value: sent.Value, PropagateAtLaunch: sent.PropagateAtLaunch})
 	}
-	p.setTags(group, all, propagated)
-	return nil
+	p.setTags(group, all)
+	return texts.TooManyTags.If(len(p.Tags) > limit)
 }
 
-// setTags also describes the tags, in order of key (GRP-20).
-func (p *spec) setTags(group string, all, propagated api.Tags) {
-	p.tags, p.propagated = all, propagated
-	p.Tags = api.Each(all, func(tag api.Tag) types.TagDescription {
-		return types.TagDescription{
-			ResourceId: &group, ResourceType: aws.String(resourceType), Key: &tag.Key, Value: &tag.Value,
-			PropagateAtLaunch: aws.Bool(slices.Contains(propagated, tag)),
+// setTags keeps the last tag with each key, completed and in order of key (GRP-20).
+func (p *spec) setTags(group string, tags []types.TagDescription) {
+	byKey := map[string]types.TagDescription{}
+	for _, tag := range tags {
+		byKey[*tag.Key] = tag
+	}
+	p.Tags, p.propagated = []types.TagDescription{}, nil
+	for key, tag := range api.Sorted(byKey, nil) {
+		value, propagates := aws.ToString(tag.Value), aws.ToBool(tag.PropagateAtLaunch)
+		p.Tags = append(p.Tags, types.TagDescription{
+			ResourceId: &group, ResourceType: aws.String(resourceType), Key: &key, Value: &value, PropagateAtLaunch: &propagates,
+		})
+		if propagates {
+			p.propagated = append(p.propagated, api.Tag{Key: key, Value: value})
 		}
-	})
+	}
 }
 
 // tagFields are the filters of DescribeTags (WIRE-25).

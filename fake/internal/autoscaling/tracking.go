@@ -1,6 +1,7 @@
 package autoscaling
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,17 +18,10 @@ import (
 // toTrackingPolicy takes a policy whose metric has been checked.
 func toTrackingPolicy(p *types.ScalingPolicy) capacity.TrackingPolicy {
 	tracking := p.TargetTrackingConfiguration
-	policy := capacity.TrackingPolicy{
+	return capacity.TrackingPolicy{
 		Name: *p.PolicyName, Metric: metricName(tracking), Target: *tracking.TargetValue,
 		DisableScaleIn: aws.ToBool(tracking.DisableScaleIn), Warmup: optional(p.EstimatedInstanceWarmup, duration),
 	}
-	if len(p.Alarms) > 0 {
-		policy.HighAlarm = *p.Alarms[0].AlarmName
-	}
-	if len(p.Alarms) > 1 {
-		policy.LowAlarm = *p.Alarms[1].AlarmName
-	}
-	return policy
 }
 
 // metricName is the name by which a test sets the metric: its predefined type, its own name, or the id of the query
@@ -45,22 +39,19 @@ func metricName(tracking *types.TargetTrackingConfiguration) string {
 }
 
 // describeTrackingPolicy is how a policy that did not come through the API reads back. Without a metric, it tracks CPU.
-func describeTrackingPolicy(g *group, p *capacity.TrackingPolicy) types.ScalingPolicy {
+func describeTrackingPolicy(p *capacity.TrackingPolicy) *types.ScalingPolicy {
 	tracking := &types.TargetTrackingConfiguration{TargetValue: &p.Target, DisableScaleIn: &p.DisableScaleIn}
-	switch metric := types.MetricType(p.Metric); {
-	case metric == "":
-		metric = types.MetricTypeASGAverageCPUUtilization
-		fallthrough
-	case slices.Contains(metric.Values(), metric):
+	metric := cmp.Or(types.MetricType(p.Metric), types.MetricTypeASGAverageCPUUtilization)
+	if slices.Contains(metric.Values(), metric) {
 		tracking.PredefinedMetricSpecification = &types.PredefinedMetricSpecification{PredefinedMetricType: metric}
-	default:
+	} else {
 		tracking.CustomizedMetricSpecification = &types.CustomizedMetricSpecification{
 			MetricName: &p.Metric, Namespace: aws.String("asgkit"), Statistic: types.MetricStatisticAverage,
 		}
 	}
 	policy := newPolicy()
-	policy.AutoScalingGroupName, policy.PolicyName, policy.PolicyType = &g.name, &p.Name, aws.String(targetTracking)
-	if policy.TargetTrackingConfiguration = tracking; p.Warmup != nil {
+	policy.PolicyName, policy.PolicyType, policy.TargetTrackingConfiguration = &p.Name, aws.String(targetTracking), tracking
+	if p.Warmup != nil {
 		policy.EstimatedInstanceWarmup = seconds(*p.Warmup)
 	}
 	return policy
@@ -77,20 +68,23 @@ func (s *Service) track(now time.Time, g *group, p *types.ScalingPolicy) error {
 			return texts.PolicySameMetric.Err()
 		}
 	}
-	p.TargetTrackingConfiguration, p.Alarms = &tracking, []types.Alarm{s.newAlarm(g, "High")}
-	if !*tracking.DisableScaleIn {
-		p.Alarms = append(p.Alarms, s.newAlarm(g, "Low"))
+	policy := toTrackingPolicy(p)
+	p.TargetTrackingConfiguration, policy.HighAlarm = &tracking, s.addAlarm(g, p, "High")
+	if !policy.DisableScaleIn {
+		policy.LowAlarm = s.addAlarm(g, p, "Low")
 	}
 	if !*p.Enabled {
 		return s.stopTracking(now, g, *p.PolicyName)
 	}
-	return s.apply(now, g, nil, capacity.PutTrackingPolicy{Policy: toTrackingPolicy(p)})
+	return s.apply(now, g, nil, capacity.PutTrackingPolicy{Policy: policy})
 }
 
-func (s *Service) newAlarm(g *group, side string) types.Alarm {
+// addAlarm returns the name of the alarm that it adds to the policy.
+func (s *Service) addAlarm(g *group, p *types.ScalingPolicy, side string) string {
 	name := fmt.Sprintf("TargetTracking-%s-Alarm%s-%s", g.name, side, uuid(s.newKey(side)))
 	arn := s.options.Account.ARN("cloudwatch", "alarm:"+name)
-	return types.Alarm{AlarmName: &name, AlarmARN: &arn}
+	p.Alarms = append(p.Alarms, types.Alarm{AlarmName: &name, AlarmARN: &arn})
+	return name
 }
 
 // stopTracking takes the named policy from the group, if the group has it.

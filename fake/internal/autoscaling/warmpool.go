@@ -25,7 +25,7 @@ func putWarmPool(c *call, g *group, in *sdk.PutWarmPoolInput) error {
 	}
 	spec := *g.spec
 	spec.reusePolicy = configuration.InstanceReusePolicy
-	return c.sendTo(g, &spec, asg.Put[capacity.WarmPool]{Value: *pool})
+	return c.send(g, &spec, asg.Put[capacity.WarmPool]{Value: *pool})
 }
 
 func toPool(configuration *types.WarmPoolConfiguration) *capacity.WarmPool {
@@ -61,8 +61,8 @@ func describePool(v *view) *types.WarmPoolConfiguration {
 	return out
 }
 
-func deleteWarmPool(c *call, in *sdk.DeleteWarmPoolInput) error {
-	return c.send(in.AutoScalingGroupName, asg.DeleteWarmPool{Force: aws.ToBool(in.ForceDelete)})
+func deleteWarmPool(c *call, g *group, in *sdk.DeleteWarmPoolInput) error {
+	return c.send(g, nil, asg.DeleteWarmPool{Force: aws.ToBool(in.ForceDelete)})
 }
 
 func describeWarmPool(c *call, in *sdk.DescribeWarmPoolInput) (*sdk.DescribeWarmPoolOutput, error) {

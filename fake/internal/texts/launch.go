@@ -30,10 +30,7 @@ var (
 	MaxBelowOnDemandBase = fromAWS("hashicorp/terraform-provider-aws#7938", validation,
 		"Max bound, %d, must be greater than or equal to OnDemandBaseCapacity, %d.")
 
-	OnDemandStrategyUnknown = fromAWS(publicReport, validation,
-		"OnDemandAllocationStrategy is not valid. Valid options are: [%s].")
-	SpotStrategyUnknown = fromAWS(publicReport, validation,
-		"SpotAllocationStrategy is not valid. Valid options are: [%s].")
+	StrategyUnknown    = fromAWS(publicReport, validation, "%s is not valid. Valid options are: [%s].")
 	StrategyNeedsOrder = fromAWS(preflight, validation, "The specified %s is not valid. The %s allocation strategy is "+
 		"not compatible with instance requirements. Valid options are [%s].")
 	SpotPoolsUnused = fromAWS("hashicorp/terraform-provider-aws#13495", validation,
