@@ -32,6 +32,9 @@ func ParseAll(text string) (traces []Trace, firstLines []int, err error) {
 	number := 0
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
 		number++
+		if strings.Contains(strings.TrimSpace(line), "\r") { // or a comment would swallow the lines after it
+			return nil, nil, fmt.Errorf("proptest: trace line %d ends in a lone CR: save the text with LF or CRLF line ends", number)
+		}
 		words := wordsOf(line)
 		if len(words) == 0 {
 			continue
@@ -285,9 +288,7 @@ func parseSize(word string) (size capacity.Size, err error) {
 	return size, size.Validate()
 }
 
+var actionName = regexp.MustCompile(`^[\w-]+$`)
+
 // IsName reports whether an action may be called this.
-func IsName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '-' && r != '_'
-	})
-}
+func IsName(name string) bool { return actionName.MatchString(name) }
