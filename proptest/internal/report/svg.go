@@ -71,8 +71,8 @@ func (t *timeline) draw(w io.Writer) error {
 	page.printf(`<title>%s</title>`, escape(t.title+": "+t.subtitle))
 	page.rect(0, 0, pictureWidth, c.y, "#ffffff", "")
 	for i, s := range t.steps {
-		if i%2 == 0 {
-			page.rect(c.at(s.from), top, c.at(s.to)-c.at(s.from), bottom-top, colourStripe, s.label)
+		if from, to := c.span(t.steps, i); i%2 == 0 {
+			page.rect(from, top, to-from, bottom-top, colourStripe, s.label)
 		}
 	}
 	page.printf("%s</svg>", &c.out)
@@ -86,6 +86,14 @@ func (c *canvas) at(x float64) float64 {
 		return c.left
 	}
 	return c.left + x/c.x*(plotRight-c.left)
+}
+
+// span returns where the ith mark of a series begins and ends in the picture.
+func (c *canvas) span(series []mark, i int) (from, to float64) {
+	if i+1 == len(series) {
+		return c.at(series[i].x), plotRight
+	}
+	return c.at(series[i].x), c.at(series[i+1].x)
 }
 
 func (c *canvas) heading() {
@@ -112,8 +120,8 @@ func (c *canvas) stepLabels() {
 	if len(c.steps) == 0 {
 		return
 	}
-	for _, s := range c.steps {
-		from, to := c.at(s.from), c.at(s.to)
+	for i, s := range c.steps {
+		from, to := c.span(c.steps, i)
 		c.text((from+to)/2, c.y+lineHeight, colourInk, `text-anchor="middle"`, fit(c.names.Replace(s.label), to-from))
 	}
 	c.y += laneHeight
@@ -135,24 +143,20 @@ func (c *canvas) chart() {
 		return top + chartHeight*float64(most-min(max(n, least), most))/float64(most-least)
 	}
 	c.text(pageMargin, top+chartHeight/2+4, colourMuted, "", "size")
-	c.printf(`<path d="%sV%.1fH%.1fZ" fill="%s" opacity="0.6"/>`,
-		c.stairs(c.inService, y, upper), y(0), c.left, colourInService)
+	upper, lower := func(l mark) float64 { return y(l.Hi) }, func(l mark) float64 { return y(l.Lo) }
+	c.printf(`<path d="%sV%.1fH%.1fZ" fill="%s" opacity="0.6"/>`, c.stairs(c.inService, upper), y(0), c.left, colourInService)
 	for n := least; n <= most; n += 1 + (most-least)/7 {
 		c.line(c.left, y(n), plotRight, y(n), colourGrid, "")
 		c.text(c.left-8, y(n)+4, colourMuted, `text-anchor="end"`, fmt.Sprint(n))
 	}
-	c.printf(`<path d="%s" fill="none" stroke="%s" stroke-width="3"/>`, c.stairs(c.desired, y, upper), colourDesired)
+	c.printf(`<path d="%s" fill="none" stroke="%s" stroke-width="3"/>`, c.stairs(c.desired, upper), colourDesired)
 	for i, l := range c.cached {
-		if end := plotRight; l.Lo != l.Hi {
-			if i+1 < len(c.cached) {
-				end = c.at(c.cached[i+1].x)
-			}
-			c.printf(`<path d="M%.1f %.1fH%.1fV%.1fH%.1[1]fZ" fill="%[5]s" opacity="0.25"/>`,
-				c.at(l.x), y(l.Hi), end, y(l.Lo), colourCached)
+		if from, to := c.span(c.cached, i); l.Lo != l.Hi {
+			c.printf(`<path d="M%.1f %.1fH%.1fV%.1fH%.1[1]fZ" fill="%[5]s" opacity="0.25"/>`, from, upper(l), to, lower(l), colourCached)
 		}
 	}
 	if len(c.cached) > 0 {
-		for _, edge := range slices.Compact([]string{c.stairs(c.cached, y, upper), c.stairs(c.cached, y, lower)}) {
+		for _, edge := range slices.Compact([]string{c.stairs(c.cached, upper), c.stairs(c.cached, lower)}) {
 			c.printf(`<path d="%s" fill="none" stroke="%s" %s/>`, edge, colourCached, dashed)
 		}
 	}
@@ -161,16 +165,13 @@ func (c *canvas) chart() {
 
 const dashed = `stroke-width="3" stroke-dasharray="6 5"`
 
-func upper(l level) int { return l.Hi }
-func lower(l level) int { return l.Lo }
-
 // stairs returns the path of a value that changes in steps.
-func (c *canvas) stairs(levels []level, y func(int) float64, edge func(level) int) string {
+func (c *canvas) stairs(levels []mark, y func(mark) float64) string {
 	var path strings.Builder
-	fmt.Fprintf(&path, "M%.1f %.1f", c.at(levels[0].x), y(edge(levels[0])))
+	fmt.Fprintf(&path, "M%.1f %.1f", c.at(levels[0].x), y(levels[0]))
 	for i := 1; i < len(levels); i++ {
 		if i+1 == len(levels) || levels[i+1].x != levels[i].x {
-			fmt.Fprintf(&path, "H%.1fV%.1f", c.at(levels[i].x), y(edge(levels[i])))
+			fmt.Fprintf(&path, "H%.1fV%.1f", c.at(levels[i].x), y(levels[i]))
 		}
 	}
 	fmt.Fprintf(&path, "H%.1f", plotRight)
@@ -217,10 +218,7 @@ func (c *canvas) instanceLanes() {
 	for _, l := range c.lanes[:min(len(c.lanes), maxLanes)] {
 		c.text(c.left-8, c.y+13, colourInk, `text-anchor="end"`, c.names.Replace(l.id))
 		for i, state := range l.states {
-			from, to := c.at(state.x), plotRight
-			if i+1 < len(l.states) {
-				to = c.at(l.states[i+1].x)
-			}
+			from, to := c.span(l.states, i)
 			if capacity.State(state.label) == capacity.Gone || to == from && i+1 < len(l.states) {
 				continue
 			}

@@ -24,7 +24,6 @@ func (s *Story) WriteSVG(w io.Writer, title, subtitle string) error {
 		line.addStep(s, step)
 	}
 	line.x += 0.7 // room to see how things ended
-	line.steps[len(line.steps)-1].to = line.x
 	return line.draw(w)
 }
 
@@ -54,32 +53,26 @@ type timeline struct {
 	x          float64
 	stride     func(time.Duration) float64 // the room that a stretch of time takes
 
-	desired, inService, cached []level
+	desired, inService, cached []mark
+	steps, faults, ticks       []mark
 	lanes                      []*lane
 	laneOf                     map[string]*lane
-	steps                      []span
-	faults, ticks              []mark
 	jobs                       jobCounts
-	loads                      map[string][]level // by the keys of jobs
+	loads                      map[string][]mark // by the keys of jobs
 }
 
-// level is a value from x on.
-type level struct {
-	x float64
-	capacity.Range
-}
-
-type span struct {
-	from, to float64
-	label    string
-}
-
+// mark is a label or a value at x. In a series, it holds until the next.
 type mark struct {
 	x     float64
 	label string
+	capacity.Range
 }
 
-// lane is the states of one instance, each from its mark to the next.
+func (t *timeline) level(n int) mark { return mark{x: t.x, Range: capacity.Exactly(n)} }
+
+func (t *timeline) label(text string) mark { return mark{x: t.x, label: text} }
+
+// lane is the states of one instance.
 type lane struct {
 	id     string
 	states []mark
@@ -92,8 +85,8 @@ func unevenStride(d time.Duration) float64 {
 
 func (t *timeline) open(h *history.History) {
 	t.group, t.began, t.now = h.Group(), h.Began, h.Began
-	t.laneOf, t.ticks = map[string]*lane{}, []mark{{0, "0s"}}
-	t.desired, t.inService = []level{{0, capacity.Exactly(h.GroupAt(t.group, history.BeforeStart).Size.Desired)}}, []level{{}}
+	t.laneOf, t.ticks = map[string]*lane{}, []mark{t.label("0s")}
+	t.desired, t.inService = []mark{t.level(h.GroupAt(t.group, history.BeforeStart).Size.Desired)}, []mark{t.level(0)}
 	for instance := range h.EverIn(t.group, history.BeforeStart) {
 		t.move(instance.Instance)
 	}
@@ -102,9 +95,10 @@ func (t *timeline) open(h *history.History) {
 func (t *timeline) addStep(s *Story, step *history.Step) {
 	const margin, perCall = 0.2, 0.25
 	from, title := t.x, step.Title()+inGroup(s.h, step.Step)
+	t.steps = append(t.steps, t.label(title))
 	t.x += margin
 	if step.Verb.IsWorld() && step.Verb.Hazard() != "" || step.Verb == trace.Load {
-		t.faults = append(t.faults, mark{t.x, title})
+		t.addFault(title)
 	}
 	for _, entry := range s.entries(step) {
 		t.reach(entry.At)
@@ -114,15 +108,14 @@ func (t *timeline) addStep(s *Story, step *history.Step) {
 		t.add(entry.Fact)
 		if remark, ok := entry.Fact.(history.Remark); ok {
 			if text := tellInjection(s.h, remark); text != "" {
-				t.faults = append(t.faults, mark{t.x, "between calls: " + text})
+				t.addFault("between calls: " + text)
 			}
 		}
 	}
 	if belief, ok := step.Desired[t.group]; ok {
-		t.cached = append(t.cached, level{t.x, belief})
+		t.cached = append(t.cached, mark{x: t.x, Range: belief})
 	}
 	t.x = max(t.x+margin, from+1)
-	t.steps = append(t.steps, span{from, t.x, title})
 }
 
 func (t *timeline) reach(at time.Time) {
@@ -130,41 +123,41 @@ func (t *timeline) reach(at time.Time) {
 		t.x += t.stride(at.Sub(t.now))
 		t.now = at
 		if label := trace.Brief(at.Sub(t.began).Round(time.Second)); label != t.ticks[len(t.ticks)-1].label {
-			t.ticks = append(t.ticks, mark{t.x, label})
+			t.ticks = append(t.ticks, t.label(label))
 		}
 	}
 }
 
 func (t *timeline) add(fact history.Fact) {
-	fault := ""
 	switch f := fact.(type) {
 	case *history.Event:
 		if f.Group == t.group {
-			fault = t.addEvent(f.Event)
+			t.addEvent(f.Event)
 		}
 	case *history.Work:
-		fault = t.addWork(f)
+		t.addWork(f)
 	case history.Send:
 		if len(f.Faults) > 0 {
-			fault = cmp.Or(f.Faults[0].Words(), f.Code)
+			t.addFault(cmp.Or(f.Faults[0].Words(), f.Code))
 		}
-	}
-	if fault != "" {
-		t.faults = append(t.faults, mark{t.x, fault})
 	}
 }
 
-// addEvent returns the words for an event that is a fault.
-func (t *timeline) addEvent(event capacity.Event) string {
+func (t *timeline) addFault(words string) {
+	if words != "" {
+		t.faults = append(t.faults, t.label(words))
+	}
+}
+
+func (t *timeline) addEvent(event capacity.Event) {
 	switch e := event.(type) {
 	case capacity.Resized:
-		t.desired = append(t.desired, level{t.x, capacity.Exactly(e.To.Desired)})
+		t.desired = append(t.desired, t.level(e.To.Desired))
 	case capacity.InstanceChanged:
 		t.move(e.Instance)
-	case capacity.Activity, capacity.HookEnded:
-		return tellEvent(e)
+	default:
+		t.addFault(tellEvent(e))
 	}
-	return ""
 }
 
 func (t *timeline) move(instance capacity.Instance) {
@@ -174,7 +167,7 @@ func (t *timeline) move(instance capacity.Instance) {
 		t.laneOf[instance.ID], t.lanes = l, append(t.lanes, l)
 	}
 	if n := len(l.states); n == 0 || l.states[n-1].label != string(instance.State) {
-		l.states = append(l.states, mark{t.x, string(instance.State)})
+		l.states = append(l.states, t.label(string(instance.State)))
 	}
 	units := 0
 	if instance.State == capacity.InService {
@@ -182,6 +175,6 @@ func (t *timeline) move(instance capacity.Instance) {
 	}
 	if units != l.units {
 		total := t.inService[len(t.inService)-1].Lo + units - l.units
-		t.inService, l.units = append(t.inService, level{t.x, capacity.Exactly(total)}), units
+		t.inService, l.units = append(t.inService, t.level(total)), units
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/workload"
 )
@@ -74,32 +73,25 @@ func jobCensus(h *history.History, at int) string {
 	return "; jobs: " + strings.Join(parts, ", ")
 }
 
-// addWork returns the words for an event that is a fault.
-func (t *timeline) addWork(w *history.Work) string {
+func (t *timeline) addWork(w *history.Work) {
 	if t.jobs == nil {
-		t.jobs, t.loads = jobCounts{}, map[string][]level{}
+		t.jobs, t.loads = jobCounts{}, map[string][]mark{}
 	}
 	t.jobs.add(w)
 	for _, id := range []string{"", w.Node.InstanceID} {
 		if load := t.loads[id]; len(load) == 0 || load[len(load)-1].Lo != t.jobs[id] {
-			t.loads[id] = append(load, level{t.x, capacity.Exactly(t.jobs[id])})
+			t.loads[id] = append(load, t.level(t.jobs[id]))
 		}
 	}
 	if w.Kind == workload.JobLost || w.Kind == workload.NodeStillborn {
-		return tellWork(w)
+		t.addFault(tellWork(w))
 	}
-	return ""
 }
 
 // jobBar draws a strip under a lane for as long as there are jobs on its instance or, given "", waiting.
 func (c *canvas) jobBar(id string, height float64) {
-	load := c.loads[id]
-	for i, l := range load {
-		from, to := c.at(l.x), plotRight
-		if i+1 < len(load) {
-			to = c.at(load[i+1].x)
-		}
-		if l.Lo > 0 && to > from {
+	for i, l := range c.loads[id] {
+		if from, to := c.span(c.loads[id], i); l.Lo > 0 && to > from {
 			c.rect(from, c.y+laneHeight-4-height, to-from, height, colourJob, history.Plural(l.Lo, "job"))
 			if id == "" && width("00")+8 < to-from {
 				c.text(from+5, c.y+13, "#ffffff", `font-size="11"`, fmt.Sprint(l.Lo))
