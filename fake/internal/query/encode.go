@@ -122,50 +122,33 @@ func (d *Dialect) listEncoder(t reflect.Type, item string) encoder {
 	}
 }
 
-// element is the plan for one field of a struct.
-type element struct {
-	index      []int
-	start, end string
-	pointer    bool
-	omitZero   bool
-	content    encoder
-}
-
-func (d *Dialect) element(m member) element {
-	name, t := m.name, m.typ
-	if d.flat {
-		name = strings.ToLower(name[:1]) + name[1:]
-	}
-	e := element{index: m.index, start: "<" + name + ">", end: "</" + name + ">"}
-	if e.pointer = t.Kind() == reflect.Pointer; e.pointer {
-		t = t.Elem()
-	} else {
-		e.omitZero = t.Kind() == reflect.String && !m.keepEmpty || t.Kind() == reflect.Slice || t == timeType
-	}
-	e.content = d.contentEncoder(t, m.item)
-	return e
-}
-
 func (d *Dialect) structEncoder(t reflect.Type) encoder {
+	type element struct {
+		index      []int
+		start, end string
+		omitZero   bool
+		content    encoder
+	}
 	var elements []element
 	for _, m := range d.members(t) {
-		if e := d.element(m); e.content != nil {
-			elements = append(elements, e)
+		if d.flat {
+			m.name = strings.ToLower(m.name[:1]) + m.name[1:]
+		}
+		kind := m.typ.Kind()
+		omitZero := kind == reflect.String && !m.keepEmpty || kind == reflect.Pointer || kind == reflect.Slice || m.typ == timeType
+		if kind == reflect.Pointer {
+			m.typ = m.typ.Elem()
+		}
+		if content := d.contentEncoder(m.typ, m.item); content != nil {
+			elements = append(elements, element{m.index, "<" + m.name + ">", "</" + m.name + ">", omitZero, content})
 		}
 	}
 	return func(buf []byte, v reflect.Value) []byte {
 		for i := range elements {
 			e := &elements[i]
-			field := fieldAt(v, e.index)
-			if e.pointer {
-				if field.IsNil() {
-					continue
-				}
-				field = field.Elem()
-			} else if e.omitZero && field.IsZero() {
-				continue
+			if field := fieldAt(v, e.index); !e.omitZero || !field.IsZero() {
+				buf = append(e.content(append(buf, e.start...), reflect.Indirect(field)), e.end...)
 			}
-			buf = append(e.content(append(buf, e.start...), field), e.end...)
 		}
 		return buf
 	}

@@ -91,14 +91,16 @@ func rulesWith(report conformance.Report, verdict conformance.Verdict) (rules []
 // The fake would agree with itself on nonsense too, so the answers are recorded.
 func TestReportOnTheFake(t *testing.T) {
 	against(t, fake.Options{}, func(t *target) {
+		var got string
+		t.opts.Progress = func(f conformance.Finding) { got += f.String() + "\n" }
 		report := t.finish()
-		if got := report.String() + "\n"; *update {
+		if got += report.Summary() + "\n"; *update {
 			if err := os.WriteFile("testdata/report.txt", []byte(got), 0o644); err != nil {
 				t.Fatal(err)
 			}
 		}
 		want, err := os.ReadFile("testdata/report.txt")
-		if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r", ""), report.String()+"\n"); err != nil || diff != "" {
+		if diff := cmp.Diff(strings.ReplaceAll(string(want), "\r", ""), got); err != nil || diff != "" {
 			t.Errorf("%v (-want +got)\n%s", err, diff)
 		}
 		if err := t.cloud.Unmodelled(); err != nil || !report.Agrees() {

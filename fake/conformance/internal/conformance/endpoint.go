@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/smithy-go"
 )
 
 // ErrNotLocal means that the endpoint may be AWS, and [Options.AllowCharges] is not set. Nothing has been sent to it.
@@ -71,16 +72,10 @@ func (l localOnly) Do(r *http.Request) (*http.Response, error) {
 	return l.next.Do(r)
 }
 
-// refusal is an error that answers the question, as one from the network, the server, throttling or IAM does not.
-type refusal interface {
-	error
-	ErrorCode() string
-	ErrorMessage() string
-}
-
-func asRefusal(err error) (refusal, bool) {
-	var r refusal
-	return r, statusOf(err) == http.StatusBadRequest && errors.As(err, &r) && !throttling.IsErrorRetryable(err).Bool()
+// asRefusal returns an error that answers the question, as one from the network, the server, throttling or IAM does not.
+func asRefusal(err error) (r smithy.APIError, ok bool) {
+	ok = statusOf(err) == http.StatusBadRequest && errors.As(err, &r) && !throttling.IsErrorRetryable(err).Bool()
+	return r, ok
 }
 
 // tookNoEffect reports whether a write that returned err is sure to have changed nothing.

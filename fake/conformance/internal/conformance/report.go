@@ -3,7 +3,6 @@ package conformance
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Report is what a run found. It holds no ids, names or times, so it is fit to share, unless an answer is an error.
@@ -71,15 +70,6 @@ func (r Report) Summary() string {
 	}
 	return fmt.Sprintf("%d questions: %d same, %d reworded, %d different, %d unanswered",
 		len(r.Findings), counts[Same], counts[Reworded], counts[Different], counts[Unanswered])
-}
-
-// String lists the findings, and ends with the summary.
-func (r Report) String() string {
-	var b strings.Builder
-	for _, f := range r.Findings {
-		fmt.Fprintln(&b, f)
-	}
-	return b.String() + r.Summary()
 }
 
 // String formats the finding in three lines.
