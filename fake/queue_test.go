@@ -341,3 +341,12 @@ func TestAVeryWideBatchIsRefusedBeforeItIsDecoded(t *testing.T) {
 	require.Contains(t, body, "limit of 20000 JSON tokens")
 	require.Less(t, allocations, 100_000.0)
 }
+
+func TestJSONThatDoesNotParseIsNotLoggedAsAForm(t *testing.T) {
+	r := manualRig(t)
+	request := jsonRequest("AmazonSSM.PutParameter", `{"Value":"hunter2"`)
+	request.Header.Del("Content-Type")
+	_, reply := serve(r, request)
+	require.Contains(t, reply, "not valid JSON")
+	require.Empty(t, r.lastCall().Params)
+}

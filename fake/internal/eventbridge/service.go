@@ -11,9 +11,6 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/sqs"
 )
 
-// Target is how requests for EventBridge are told from others.
-const Target = "AWSEvents"
-
 // Service is EventBridge in one account and region. Only PrepareJSON is safe for concurrent use.
 type Service struct {
 	account   query.Account

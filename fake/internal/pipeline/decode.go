@@ -76,6 +76,7 @@ func (x *Exchange) prepare(w *world.World) (err error) {
 func (x *Exchange) readJSON() (err error) {
 	// A message of 1 MiB, which SQS allows, may be several times that once it is escaped.
 	const maxJSONBody = 8 * maxBody
+	x.form = nil // with no content type, the body has been taken for a form
 	if r := x.Request; x.consumed == nil && r.Body != nil {
 		if x.consumed, err = readUpTo(r, maxJSONBody+1); err != nil {
 			return awsjson.Malformed("The request body cannot be read: %v", err)

@@ -39,6 +39,8 @@ func Parse(body []byte) (_ url.Values, failure error) {
 			failure = malformed("A request may have at most %d parameters.", maxParams)
 		case badKey != nil:
 			failure = malformed("The parameter name %s is not form-encoded: %v.", Quote(rawKey), badKey)
+		case len(key) > maxKeyLength:
+			failure = malformed("The parameter name %s is longer than %d bytes.", Quote(key), maxKeyLength)
 		case badValue != nil:
 			failure = malformed("The value of %s is not form-encoded: %v.", Quote(key), badValue)
 		}
@@ -151,8 +153,6 @@ func (d *Dialect) checkParam(key string, values []string) error {
 		}
 	}
 	switch {
-	case len(key) > maxKeyLength:
-		return malformed("The parameter name %s is longer than %d bytes.", Quote(key), maxKeyLength)
 	case strings.Count(key, ".") >= maxKeyDepth:
 		return malformed("The parameter %s is nested more than %d deep.", Quote(key), maxKeyDepth)
 	case len(values) != 1:

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/smithy-go/middleware"
 )
 
@@ -17,7 +18,7 @@ func Install(_ string, options any) {
 	// Every service has its own Options type, and the fake imports only one of them.
 	o := reflect.ValueOf(options).Elem()
 	if field := o.FieldByName("HTTPSignerV4"); field.IsValid() {
-		if full, ok := reflect.TypeAssert[signer](field); ok && reflect.TypeFor[namingSigner]().AssignableTo(field.Type()) {
+		if full, ok := reflect.TypeAssert[v4.HTTPSigner](field); ok && reflect.TypeFor[namingSigner]().AssignableTo(field.Type()) {
 			field.Set(reflect.ValueOf(namingSigner{full}))
 		}
 	}

@@ -16,14 +16,9 @@ func Credentials(actor string) aws.Credentials {
 	return aws.Credentials{AccessKeyID: actor, SecretAccessKey: dummySecret, Source: "asgkit"}
 }
 
-type signer interface {
-	SignHTTP(ctx context.Context, credentials aws.Credentials, r *http.Request, payloadHash, service, region string,
-		at time.Time, options ...func(*v4.SignerOptions)) error
-}
-
 // namingSigner says who sends a request and to which service, in the form of Signature Version 4, with a signature of
 // zeros. Credentials that a test has put in place of the dummy ones get a real signature, which a fallback may check.
-type namingSigner struct{ full signer }
+type namingSigner struct{ full v4.HTTPSigner }
 
 func (s namingSigner) SignHTTP(ctx context.Context, credentials aws.Credentials, r *http.Request,
 	payloadHash, service, region string, at time.Time, options ...func(*v4.SignerOptions),

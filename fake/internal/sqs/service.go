@@ -13,11 +13,8 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/query"
 )
 
-// How requests for SQS are told from others.
-const (
-	Version = "2012-11-05"
-	Target  = "AmazonSQS"
-)
+// Version is the API version that Query requests for SQS carry.
+const Version = "2012-11-05"
 
 // Service is SQS in one account and region. Only Prepare and PrepareJSON are safe for concurrent use.
 type Service struct {

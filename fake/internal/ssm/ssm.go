@@ -16,9 +16,6 @@ import (
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
-// Target begins the X-Amz-Target header of a request.
-const Target = "AmazonSSM"
-
 // SSM's limits, for the standard tier.
 const (
 	maxParameters   = 10_000

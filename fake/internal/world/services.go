@@ -1,17 +1,14 @@
 package world
 
 import (
-	"errors"
 	"net/url"
-	"slices"
 
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/autoscaling"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/elb"
-	"github.com/asgkit/asgkit/fake/internal/eventbridge"
 	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/sqs"
-	"github.com/asgkit/asgkit/fake/internal/ssm"
 	"github.com/asgkit/asgkit/fake/internal/sts"
 )
 
@@ -50,13 +47,13 @@ var services = []*Service{
 	{Name: EC2, Version: ec2.Version, Lags: true, Query: func(w *World) queryDecoder { return w.Machines.Prepare }},
 	{Name: ELB, Version: elb.Version, Query: func(w *World) queryDecoder { return w.Balancers.Prepare }},
 	{Name: ELB, Version: elb.ClassicVersion, Query: func(w *World) queryDecoder { return w.Balancers.PrepareClassic }},
-	{Name: EventBridge, Target: eventbridge.Target, JSON: func(w *World) jsonDecoder { return w.Bus.PrepareJSON }},
+	{Name: EventBridge, Target: "AWSEvents", JSON: func(w *World) jsonDecoder { return w.Bus.PrepareJSON }},
 	{
-		Name: SQS, Version: sqs.Version, Target: sqs.Target, ErrorType: sqs.ErrorType,
+		Name: SQS, Version: sqs.Version, Target: "AmazonSQS", ErrorType: sqs.ErrorType,
 		Query: func(w *World) queryDecoder { return w.Queues.Prepare },
 		JSON:  func(w *World) jsonDecoder { return w.Queues.PrepareJSON },
 	},
-	{Name: SSM, Target: ssm.Target, JSON: func(w *World) jsonDecoder { return w.parameters.PrepareJSON }},
+	{Name: SSM, Target: "AmazonSSM", JSON: func(w *World) jsonDecoder { return w.parameters.PrepareJSON }},
 	{Name: STS, Version: sts.Version, Query: func(w *World) queryDecoder { return w.prepareIdentity }},
 }
 
@@ -76,7 +73,7 @@ func Route(version, target string) *Service {
 
 // ServicesNamed returns a new list of the services with a name, or of all of them if it is empty, in order of name.
 func ServicesNamed(name string) []*Service {
-	return slices.DeleteFunc(slices.Clone(services), func(s *Service) bool { return name != "" && s.Name != name })
+	return api.Without(services, func(s *Service) bool { return name != "" && s.Name != name })
 }
 
 // Has reports whether a service has an operation. It needs no lock. It relies on this rule of the decoders: a request
@@ -88,6 +85,6 @@ func (w *World) Has(s *Service, action string) bool {
 	} else {
 		_, err = s.JSON(w)(action, &query.Node{})
 	}
-	var refusal *query.Error
-	return !errors.As(err, &refusal) || !refusal.Unmodelled
+	refusal := api.RefusalIn(err)
+	return refusal == nil || !refusal.Unmodelled
 }
