@@ -80,6 +80,7 @@ var ec2Corrections = map[string]*Shape{
 	"DeleteLaunchTemplateVersionsInput.LaunchTemplateVersion": between(1, 200),
 	"OnDemandOptionsRequest.MinTargetCapacity":                between(0, 1000),
 	"SpotOptionsRequest.MinTargetCapacity":                    between(0, 1000),
+	"RegisterImageInput.VirtualizationType":                   enum("hvm", "paravirtual"),
 
 	// Bounds of our own.
 	"StartInstancesInput.InstanceId": between(1, 1000),

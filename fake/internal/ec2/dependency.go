@@ -1,35 +1,26 @@
 package ec2
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
-	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 // maxDeletions bounds the deleted ids that are remembered. An older one is accepted as given again.
 const maxDeletions = 100_000
 
-// deletions remembers the subnets, security groups, VPCs, gateways and images that have been deleted.
-type deletions struct {
-	at    map[string]time.Time
-	order []string
-}
-
-func (d *deletions) add(id string, now time.Time) {
-	if len(d.order) == maxDeletions {
-		delete(d.at, d.order[0])
-		d.order = d.order[1:]
-	}
-	api.Put(&d.at, id, now)
-	d.order = append(d.order, id)
+// remove deletes a resource, and remembers that its id is not one to accept as given.
+func remove[T any](c call, t *table[T], item *T) {
+	t.delete(item)
+	c.deletions.put(resourceOf(item).id, c.Now, 1, maxDeletions)
 }
 
 // Deleted reports whether the fake knew a subnet, security group, VPC or image with that id, and it has been deleted.
 func (s *Service) Deleted(id string) bool {
-	_, deleted := s.deletions.at[id]
+	_, deleted := s.deletions.entries[id]
 	return deleted
 }
 
@@ -83,56 +74,45 @@ func (s *Service) DefaultSecurityGroup(vpcID string) string {
 }
 
 func (c call) deleteSubnet(n *subnet, _ *api.None) (change, error) {
-	if c.inUse(c.Now, n.id) {
-		return nil, texts.EC2SubnetInUse.Err(n.id)
-	}
 	return acknowledged(func() {
 		n.vpc.subnets = api.Remove(n.vpc.subnets, n)
 		n.vpc.disassociate(n.id)
-		c.subnets.delete(n)
-		c.deletions.add(n.id, c.Now)
-	}), nil
+		remove(c, &c.subnets, n)
+	}), texts.EC2SubnetInUse.If(c.inUse(c.Now, n.id), n.id)
 }
 
 func (c call) deleteSecurityGroup(g *securityGroup, _ *securityGroupRef) (change, error) {
 	refersToIt := func(other *securityGroup) bool {
 		return other != g && slices.ContainsFunc(other.rules, func(r *rule) bool { return r.peerGroup == g.id })
 	}
-	switch {
-	case g == g.vpc.groups[0]:
-		return nil, texts.EC2GroupIsDefault.Err(g.id)
-	case c.inUse(c.Now, g.id) || slices.ContainsFunc(g.vpc.groups, refersToIt):
-		return nil, texts.EC2GroupInUse.Err(g.id)
-	}
+	inUse := c.inUse(c.Now, g.id) || slices.ContainsFunc(g.vpc.groups, refersToIt)
+	refusal := cmp.Or(texts.EC2GroupIsDefault.If(g == g.vpc.groups[0], g.id), texts.EC2GroupInUse.If(inUse, g.id))
 	return func() any {
-		c.removeSecurityGroup(c.Now, g)
+		c.removeSecurityGroup(g)
 		return struct {
 			Return  bool
 			GroupID string
 		}{true, g.id}
-	}, nil
+	}, refusal
 }
 
-func (s *Service) removeSecurityGroup(now time.Time, g *securityGroup) {
+func (c call) removeSecurityGroup(g *securityGroup) {
 	for _, r := range g.rules {
-		s.rules.delete(r)
+		c.rules.delete(r)
 	}
 	g.vpc.groups = api.Remove(g.vpc.groups, g)
-	s.securityGroups.delete(g)
-	s.deletions.add(g.id, now)
+	remove(c, &c.securityGroups, g)
 }
 
 func (c call) deleteVPC(v *vpc, _ *api.None) (change, error) {
-	switch {
-	case len(v.subnets) > 0 || len(v.groups) > 1 || len(v.routeTables) > 1 || v.gateway != nil || c.inUse(c.Now, v.id):
-		return nil, texts.EC2VPCInUse.Err(v.id)
-	case v == c.defaultVPC:
-		return nil, query.Unmodelled("deleting the default VPC, where the subnets that it accepts as given are placed")
-	}
+	inUse := len(v.subnets) > 0 || len(v.groups) > 1 || len(v.routeTables) > 1 || v.gateway != nil || c.inUse(c.Now, v.id)
+	refusal := cmp.Or(
+		texts.EC2VPCInUse.If(inUse, v.id),
+		api.UnmodelledIf(v == c.defaultVPC, "deleting the default VPC, where the subnets that it accepts as given are placed"),
+	)
 	return acknowledged(func() {
-		c.removeSecurityGroup(c.Now, v.groups[0])
+		c.removeSecurityGroup(v.groups[0])
 		c.routeTables.delete(v.routeTables[0])
-		c.vpcs.delete(v)
-		c.deletions.add(v.id, c.Now)
-	}), nil
+		remove(c, &c.vpcs, v)
+	}), refusal
 }

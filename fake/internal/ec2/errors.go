@@ -19,8 +19,6 @@ func AppendError(buf []byte, e *query.Error, requestID string) []byte {
 	return append(buf, "</Response>"...)
 }
 
-func missing(parameter string) error { return texts.EC2Missing.Err(parameter) }
-
 // refuse words the first way in which a request breaks EC2's API model. It leaves to the operations the members for
 // which EC2 has words of its own.
 func refuse(violations []api.Violation) error {
@@ -28,7 +26,7 @@ func refuse(violations []api.Violation) error {
 		switch {
 		case v.Parameter == "LaunchTemplateData": // SDKs send nothing for an empty one, which a new version may have
 		case v.Kind == api.Absent, v.Kind == api.TooShort && v.Value == "[]":
-			return missing(v.Parameter)
+			return texts.EC2Missing.Err(v.Parameter)
 		case v.Parameter == "MaxResults", strings.Contains(v.Parameter, "LaunchTemplateName"):
 		case strings.HasSuffix(v.Parameter, ".ResourceType") && v.Value != "":
 			return texts.EC2NotTaggable.Err(v.Value)
@@ -45,18 +43,7 @@ var constraints = map[api.Kind]string{
 }
 
 func checkRange(what string, n, lowest, highest int) error {
-	if n < lowest || n > highest {
-		return texts.EC2OutOfRange.Err(what, lowest, highest, n)
-	}
-	return nil
-}
-
-// checkRoom refuses one more of something than the fake holds.
-func checkRoom(count, limit int, what string) error {
-	if count >= limit {
-		return texts.EC2LimitReached.Err(limit, what)
-	}
-	return nil
+	return texts.EC2OutOfRange.If(n < lowest || n > highest, what, lowest, highest, n)
 }
 
 // kind is a kind of resource, with what EC2 says when it cannot find one.
@@ -116,7 +103,7 @@ func (k kind) wellFormed(id string) bool {
 func findOne[T any](c call, k kind, parameter, id string, get func(id string) *T) (*T, error) {
 	switch item := get(id); {
 	case id == "":
-		return nil, missing(parameter)
+		return nil, texts.EC2Missing.Err(parameter)
 	case item == nil || !resourceOf(item).existedAt(c.asOf()):
 		return nil, k.absent(id)
 	default:

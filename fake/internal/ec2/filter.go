@@ -35,7 +35,7 @@ func (l listing[T, X]) compile(action string, given []filter) (func(*T) bool, er
 			return nil, texts.EC2TooManyFilterValues.Err(maxFilterValues)
 		}
 		if f.Name == "" {
-			return nil, missing("Filter.Name")
+			return nil, texts.EC2Missing.Err("Filter.Name")
 		}
 		matches, err := matcher(f.Values)
 		if err != nil {

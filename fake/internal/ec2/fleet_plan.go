@@ -16,8 +16,6 @@ type fleetOption struct {
 	settings *Template
 }
 
-func (o *fleetOption) weight() float64 { return api.ValueOr(o.echo.Overrides.WeightedCapacity, 1) }
-
 // priority is lowest for what is launched first.
 func (o *fleetOption) priority() float64 { return api.ValueOr(o.echo.Overrides.Priority, math.Inf(1)) }
 
@@ -58,7 +56,7 @@ type fleetLaunch struct {
 	count  int
 }
 
-func (l *fleetLaunch) units() float64 { return float64(l.count) * l.weight() }
+func (l *fleetLaunch) units() float64 { return float64(l.count) * l.echo.Overrides.weight() }
 
 func byUnits(a, b *fleetLaunch) int { return cmp.Compare(a.units(), b.units()) }
 
@@ -151,7 +149,7 @@ func (s *Service) fill(plan *fleetPlan, need marketNeed, pools []fleetPool) (fil
 		if l.count++; l.count == 1 {
 			plan.launches = append(plan.launches, l)
 		}
-		planned, filled = planned+1, math.Round((filled+l.weight())*1e9)/1e9 // so that ten tenths make one
+		planned, filled = planned+1, math.Round((filled+l.echo.Overrides.weight())*1e9)/1e9 // so that ten tenths make one
 	}
 	return filled
 }

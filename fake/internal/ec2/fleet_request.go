@@ -66,66 +66,49 @@ type overrideXML struct {
 	WeightedCapacity, Priority                     *float64
 }
 
+func (o overrideXML) weight() float64 { return api.ValueOr(o.WeightedCapacity, 1) }
+
 func (in createFleetInput) Validate() error {
 	target, spot := in.TargetCapacitySpecification, in.SpotOptions
-	switch market := target.DefaultTargetCapacityType; {
-	case len(in.LaunchTemplateConfigs) == 0:
-		return missing("LaunchTemplateConfigs")
-	case in.Type != "instant":
-		return query.Unmodelled("a fleet of type %s, but only one of type instant", query.Quote(cmp.Or(in.Type, "maintain")))
-	case min(target.OnDemandTargetCapacity, target.SpotTargetCapacity) < 0 ||
-		target.OnDemandTargetCapacity+target.SpotTargetCapacity > target.TotalTargetCapacity:
-		return texts.EC2FleetTargets.Err()
-	case market == "" && target.OnDemandTargetCapacity+target.SpotTargetCapacity < target.TotalTargetCapacity:
-		return missing("DefaultTargetCapacityType")
-	case market != "" && market != onDemandMarket && market != spotMarket:
-		return query.Unmodelled("the DefaultTargetCapacityType %s", query.Quote(market))
-	case cmp.Or(target.TargetCapacityUnitType, "units") != "units":
-		return texts.EC2FleetUnit.Err()
-	case in.ReplaceUnhealthyInstances:
-		return texts.EC2FleetMaintainOnly.Err("ReplaceUnhealthyInstances")
-	case in.ExcessCapacityTerminationPolicy != "":
-		return texts.EC2FleetMaintainOnly.Err("ExcessCapacityTerminationPolicy")
-	case cmp.Or(spot.InstanceInterruptionBehavior, "terminate") != "terminate":
-		return query.Unmodelled("the InstanceInterruptionBehavior %s", query.Quote(spot.InstanceInterruptionBehavior))
-	case spot.InstancePoolsToUseCount != nil && cmp.Or(spot.AllocationStrategy, "lowest-price") != "lowest-price":
-		return texts.EC2FleetPools.Err()
-	}
-	err := cmp.Or(in.OnDemandOptions.check(), spot.check())
-	for _, config := range in.LaunchTemplateConfigs {
-		err = cmp.Or(err, config.check())
-	}
-	return err
+	market, strategy := target.DefaultTargetCapacityType, cmp.Or(spot.AllocationStrategy, "lowest-price")
+	rest := target.TotalTargetCapacity - target.OnDemandTargetCapacity - target.SpotTargetCapacity
+	fleetType, behaviour := cmp.Or(in.Type, "maintain"), cmp.Or(spot.InstanceInterruptionBehavior, "terminate")
+	return cmp.Or(
+		texts.EC2Missing.If(len(in.LaunchTemplateConfigs) == 0, "LaunchTemplateConfigs"),
+		api.UnmodelledIf(fleetType != "instant", "a fleet of type %q, but only one of type instant", fleetType),
+		texts.EC2FleetTargets.If(min(target.OnDemandTargetCapacity, target.SpotTargetCapacity, rest) < 0),
+		texts.EC2Missing.If(market == "" && rest > 0, "DefaultTargetCapacityType"),
+		api.UnmodelledIf(market != "" && market != onDemandMarket && market != spotMarket, "the DefaultTargetCapacityType %q", market),
+		texts.EC2FleetUnit.If(cmp.Or(target.TargetCapacityUnitType, "units") != "units"),
+		texts.EC2FleetMaintainOnly.If(in.ReplaceUnhealthyInstances, "ReplaceUnhealthyInstances"),
+		texts.EC2FleetMaintainOnly.If(in.ExcessCapacityTerminationPolicy != "", "ExcessCapacityTerminationPolicy"),
+		api.UnmodelledIf(behaviour != "terminate", "the InstanceInterruptionBehavior %q", behaviour),
+		texts.EC2FleetPools.If(spot.InstancePoolsToUseCount != nil && strategy != "lowest-price"),
+		in.OnDemandOptions.check(),
+		spot.check(),
+		api.CheckEach(in.LaunchTemplateConfigs, fleetConfig.check),
+	)
 }
 
 func (o marketOptions) check() error {
-	if o.MinTargetCapacity > 0 && !o.SingleInstanceType && !o.SingleAvailabilityZone {
-		return texts.EC2FleetMinimum.Err()
-	}
-	return nil
+	return texts.EC2FleetMinimum.If(o.MinTargetCapacity > 0 && !o.SingleInstanceType && !o.SingleAvailabilityZone)
 }
 
 func (c fleetConfig) check() error {
-	if c.LaunchTemplateSpecification.Version == "" {
-		return missing("LaunchTemplateSpecification.Version")
-	}
-	var err error
-	for _, o := range c.Overrides {
-		err = cmp.Or(err, o.check())
-	}
-	return cmp.Or(c.LaunchTemplateSpecification.check(), err)
+	return cmp.Or(
+		texts.EC2Missing.If(c.LaunchTemplateSpecification.Version == "", "LaunchTemplateSpecification.Version"),
+		c.LaunchTemplateSpecification.check(),
+		api.CheckEach(c.Overrides, fleetOverride.check),
+	)
 }
 
 func (o fleetOverride) check() error {
-	switch {
-	case o.AvailabilityZone != "" && o.AvailabilityZoneID != "":
-		return texts.EC2NotBoth.Err("AvailabilityZone", "AvailabilityZoneId")
-	case strings.Contains(o.SubnetID, ","):
-		return texts.EC2FleetOneSubnet.Err(query.Quote(o.SubnetID))
-	case o.WeightedCapacity != nil && *o.WeightedCapacity <= 0:
-		return texts.EC2FleetWeight.Err(*o.WeightedCapacity)
-	}
-	return checkSpotPrice(o.MaxPrice)
+	return cmp.Or(
+		texts.EC2NotBoth.If(o.AvailabilityZone != "" && o.AvailabilityZoneID != "", "AvailabilityZone", "AvailabilityZoneId"),
+		texts.EC2FleetOneSubnet.If(strings.Contains(o.SubnetID, ","), query.Quote(o.SubnetID)),
+		texts.EC2FleetWeight.If(o.weight() <= 0, o.weight()),
+		checkSpotPrice(o.MaxPrice),
+	)
 }
 
 // settings returns what is launched from an override of a template (FLEET-06).

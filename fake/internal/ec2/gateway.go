@@ -45,7 +45,7 @@ func (c call) createGateway(*api.None) (change, error) {
 	r, err := c.newResource(gatewayKind)
 	return func() any {
 		return struct{ InternetGateway gatewayXML }{c.gatewayXML(c.addGateway(r))}
-	}, cmp.Or(checkRoom(c.gateways.len(), maxGateways, "internet gateways"), err)
+	}, cmp.Or(texts.EC2LimitReached.If(c.gateways.len() >= maxGateways, maxGateways, "internet gateways"), err)
 }
 
 func (c call) describeGateways(in *listInput) (any, error) {
@@ -54,30 +54,20 @@ func (c call) describeGateways(in *listInput) (any, error) {
 
 func (c call) attachGateway(g *gateway, in *struct{ VpcID string }) (change, error) { // NET-14
 	v, err := c.vpc(in.VpcID)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case g.vpc != nil:
-		return nil, texts.EC2GatewayAttached.Err(g.id, g.vpc.id)
-	case v.gateway != nil:
-		return nil, texts.EC2VPCHasGateway.Err(v.id)
 	}
-	return acknowledged(func() { g.vpc, v.gateway = v, g }), nil
+	if g.vpc != nil {
+		return nil, texts.EC2GatewayAttached.Err(g.id, g.vpc.id)
+	}
+	return acknowledged(func() { g.vpc, v.gateway = v, g }), texts.EC2VPCHasGateway.If(v.gateway != nil, v.id)
 }
 
 func (call) detachGateway(g *gateway, in *struct{ VpcID string }) (change, error) {
-	if g.vpc == nil || g.vpc.id != in.VpcID {
-		return nil, texts.EC2GatewayNotAttached.Err(g.id, in.VpcID)
-	}
-	return acknowledged(func() { g.vpc.gateway, g.vpc = nil, nil }), nil
+	refusal := texts.EC2GatewayNotAttached.If(g.vpc == nil || g.vpc.id != in.VpcID, g.id, in.VpcID)
+	return acknowledged(func() { g.vpc.gateway, g.vpc = nil, nil }), refusal
 }
 
 func (c call) deleteGateway(g *gateway, _ *api.None) (change, error) {
-	if g.vpc != nil {
-		return nil, texts.EC2GatewayInUse.Err(g.id)
-	}
-	return acknowledged(func() {
-		c.gateways.delete(g)
-		c.deletions.add(g.id, c.Now)
-	}), nil
+	return acknowledged(func() { remove(c, &c.gateways, g) }), texts.EC2GatewayInUse.If(g.vpc != nil, g.id)
 }

@@ -131,18 +131,18 @@ type registerImageInput struct {
 	imageTraits
 }
 
+func (in registerImageInput) Validate() error {
+	return texts.EC2ImageName.If(!imageName.MatchString(in.Name), query.Quote(in.Name))
+}
+
 func (c call) registerImage(in *registerImageInput) (change, error) {
+	r, tagsErr := c.newResource(imageKind)
 	i := &image{
-		name: in.Name, description: in.Description, owner: c.opts.Account.ID,
+		resource: r, name: in.Name, description: in.Description, owner: c.opts.Account.ID,
 		architecture: cmp.Or(in.Architecture, "i386"), // EC2's default
 		root:         BlockDevice{Name: cmp.Or(in.RootDeviceName, "/dev/xvda")}, imageTraits: in.imageTraits,
 	}
-	switch i.VirtualizationType = cmp.Or(in.VirtualizationType, "paravirtual"); {
-	case i.VirtualizationType != "paravirtual" && i.VirtualizationType != "hvm":
-		return nil, texts.EC2BreaksModel.Err(query.Quote(in.VirtualizationType), "VirtualizationType", "be", "hvm or paravirtual")
-	case !imageName.MatchString(in.Name):
-		return nil, texts.EC2ImageName.Err(query.Quote(in.Name))
-	}
+	i.VirtualizationType = cmp.Or(in.VirtualizationType, "paravirtual")
 	for _, m := range in.BlockDeviceMapping {
 		if m.DeviceName != i.root.Name {
 			return nil, query.Unmodelled("an image with the device %s beside its root device", query.Quote(m.DeviceName))
@@ -154,20 +154,12 @@ func (c call) registerImage(in *registerImageInput) (change, error) {
 			return nil, texts.EC2ImageNameTaken.Err(query.Quote(in.Name), other.id)
 		}
 	}
-	var err error
-	i.resource, err = c.newResource(imageKind)
 	return func() any {
 		i.id = newID(&c.ids, imageKind, &c.images)
 		return struct{ ImageID string }{c.images.add(i).id}
-	}, cmp.Or(checkRoom(c.images.len(), maxImages, "images"), err)
+	}, cmp.Or(texts.EC2LimitReached.If(c.images.len() >= maxImages, maxImages, "images"), tagsErr)
 }
 
 func (c call) deregisterImage(i *image, _ *api.None) (change, error) {
-	if i.public {
-		return nil, texts.EC2ImageNotOwned.Err(i.id)
-	}
-	return acknowledged(func() {
-		c.images.delete(i)
-		c.deletions.add(i.id, c.Now)
-	}), nil
+	return acknowledged(func() { remove(c, &c.images, i) }), texts.EC2ImageNotOwned.If(i.public, i.id)
 }

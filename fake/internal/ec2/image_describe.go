@@ -45,7 +45,7 @@ func (c call) describeImages(in *describeImagesInput) (any, error) {
 	}
 	asked := in.listInput
 	asked.ImageID = api.Without(in.ImageID, func(id string) bool {
-		deleted, ok := c.deletions.at[id]
+		deleted, ok := c.deletions.entries[id]
 		return ok && c.asOf().Sub(deleted) < deregisteredEmptyFor
 	})
 	if len(in.ImageID) > 0 {

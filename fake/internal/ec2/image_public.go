@@ -124,8 +124,6 @@ func (*Service) PublicParameter(name string) (imageID string, published time.Tim
 	if i := publicImages().byParameter[name]; i != nil {
 		return i.id, i.published, nil
 	}
-	if !inCatalogueTree.MatchString(name) || mayBePublished.MatchString(name) {
-		err = query.Unmodelled("the public parameter %s", query.Quote(name))
-	}
-	return "", time.Time{}, err
+	unknown := !inCatalogueTree.MatchString(name) || mayBePublished.MatchString(name)
+	return "", time.Time{}, api.UnmodelledIf(unknown, "the public parameter %s", query.Quote(name))
 }

@@ -53,7 +53,6 @@ func (s *Service) reservationID(in *instance) string {
 	return s.ids.format("r-", in.seq-uint64(in.launchIndex))
 }
 
-
 // instanceListing lists what shows an instance, or a part of one.
 func instanceListing[X any](c call, in *listInput, set, notWith string, show func(*instance) X) listing[instance, X] {
 	return listing[instance, X]{

@@ -1,6 +1,7 @@
 package ec2
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -53,38 +54,26 @@ func (c call) startInstances(in *instancesInput) (change, error) {
 }
 
 func mayTerminate(in *instance, current State) error {
-	switch {
-	case current.ending():
-	case in.template.NoTerminate:
-		return texts.EC2Protected.Err(in.id, "terminated", "disableApiTermination")
-	case in.template.noStop:
-		return texts.EC2Protected.Err(in.id, "terminated", "disableApiStop")
-	}
-	return nil
+	return cmp.Or(
+		texts.EC2Protected.If(in.template.NoTerminate && !current.ending(), in.id, "terminated", "disableApiTermination"),
+		texts.EC2Protected.If(in.template.noStop && !current.ending(), in.id, "terminated", "disableApiStop"),
+	)
 }
 
 func mayStop(in *instance, current State) error {
-	switch {
-	case current == Pending:
-		return texts.EC2CannotStopPending.Err(in.id)
-	case current.ending():
-		return texts.EC2CannotStop.Err(in.id)
-	case in.template.noStop:
-		return texts.EC2Protected.Err(in.id, "stopped", "disableApiStop")
-	case in.spot && !in.template.persistentSpot:
-		return texts.EC2CannotStopSpot.Err(in.id)
-	}
-	return nil
+	return cmp.Or(
+		texts.EC2CannotStopPending.If(current == Pending, in.id),
+		texts.EC2CannotStop.If(current.ending(), in.id),
+		texts.EC2Protected.If(in.template.noStop, in.id, "stopped", "disableApiStop"),
+		texts.EC2CannotStopSpot.If(in.spot && !in.template.persistentSpot, in.id),
+	)
 }
 
 func (s *Service) mayStart(in *instance, current State) error {
-	switch {
-	case current == Stopping || current.ending():
-		return texts.EC2CannotStart.Err(in.id)
-	case current == Stopped && s.listener.StoppedByPool(in.id):
+	if current == Stopped && s.listener.StoppedByPool(in.id) {
 		return query.Unmodelled("StartInstances on %s, which the warm pool of the group %s stopped", in.id, query.Quote(in.group))
 	}
-	return nil
+	return texts.EC2CannotStart.If(current == Stopping || current.ending(), in.id)
 }
 
 type stateChangeXML struct {
@@ -95,15 +84,8 @@ type stateChangeXML struct {
 // transit moves all of the instances or none.
 func (c call) transit(ids []string, t transition) (change, error) {
 	instances, err := findAll(c, instanceKind, ids, c.instances.get)
-	if err != nil {
-		return nil, err
-	}
-	for _, in := range instances {
-		if err := t.check(in, c.stateOf(in)); err != nil {
-			return nil, err
-		}
-	}
-	return func() any { return struct{ InstancesSet []stateChangeXML }{c.moveAll(c.Now, instances, t)} }, nil
+	refusal := cmp.Or(err, api.CheckEach(instances, func(in *instance) error { return t.check(in, c.stateOf(in)) }))
+	return func() any { return struct{ InstancesSet []stateChangeXML }{c.moveAll(c.Now, instances, t)} }, refusal
 }
 
 // moveAll leaves alone an instance that is on its way already.

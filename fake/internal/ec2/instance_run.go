@@ -20,15 +20,12 @@ type runInstancesInput struct {
 }
 
 func (in runInstancesInput) Validate() error {
-	switch {
-	case in.MinCount < 1 || in.MaxCount < in.MinCount:
-		return texts.EC2BadCounts.Err(in.MinCount, in.MaxCount)
-	case in.SubnetID != "" && given(in.Data, "NetworkInterface"):
-		return texts.EC2InterfacesAndSubnet.Err()
-	case in.SubnetID != "" && given(in.Data, "SecurityGroup"):
-		return texts.EC2GroupNamesAndSubnet.Err()
-	}
-	return checkUserData(api.ValueOr(in.Data.Child("UserData"), query.Node{}).Value, texts.EC2UserDataTooLongToRun)
+	return cmp.Or(
+		texts.EC2BadCounts.If(in.MinCount < 1 || in.MaxCount < in.MinCount, in.MinCount, in.MaxCount),
+		texts.EC2InterfacesAndSubnet.If(in.SubnetID != "" && given(in.Data, "NetworkInterface")),
+		texts.EC2GroupNamesAndSubnet.If(in.SubnetID != "" && given(in.Data, "SecurityGroup")),
+		checkUserData(api.ValueOr(in.Data.Child("UserData"), query.Node{}).Value, texts.EC2UserDataTooLongToRun),
+	)
 }
 
 func (c call) runInstances(in *runInstancesInput) (change, error) {
@@ -37,15 +34,15 @@ func (c call) runInstances(in *runInstancesInput) (change, error) {
 		return nil, err
 	}
 	t.clientToken = c.clientToken
-	subnetID, err := c.subnetToRun(t.zone, cmp.Or(in.SubnetID, t.subnetID))
-	instanceType := cmp.Or(t.InstanceType, DefaultInstanceType)
-	if err := cmp.Or(err, c.CheckInstanceType(instanceType), c.CheckLaunch(t, instanceType, subnetID)); err != nil {
-		return nil, err
-	}
-	room := max(c.opts.Quota-c.alive, 0)
-	if room < in.MinCount {
-		return nil, texts.EC2InstanceLimit.Err(room, in.MinCount)
-	}
+	subnetID, subnetErr := c.subnetToRun(t.zone, cmp.Or(in.SubnetID, t.subnetID))
+	instanceType, room := cmp.Or(t.InstanceType, DefaultInstanceType), max(c.opts.Quota-c.alive, 0)
+	refusal := cmp.Or(
+		texts.EC2RunByRequirements.If(t.ByRequirements),
+		subnetErr,
+		c.CheckInstanceType(instanceType),
+		c.CheckLaunch(t, instanceType, subnetID),
+		texts.EC2InstanceLimit.If(room < in.MinCount, room, in.MinCount),
+	)
 	return func() any {
 		launch := Launch{Zone: t.zone, Subnet: subnetID, Spot: t.Spot, Template: t}
 		reservation := c.reservations(c.reserve(c.Now, min(in.MaxCount, room), launch))[0]
@@ -53,7 +50,7 @@ func (c call) runInstances(in *runInstancesInput) (change, error) {
 			reservation.Instances[i].InstanceState = Pending.xml() // even if it takes no time to boot
 		}
 		return reservation
-	}, nil
+	}, refusal
 }
 
 // reserve launches instances that belong to no group, as one reservation.
@@ -79,10 +76,7 @@ func (c call) settingsToRun(in *runInstancesInput) (t *Template, err error) {
 	if err := cmp.Or(tagsErr, err); err != nil {
 		return nil, err
 	}
-	if t, err = t.overlaid(in.Data, c.tagSpecs); err == nil && t.ByRequirements {
-		return nil, texts.EC2RunByRequirements.Err()
-	}
-	return t, err
+	return t.overlaid(in.Data, c.tagSpecs)
 }
 
 // subnetToRun checks a zone against a subnet, and returns the subnet to launch in. Either may be empty.
@@ -95,10 +89,8 @@ func (s *Service) subnetToRun(zoneNameOrID, subnetID string) (string, error) {
 		return "", texts.EC2SubnetInOtherZone.Err(zoneNameOrID, subnetID, n.zone.Name)
 	case subnetID != "":
 		return subnetID, nil
-	case z != nil && s.Deleted(z.defaultSubnet.id):
-		return "", texts.EC2NoDefaultSubnet.Err(z.Name)
 	case z != nil:
-		return z.defaultSubnet.id, nil
+		return z.defaultSubnet.id, texts.EC2NoDefaultSubnet.If(s.Deleted(z.defaultSubnet.id), z.Name)
 	}
 	for _, z := range s.zones {
 		if !s.Deleted(z.defaultSubnet.id) {

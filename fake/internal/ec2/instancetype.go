@@ -101,10 +101,7 @@ var typeName = regexp.MustCompile(`^[a-z][a-z0-9-]*\.(nano|micro|small|medium|\d
 
 // CheckInstanceType refuses a name that no instance type can have.
 func (s *Service) CheckInstanceType(name string) error {
-	if s.getType(name) == nil && !typeName.MatchString(name) {
-		return texts.EC2TypeInvalid.Err(name)
-	}
-	return nil
+	return texts.EC2TypeInvalid.If(s.getType(name) == nil && !typeName.MatchString(name), name)
 }
 
 // InstanceTypes returns a copy of the table, sorted by name.

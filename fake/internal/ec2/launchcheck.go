@@ -28,7 +28,7 @@ func (s *Service) CheckLaunch(t *Template, instanceType, subnetID string) error 
 // LaunchesMayFail reports, in O(1), whether a launch that once passed CheckLaunch could fail it now: whether anything
 // has been deleted, or any template or parameter changed.
 func (s *Service) LaunchesMayFail() bool {
-	return s.deletions.at != nil || s.templatesChanged || s.parameters.Changed()
+	return s.deletions.entries != nil || s.templatesChanged || s.parameters.Changed()
 }
 
 func (s *Service) checkImage(idOrAlias, instanceType string) error {
@@ -37,7 +37,7 @@ func (s *Service) checkImage(idOrAlias, instanceType string) error {
 	case err != nil:
 		return err
 	case id == "":
-		return missing("ImageId")
+		return texts.EC2Missing.Err("ImageId")
 	case s.Deleted(id):
 		return imageKind.absent(id)
 	}
@@ -69,6 +69,8 @@ func (s *Service) checkNetwork(t *Template, subnetID string) error {
 const (
 	maxUserDataBytes = 16 << 10
 	maxHopLimit      = 64
+	maxDevices       = 128
+	maxNameBytes     = 255
 )
 
 // exclusion is two members of launch template data that cannot both be given. Their parent is a structure or a list of
@@ -100,39 +102,31 @@ func given(n *query.Node, path string) bool {
 }
 
 func checkExclusions(data *query.Node, exclusions []exclusion) error {
-	for _, e := range exclusions {
+	return api.CheckEach(exclusions, func(e exclusion) error {
 		parents := []*query.Node{data}
 		if parent := data.Child(e.parent); parent != nil {
 			parents = append([]*query.Node{parent}, parent.Children...)
 		}
-		if slices.ContainsFunc(parents, func(n *query.Node) bool { return given(n, e.one) && given(n, e.other) }) {
-			return texts.EC2NotBoth.Err(e.one, e.other)
-		}
-	}
-	return nil
+		hasBoth := func(n *query.Node) bool { return given(n, e.one) && given(n, e.other) }
+		return texts.EC2NotBoth.If(slices.ContainsFunc(parents, hasBoth), e.one, e.other)
+	})
 }
 
 // checkToStore has the rules that refuse a template.
 func (in settings) checkToStore(data *query.Node) error {
-	if longest := max(len(in.ImageID), len(in.InstanceType), len(in.KeyName)); longest > maxNameBytes {
-		return texts.EC2NameTooLong.Err(maxNameBytes)
-	}
 	return cmp.Or(
+		texts.EC2NameTooLong.If(max(len(in.ImageID), len(in.InstanceType), len(in.KeyName)) > maxNameBytes, maxNameBytes),
 		checkUserData(in.UserData, texts.EC2UserDataTooLong),
 		checkExclusions(data, templateExclusions),
 		checkRange("HttpPutResponseHopLimit", api.ValueOr(in.MetadataOptions.HopLimit, 1), 1, maxHopLimit),
 		checkTagged(in.TagSpecification, nil),
+		texts.EC2TooManyDevices.If(len(in.BlockDeviceMapping) > maxDevices, maxDevices),
 	)
 }
 
 func checkUserData(encoded string, tooLong texts.Text) error {
-	switch data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n")); {
-	case err != nil:
-		return texts.EC2UserDataNotBase64.Err()
-	case len(data) > maxUserDataBytes:
-		return tooLong.Err(maxUserDataBytes)
-	}
-	return nil
+	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
+	return cmp.Or(texts.EC2UserDataNotBase64.If(err != nil), tooLong.If(len(data) > maxUserDataBytes, maxUserDataBytes))
 }
 
 // checkToLaunch has the rules that refuse a launch, whatever else exists.
@@ -140,24 +134,22 @@ func (in settings) checkToLaunch(data *query.Node) error {
 	if len(in.NetworkInterface) > 0 && len(in.SecurityGroupID)+len(in.SecurityGroup) > 0 {
 		return errors.Join(texts.EC2InterfacesAndGroups.Err(), ErrGroupsBesideInterface)
 	}
-	err := cmp.Or(checkExclusions(data, launchExclusions), in.InstanceMarketOptions.SpotOptions.check())
-	for _, m := range in.BlockDeviceMapping {
-		err = cmp.Or(err, m.checkSize())
-	}
-	return err
+	return cmp.Or(
+		checkExclusions(data, launchExclusions),
+		in.InstanceMarketOptions.SpotOptions.check(),
+		api.CheckEach(in.BlockDeviceMapping, blockDeviceMapping.checkSize),
+	)
 }
 
 func (o spotOptions) persistent() bool { return o.SpotInstanceType == "persistent" }
 
 func (o spotOptions) check() error {
-	behaviour := cmp.Or(o.InstanceInterruptionBehavior, "terminate")
-	switch {
-	case o.SpotInstanceType != "" && o.persistent() == (behaviour == "terminate"):
-		return texts.EC2SpotRequestType.Err(o.SpotInstanceType, behaviour)
-	case o.SpotInstanceType == "one-time" && o.ValidUntil != nil:
-		return texts.EC2OneTimeValidUntil.Err()
-	}
-	return checkSpotPrice(o.MaxPrice)
+	request, behaviour := o.SpotInstanceType, cmp.Or(o.InstanceInterruptionBehavior, "terminate")
+	return cmp.Or(
+		texts.EC2SpotRequestType.If(request != "" && o.persistent() == (behaviour == "terminate"), request, behaviour),
+		texts.EC2OneTimeValidUntil.If(request == "one-time" && o.ValidUntil != nil),
+		checkSpotPrice(o.MaxPrice),
+	)
 }
 
 // volumeSizes are in GiB.
@@ -167,11 +159,8 @@ var volumeSizes = map[string]struct{ min, max int }{
 }
 
 func (m blockDeviceMapping) checkSize() error {
-	if m.Ebs == nil || m.Ebs.VolumeSize == 0 {
-		return nil
-	}
-	if sizes, ok := volumeSizes[m.Ebs.VolumeType]; ok && (m.Ebs.VolumeSize < sizes.min || m.Ebs.VolumeSize > sizes.max) {
-		return texts.EC2VolumeSize.Err(m.Ebs.VolumeType, sizes.min, sizes.max, m.Ebs.VolumeSize)
-	}
-	return nil
+	ebs := api.ValueOr(m.Ebs, ebsXML{})
+	sizes, known := volumeSizes[ebs.VolumeType]
+	outside := known && ebs.VolumeSize != 0 && (ebs.VolumeSize < sizes.min || ebs.VolumeSize > sizes.max)
+	return texts.EC2VolumeSize.If(outside, ebs.VolumeType, sizes.min, sizes.max, ebs.VolumeSize)
 }

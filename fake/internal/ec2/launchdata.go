@@ -123,17 +123,10 @@ type blockDeviceMapping struct {
 // newTemplate checks launch template data, and returns a version that has no name or number yet.
 func newTemplate(data *query.Node) (*Template, error) {
 	xml, err := appendData(nil, "launchTemplateData", "", apitable.EC2()["RequestLaunchTemplateData"], data)
-	if err != nil {
-		return nil, err
-	}
-	if len(xml) > maxLaunchDataBytes {
-		return nil, texts.EC2LaunchDataTooLong.Err(maxLaunchDataBytes)
-	}
 	var in settings
-	if err := query.DecodeEC2Node(data, &in); err != nil {
-		return nil, err
-	}
-	if err := in.checkToStore(data); err != nil {
+	err = cmp.Or(err, query.DecodeEC2Node(data, &in))
+	tooLong := texts.EC2LaunchDataTooLong.If(len(xml) > maxLaunchDataBytes, maxLaunchDataBytes)
+	if err := cmp.Or(err, tooLong, in.checkToStore(data)); err != nil {
 		return nil, err
 	}
 	t := &Template{
@@ -156,11 +149,14 @@ func newTemplate(data *query.Node) (*Template, error) {
 			t.secondary = append(append(t.secondary, n.SubnetID), n.SecurityGroupID...)
 		}
 	}
-	if t.Devices, err = blockDevices(in.BlockDeviceMapping); err != nil {
-		return nil, err
+	for _, m := range in.BlockDeviceMapping {
+		if m.Ebs != nil && m.NoDevice == nil { // not instance store, nor one of the image's devices left out
+			t.Devices = append(t.Devices, m.Ebs.device(m.DeviceName))
+			err = cmp.Or(err, texts.EC2NegativeVolume.If(m.Ebs.VolumeSize < 0, query.Quote(m.DeviceName)))
+		}
 	}
 	t.RootEncrypted = t.root().Encrypted
-	return t, t.addTags(in.TagSpecification)
+	return t, cmp.Or(err, t.addTags(in.TagSpecification))
 }
 
 // addTags adds to the tags that instances and their volumes are launched with.
@@ -179,23 +175,4 @@ func (t *Template) overlaid(data *query.Node, specs []tagSpecification) (*Templa
 	}
 	merged.ID, merged.Name, merged.Version = t.ID, t.Name, t.Version
 	return merged, merged.addTags(specs)
-}
-
-const maxDevices, maxNameBytes = 128, 255
-
-func blockDevices(mappings []blockDeviceMapping) ([]BlockDevice, error) {
-	if len(mappings) > maxDevices {
-		return nil, texts.EC2TooManyDevices.Err(maxDevices)
-	}
-	var devices []BlockDevice
-	for _, m := range mappings {
-		switch {
-		case m.Ebs == nil || m.NoDevice != nil: // instance store, or one of the image's devices left out
-		case m.Ebs.VolumeSize < 0:
-			return nil, texts.EC2NegativeVolume.Err(query.Quote(m.DeviceName))
-		default:
-			devices = append(devices, m.Ebs.device(m.DeviceName))
-		}
-	}
-	return devices, nil
 }

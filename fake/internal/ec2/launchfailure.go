@@ -75,8 +75,6 @@ func (s *Service) launchError(f capacity.LaunchFailure, offeredPrice string) err
 }
 
 func checkSpotPrice(price string) error {
-	if n, err := strconv.ParseFloat(price, 64); price != "" && (err != nil || !(n >= minSpotPrice)) {
-		return texts.EC2SpotPrice.Err(query.Quote(price))
-	}
-	return nil
+	n, err := strconv.ParseFloat(price, 64)
+	return texts.EC2SpotPrice.If(price != "" && (err != nil || !(n >= minSpotPrice)), query.Quote(price))
 }

@@ -48,14 +48,12 @@ func (p pageLimits) size(maxResults *int, ids []string) (int, error) {
 		return p.max, nil
 	case maxResults == nil:
 		return math.MaxInt, nil
-	case p.notWith != "" && len(ids) > 0:
-		return 0, texts.EC2IDsWithPageSize.Err(p.notWith)
-	case *maxResults < p.min:
-		return 0, texts.EC2PageTooSmall.Err(*maxResults, p.min)
-	case *maxResults > p.max && !p.clamp:
-		return 0, texts.EC2OutOfRange.Err("MaxResults", p.min, p.max, *maxResults)
 	}
-	return min(*maxResults, p.max), nil
+	return min(*maxResults, p.max), cmp.Or(
+		texts.EC2IDsWithPageSize.If(p.notWith != "" && len(ids) > 0, p.notWith),
+		texts.EC2PageTooSmall.If(*maxResults < p.min, *maxResults, p.min),
+		texts.EC2OutOfRange.If(*maxResults > p.max && !p.clamp, "MaxResults", p.min, p.max, *maxResults),
+	)
 }
 
 // listing is what one Describe call lists: items of type T, each of which the reply shows as an X.

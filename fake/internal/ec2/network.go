@@ -133,15 +133,11 @@ func (s *Service) DefaultSubnet(zone string) string { return s.place(zone, "").i
 
 func parseBlock(text string, outOfRange texts.Text) (netip.Prefix, error) {
 	block, err := netip.ParsePrefix(text)
-	switch {
-	case text == "":
-		return block, missing("CidrBlock")
-	case err != nil || !block.Addr().Is4():
-		return block, texts.EC2BadCIDR.Err(query.Quote(text), "CidrBlock")
-	case block.Bits() < 16 || block.Bits() > 28:
-		return block, outOfRange.Err(text)
-	}
-	return block.Masked(), nil
+	return block.Masked(), cmp.Or(
+		texts.EC2Missing.If(text == "", "CidrBlock"),
+		texts.EC2BadCIDR.If(err != nil || !block.Addr().Is4(), query.Quote(text), "CidrBlock"),
+		outOfRange.If(block.Bits() < 16 || block.Bits() > 28, text),
+	)
 }
 
 type createVPCInput struct {
@@ -150,20 +146,17 @@ type createVPCInput struct {
 }
 
 func (c call) createVPC(in *createVPCInput) (change, error) {
-	block, err := parseBlock(in.CidrBlock, texts.EC2VPCRange)
+	block, blockErr := parseBlock(in.CidrBlock, texts.EC2VPCRange)
+	r, tagsErr := c.newResource(vpcKind)
 	tenancy := cmp.Or(in.InstanceTenancy, "default")
-	switch {
-	case err != nil:
-		return nil, err
-	case in.AmazonProvidedIpv6CidrBlock:
-		return nil, query.Unmodelled("IPv6, which AmazonProvidedIpv6CidrBlock asks for")
-	case tenancy == "host":
-		return nil, texts.EC2HostTenancy.Err()
-	case c.vpcs.len() >= maxVPCs:
-		return nil, texts.EC2TooManyVPCs.Err()
-	}
-	r, err := c.newResource(vpcKind)
-	return func() any { return struct{ Vpc vpcXML }{c.vpcXML(c.addVPC(r, block, tenancy))} }, err
+	refusal := cmp.Or(
+		blockErr,
+		api.UnmodelledIf(in.AmazonProvidedIpv6CidrBlock, "IPv6, which AmazonProvidedIpv6CidrBlock asks for"),
+		texts.EC2HostTenancy.If(tenancy == "host"),
+		texts.EC2TooManyVPCs.If(c.vpcs.len() >= maxVPCs),
+		tagsErr,
+	)
+	return func() any { return struct{ Vpc vpcXML }{c.vpcXML(c.addVPC(r, block, tenancy))} }, refusal
 }
 
 type createSubnetInput struct{ CidrBlock, AvailabilityZone, AvailabilityZoneID string }
@@ -171,26 +164,22 @@ type createSubnetInput struct{ CidrBlock, AvailabilityZone, AvailabilityZoneID s
 func (c call) createSubnet(v *vpc, in *createSubnetInput) (change, error) {
 	zoneName := cmp.Or(in.AvailabilityZone, in.AvailabilityZoneID, c.zones[0].Name)
 	z := c.getZone(zoneName)
-	block, err := parseBlock(in.CidrBlock, texts.EC2SubnetRange)
-	switch {
-	case in.AvailabilityZone != "" && in.AvailabilityZoneID != "":
-		return nil, texts.EC2NotBoth.Err("AvailabilityZone", "AvailabilityZoneId")
-	case z == nil:
-		return nil, texts.EC2SubnetZone.Err(zoneName, strings.Join(c.zoneNames(), ", "))
-	case err != nil:
-		return nil, err
-	case block.Bits() < v.cidr.Bits() || !v.cidr.Contains(block.Addr()):
-		return nil, texts.EC2SubnetRange.Err(in.CidrBlock)
-	case slices.ContainsFunc(v.subnets, func(n *subnet) bool { return !n.adopted && n.cidr.Overlaps(block) }):
-		return nil, texts.EC2SubnetConflict.Err(in.CidrBlock)
-	case len(api.Without(v.subnets, func(n *subnet) bool { return n.adopted })) >= maxSubnetsPerVPC:
-		return nil, texts.EC2TooManySubnets.Err()
-	}
-	r, err := c.newResource(subnetKind)
+	block, blockErr := parseBlock(in.CidrBlock, texts.EC2SubnetRange)
+	r, tagsErr := c.newResource(subnetKind)
+	own := api.Without(v.subnets, func(n *subnet) bool { return n.adopted })
+	refusal := cmp.Or(
+		texts.EC2NotBoth.If(in.AvailabilityZone != "" && in.AvailabilityZoneID != "", "AvailabilityZone", "AvailabilityZoneId"),
+		texts.EC2SubnetZone.If(z == nil, zoneName, strings.Join(c.zoneNames(), ", ")),
+		blockErr,
+		texts.EC2SubnetRange.If(block.Bits() < v.cidr.Bits() || !v.cidr.Contains(block.Addr()), in.CidrBlock),
+		texts.EC2SubnetConflict.If(slices.ContainsFunc(own, func(n *subnet) bool { return n.cidr.Overlaps(block) }), in.CidrBlock),
+		texts.EC2TooManySubnets.If(len(own) >= maxSubnetsPerVPC),
+		tagsErr,
+	)
 	return func() any {
 		n := c.addSubnet(&subnet{resource: r, vpc: v, zone: z, cidr: block})
 		return struct{ Subnet subnetXML }{c.subnetXML(n)}
-	}, err
+	}, refusal
 }
 
 var cidrAliases = map[string]string{"cidr": "cidr-block", "cidr-block": "cidr-block", "cidrBlock": "cidr-block"}

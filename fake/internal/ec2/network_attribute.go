@@ -1,6 +1,8 @@
 package ec2
 
 import (
+	"cmp"
+
 	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -31,17 +33,15 @@ func (call) describeVPCAttribute(v *vpc, in *struct{ Attribute string }) (any, e
 }
 
 func (call) modifyVPCAttribute(v *vpc, in *vpcAttributes) (change, error) {
-	switch {
-	case len(api.Remove([]*flagXML{in.DNSSupport, in.DNSHostnames, in.UsageMetrics}, nil)) != 1:
-		return nil, texts.EC2OneAttribute.Err()
-	case in.DNSHostnames != nil && in.DNSHostnames.Value && v.noDNS:
-		return nil, texts.EC2HostnamesNeedDNS.Err()
-	}
+	refusal := cmp.Or(
+		texts.EC2OneAttribute.If(len(api.Remove([]*flagXML{in.DNSSupport, in.DNSHostnames, in.UsageMetrics}, nil)) != 1),
+		texts.EC2HostnamesNeedDNS.If(in.DNSHostnames != nil && in.DNSHostnames.Value && v.noDNS),
+	)
 	return acknowledged(func() {
 		v.noDNS = !api.ValueOr(in.DNSSupport, flagXML{!v.noDNS}).Value
 		v.dnsHostnames = api.ValueOr(in.DNSHostnames, flagXML{v.dnsHostnames}).Value
 		v.usageMetrics = api.ValueOr(in.UsageMetrics, flagXML{v.usageMetrics}).Value
-	}), nil
+	}), refusal
 }
 
 type subnetAttributes struct {
@@ -49,8 +49,5 @@ type subnetAttributes struct {
 }
 
 func (call) modifySubnetAttribute(n *subnet, in *subnetAttributes) (change, error) {
-	if in.MapPublicIP == nil {
-		return nil, texts.EC2OneAttribute.Err()
-	}
-	return acknowledged(func() { n.mapPublicIP = in.MapPublicIP.Value }), nil
+	return acknowledged(func() { n.mapPublicIP = in.MapPublicIP.Value }), texts.EC2OneAttribute.If(in.MapPublicIP == nil)
 }

@@ -142,8 +142,8 @@ func (s *Service) Prepare(action string, params url.Values) (query.Operation, er
 
 func (c call) serve(token clientToken, run api.Run[call]) (any, error) {
 	c.forget(c.Now)
-	if first, ok := c.tokens.uses[token.key]; ok && !c.dryRun {
-		return first.replay(token)
+	if first, ok := c.tokens.entries[token.key]; ok && !c.dryRun {
+		return first.output, texts.EC2TokenMismatch.If(first.token != token)
 	}
 	output, err := run(c)
 	apply, isWrite := output.(change)
@@ -157,7 +157,7 @@ func (c call) serve(token clientToken, run api.Run[call]) (any, error) {
 		return nil, texts.EC2DryRun.Err()
 	case isWrite:
 		output = apply()
-		c.tokens.remember(token, output)
+		c.remember(token, output)
 	}
 	return output, nil
 }

@@ -105,7 +105,7 @@ func (c call) createRouteTable(v *vpc, _ *api.None) (change, error) {
 	r, err := c.newResource(routeTableKind)
 	return func() any {
 		return struct{ RouteTable routeTableXML }{c.routeTableXML(c.addRouteTable(r, v))}
-	}, cmp.Or(checkRoom(c.routeTables.len(), maxRouteTables, "route tables"), err)
+	}, cmp.Or(texts.EC2LimitReached.If(c.routeTables.len() >= maxRouteTables, maxRouteTables, "route tables"), err)
 }
 
 func (c call) describeRouteTables(in *listInput) (any, error) {
@@ -115,13 +115,10 @@ func (c call) describeRouteTables(in *listInput) (any, error) {
 }
 
 func (c call) deleteRouteTable(t *routeTable, _ *api.None) (change, error) { // NET-15
-	if len(t.associations()) > 0 {
-		return nil, texts.EC2RouteTableInUse.Err(t.id)
-	}
 	return acknowledged(func() {
 		t.vpc.routeTables = api.Remove(t.vpc.routeTables, t)
 		c.routeTables.delete(t)
-	}), nil
+	}), texts.EC2RouteTableInUse.If(len(t.associations()) > 0, t.id)
 }
 
 type associationOutput struct {
@@ -131,50 +128,38 @@ type associationOutput struct {
 
 func (c call) associateRouteTable(t *routeTable, in *struct{ SubnetID string }) (change, error) {
 	n, err := c.subnet(in.SubnetID)
-	a, has := api.Find(t.vpc.associations, func(a association) bool { return a.SubnetID == in.SubnetID })
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case n.vpc != t.vpc:
-		return nil, texts.EC2TableInOtherVPC.Err(t.id, n.id)
-	case has && a.RouteTableID != t.id:
-		return nil, texts.EC2SubnetHasTable.Err(t.id)
 	}
+	a, has := api.Find(t.vpc.associations, func(a association) bool { return a.SubnetID == n.id })
+	taken := texts.EC2SubnetHasTable.If(has && a.RouteTableID != t.id, t.id)
 	return func() any {
 		if !has {
 			a.ID = c.associate(t, n.id)
 		}
 		return associationOutput{AssociationID: a.ID, AssociationState: associated}
-	}, nil
+	}, cmp.Or(texts.EC2TableInOtherVPC.If(n.vpc != t.vpc, t.id, n.id), taken)
 }
 
 func (c call) replaceAssociation(t *routeTable, in *struct{ AssociationID string }) (change, error) {
 	v, a, err := c.findAssociation(in.AssociationID)
-	if err == nil && v != t.vpc {
-		err = texts.EC2TableInOtherVPC.Err(t.id, a.ID)
-	}
 	return func() any {
 		return associationOutput{NewAssociationID: c.associate(t, a.SubnetID), AssociationState: associated}
-	}, err
+	}, cmp.Or(err, texts.EC2TableInOtherVPC.If(v != t.vpc, t.id, a.ID))
 }
 
 func (c call) disassociateRouteTable(in *struct{ AssociationID string }) (change, error) {
 	v, a, err := c.findAssociation(in.AssociationID)
-	if err == nil && a.Main {
-		err = texts.EC2MainAssociation.Err(a.ID)
-	}
-	return acknowledged(func() { v.disassociate(a.SubnetID) }), err
+	return acknowledged(func() { v.disassociate(a.SubnetID) }), cmp.Or(err, texts.EC2MainAssociation.If(a.Main, a.ID))
 }
 
 // checkGateway refuses an internet gateway that is not attached to a table's VPC. Any other target is accepted as given.
 func (s *Service) checkGateway(t *routeTable, id string) error {
-	switch g := s.gateways.get(id); {
-	case s.Deleted(id):
+	if s.Deleted(id) {
 		return gatewayKind.absent(id)
-	case g != nil && g.vpc != t.vpc:
-		return texts.EC2GatewayInOtherVPC.Err(t.id, id)
 	}
-	return nil
+	g := s.gateways.get(id)
+	return texts.EC2GatewayInOtherVPC.If(g != nil && g.vpc != t.vpc, t.id, id)
 }
 
 // Validate also puts an address block in its canonical form.
@@ -192,29 +177,22 @@ func (d *routeDestination) Validate() (err error) {
 
 func (r *route) Validate() error {
 	targets := []string{r.GatewayID, r.NatGatewayID, r.TransitGatewayID, r.VpcPeeringConnectionID, r.NetworkInterfaceID}
-	if len(api.Remove(targets, "")) != 1 {
-		return texts.EC2RouteParts.Err("target")
-	}
-	return r.routeDestination.Validate()
+	return cmp.Or(texts.EC2RouteParts.If(len(api.Remove(targets, "")) != 1, "target"), r.routeDestination.Validate())
 }
 
 // routeTo returns the index of the route to a destination, or -1, and the refusal of a change to that route.
 func (t *routeTable) routeTo(d routeDestination) (i int, unchangeable error) {
-	switch i = slices.IndexFunc(t.routes, func(r route) bool { return r.routeDestination == d }); i {
-	case -1:
-		return i, texts.EC2RouteNotFound.Err(d, t.id)
-	case 0:
-		return i, texts.EC2LocalRoute.Err(d)
-	}
-	return i, nil
+	i = slices.IndexFunc(t.routes, func(r route) bool { return r.routeDestination == d })
+	return i, cmp.Or(texts.EC2RouteNotFound.If(i < 0, d, t.id), texts.EC2LocalRoute.If(i == 0, d))
 }
 
 func (c call) createRoute(t *routeTable, in *route) (change, error) { // NET-16
-	if i, _ := t.routeTo(in.routeDestination); i >= 0 {
-		return nil, texts.EC2RouteExists.Err(in.routeDestination)
-	}
-	err := cmp.Or(checkRoom(len(t.routes), maxRoutesInATable, "routes in a table"), c.checkGateway(t, in.GatewayID))
-	return acknowledged(func() { t.routes = append(t.routes, *in) }), err
+	i, _ := t.routeTo(in.routeDestination)
+	return acknowledged(func() { t.routes = append(t.routes, *in) }), cmp.Or(
+		texts.EC2RouteExists.If(i >= 0, in.routeDestination),
+		texts.EC2LimitReached.If(len(t.routes) >= maxRoutesInATable, maxRoutesInATable, "routes in a table"),
+		c.checkGateway(t, in.GatewayID),
+	)
 }
 
 func (c call) replaceRoute(t *routeTable, in *route) (change, error) {

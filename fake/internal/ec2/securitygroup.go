@@ -49,10 +49,8 @@ func (ref securityGroupRef) find(c call) (*securityGroup, error) {
 	if ref.GroupID != "" || ref.GroupName == "" {
 		return findOne(c, securityGroupKind, "GroupId", ref.GroupID, c.securityGroups.get)
 	}
-	if g := c.defaultVPC.groupNamed(ref.GroupName); g != nil {
-		return g, nil
-	}
-	return nil, texts.EC2GroupNotInVPC.Err(ref.GroupName, c.defaultVPC.id)
+	g := c.defaultVPC.groupNamed(ref.GroupName)
+	return g, texts.EC2GroupNotInVPC.If(g == nil, ref.GroupName, c.defaultVPC.id)
 }
 
 // groupsOf returns an instance's security groups: those that it was launched with, or else its VPC's default.
@@ -76,21 +74,14 @@ var groupText = regexp.MustCompile(`^[a-zA-Z0-9. _\-:/()#,@\[\]+=&;{}!$*]{0,255}
 type createGroupInput struct{ GroupName, GroupDescription, VpcID string }
 
 func (in createGroupInput) Validate() error {
-	switch {
-	case in.GroupName == "":
-		return missing("GroupName")
-	case in.GroupDescription == "":
-		return missing("GroupDescription")
-	case strings.HasPrefix(strings.ToLower(in.GroupName), securityGroupKind.prefix):
-		return texts.EC2GroupNameIsID.Err(in.GroupName)
-	case strings.EqualFold(in.GroupName, "default"):
-		return texts.EC2GroupNameReserved.Err(in.GroupName)
-	case !groupText.MatchString(in.GroupName):
-		return texts.EC2GroupName.Err()
-	case !groupText.MatchString(in.GroupDescription):
-		return texts.EC2GroupDescription.Err()
-	}
-	return nil
+	return cmp.Or(
+		texts.EC2Missing.If(in.GroupName == "", "GroupName"),
+		texts.EC2Missing.If(in.GroupDescription == "", "GroupDescription"),
+		texts.EC2GroupNameIsID.If(strings.HasPrefix(strings.ToLower(in.GroupName), securityGroupKind.prefix), in.GroupName),
+		texts.EC2GroupNameReserved.If(strings.EqualFold(in.GroupName, "default"), in.GroupName),
+		texts.EC2GroupName.If(!groupText.MatchString(in.GroupName)),
+		texts.EC2GroupDescription.If(!groupText.MatchString(in.GroupDescription)),
+	)
 }
 
 func (c call) createSecurityGroup(in *createGroupInput) (change, error) {
@@ -99,6 +90,7 @@ func (c call) createSecurityGroup(in *createGroupInput) (change, error) {
 		err = texts.EC2GroupNameTaken.Err(in.GroupName, v.id)
 	}
 	r, tagsErr := c.newResource(securityGroupKind)
+	full := texts.EC2LimitReached.If(c.securityGroups.len() >= maxSecurityGroups, maxSecurityGroups, "security groups")
 	return func() any {
 		g := c.addSecurityGroup(&securityGroup{resource: r, name: in.GroupName, description: in.GroupDescription, vpc: v})
 		return struct {
@@ -106,7 +98,7 @@ func (c call) createSecurityGroup(in *createGroupInput) (change, error) {
 			GroupID, SecurityGroupArn string
 			TagSet                    api.Tags
 		}{true, g.id, c.arn(securityGroupKind, g.id), g.tags}
-	}, cmp.Or(err, checkRoom(c.securityGroups.len(), maxSecurityGroups, "security groups"), tagsErr)
+	}, cmp.Or(err, full, tagsErr)
 }
 
 type describeGroupsInput struct {

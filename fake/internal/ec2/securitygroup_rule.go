@@ -117,20 +117,14 @@ func (c call) peerOf(g *securityGroup, x peerXML) (p peer, err error) {
 		if err != nil {
 			return p, err
 		}
-		if other.vpc != g.vpc {
-			return p, texts.EC2PeerInOtherVPC.Err(g.id, other.id)
-		}
-		p.peerGroup = other.id
+		return peer{peerGroup: other.id}, texts.EC2PeerInOtherVPC.If(other.vpc != g.vpc, g.id, other.id)
 	}
 	return p, err
 }
 
 func canonicalCIDR(parameter, text string, rightFamily func(netip.Addr) bool) (string, error) {
 	block, err := netip.ParsePrefix(text)
-	if err != nil || !rightFamily(block.Addr()) {
-		return "", texts.EC2BadCIDR.Err(query.Quote(text), parameter)
-	}
-	return block.Masked().String(), nil
+	return block.Masked().String(), texts.EC2BadCIDR.If(err != nil || !rightFamily(block.Addr()), query.Quote(text), parameter)
 }
 
 type rulesInput struct {
@@ -172,23 +166,19 @@ func (r *rule) sameAs(other *rule) bool { return r.permission == other.permissio
 
 func (c call) authorize(g *securityGroup, in *rulesInput) (change, error) {
 	rules, err := c.rulesIn(g, *in)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(rules) == 0:
-		return nil, missing("IpPermissions, with an address range, a prefix list or a group")
-	case len(g.rules)+len(rules) > maxRulesInAGroup:
-		return nil, texts.EC2TooManyRules.Err(maxRulesInAGroup)
+	err = cmp.Or(
+		err,
+		texts.EC2Missing.If(len(rules) == 0, "IpPermissions, with an address range, a prefix list or a group"),
+		texts.EC2TooManyRules.If(len(g.rules)+len(rules) > maxRulesInAGroup, maxRulesInAGroup),
+	)
+	for i := 0; err == nil && i < len(rules); i++ {
+		r := rules[i]
+		err = cmp.Or(
+			texts.EC2RuleTwice.If(slices.ContainsFunc(rules[i+1:], r.sameAs)),
+			texts.EC2RuleExists.If(slices.ContainsFunc(g.rules, r.sameAs), r.CidrIpv4+r.CidrIpv6+r.PrefixListID+r.peerGroup, r.ports),
+		)
 	}
-	for i, r := range rules {
-		if slices.ContainsFunc(rules[i+1:], r.sameAs) {
-			return nil, texts.EC2RuleTwice.Err()
-		}
-		if slices.ContainsFunc(g.rules, r.sameAs) {
-			return nil, texts.EC2RuleExists.Err(cmp.Or(r.CidrIpv4, r.CidrIpv6, r.PrefixListID, r.peerGroup), r.ports)
-		}
-	}
-	made, err := c.newResource(ruleKind)
+	made, tagsErr := c.newResource(ruleKind)
 	return func() any {
 		for _, r := range rules {
 			c.addRule(g, made, r)
@@ -197,7 +187,7 @@ func (c call) authorize(g *securityGroup, in *rulesInput) (change, error) {
 			Return               bool
 			SecurityGroupRuleSet []ruleXML
 		}{true, api.Each(rules, c.ruleXML)}
-	}, err
+	}, cmp.Or(err, tagsErr)
 }
 
 type revokeInput struct {
@@ -207,16 +197,10 @@ type revokeInput struct {
 
 func (c call) revoke(g *securityGroup, in *revokeInput) (change, error) {
 	described, err := c.rulesIn(g, in.rulesInput)
-	if err != nil {
-		return nil, err
-	}
-	revoked, err := findAll(c, ruleKind, in.RuleIDs, func(id string) *rule {
+	revoked, idsErr := findAll(c, ruleKind, in.RuleIDs, func(id string) *rule {
 		r, _ := api.Find(g.rules, func(r *rule) bool { return r.id == id && r.IsEgress == c.aboutEgress() })
 		return r
 	})
-	if len(in.RuleIDs)+len(described) == 0 {
-		return nil, missing("IpPermissions or SecurityGroupRuleId")
-	}
 	var unknown []*rule
 	for _, r := range described {
 		if i := slices.IndexFunc(g.rules, r.sameAs); i >= 0 {
@@ -225,9 +209,12 @@ func (c call) revoke(g *securityGroup, in *revokeInput) (change, error) {
 			unknown = append(unknown, r)
 		}
 	}
-	if len(unknown) > 0 && g.vpc != c.defaultVPC { // in the default VPC they are only reported
-		return nil, texts.EC2NoSuchRule.Err()
-	}
+	refusal := cmp.Or(
+		err,
+		texts.EC2Missing.If(len(in.RuleIDs)+len(described) == 0, "IpPermissions or SecurityGroupRuleId"),
+		texts.EC2NoSuchRule.If(len(unknown) > 0 && g.vpc != c.defaultVPC), // in the default VPC they are only reported
+		idsErr,
+	)
 	return func() any {
 		for _, r := range revoked {
 			g.rules = api.Remove(g.rules, r)
@@ -238,7 +225,7 @@ func (c call) revoke(g *securityGroup, in *revokeInput) (change, error) {
 			Revoked []ruleXML       `wire:"revokedSecurityGroupRuleSet"`
 			Unknown []permissionXML `wire:"unknownIpPermissionSet"`
 		}{true, api.Each(revoked, c.ruleXML), c.permissionsXML(unknown, c.aboutEgress())}
-	}, err
+	}, refusal
 }
 
 func (s *Service) permissionsXML(rules []*rule, egress bool) []permissionXML {

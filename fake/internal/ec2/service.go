@@ -46,7 +46,7 @@ type Service struct {
 	listener Listener
 	ids      idSource
 	types    []InstanceType // sorted by name
-	tokens   tokenCache
+	tokens   recent[tokenKey, tokenUse]
 
 	instances table[instance]
 	alive     int
@@ -78,8 +78,8 @@ type Service struct {
 	gateways         table[gateway]
 	routeTables      table[routeTable]
 	associationsMade uint64
-	uses             map[*[]string]bool // the ids that other services use
-	deletions        deletions
+	uses             map[*[]string]bool        // the ids that other services use
+	deletions        recent[string, time.Time] // of subnets, security groups, VPCs, gateways and images
 }
 
 // New returns a Service that has a default VPC with a subnet in each zone, and nothing else.

@@ -135,3 +135,25 @@ func (t *table[T]) get(id string) *T {
 	}
 	return nil
 }
+
+// recent is a map that forgets its oldest entries, so that a cloud's memory levels off.
+type recent[K comparable, V any] struct {
+	entries map[K]V
+	order   []weighed[K]
+	weight  int
+}
+
+type weighed[K any] struct {
+	key    K
+	weight int
+}
+
+// put adds an entry, once the others weigh less than the limit.
+func (r *recent[K, V]) put(key K, value V, weight, limit int) {
+	for ; r.weight >= limit; r.order = r.order[1:] {
+		delete(r.entries, r.order[0].key)
+		r.weight -= r.order[0].weight
+	}
+	api.Put(&r.entries, key, value)
+	r.order, r.weight = append(r.order, weighed[K]{key, weight}), r.weight+weight
+}

@@ -6,34 +6,24 @@ import (
 	"unicode/utf8"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
-	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
 const maxTagKeyLength, maxTagValueLength = 128, 256
 
 func checkTag(t api.Tag) error {
-	switch {
-	case t.Key == "":
-		return texts.EC2TagKeyEmpty.Err()
-	case t.Reserved():
-		return texts.EC2TagReserved.Err(t.Key)
-	case utf8.RuneCountInString(t.Key) > maxTagKeyLength:
-		return texts.EC2TagKeyTooLong.Err(query.Quote(t.Key), maxTagKeyLength)
-	case utf8.RuneCountInString(t.Value) > maxTagValueLength:
-		return texts.EC2TagValueTooLong.Err(maxTagValueLength)
-	}
-	return nil
+	return cmp.Or(
+		texts.EC2TagKeyEmpty.If(t.Key == ""),
+		texts.EC2TagReserved.If(t.Reserved(), t.Key),
+		texts.EC2TagKeyTooLong.If(utf8.RuneCountInString(t.Key) > maxTagKeyLength, t.Key, maxTagKeyLength),
+		texts.EC2TagValueTooLong.If(utf8.RuneCountInString(t.Value) > maxTagValueLength, maxTagValueLength),
+	)
 }
 
 // addTags returns the tags that a resource has after a caller has added some.
 func addTags(tags, added api.Tags) (api.Tags, error) {
-	for _, t := range added {
-		if err := checkTag(t); err != nil {
-			return nil, err
-		}
-	}
-	return tags.Add(added, texts.EC2TooManyTags)
+	all, tooMany := tags.Add(added, texts.EC2TooManyTags)
+	return all, cmp.Or(api.CheckEach(added, checkTag), tooMany)
 }
 
 type tagSpecification struct {
@@ -52,17 +42,13 @@ func tagsOfKind(k kind, specs []tagSpecification) (tags api.Tags) {
 
 // checkTagged refuses tags for a type of resource that the call does not create. With nil, any type will do.
 func checkTagged(specs []tagSpecification, resourceTypes []string) error {
-	for _, spec := range specs {
-		switch {
-		case spec.ResourceType == "":
-			return texts.EC2TagsWithoutType.Err()
-		case resourceTypes != nil && !slices.Contains(resourceTypes, spec.ResourceType):
-			return texts.EC2NotTaggable.Err(spec.ResourceType)
-		case slices.ContainsFunc(spec.Tags, api.Tag.Reserved):
-			return texts.EC2TagReservedOnCreate.Err()
-		}
-	}
-	return nil
+	return api.CheckEach(specs, func(spec tagSpecification) error {
+		return cmp.Or(
+			texts.EC2TagsWithoutType.If(spec.ResourceType == ""),
+			texts.EC2NotTaggable.If(resourceTypes != nil && !slices.Contains(resourceTypes, spec.ResourceType), spec.ResourceType),
+			texts.EC2TagReservedOnCreate.If(slices.ContainsFunc(spec.Tags, api.Tag.Reserved)),
+		)
+	})
 }
 
 // newResource returns what the call is to create, with the request's tags for that kind and no id yet. It refuses tags for

@@ -45,15 +45,13 @@ type resourcesInput struct {
 // Validate refuses other kinds of resource, whose tags could never be read back.
 func (in resourcesInput) Validate() error {
 	sources := call{Service: &Service{}}.tagSources()
-	for _, id := range in.IDs {
-		if !slices.ContainsFunc(sources, func(source tagSource) bool { return source.kind.begins(id) }) {
-			return query.Unmodelled("tags on %s, which is of a kind that it does not have", query.Quote(id))
-		}
-		if imageKind.begins(id) && publicImages().get(id) != nil {
-			return query.Unmodelled("tags on the public image %s", id)
-		}
-	}
-	return nil
+	return api.CheckEach(in.IDs, func(id string) error {
+		known := slices.ContainsFunc(sources, func(source tagSource) bool { return source.kind.begins(id) })
+		return cmp.Or(
+			api.UnmodelledIf(!known, "tags on %s, which is of a kind that it does not have", query.Quote(id)),
+			api.UnmodelledIf(imageKind.begins(id) && publicImages().get(id) != nil, "tags on the public image %s", id),
+		)
+	})
 }
 
 // begins reports whether id has the kind's prefix. A fleet's id begins with the kind's name.

@@ -93,14 +93,11 @@ func (t *template) version(n int) *Template {
 }
 
 func (t *template) findVersion(version string) (*Template, error) {
-	n, ok := t.number(version)
-	if !ok {
-		return nil, texts.EC2BadVersion.Err()
-	}
-	if v := t.version(n); v != nil {
+	n, isNumber := t.number(version)
+	if v := t.version(n); isNumber && v != nil {
 		return v, nil
 	}
-	return nil, texts.EC2VersionNotFound.Err(n, t.id)
+	return nil, cmp.Or(texts.EC2BadVersion.If(!isNumber), texts.EC2VersionNotFound.Err(n, t.id))
 }
 
 // addVersion gives v, which nothing else has seen yet, its place as version n.

@@ -133,12 +133,10 @@ func (c call) versionsAskedFor(in *describeVersionsInput) (source[Template], err
 // aliasedVersions lists the default or the latest version, or both, of every template.
 func (s *Service) aliasedVersions(aliases []string) (source[Template], error) {
 	notAlias := func(version string) bool { return version != defaultAlias && version != latestAlias }
-	if len(aliases) == 0 {
-		return nil, texts.EC2NoVersionsNamed.Err()
-	}
-	if slices.ContainsFunc(aliases, notAlias) {
-		return nil, texts.EC2VersionsOfNoTemplate.Err()
-	}
+	refusal := cmp.Or(
+		texts.EC2NoVersionsNamed.If(len(aliases) == 0),
+		texts.EC2VersionsOfNoTemplate.If(slices.ContainsFunc(aliases, notAlias)),
+	)
 	wantDefault, wantLatest := slices.Contains(aliases, defaultAlias), slices.Contains(aliases, latestAlias)
 	return func(start uint64) iter.Seq2[uint64, *Template] {
 		return func(yield func(uint64, *Template) bool) {
@@ -152,5 +150,5 @@ func (s *Service) aliasedVersions(aliases []string) (source[Template], error) {
 				}
 			}
 		}
-	}, nil
+	}, refusal
 }

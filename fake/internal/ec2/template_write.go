@@ -22,22 +22,16 @@ const (
 var templateName = regexp.MustCompile(`^[a-zA-Z0-9().\-/_]{3,128}$`)
 
 func checkTemplateName(name string) error {
-	if !templateName.MatchString(name) {
-		return texts.EC2TemplateNameMalformed.Err()
-	}
-	return nil
+	return texts.EC2TemplateNameMalformed.If(!templateName.MatchString(name))
 }
 
 type templateRef struct{ LaunchTemplateID, LaunchTemplateName string }
 
 func (ref templateRef) check() error {
-	switch id, name := ref.LaunchTemplateID, ref.LaunchTemplateName; {
-	case id != "" && name != "":
-		return texts.EC2NotBoth.Err("LaunchTemplateId", "LaunchTemplateName")
-	case id == "" && name == "":
-		return missing("LaunchTemplateId or LaunchTemplateName")
-	}
-	return nil
+	return cmp.Or(
+		texts.EC2NotBoth.If(ref.LaunchTemplateID != "" && ref.LaunchTemplateName != "", "LaunchTemplateId", "LaunchTemplateName"),
+		texts.EC2Missing.If(ref == templateRef{}, "LaunchTemplateId or LaunchTemplateName"),
+	)
 }
 
 func (ref templateRef) find(c call) (*template, error) {
@@ -75,17 +69,15 @@ type versionInput struct {
 
 func (c call) newVersion(in versionInput, source *query.Node) (*Template, error) {
 	if in.LaunchTemplateData == nil && source == nil {
-		return nil, missing("LaunchTemplateData")
+		return nil, texts.EC2Missing.Err("LaunchTemplateData")
 	}
 	v, err := newTemplate(overlay(source, cmp.Or(in.LaunchTemplateData, &query.Node{})))
 	if err != nil {
 		return nil, err
 	}
-	if _, err := c.resolveImage(v.ImageID); err != nil { // IMG-06
-		return nil, err
-	}
+	_, err = c.resolveImage(v.ImageID) // IMG-06
 	v.description, v.createdBy = in.VersionDescription, sts.CallerARN(c.opts.Account, c.Actor)
-	return v, nil
+	return v, err
 }
 
 type createTemplateInput struct {
@@ -94,21 +86,18 @@ type createTemplateInput struct {
 }
 
 func (c call) createLaunchTemplate(in *createTemplateInput) (change, error) {
-	switch name := in.LaunchTemplateName; {
-	case !templateName.MatchString(name):
-		return nil, texts.EC2TemplateNameMalformed.Err()
-	case c.templatesByName[name] != nil:
-		return nil, texts.EC2TemplateNameTaken.Err()
-	case c.templates.len() >= maxTemplates:
-		return nil, texts.EC2TooManyTemplates.Err()
-	}
+	refusal := cmp.Or(
+		checkTemplateName(in.LaunchTemplateName),
+		texts.EC2TemplateNameTaken.If(c.templatesByName[in.LaunchTemplateName] != nil),
+		texts.EC2TooManyTemplates.If(c.templates.len() >= maxTemplates),
+	)
 	r, tagsErr := c.newResource(templateKind)
 	v, err := c.newVersion(in.versionInput, nil)
 	return func() any {
 		t := c.addTemplate(r, in.LaunchTemplateName, v.createdBy)
 		t.addVersion(c.Now, 1, v)
 		return templateOutput{t.xml()}
-	}, cmp.Or(tagsErr, err)
+	}, cmp.Or(refusal, tagsErr, err)
 }
 
 type templateOutput struct{ LaunchTemplate templateXML }
@@ -129,17 +118,12 @@ func (s *Service) dataXML(v *Template, in aliasRequest) (query.XML, error) {
 		return v.xml, nil
 	}
 	id, err := s.resolveImage(v.ImageID)
-	if err == nil && id == v.ImageID {
-		err = query.Unmodelled("ResolveAlias on %s, a parameter that it has never had", query.Quote(v.ImageID))
-	}
+	err = cmp.Or(err, api.UnmodelledIf(id == v.ImageID, "ResolveAlias on %s, a parameter that it has never had", query.Quote(id)))
 	element := func(image string) string { return string(query.AppendElement(nil, "imageId", image)) }
 	return query.XML(strings.Replace(string(v.xml), element(v.ImageID), element(id), 1)), err
 }
 
 func (c call) createLaunchTemplateVersion(t *template, in *createVersionInput) (_ change, err error) {
-	if len(t.versions) >= maxVersions {
-		return nil, texts.EC2TooManyVersions.Err(maxVersions)
-	}
 	source := &Template{}
 	if in.SourceVersion != "" {
 		if source, err = t.findVersion(in.SourceVersion); err != nil {
@@ -155,7 +139,7 @@ func (c call) createLaunchTemplateVersion(t *template, in *createVersionInput) (
 		t.addVersion(c.Now, t.lastNumber+1, v)
 		c.templateChanged(c.Now, t)
 		return struct{ LaunchTemplateVersion versionXML }{c.versionXML(v, data)}
-	}, err
+	}, cmp.Or(texts.EC2TooManyVersions.If(len(t.versions) >= maxVersions, maxVersions), err)
 }
 
 type modifyTemplateInput struct {
@@ -164,24 +148,19 @@ type modifyTemplateInput struct {
 }
 
 func (in modifyTemplateInput) Validate() error {
-	if in.LaunchTemplateID != "" && in.LaunchTemplateName != "" {
-		return texts.EC2ModifyByIDAndName.Err()
-	}
-	return nil
+	return texts.EC2ModifyByIDAndName.If(in.LaunchTemplateID != "" && in.LaunchTemplateName != "")
 }
 
 func (c call) modifyLaunchTemplate(t *template, in *modifyTemplateInput) (change, error) {
-	if n, ok := t.number(in.SetDefaultVersion); ok && t.version(n) == nil {
-		return nil, texts.EC2NewDefaultNotFound.Err(n)
-	}
-	v, err := t.findVersion(in.SetDefaultVersion)
+	n, isNumber := t.number(in.SetDefaultVersion)
+	v := t.version(n)
 	return func() any {
 		if t.defaultVersion != v.Version {
 			t.defaultVersion, t.versions[v.Version] = v.Version, v
 			c.templateChanged(c.Now, t)
 		}
 		return templateOutput{t.xml()}
-	}, err
+	}, cmp.Or(texts.EC2BadVersion.If(!isNumber), texts.EC2NewDefaultNotFound.If(v == nil, n))
 }
 
 func (c call) deleteLaunchTemplate(t *template, _ *templateRef) (change, error) {

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"unicode/utf8"
 
-	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -42,42 +41,16 @@ type tokenUse struct {
 	output any
 }
 
-// replay answers a retry with the first reply.
-func (u tokenUse) replay(retry clientToken) (output any, err error) {
-	if retry != u.token {
-		return nil, texts.EC2TokenMismatch.Err()
-	}
-	return u.output, nil
-}
-
-func (u tokenUse) records() int {
-	switch output := u.output.(type) {
+// remember keeps the reply to a call that has a token, for a retry.
+func (s *Service) remember(token clientToken, output any) {
+	records := 1
+	switch output := output.(type) {
 	case reservationXML:
-		return len(output.Instances)
+		records = len(output.Instances)
 	case fleetResultXML:
-		return output.records()
+		records = output.records()
 	}
-	return 1
-}
-
-// tokenCache remembers the latest uses of client tokens.
-type tokenCache struct {
-	uses    map[tokenKey]tokenUse
-	order   []tokenKey
-	records int
-}
-
-func (c *tokenCache) remember(token clientToken, output any) {
-	if token == (clientToken{}) {
-		return
+	if token != (clientToken{}) {
+		s.tokens.put(token.key, tokenUse{token, output}, records, maxTokenRecords)
 	}
-	for c.records >= maxTokenRecords {
-		c.records -= c.uses[c.order[0]].records()
-		delete(c.uses, c.order[0])
-		c.order = c.order[1:]
-	}
-	use := tokenUse{token, output}
-	api.Put(&c.uses, token.key, use)
-	c.order = append(c.order, token.key)
-	c.records += use.records()
 }

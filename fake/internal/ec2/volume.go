@@ -158,15 +158,12 @@ func (s *Service) Volumes(now time.Time) []Volume {
 }
 
 func (c call) deleteVolume(v *volume, _ *api.None) (change, error) {
-	if v.attached {
-		return nil, texts.EC2VolumeInUse.Err(v.id, v.owner.id)
-	}
 	return acknowledged(func() {
 		v.edit(volumeEdit{deleted: true})
 		if c.instances.at(v.owner.seq) == nil {
 			c.releaseDisks(v.owner)
 		}
-	}), nil
+	}), texts.EC2VolumeInUse.If(v.attached, v.id, v.owner.id)
 }
 
 func (c call) describeVolumes(in *listInput) (any, error) {

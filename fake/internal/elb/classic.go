@@ -2,6 +2,7 @@ package elb
 
 import (
 	"cmp"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -46,17 +47,14 @@ func createClassic(c call, in *createClassicInput) (any, error) {
 	listeners, listenersErr := withListeners(nil, in.Listeners)
 	subnets, zonesErr := c.defaultSubnets(in.AvailabilityZones)
 	subnets = append(subnets, in.Subnets...)
-	switch err := cmp.Or(checkName(in.LoadBalancerName), tagsErr, listenersErr, zonesErr); {
-	case err != nil:
-		return nil, err
-	case (len(in.Subnets) == 0) == (len(in.AvailabilityZones) == 0):
-		return nil, texts.ELBMembersRequired.Err("A load balancer", "either AvailabilityZones or Subnets")
-	case len(listeners) == 0:
-		return nil, texts.ELBMembersRequired.Err("A load balancer", "a listener")
-	case in.Scheme != "" && in.Scheme != "internal" && in.Scheme != "internet-facing":
-		return nil, texts.ELBBadScheme.Err(in.Scheme)
-	}
-	if err := c.checkPlacement(subnets, in.SecurityGroups); err != nil {
+	if err := cmp.Or(
+		checkName(in.LoadBalancerName), tagsErr, listenersErr,
+		texts.ELBMembersRequired.If((len(in.Subnets) == 0) == (len(in.AvailabilityZones) == 0),
+			"A load balancer", "either AvailabilityZones or Subnets"),
+		zonesErr, c.checkPlacement(subnets, in.SecurityGroups),
+		texts.ELBMembersRequired.If(len(listeners) == 0, "A load balancer", "a listener"),
+		texts.ELBBadScheme.If(in.Scheme != "" && in.Scheme != "internal" && in.Scheme != "internet-facing", in.Scheme),
+	); err != nil {
 		return nil, err
 	}
 	request, b := *in, c.classics[in.LoadBalancerName]
@@ -64,7 +62,7 @@ func createClassic(c call, in *createClassicInput) (any, error) {
 		b = c.addClassic(request, c.place(subnets, in.SecurityGroups, true), listeners)
 		b.tags = tags
 	}
-	return struct{ DNSName string }{b.DNSName}, checkRepeat(b.request, request, texts.ELBDuplicateLoadBalancer.Err(b.name))
+	return struct{ DNSName string }{b.DNSName}, texts.ELBDuplicateLoadBalancer.If(!reflect.DeepEqual(b.request, request), b.name)
 }
 
 func (c call) addClassic(request createClassicInput, place *placement, listeners []classicListener) *classicBalancer {
@@ -92,10 +90,7 @@ func (b *classicBalancer) setCheck(check classicCheck) {
 }
 
 func (c call) classic(name string) (*classicBalancer, error) {
-	if b := c.classics[name]; b != nil {
-		return b, nil
-	}
-	return nil, texts.ELBClassicNotFound.Err(name)
+	return c.classics[name], texts.ELBClassicNotFound.If(c.classics[name] == nil, name)
 }
 
 // deleteClassic succeeds if there is no such load balancer.

@@ -1,6 +1,7 @@
 package elb
 
 import (
+	"github.com/asgkit/asgkit/fake/internal/api"
 	"github.com/asgkit/asgkit/fake/internal/ec2"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
@@ -32,12 +33,9 @@ func registerInstances(c call, b *classicBalancer, in *instanceList) (any, error
 
 // checkKnown refuses an instance that has never been registered (LB-18, LB-19).
 func (b *classicBalancer) checkKnown(in *instanceList) error {
-	for _, i := range in.Instances {
-		if b.registry.find(i.ID, anyPort) == nil {
-			return texts.ELBInstanceNotFound.Err(i.ID)
-		}
-	}
-	return nil
+	return api.CheckEach(in.Instances, func(i instanceXML) error {
+		return texts.ELBInstanceNotFound.If(b.registry.find(i.ID, anyPort) == nil, i.ID)
+	})
 }
 
 func deregisterInstances(c call, b *classicBalancer, in *instanceList) (any, error) {
@@ -70,9 +68,6 @@ var instanceHealths = [...]instanceHealth{
 }
 
 func describeInstanceHealth(c call, b *classicBalancer, in *instanceList) (any, error) {
-	if err := b.checkKnown(in); err != nil {
-		return nil, err
-	}
 	describe := func(id string, _ int, s state) instanceHealthXML {
 		return instanceHealthXML{instanceXML{id}, instanceHealths[s]}
 	}
@@ -85,5 +80,5 @@ func describeInstanceHealth(c call, b *classicBalancer, in *instanceList) (any, 
 	if len(in.Instances) == 0 {
 		described = list(c.Now, &b.registry, describe)
 	}
-	return struct{ InstanceStates []instanceHealthXML }{described}, nil
+	return struct{ InstanceStates []instanceHealthXML }{described}, b.checkKnown(in)
 }

@@ -2,10 +2,10 @@ package elb
 
 import (
 	"cmp"
+	"reflect"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
-	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -71,53 +71,44 @@ func (s *listenerSettings) targetGroups() (arns []string) {
 
 func isSecure(protocol string) bool { return protocol == "HTTPS" || protocol == "TLS" }
 
-func (s *listenerSettings) check(balancerType string) error {
-	switch {
-	case s.Protocol == "" || s.Port == 0 || len(s.DefaultActions) == 0:
-		return texts.ELBMembersRequired.Err("A listener", "a Protocol, a Port and a default action")
-	case isHTTP(s.Protocol) != (balancerType == application):
-		return texts.ELBUnsupportedProtocol.Err(s.Protocol)
-	case isSecure(s.Protocol) && len(s.Certificates) == 0:
-		return texts.ELBMembersRequired.Err("A listener for "+s.Protocol, "a certificate")
-	case !isSecure(s.Protocol) && (len(s.Certificates) > 0 || s.SslPolicy != ""):
-		return texts.ELBBadMember.Err("A listener with a certificate or a security policy", "for HTTPS or TLS")
-	case s.Protocol != "TLS" && len(s.AlpnPolicy) > 0:
-		return texts.ELBBadMember.Err("A listener with an ALPN policy", "for TLS")
-	}
-	for _, a := range s.DefaultActions {
-		configured, modelled := map[string]bool{
-			"forward":        a.ForwardConfig != nil && len(a.ForwardConfig.TargetGroups) > 0,
-			"redirect":       a.RedirectConfig != nil,
-			"fixed-response": a.FixedResponseConfig != nil,
-		}[a.Type]
-		if !modelled {
-			return query.Unmodelled("the listener action %s", a.Type)
-		}
-		if !configured {
-			return texts.ELBMembersRequired.Err("A "+a.Type+" action", "its target group or configuration")
-		}
-	}
-	return nil
+func (a action) check() error {
+	configured, modelled := map[string]bool{
+		"forward":        a.ForwardConfig != nil && len(a.ForwardConfig.TargetGroups) > 0,
+		"redirect":       a.RedirectConfig != nil,
+		"fixed-response": a.FixedResponseConfig != nil,
+	}[a.Type]
+	return cmp.Or(
+		api.UnmodelledIf(!modelled, "the listener action %s", a.Type),
+		texts.ELBMembersRequired.If(!configured, "A "+a.Type+" action", "its target group or configuration"),
+	)
 }
 
 func (c call) checkListener(b *loadBalancer, s *listenerSettings) error {
-	if err := s.check(b.request.Type); err != nil {
+	return cmp.Or(
+		texts.ELBMembersRequired.If(s.Protocol == "" || s.Port == 0 || len(s.DefaultActions) == 0,
+			"A listener", "a Protocol, a Port and a default action"),
+		texts.ELBUnsupportedProtocol.If(isHTTP(s.Protocol) != (b.request.Type == application), s.Protocol),
+		texts.ELBMembersRequired.If(isSecure(s.Protocol) && len(s.Certificates) == 0, "A listener for "+s.Protocol, "a certificate"),
+		texts.ELBBadMember.If(!isSecure(s.Protocol) && (len(s.Certificates) > 0 || s.SslPolicy != ""),
+			"A listener with a certificate or a security policy", "for HTTPS or TLS"),
+		texts.ELBBadMember.If(s.Protocol != "TLS" && len(s.AlpnPolicy) > 0, "A listener with an ALPN policy", "for TLS"),
+		api.CheckEach(s.DefaultActions, action.check),
+		api.CheckEach(s.targetGroups(), func(arn string) error { return c.checkForward(b, s.Protocol, arn) }),
+	)
+}
+
+func (c call) checkForward(from *loadBalancer, protocol, arn string) error {
+	g, err := c.targetGroup(arn)
+	if err != nil {
 		return err
 	}
-	for _, arn := range s.targetGroups() {
-		switch g, err := c.targetGroup(arn); {
-		case err != nil:
-			return err
-		case isHTTP(g.settings.Protocol) != isHTTP(s.Protocol),
-			strings.HasPrefix(s.Protocol, "TCP_") && g.settings.Protocol != s.Protocol:
-			return texts.ELBIncompatibleProtocols.Err(s.Protocol, arn)
-		case g.balancer != nil && g.balancer != b:
-			return texts.ELBTargetGroupTaken.Err(arn)
-		case b.place.exact && c.inOtherVPCs(g.registry.vpc, b.place.vpc):
-			return texts.ELBOtherVPC.Err(arn)
-		}
-	}
-	return nil
+	to := g.settings.Protocol
+	differ := isHTTP(to) != isHTTP(protocol) || strings.HasPrefix(protocol, "TCP_") && to != protocol
+	return cmp.Or(
+		texts.ELBIncompatibleProtocols.If(differ, protocol, arn),
+		texts.ELBTargetGroupTaken.If(g.balancer != nil && g.balancer != from, arn),
+		texts.ELBOtherVPC.If(from.place.exact && c.inOtherVPCs(g.registry.vpc, from.place.vpc), arn),
+	)
 }
 
 func (c call) listenerOn(b *loadBalancer, port int) *listener {
@@ -169,7 +160,7 @@ func createListener(c call, b *loadBalancer, in *createListenerInput) (any, erro
 		return nil, err
 	}
 	if l := c.listenerOn(b, in.Port); l != nil {
-		return l.result(), checkRepeat(l.settings, in.listenerSettings, texts.ELBDuplicateListener.Err(in.Port))
+		return l.result(), texts.ELBDuplicateListener.If(!reflect.DeepEqual(l.settings, in.listenerSettings), in.Port)
 	}
 	return c.addListener(b, in.listenerSettings, tags).result(), nil
 }
@@ -201,11 +192,10 @@ func modifyListener(c call, l *listener, in *listenerSettings) (any, error) {
 	if next.Protocol != "TLS" {
 		next.AlpnPolicy = nil
 	}
-	if err := c.checkListener(l.balancer, &next); err != nil {
+	other := c.listenerOn(l.balancer, next.Port)
+	taken := texts.ELBDuplicateListener.If(other != nil && other != l, next.Port)
+	if err := cmp.Or(c.checkListener(l.balancer, &next), taken); err != nil {
 		return nil, err
-	}
-	if other := c.listenerOn(l.balancer, next.Port); other != nil && other != l {
-		return nil, texts.ELBDuplicateListener.Err(next.Port)
 	}
 	l.settings = next
 	c.reroute()

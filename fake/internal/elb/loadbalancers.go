@@ -3,11 +3,11 @@ package elb
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
-	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -47,30 +47,26 @@ func (in createLoadBalancerInput) withDefaults() createLoadBalancerInput {
 }
 
 func (in createLoadBalancerInput) check() error {
-	switch {
-	case in.Type != application && in.Type != network:
-		return query.Unmodelled("load balancers of the type %s", in.Type)
-	case strings.HasPrefix(in.Name, "internal-"):
-		return texts.ELBReservedName.Err(in.Name)
-	case len(in.Subnets) == 0:
-		return texts.ELBMembersRequired.Err("A load balancer", "a subnet")
-	case len(in.Subnets) == 1 && in.Type == application:
-		return texts.ELBMembersRequired.Err("An Application Load Balancer", "subnets in at least two Availability Zones")
-	}
-	return checkName(in.Name)
+	return cmp.Or(
+		api.UnmodelledIf(in.Type != application && in.Type != network, "load balancers of the type %s", in.Type),
+		texts.ELBReservedName.If(strings.HasPrefix(in.Name, "internal-"), in.Name),
+		texts.ELBMembersRequired.If(len(in.Subnets) == 0, "A load balancer", "a subnet"),
+		texts.ELBMembersRequired.If(len(in.Subnets) == 1 && in.Type == application,
+			"An Application Load Balancer", "subnets in at least two Availability Zones"),
+		checkName(in.Name),
+	)
 }
 
+// createLoadBalancer, like the other creates, can be sent again as long as its settings are the same.
 func createLoadBalancer(c call, in *createLoadBalancerInput) (any, error) {
-	if len(in.Subnets) > 0 && len(in.SubnetMappings) > 0 {
-		return nil, texts.ELBOneFilter.Err("Subnets and SubnetMappings")
-	}
+	both := texts.ELBOneFilter.If(len(in.Subnets) > 0 && len(in.SubnetMappings) > 0, "Subnets and SubnetMappings")
 	request := in.withDefaults()
 	tags, err := addTags(nil, in.Tags)
-	if err := cmp.Or(request.check(), c.checkPlacement(request.Subnets, request.SecurityGroups), err); err != nil {
+	if err := cmp.Or(both, request.check(), c.checkPlacement(request.Subnets, request.SecurityGroups), err); err != nil {
 		return nil, err
 	}
 	if b := named(c.loadBalancers, in.Name); b != nil {
-		return b.result(), checkRepeat(b.request, request, texts.ELBDuplicateLoadBalancer.Err(in.Name))
+		return b.result(), texts.ELBDuplicateLoadBalancer.If(!reflect.DeepEqual(b.request, request), in.Name)
 	}
 	b := c.addLoadBalancer(request, c.place(request.Subnets, request.SecurityGroups, request.Type == application))
 	b.tags = tags

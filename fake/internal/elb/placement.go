@@ -34,12 +34,8 @@ func (s *Service) checkPlacement(subnets, securityGroups []string) error {
 		}
 		zones = append(zones, zone.Name)
 	}
-	for _, id := range securityGroups {
-		if s.machines.Deleted(id) {
-			return texts.ELBSecurityGroupNotFound.Err(id)
-		}
-	}
-	return nil
+	deleted, found := api.Find(securityGroups, s.machines.Deleted)
+	return texts.ELBSecurityGroupNotFound.If(found, deleted)
 }
 
 // inOtherVPCs reports whether two VPCs are known to differ. An id that EC2 never knew is accepted as given.

@@ -3,7 +3,6 @@ package elb
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -39,14 +38,6 @@ func checkARN(resourceType string, arns ...string) error {
 		}
 	}
 	return nil
-}
-
-// checkRepeat lets a create be sent again, as long as its settings are the same.
-func checkRepeat[Settings any](first, again Settings, duplicate error) error {
-	if reflect.DeepEqual(first, again) {
-		return nil
-	}
-	return duplicate
 }
 
 func (c call) byARN(arn string) (*resource, error) {

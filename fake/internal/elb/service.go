@@ -71,9 +71,4 @@ const hostedZone = "Z00000000000000"
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9-]{0,30}[A-Za-z0-9])?$`)
 
-func checkName(name string) error {
-	if !namePattern.MatchString(name) {
-		return texts.ELBBadName.Err(name)
-	}
-	return nil
-}
+func checkName(name string) error { return texts.ELBBadName.If(!namePattern.MatchString(name), name) }

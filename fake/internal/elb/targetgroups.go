@@ -3,13 +3,13 @@ package elb
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
-	"github.com/asgkit/asgkit/fake/internal/query"
 	"github.com/asgkit/asgkit/fake/internal/texts"
 )
 
@@ -83,45 +83,37 @@ func (h healthCheck) over(base healthCheck, group targetGroupSettings) healthChe
 }
 
 func (s *targetGroupSettings) check() error {
-	switch protocol := s.HealthCheckProtocol; {
-	case s.TargetType != "instance" && s.TargetType != "ip":
-		return query.Unmodelled("target groups of the type %s", s.TargetType)
-	case s.Protocol == "GENEVE":
-		return query.Unmodelled("Gateway Load Balancers, which the protocol GENEVE is for")
-	case s.Protocol == "" || s.Port == 0 || s.VpcID == "":
-		return texts.ELBMembersRequired.Err("A target group", "a Protocol, a Port and a VpcId")
-	case !*s.HealthCheckEnabled:
-		return texts.ELBChecksAlwaysOn.Err(s.TargetType)
-	case !isHTTP(protocol) && (protocol != "TCP" || isHTTP(s.Protocol)):
-		return texts.ELBBadCheckProtocol.Err(protocol, s.Protocol)
-	case s.ProtocolVersion != "" && (!isHTTP(s.Protocol) || !protocolVersion.MatchString(s.ProtocolVersion)):
-		return texts.ELBBadMember.Err("ProtocolVersion", "HTTP1, HTTP2 or GRPC, in a group for HTTP or HTTPS")
-	case s.HealthCheckPort != "traffic-port" && !inRanges(s.HealthCheckPort, "", 1, 65535):
-		return texts.ELBBadMember.Err("HealthCheckPort", "traffic-port, or from 1 to 65535")
-	case s.HealthCheckTimeoutSeconds > s.HealthCheckIntervalSeconds, // LB-21
-		s.HealthCheckTimeoutSeconds == s.HealthCheckIntervalSeconds && isHTTP(s.Protocol):
-		return texts.ELBCheckTimeoutTooLong.Err()
-	case !isHTTP(protocol) && (s.HealthCheckPath != "" || s.Matcher != nil):
-		return texts.ELBBadMember.Err("A health check with a path or a matcher", "over HTTP or HTTPS")
-	case s.Matcher != nil:
-		return s.checkMatcher()
-	}
-	return nil
+	protocol, slack := s.HealthCheckProtocol, s.HealthCheckIntervalSeconds-s.HealthCheckTimeoutSeconds
+	return cmp.Or(
+		api.UnmodelledIf(s.TargetType != "instance" && s.TargetType != "ip", "target groups of the type %s", s.TargetType),
+		api.UnmodelledIf(s.Protocol == "GENEVE", "Gateway Load Balancers, which the protocol GENEVE is for"),
+		texts.ELBMembersRequired.If(s.Protocol == "" || s.Port == 0 || s.VpcID == "",
+			"A target group", "a Protocol, a Port and a VpcId"),
+		texts.ELBChecksAlwaysOn.If(!*s.HealthCheckEnabled, s.TargetType),
+		texts.ELBBadCheckProtocol.If(!isHTTP(protocol) && (protocol != "TCP" || isHTTP(s.Protocol)), protocol, s.Protocol),
+		texts.ELBBadMember.If(s.ProtocolVersion != "" && (!isHTTP(s.Protocol) || !protocolVersion.MatchString(s.ProtocolVersion)),
+			"ProtocolVersion", "HTTP1, HTTP2 or GRPC, in a group for HTTP or HTTPS"),
+		texts.ELBBadMember.If(s.HealthCheckPort != "traffic-port" && !inRanges(s.HealthCheckPort, "", 1, 65535),
+			"HealthCheckPort", "traffic-port, or from 1 to 65535"),
+		texts.ELBCheckTimeoutTooLong.If(slack < 0 || slack == 0 && isHTTP(s.Protocol)), // LB-21
+		texts.ELBBadMember.If(!isHTTP(protocol) && (s.HealthCheckPath != "" || s.Matcher != nil),
+			"A health check with a path or a matcher", "over HTTP or HTTPS"),
+		s.checkMatcher(),
+	)
 }
 
 var protocolVersion = regexp.MustCompile(`^(?i:HTTP1|HTTP2|GRPC)$`)
 
 func (s *targetGroupSettings) checkMatcher() error {
-	name, codes, other, lowest, highest := "HttpCode", s.Matcher.HTTPCode, s.Matcher.GrpcCode, 200, 499
+	given := api.ValueOr(s.Matcher, matcher{HTTPCode: "200"})
+	name, codes, other, lowest, highest := "HttpCode", given.HTTPCode, given.GrpcCode, 200, 499
 	if s.isGRPC() && other != "" {
 		name, codes, other, lowest, highest = "GrpcCode", other, codes, 0, 99
 	} else if !isHTTP(s.Protocol) {
 		highest = 599
 	}
-	if other != "" || !inRanges(codes, ",-", lowest, highest) {
-		return texts.ELBBadMember.Err("The matcher", fmt.Sprintf("a %s of values from %d to %d", name, lowest, highest))
-	}
-	return nil
+	allowed := fmt.Sprintf("a %s of values from %d to %d", name, lowest, highest)
+	return texts.ELBBadMember.If(other != "" || !inRanges(codes, ",-", lowest, highest), "The matcher", allowed)
 }
 
 // inRanges reports whether text is numbers within the bounds, with any of the separators between them.
@@ -164,14 +156,12 @@ type createTargetGroupInput struct {
 func createTargetGroup(c call, in *createTargetGroupInput) (any, error) {
 	settings := in.withDefaults()
 	tags, err := addTags(nil, in.Tags)
-	if err := cmp.Or(checkName(in.Name), settings.check(), err); err != nil {
+	noVPC := texts.ELBVPCNotFound.If(c.machines.Deleted(settings.VpcID), settings.VpcID)
+	if err := cmp.Or(checkName(in.Name), settings.check(), err, noVPC); err != nil {
 		return nil, err
 	}
-	if c.machines.Deleted(settings.VpcID) {
-		return nil, texts.ELBVPCNotFound.Err(settings.VpcID)
-	}
 	if g := named(c.targetGroups, in.Name); g != nil {
-		return g.result(), checkRepeat(g.settings, settings, texts.ELBDuplicateTargetGroup.Err(in.Name))
+		return g.result(), texts.ELBDuplicateTargetGroup.If(!reflect.DeepEqual(g.settings, settings), in.Name)
 	}
 	g := c.addTargetGroup(in.Name, settings)
 	g.tags = tags

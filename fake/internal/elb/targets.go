@@ -105,9 +105,6 @@ var targetHealths = [...]targetHealth{
 
 // describeTargetHealth answers for each target that is named, registered or not (LB-11).
 func describeTargetHealth(c call, g *targetGroup, in *targetsInput) (any, error) {
-	if err := g.checkForm(in.Targets); err != nil {
-		return nil, err
-	}
 	describe := func(id string, port int, s state) targetHealthXML {
 		checkPort := g.settings.HealthCheckPort
 		if checkPort == "traffic-port" {
@@ -121,5 +118,5 @@ func describeTargetHealth(c call, g *targetGroup, in *targetsInput) (any, error)
 	if len(in.Targets) == 0 {
 		described = list(c.Now, &g.registry, describe)
 	}
-	return struct{ TargetHealthDescriptions []targetHealthXML }{described}, nil
+	return struct{ TargetHealthDescriptions []targetHealthXML }{described}, g.checkForm(in.Targets)
 }

@@ -56,7 +56,7 @@ var (
 		"Tag value exceeds the maximum length of %d characters")
 
 	EC2TagKeyEmpty   = ours(ec2InvalidValue, "Tag key must not be empty.")
-	EC2TagKeyTooLong = ours(ec2InvalidValue, "Tag key %s exceeds the maximum length of %d characters")
+	EC2TagKeyTooLong = ours(ec2InvalidValue, "Tag key %.200q exceeds the maximum length of %d characters")
 	EC2TooManyTags   = ours("TagLimitExceeded", "The maximum number of tags for a resource is %d.")
 )
 
