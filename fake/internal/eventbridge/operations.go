@@ -1,7 +1,6 @@
 package eventbridge
 
 import (
-	"cmp"
 	"iter"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -35,31 +34,33 @@ var operations = map[string]api.Handler[call]{
 type call struct {
 	*Service
 	api.Call
+	// These are for a listing.
+	nextToken string
+	limit     int
 }
 
 const defaultBus = "default"
 
 // PrepareJSON decodes a request. It touches no state, so it needs no lock.
 func (s *Service) PrepareJSON(action string, body *query.Node) (query.Operation, error) {
-	r, bus := eventsAPI.JSON(action, body), defaultBus
+	r, c, bus := eventsAPI.JSON(action, body), call{Service: s, limit: 100}, defaultBus
+	r.Take("NextToken", &c.nextToken)
+	r.Take("Limit", &c.limit)
 	r.Take("EventBusName", &bus)
 	r.Take("Force", new(bool)) // it is for managed rules, and there are none
-	operation, err := api.Prepare(r, operations, func(c api.Call, run api.Run[call]) (any, error) { return run(call{s, c}) })
+	operation, err := api.Prepare(r, operations, func(served api.Call, run api.Run[call]) (any, error) {
+		c.Call = served
+		return run(c)
+	})
 	if err == nil && bus != defaultBus && bus != s.account.ARN("events", "event-bus/"+defaultBus) {
 		err = query.Unmodelled("the event bus %s, or any but the default one", query.Quote(bus))
 	}
 	return operation, err
 }
 
-// pageInput is embedded in the input of every listing.
-type pageInput struct {
-	NextToken string
-	Limit     int
-}
-
 // page returns the output that lists, under a name, what show makes of one page of the records.
-func page[T, Out any](c call, in pageInput, name string, records iter.Seq2[string, T], show func(T) Out) (any, error) {
-	pager, err := c.Pager(in.NextToken, cmp.Or(in.Limit, 100), texts.EventsBadToken)
+func page[T, Out any](c call, name string, records iter.Seq2[string, T], show func(T) Out) (any, error) {
+	pager, err := c.Pager(c.nextToken, c.limit, texts.EventsBadToken)
 	found, token := api.Page(pager, records)
 	output := map[string]any{name: api.Each(found, show)}
 	if token != "" {

@@ -97,7 +97,7 @@ func (s *Service) CheckSeed(eventPatterns []string) error {
 
 // Seed adds a rule for each pattern, with a queue as its target. The rules are named after the queue, and numbered.
 func (s *Service) Seed(now time.Time, queueName string, eventPatterns []string, queueARN string) {
-	c := call{s, api.Call{Env: query.Env{Now: now}}}
+	c := call{Service: s, Call: api.Call{Env: query.Env{Now: now}}}
 	for n := 1; len(eventPatterns) > 0; n++ {
 		if name := fmt.Sprintf("%.50s-%d", queueName, n); s.rules[name] == nil { // all else has been checked
 			_, _ = c.putRule(&putRuleInput{Name: name, EventPattern: eventPatterns[0]})
@@ -130,14 +130,9 @@ func (c call) deleteRule(in *struct{ Name string }) (any, error) {
 	return nil, nil
 }
 
-type listRulesInput struct {
-	pageInput
-	NamePrefix string
-}
-
-func (c call) listRules(in *listRulesInput) (any, error) {
+func (c call) listRules(in *struct{ NamePrefix string }) (any, error) {
 	rules := api.Sorted(c.rules, func(r *rule) bool { return strings.HasPrefix(r.Name, in.NamePrefix) })
-	return page(c, in.pageInput, "Rules", rules, func(r *rule) ruleOutput { return r.ruleOutput })
+	return page(c, "Rules", rules, func(r *rule) ruleOutput { return r.ruleOutput })
 }
 
 func (call) tagRule(r *rule, in *struct{ Tags api.Tags }) (_ any, err error) {

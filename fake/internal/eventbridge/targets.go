@@ -65,18 +65,13 @@ func (call) removeTargets(r *rule, in *struct{ IDs []string }) (any, error) {
 	return noneFailed(), nil
 }
 
-func (c call) listTargets(r *rule, in *pageInput) (any, error) {
-	return page(c, *in, "Targets", api.Sorted(r.targets, nil), func(t target) target { return t })
+func (c call) listTargets(r *rule, _ *api.None) (any, error) {
+	return page(c, "Targets", api.Sorted(r.targets, nil), func(t target) target { return t })
 }
 
-type listRuleNamesInput struct {
-	pageInput
-	TargetARN string
-}
-
-func (c call) listRuleNames(in *listRuleNamesInput) (any, error) {
+func (c call) listRuleNames(in *struct{ TargetARN string }) (any, error) {
 	rules := api.Sorted(c.rules, func(r *rule) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Values(r.targets)), func(t target) bool { return t.ARN == in.TargetARN })
 	})
-	return page(c, in.pageInput, "RuleNames", rules, func(r *rule) string { return r.Name })
+	return page(c, "RuleNames", rules, func(r *rule) string { return r.Name })
 }
