@@ -38,10 +38,8 @@ type ruleOutput struct {
 func (r *rule) active() bool { return r.State != disabled && len(r.targets) > 0 }
 
 func (c call) rule(name string) (*rule, error) {
-	if r := c.rules[name]; r != nil {
-		return r, nil
-	}
-	return nil, texts.EventsNoRule.Err(name)
+	r, found := c.rules[name]
+	return r, texts.EventsNoRule.If(!found, name)
 }
 
 func (c call) ruleByARN(text string) (*rule, error) {
@@ -65,13 +63,11 @@ type putRuleInput struct {
 func (c call) putRule(in *putRuleInput) (any, error) {
 	p, patternErr := parsePattern(in.EventPattern)
 	tags, tagsErr := api.Tags(nil).Add(in.Tags, texts.EventsTooManyTags)
-	switch err := cmp.Or(patternErr, tagsErr); {
-	case in.EventPattern == "":
-		return nil, texts.EventsInvalid.Err("EventPattern", "given")
-	case err != nil:
+	if err := cmp.Or(
+		texts.EventsInvalid.If(in.EventPattern == "", "EventPattern", "given"), patternErr, tagsErr,
+		texts.EventsLimit.If(c.rules[in.Name] == nil && len(c.rules) == maxRules),
+	); err != nil {
 		return nil, err
-	case c.rules[in.Name] == nil && len(c.rules) == maxRules:
-		return nil, texts.EventsLimit.Err()
 	}
 	r := cmp.Or(c.rules[in.Name], &rule{tags: tags})
 	r.pattern, r.ruleOutput = p, ruleOutput{
@@ -84,15 +80,12 @@ func (c call) putRule(in *putRuleInput) (any, error) {
 
 // CheckSeed returns what is wrong with the patterns for [Service.Seed].
 func (s *Service) CheckSeed(eventPatterns []string) error {
-	if len(s.rules)+len(eventPatterns) > maxRules {
-		return texts.EventsLimit.Err()
-	}
+	err := texts.EventsLimit.If(len(s.rules)+len(eventPatterns) > maxRules)
 	for _, text := range eventPatterns {
-		if _, err := parsePattern(text); err != nil {
-			return err
-		}
+		_, invalid := parsePattern(text)
+		err = cmp.Or(err, invalid)
 	}
-	return nil
+	return err
 }
 
 // Seed adds a rule for each pattern, with a queue as its target. The rules are named after the queue, and numbered.

@@ -53,7 +53,7 @@ func (d *deserializer) HandleDeserialize(ctx context.Context, in middleware.Dese
 	out, metadata, err := next.HandleDeserialize(ctx, in)
 	response, body := unread(out)
 	if err != nil || body == nil {
-		return d.sdk.HandleDeserialize(ctx, in, received{out, metadata, err})
+		return d.sdk.HandleDeserialize(ctx, in, received(out, metadata, err))
 	}
 	key := replyKey{operation: d.operation}
 	if body.Output != nil {
@@ -63,7 +63,7 @@ func (d *deserializer) HandleDeserialize(ctx context.Context, in middleware.Dese
 	}
 	if out.Result = decoded.get(key); out.Result != nil {
 		response.Body = http.NoBody
-	} else if out, metadata, err = d.sdk.HandleDeserialize(ctx, in, received{out, metadata, nil}); err != nil {
+	} else if out, metadata, err = d.sdk.HandleDeserialize(ctx, in, received(out, metadata, nil)); err != nil {
 		return out, metadata, err
 	} else {
 		decoded.put(key, out.Result)
@@ -83,13 +83,8 @@ func unread(out middleware.DeserializeOutput) (*smithyhttp.Response, *Body) {
 }
 
 // received hands the SDK's deserializer a reply that has come already.
-type received struct {
-	out      middleware.DeserializeOutput
-	metadata middleware.Metadata
-	err      error
-}
-
-func (r received) HandleDeserialize(context.Context, middleware.DeserializeInput,
-) (middleware.DeserializeOutput, middleware.Metadata, error) {
-	return r.out, r.metadata, r.err
+func received(out middleware.DeserializeOutput, metadata middleware.Metadata, err error) middleware.DeserializeHandlerFunc {
+	return func(context.Context, middleware.DeserializeInput) (middleware.DeserializeOutput, middleware.Metadata, error) {
+		return out, metadata, err
+	}
 }

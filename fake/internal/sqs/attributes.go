@@ -1,6 +1,7 @@
 package sqs
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -67,20 +68,14 @@ func isDocument(value string) bool {
 	return value == "" || strings.HasPrefix(strings.TrimSpace(value), "{") && json.Valid([]byte(value))
 }
 
-func (s *Service) checkAttributes(queueName string, attributes map[string]string) error {
+func (s *Service) checkAttributes(queueName string, attributes map[string]string) (err error) {
 	for name, value := range api.Sorted(attributes, nil) {
-		if valid := settable[name]; valid == nil {
-			return texts.SQSAttributeName.Err(name)
-		} else if !valid(value) {
-			return texts.SQSAttributeValue.Err(name)
-		}
+		valid, known := settable[name]
+		err = cmp.Or(err, texts.SQSAttributeName.If(!known, name), texts.SQSAttributeValue.If(known && !valid(value), name))
 	}
-	if policy := attributes[redrivePolicy]; policy != "" {
-		if target, receives := s.redrive(policy); target == nil || target.name == queueName || receives < 1 || receives > 1000 {
-			return texts.SQSRedrivePolicy.Err()
-		}
-	}
-	return nil
+	target, receives := s.redrive(attributes[redrivePolicy])
+	badPolicy := target == nil || target.name == queueName || receives < 1 || receives > 1000
+	return cmp.Or(err, texts.SQSRedrivePolicy.If(attributes[redrivePolicy] != "" && badPolicy))
 }
 
 // redrive returns the dead-letter queue of a policy, or nil, and how often a message is received before it goes there.

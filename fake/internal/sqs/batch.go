@@ -1,6 +1,7 @@
 package sqs
 
 import (
+	"cmp"
 	"encoding/xml"
 
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -31,21 +32,17 @@ type failed struct {
 // batch carries out each entry by itself, unless the batch as a whole is refused (SQS-15).
 func batch[E interface{ entryID() string }](c *call, entries []E, run func(E) (any, error)) (any, error) {
 	const maxEntries = 10
-	switch {
-	case len(entries) == 0:
-		return nil, texts.SQSBatchEmpty.Err(c.Action)
-	case len(entries) > maxEntries:
-		return nil, texts.SQSBatchTooMany.Err(len(entries))
-	}
+	err := cmp.Or(
+		texts.SQSBatchEmpty.If(len(entries) == 0, c.Action),
+		texts.SQSBatchTooMany.If(len(entries) > maxEntries, len(entries)))
 	seen := map[string]bool{}
 	for _, e := range entries {
-		switch id := e.entryID(); {
-		case !plainName.MatchString(id):
-			return nil, texts.SQSBatchID.Err()
-		case seen[id]:
-			return nil, texts.SQSBatchIDRepeated.Err(id)
-		}
-		seen[e.entryID()] = true
+		id := e.entryID()
+		err = cmp.Or(err, texts.SQSBatchID.If(!plainName.MatchString(id)), texts.SQSBatchIDRepeated.If(seen[id], id))
+		seen[id] = true
+	}
+	if err != nil {
+		return nil, err
 	}
 	out := batchOutput{[]succeeded{}, []failed{}}
 	for _, e := range entries {

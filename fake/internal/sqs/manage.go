@@ -57,11 +57,9 @@ func (s *Service) create(now time.Time, name string, attributes, sentTags map[st
 	}
 	if q := s.queues[name]; q != nil {
 		for attribute, value := range api.Sorted(attributes, nil) {
-			if q.attributes[attribute] != value {
-				return texts.SQSQueueExists.Err(attribute)
-			}
+			err = cmp.Or(err, texts.SQSQueueExists.If(q.attributes[attribute] != value, attribute))
 		}
-		return nil
+		return err
 	}
 	if at, ok := s.deleted[name]; ok && now.Sub(at) < coolOff {
 		return texts.SQSDeletedRecently.Err()
@@ -130,21 +128,14 @@ func addTags(tags api.Tags, sent map[string]string) (api.Tags, error) {
 	return tags.Add(api.TagsOf(sent), texts.SQSTooManyTags)
 }
 
-func (*call) tagQueue(q *queue, in *struct{ Tags map[string]string }) (any, error) {
-	if len(in.Tags) == 0 {
-		return nil, texts.SQSMissing.Err("Tags")
-	}
-	var err error
+func (*call) tagQueue(q *queue, in *struct{ Tags map[string]string }) (_ any, err error) {
 	q.tags, err = addTags(q.tags, in.Tags)
-	return nil, err
+	return nil, cmp.Or(texts.SQSMissing.If(len(in.Tags) == 0, "Tags"), err)
 }
 
 func (*call) untagQueue(q *queue, in *struct{ TagKeys []string }) (any, error) {
-	if len(in.TagKeys) == 0 {
-		return nil, texts.SQSMissing.Err("TagKeys")
-	}
 	q.tags = q.tags.Without(in.TagKeys...)
-	return nil, nil
+	return nil, texts.SQSMissing.If(len(in.TagKeys) == 0, "TagKeys")
 }
 
 func (*call) listTags(q *queue, _ *api.None) (any, error) {

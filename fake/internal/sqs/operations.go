@@ -120,8 +120,6 @@ func (p pairs[V]) only(wanted func(name string) bool) pairs[V] {
 
 // checkRange refuses a number that was sent and is out of range.
 func checkRange(name string, value *int, lowest, highest int) error {
-	if value != nil && (*value < lowest || *value > highest) {
-		return texts.SQSRange.Err(*value, name, lowest, highest)
-	}
-	return nil
+	n := api.ValueOr(value, lowest)
+	return texts.SQSRange.If(n < lowest || n > highest, n, name, lowest, highest)
 }

@@ -1,6 +1,7 @@
 package sqs
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,13 +46,12 @@ type poll struct {
 func (c *call) receiveMessage(q *queue, in *receiveInput) (any, error) {
 	p := &poll{call: c, receiveInput: in, queue: q, limit: api.ValueOr(in.MaxNumberOfMessages, 1)}
 	p.deadline = c.Now.Add(q.secondsOr(in.WaitTimeSeconds, waitTime))
-	switch wait := in.WaitTimeSeconds; {
-	case p.limit < 1 || p.limit > 10:
-		return nil, texts.SQSMaxMessages.Err(p.limit)
-	case wait != nil && (*wait < 0 || *wait > maxWaitSeconds):
-		return nil, texts.SQSWaitTime.Err(*wait)
-	}
-	if err := checkRange(visibilityTimeout, in.VisibilityTimeout, 0, maxVisibilitySeconds); err != nil {
+	wait := api.ValueOr(in.WaitTimeSeconds, 0)
+	if err := cmp.Or(
+		texts.SQSMaxMessages.If(p.limit < 1 || p.limit > 10, p.limit),
+		texts.SQSWaitTime.If(wait < 0 || wait > maxWaitSeconds, wait),
+		checkRange(visibilityTimeout, in.VisibilityTimeout, 0, maxVisibilitySeconds),
+	); err != nil {
 		return nil, err
 	}
 	out, done := p.try(c.Now)

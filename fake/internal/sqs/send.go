@@ -75,25 +75,17 @@ func (o *outgoing) size() int {
 
 func (o *outgoing) check(q *queue) error { // SQS-08
 	const maxAttributes, maxNameLength = 10, 256
-	switch {
-	case o.MessageBody == "":
-		return texts.SQSMissing.Err("MessageBody")
-	case o.size() > q.number(maximumSize):
-		return texts.SQSTooLong.Err(q.number(maximumSize))
-	case len(o.MessageAttributes) > maxAttributes:
-		return texts.SQSTooManyAttributes.Err(maxAttributes)
-	}
+	err := cmp.Or(
+		texts.SQSMissing.If(o.MessageBody == "", "MessageBody"),
+		texts.SQSTooLong.If(o.size() > q.number(maximumSize), q.number(maximumSize)),
+		texts.SQSTooManyAttributes.If(len(o.MessageAttributes) > maxAttributes, maxAttributes))
 	for name, a := range api.Sorted(o.MessageAttributes, nil) {
 		kind, _ := a.content()
-		if kind == 0 || !attributeName.MatchString(name) || reservedName.MatchString(name) ||
-			max(utf8.RuneCountInString(name), len(a.DataType)) > maxNameLength {
-			return texts.SQSMessageAttribute.Err(query.Quote(name))
-		}
-		if err := checkText(a.DataType + a.StringValue); err != nil {
-			return err
-		}
+		invalid := kind == 0 || !attributeName.MatchString(name) || reservedName.MatchString(name) ||
+			max(utf8.RuneCountInString(name), len(a.DataType)) > maxNameLength
+		err = cmp.Or(err, texts.SQSMessageAttribute.If(invalid, query.Quote(name)), checkText(a.DataType+a.StringValue))
 	}
-	return cmp.Or(checkText(o.MessageBody), checkRange("DelaySeconds", o.DelaySeconds, 0, maxDelaySeconds))
+	return cmp.Or(err, checkText(o.MessageBody), checkRange("DelaySeconds", o.DelaySeconds, 0, maxDelaySeconds))
 }
 
 var (

@@ -107,11 +107,8 @@ func selectVersion(versions []parameterJSON, selector string) (parameterJSON, er
 		return parameterJSON{}, query.Unmodelled("the label %s of a parameter", query.Quote(selector))
 	}
 	p, found := api.Find(versions, func(p parameterJSON) bool { return p.Version == number })
-	if !found {
-		return parameterJSON{}, texts.SSMNoVersion.Err(versions[0].Name, number)
-	}
 	p.Selector = ":" + selector
-	return p, nil
+	return p, texts.SSMNoVersion.If(!found, versions[0].Name, number)
 }
 
 func (s *Service) versions(name string) ([]parameterJSON, error) {
@@ -140,10 +137,8 @@ var (
 
 // checkName counts the whole ARN against the limit.
 func (s *Service) checkName(name string) error {
-	if len(s.arn(s.account.ID, name)) > maxNameLength || !parameterName.MatchString(name) {
-		return texts.SSMBadName.Err(query.Quote(name))
-	}
-	return nil
+	tooLong := len(s.arn(s.account.ID, name)) > maxNameLength
+	return texts.SSMBadName.If(tooLong || !parameterName.MatchString(name), query.Quote(name))
 }
 
 func (c call) getParameter(in *struct{ Name string }) (any, error) {
@@ -188,13 +183,11 @@ func (c call) putParameter(in *putInput) (any, error) {
 		Name: name, Type: cmp.Or(in.Type, previous.Type), Value: in.Value, DataType: cmp.Or(in.DataType, previous.DataType),
 		ARN: c.arn(c.account.ID, name), Version: previous.Version + 1, LastModifiedDate: awsjson.Time(c.Now),
 	}
-	switch err := cmp.Or(p.check(), c.checkName(name)); {
-	case err != nil:
+	if err := cmp.Or(
+		p.check(), c.checkName(name), texts.SSMExists.If(versions != nil && !in.Overwrite, name),
+		texts.SSMTooMany.If(versions == nil && len(c.parameters) >= maxParameters, maxParameters),
+	); err != nil {
 		return nil, err
-	case versions != nil && !in.Overwrite:
-		return nil, texts.SSMExists.Err(name)
-	case versions == nil && len(c.parameters) >= maxParameters:
-		return nil, texts.SSMTooMany.Err(maxParameters)
 	}
 	if p.DataType != imageDataType || c.images.HasImage(p.Value) { // AWS checks an image after it has answered (IMG-14)
 		api.Put(&c.parameters, pathOf(name), append(versions[max(len(versions)+1-maxVersionsKept, 0):], p))
@@ -224,8 +217,8 @@ func (p parameterJSON) check() error {
 
 func (c call) deleteParameter(in *struct{ Name string }) (any, error) {
 	path := pathOf(in.Name)
-	if err := c.checkName(in.Name); err != nil || c.parameters[path] == nil {
-		return nil, cmp.Or(err, texts.SSMNotFound.Err())
+	if err := cmp.Or(c.checkName(in.Name), texts.SSMNotFound.If(c.parameters[path] == nil)); err != nil {
+		return nil, err
 	}
 	if len(c.deleted) >= maxParameters { // so that a server that runs for long does not grow
 		clear(c.deleted)
