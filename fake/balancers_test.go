@@ -110,6 +110,11 @@ func TestWhatALoadBalancerAcceptsAndRefuses(t *testing.T) {
 		elbAPI + "DescribeLoadBalancers" + many("LoadBalancerArns", 21):                                                 "less than or equal to 20",
 		register(byIP) + "192.0.2.1":                                                                                    "not a private ipv4 address", // LB-23
 		register(front) + r.member("web") + "&Targets.member.1.AvailabilityZone=all":                                    "AvailabilityZone",
+		elbAPI + "DescribeTargetGroups&Names.member.1=front" + many("TargetGroupArns", 1):                               "Only one of Names and TargetGroupArns", // LB-16
+		elbAPI + "DescribeTargetGroups&Names.member.1=" + front:                                                         "One or more target groups not found",   // LB-15
+		elbAPI + "DescribeLoadBalancers&Names.member.1=front&Names.member.2=old":                                        "Load balancers '[old]' not found",
+		elbAPI + "DescribeListeners&LoadBalancerArn=" + front:                                                           "is not the ARN of a loadbalancer",
+		classicAPI + "DescribeLoadBalancers&LoadBalancerNames.member.1=front":                                           "no ACTIVE Load Balancer named",
 		check + "HTTP:80": "with a path",
 		check + "TCP:80/": "with a path",
 		listen + "TCP":    "does not suit",

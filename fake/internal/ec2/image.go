@@ -25,13 +25,15 @@ const (
 type image struct {
 	resource
 	name, description, owner, architecture string
-	public                                 bool
+	alias                                  string    // its owner's, which only a public one has
 	published                              time.Time // of a public one, which exists at any time
 	parameter                              string    // the public one that names or named it
 	root                                   BlockDevice
 	snapshot                               string // of its root, if it is known
 	imageTraits
 }
+
+func (i *image) public() bool { return i.alias != "" }
 
 // imageTraits only read back, since the fake has no operating system for them to matter to.
 type imageTraits struct {
@@ -59,7 +61,7 @@ func (t *Template) ByParameter() bool { return strings.HasPrefix(t.ImageID, alia
 // knew is accepted as given.
 func (s *Service) resolveImage(idOrAlias string) (string, error) {
 	name, isAlias := strings.CutPrefix(idOrAlias, aliasPrefix)
-	if !isAlias {
+	if !isAlias || s.parameters == nil {
 		return idOrAlias, nil
 	}
 	id, err := s.parameters.ImageIn(name)
@@ -161,5 +163,5 @@ func (c call) registerImage(in *registerImageInput) (change, error) {
 }
 
 func (c call) deregisterImage(i *image, _ *api.None) (change, error) {
-	return acknowledged(func() { remove(c, &c.images, i) }), texts.EC2ImageNotOwned.If(i.public, i.id)
+	return acknowledged(func() { remove(c, &c.images, i) }), texts.EC2ImageNotOwned.If(i.public(), i.id)
 }

@@ -14,13 +14,6 @@ type describeImagesInput struct {
 	ExecutableBy []string
 }
 
-func (i *image) ownerAlias() string {
-	if i.public {
-		return "amazon"
-	}
-	return ""
-}
-
 var imageAliases = map[string]string{
 	"state": "image-state", "owner-alias": "image-owner-alias", "owner-id": "image-owner-id",
 	"block-device-mapping.volume-size": "block-device-mapping.ebs.volume-size",
@@ -38,10 +31,10 @@ func (c call) describeImages(in *describeImagesInput) (any, error) {
 	}
 	l.selected = func(i *image) bool {
 		owns := func(owner string) bool {
-			return owner == i.owner || owner == "self" && !i.public || owner == "amazon" && i.public
+			return owner == i.owner || owner == "self" && !i.public() || owner == "amazon" && i.public()
 		}
 		return (len(in.Owners) == 0 || slices.ContainsFunc(in.Owners, owns)) &&
-			(len(in.ExecutableBy) == 0 || i.public && slices.Contains(in.ExecutableBy, "all"))
+			(len(in.ExecutableBy) == 0 || i.public() && slices.Contains(in.ExecutableBy, "all"))
 	}
 	asked := in.listInput
 	asked.ImageID = api.Without(in.ImageID, func(id string) bool {
@@ -88,8 +81,8 @@ func (i *image) xml() imageXML {
 	root := ebsXML{snapshot, i.root.typ(), i.root.size(), &deleted, i.root.Encrypted}
 	return imageXML{
 		ImageID: i.id, Name: i.name, Description: i.description, CreationDate: created,
-		ImageLocation: cmp.Or(i.ownerAlias(), i.owner) + "/" + i.name,
-		ImageOwnerID:  i.owner, ImageOwnerAlias: i.ownerAlias(), PublicSsmParameterName: i.parameter, IsPublic: i.public,
+		ImageLocation: cmp.Or(i.alias, i.owner) + "/" + i.name,
+		ImageOwnerID:  i.owner, ImageOwnerAlias: i.alias, PublicSsmParameterName: i.parameter, IsPublic: i.public(),
 		ImageState: "available", ImageType: "machine", Architecture: i.architecture,
 		imageTraits: i.imageTraits, Hypervisor: "xen", PlatformDetails: "Linux/UNIX", UsageOperation: "RunInstances",
 		RootDeviceType: "ebs", RootDeviceName: i.root.Name, BlockDeviceMapping: []imageDeviceXML{{i.root.Name, root}},

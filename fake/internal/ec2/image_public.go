@@ -30,7 +30,7 @@ var publicImages = sync.OnceValue(func() *imageCatalogue {
 	c := &imageCatalogue{byParameter: map[string]*image{}}
 	for _, date := range publicReleases {
 		for _, architecture := range []string{x86, arm} {
-			base := image{published: date, architecture: architecture, public: true, imageTraits: usualTraits}
+			base := image{published: date, architecture: architecture, alias: "amazon", imageTraits: usualTraits}
 			c.addAmazonLinux(base)
 			c.addUbuntu(base)
 			c.addEKS(base)

@@ -234,3 +234,13 @@ func TestAPersistentSpotInstanceCanBeStopped(t *testing.T) {
 	w.call("StopInstances InstanceId.1=%s", id)
 	w.wantState(id, Stopping)
 }
+
+func TestTheTagsOfARunAreMergedWithThoseOfItsTemplate(t *testing.T) { // INST-15
+	const spec = "TagSpecification.1."
+	w := newWorld(t, Options{})
+	w.call("CreateLaunchTemplate LaunchTemplateName=web %[1]sResourceType=instance %[1]sTag.1.Key=a %[1]sTag.2.Key=b", "LaunchTemplateData."+spec)
+	id := w.run(fmt.Sprintf("LaunchTemplate.LaunchTemplateName=web %[1]sResourceType=instance %[1]sTag.1.Key=b %[1]sTag.1.Value=mine", spec))
+	tags := w.call("DescribeTags Filter.1.Name=resource-id Filter.1.Value.1=%s Filter.2.Name=key Filter.2.Value.1=?", id)
+	w.want(tags.all("tagSet.key"), "a", "b")
+	w.want(tags.all("tagSet.value"), "", "mine")
+}

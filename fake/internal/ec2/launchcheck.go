@@ -28,7 +28,7 @@ func (s *Service) CheckLaunch(t *Template, instanceType, subnetID string) error 
 // LaunchesMayFail reports, in O(1), whether a launch that once passed CheckLaunch could fail it now: whether anything
 // has been deleted, or any template or parameter changed.
 func (s *Service) LaunchesMayFail() bool {
-	return s.deletions.entries != nil || s.templatesChanged || s.parameters.Changed()
+	return s.deletions.entries != nil || s.templatesChanged || s.parameters != nil && s.parameters.Changed()
 }
 
 func (s *Service) checkImage(idOrAlias, instanceType string) error {

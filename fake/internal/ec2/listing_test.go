@@ -175,3 +175,16 @@ func TestAFilterForOneNodeFindsWhatAScanDoes(t *testing.T) {
 		require.NotEqual(t, w.call(call, "none"), w.call(call, value), filter)
 	}
 }
+
+func TestAnInterfaceIsFoundByItsIDUntilItsInstanceHasTerminated(t *testing.T) {
+	const interfaces = "networkInterfaceSet."
+	w := newWorld(t, Options{})
+	w.member(1, nil)
+	owner := w.member(2, nil)
+	id := w.call("DescribeNetworkInterfaces").all(interfaces + "networkInterfaceId")[1]
+	for _, by := range []string{"NetworkInterfaceId.1", "Filter.1.Name=network-interface-id Filter.1.Value.1"} {
+		w.want(w.call("DescribeNetworkInterfaces %s=%s", by, id).all(interfaces+"attachment.instanceId"), owner)
+	}
+	w.Mirror(w.env.Now, owner, Terminated)
+	w.refused("InvalidNetworkInterfaceID.NotFound", "DescribeNetworkInterfaces NetworkInterfaceId.1=%s", id)
+}

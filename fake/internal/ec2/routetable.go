@@ -72,7 +72,7 @@ func (s *Service) findAssociation(id string) (*vpc, association, error) {
 			return v, a, nil
 		}
 	}
-	return nil, association{}, texts.EC2AssociationNotFound.Err(id)
+	return nil, association{}, cmp.Or(texts.EC2Missing.If(id == "", "AssociationId"), texts.EC2AssociationNotFound.Err(id))
 }
 
 type (

@@ -89,8 +89,6 @@ func New(opts Options) *Service {
 	opts.Quota = cmp.Or(opts.Quota, 200_000)
 	s := &Service{
 		opts:            opts,
-		listener:        nobody{},
-		parameters:      nobody{},
 		ids:             idSource{seed: opts.Account.Seed},
 		types:           withTypes(opts.InstanceTypes),
 		templatesByName: map[string]*template{},
@@ -99,14 +97,5 @@ func New(opts Options) *Service {
 	return s
 }
 
-// Listen sets the one listener.
+// Listen sets the one listener. A Service that answers requests must have one.
 func (s *Service) Listen(l Listener) { s.listener = l }
-
-type nobody struct{}
-
-func (nobody) MemberEnded(time.Time, string, string, bool) {}
-func (nobody) MemberStarted(time.Time, string)             {}
-func (nobody) TemplateChanged(time.Time, string)           {}
-func (nobody) StoppedByPool(string) bool                   { return false }
-func (nobody) ImageIn(string) (string, error)              { return "", nil }
-func (nobody) Changed() bool                               { return false }
