@@ -63,15 +63,15 @@ func (d *draft) run(c Command) error {
 		return d.attach(c)
 	case asg.Delete:
 		return d.deleteGroup(c)
-	case asg.DeleteHook:
+	case asg.Remove[Hook]:
 		return d.deleteHook(c)
 	case asg.Heartbeat:
 		return d.heartbeat(c)
 	case asg.DeleteWarmPool:
 		return d.deleteWarmPool(c)
-	case asg.DeleteSchedule:
+	case asg.Remove[asg.Schedule]:
 		return d.deleteSchedule(c)
-	case asg.DeleteTrackingPolicy:
+	case asg.Remove[TrackingPolicy]:
 		return d.deleteTrackingPolicy(c)
 	case asg.LaunchNow:
 		return d.launchNow(c)

@@ -86,7 +86,7 @@ func (h Hook) validate() error {
 	)
 }
 
-func (d *draft) deleteHook(c asg.DeleteHook) error {
+func (d *draft) deleteHook(c asg.Remove[Hook]) error {
 	at := d.hookIndex(c.Name)
 	if at < 0 {
 		return refuse(ErrNotFound, "HOOK-11", "the group has no hook %s", c.Name).named(c.Name)

@@ -196,8 +196,6 @@ func (d *draft) setDrainTime(c asg.SetDrainTime) error {
 	switch {
 	case err != nil:
 		return err
-	case c.Remaining < 0:
-		return invalid("the time left to drain is negative: %v", c.Remaining)
 	case m.phase != draining:
 		return refuse(ErrConflict, "", "instance %s is not draining", m.ID).about(m.ID)
 	}

@@ -110,8 +110,6 @@ func (d *draft) attach(c asg.Attach[Instance]) error {
 
 func (d *draft) checkAttachable(i Instance) error {
 	switch {
-	case i.ID == "":
-		return invalid("an instance to attach has no id")
 	case d.member(i.ID) != nil:
 		return refuse(ErrConflict, "MOVE-05", "instance %s is in the group already", i.ID).about(i.ID)
 	case i.Machine != "" && i.Machine != MachineRunning:

@@ -40,7 +40,7 @@ var moveKinds = []func(*rapid.T) move{
 	disturb,
 	either(
 		always(func(t *rapid.T) any { return asg.Put[capacity.Hook]{Value: drawHook(t)} }),
-		always(func(t *rapid.T) any { return asg.DeleteHook{Name: drawName(t)} }),
+		always(func(t *rapid.T) any { return asg.Remove[capacity.Hook]{Name: drawName(t)} }),
 	),
 	answerHook,
 	either(
@@ -58,10 +58,10 @@ var moveKinds = []func(*rapid.T) move{
 			return pick[any](t, asg.RollbackRefresh{}, asg.CancelRefresh{AtOnce: flip(t)})
 		}),
 	),
-	either(putSchedule, always(func(t *rapid.T) any { return asg.DeleteSchedule{Name: drawName(t)} })),
+	either(putSchedule, always(func(t *rapid.T) any { return asg.Remove[asg.Schedule]{Name: drawName(t)} })),
 	always(func(t *rapid.T) any { return drawPolicy(t) }),
 	either(always(drawTrackingPolicy), always(drawMetric), always(drawTrackingPolicy), always(drawMetric),
-		always(func(t *rapid.T) any { return asg.DeleteTrackingPolicy{Name: drawName(t)} })),
+		always(func(t *rapid.T) any { return asg.Remove[capacity.TrackingPolicy]{Name: drawName(t)} })),
 	naming(func(ids []string, on bool) any {
 		return asg.SetDrainTime{InstanceID: ids[0], Remaining: map[bool]time.Duration{true: seconds(9)}[on]}
 	}, capacity.Terminating),

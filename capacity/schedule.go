@@ -39,8 +39,6 @@ func (d *draft) putSchedule(s asg.Schedule) error {
 
 func checkSchedule(s asg.Schedule, now time.Time) error {
 	switch start := s.FirstRun(now); {
-	case s.Name == "":
-		return invalid("a scheduled action has no name")
 	case s.Size == (SizeUpdate{}):
 		return invalid("scheduled action %s sets none of min, desired and max", s.Name)
 	case start.IsZero() && s.Recurrence == nil:
@@ -59,7 +57,7 @@ func checkSchedule(s asg.Schedule, now time.Time) error {
 	return err
 }
 
-func (d *draft) deleteSchedule(c asg.DeleteSchedule) error {
+func (d *draft) deleteSchedule(c asg.Remove[asg.Schedule]) error {
 	others := d.schedulesBut(c.Name)
 	if len(others) == len(d.schedules) {
 		return refuse(ErrNotFound, "SCHD-05", "the group has no scheduled action %s", c.Name).named(c.Name)

@@ -43,11 +43,11 @@ func withoutRecurringWork(t *rapid.T, g capacity.Group) capacity.Group {
 		return g
 	}
 	for _, s := range g.Schedules() {
-		g = apply(t, g, asg.DeleteSchedule{Name: s.Name})
+		g = apply(t, g, asg.Remove[asg.Schedule]{Name: s.Name})
 	}
 	for _, p := range g.TrackingPolicies() {
 		if p.DisableScaleIn && len(g.TrackingPolicies()) > 1 {
-			g = apply(t, g, asg.DeleteTrackingPolicy{Name: p.Name})
+			g = apply(t, g, asg.Remove[capacity.TrackingPolicy]{Name: p.Name})
 		}
 	}
 	for _, hook := range g.Hooks() {

@@ -79,7 +79,7 @@ func (c PutTrackingPolicy) apply(d *draft) error {
 	return nil
 }
 
-func (d *draft) deleteTrackingPolicy(c asg.DeleteTrackingPolicy) error {
+func (d *draft) deleteTrackingPolicy(c asg.Remove[TrackingPolicy]) error {
 	others := d.tracking.without(c.Name)
 	if len(others) == len(d.tracking.trackers) {
 		return refuse(ErrNotFound, "POL-09", "the group has no tracking policy %s", c.Name).named(c.Name)

@@ -98,7 +98,7 @@ func TestTracking(t *testing.T) {
 			size:  size(0, 1, 9),
 			given: commands{cpu, value(100), capacity.Suspend{Processes: []capacity.Process{capacity.ProcessAlarmNotification}}},
 		},
-		"a deleted policy": {size: size(0, 1, 9), given: commands{cpu, value(100), asg.DeleteTrackingPolicy{Name: "cpu"}}},
+		"a deleted policy": {size: size(0, 1, 9), given: commands{cpu, value(100), asg.Remove[capacity.TrackingPolicy]{Name: "cpu"}}},
 		"a weighted group sheds an instance's units at a time": {
 			size:     size(0, 12, 12),
 			settings: capacity.Settings{Launch: asg.LaunchSpec{Types: []asg.InstanceType{{Name: "large", Weight: 4}}}},

@@ -21,6 +21,13 @@ type Put[T any] struct {
 	Mark
 }
 
+// Remove is DeleteLifecycleHook, DeleteScheduledAction or DeletePolicy, for a capacity.Hook, a [Schedule] or a
+// capacity.TrackingPolicy. Launches that wait on a removed hook are abandoned, and terminations continue.
+type Remove[T any] struct {
+	Name string
+	Mark
+}
+
 // Attach is AttachInstances, for values of capacity.Instance. It always raises desired.
 type Attach[Instance any] struct {
 	// Instances each need an ID and a Zone. Their Type, Spot and Launched are kept too. If a Machine is given, it must
@@ -46,12 +53,6 @@ const (
 	PreventAllDeletion   DeletionProtection = "prevent-all-deletion"
 )
 
-// DeleteHook is DeleteLifecycleHook. Launches that wait on the hook are abandoned, and terminations continue.
-type DeleteHook struct {
-	Name string
-	Mark
-}
-
 // Heartbeat is RecordLifecycleActionHeartbeat: it starts the timeout again, up to the hook's MaxWait.
 // It needs the hook's name, and the instance's id or the token.
 type Heartbeat struct {
@@ -63,18 +64,6 @@ type Heartbeat struct {
 // until its instances have gone, which retained ones do only on request.
 type DeleteWarmPool struct {
 	Force bool
-	Mark
-}
-
-// DeleteSchedule is DeleteScheduledAction.
-type DeleteSchedule struct {
-	Name string
-	Mark
-}
-
-// DeleteTrackingPolicy is DeletePolicy for a target tracking policy.
-type DeleteTrackingPolicy struct {
-	Name string
 	Mark
 }
 

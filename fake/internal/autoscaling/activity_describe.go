@@ -119,12 +119,10 @@ func (s *Service) launchError(f *capacity.LaunchFailure, spec *spec) (code, reas
 }
 
 // spotPrice returns the most that the group offers for a Spot instance, or "" if it sets no limit.
-func (p *spec) spotPrice() (price string) {
-	if source := p.launch.sources[p.launch.Source]; source != nil {
-		price = source.template.SpotPrice
-	}
-	if mixed := p.MixedInstancesPolicy; mixed != nil && mixed.InstancesDistribution != nil {
-		price = cmp.Or(aws.ToString(mixed.InstancesDistribution.SpotMaxPrice), price)
+func (p *spec) spotPrice() string {
+	price := p.launch.sources[p.launch.Source].template.SpotPrice
+	if mixed := p.MixedInstancesPolicy; mixed != nil {
+		return cmp.Or(aws.ToString(mixed.InstancesDistribution.SpotMaxPrice), price)
 	}
 	return price
 }

@@ -15,14 +15,7 @@ import (
 	"github.com/asgkit/asgkit/internal/asg"
 )
 
-// attachments is what a group keeps about its load balancers, besides their list in its spec.
-type attachments struct {
-	// removals are the sources that have been detached, and drain until the given time.
-	removals []removal
-	// corrections are for the drains of the current step whose length package capacity has wrong.
-	corrections []asg.SetDrainTime
-}
-
+// removal is a traffic source that has been detached, and drains until the given time.
 type removal struct {
 	source types.TrafficSourceIdentifier
 	until  time.Time
@@ -71,6 +64,7 @@ func (s *Service) mirrorTargets(g *group, e capacity.InstanceChanged) {
 	switch id, was, is := e.Instance.ID, e.From == capacity.InService, e.Instance.State == capacity.InService; {
 	case is && !was:
 		seeded := e.From == capacity.Gone
+		stopsRegistration := func(s capacity.Suspension) bool { return s.Process == capacity.ProcessAddToLoadBalancer }
 		if !seeded && slices.ContainsFunc(g.core.Suspensions(), stopsRegistration) { // LB-05
 			return
 		}
@@ -83,19 +77,15 @@ func (s *Service) mirrorTargets(g *group, e capacity.InstanceChanged) {
 			usual, remaining = max(usual, r.DeregistrationDelay()), max(remaining, r.Deregister(e.At, id))
 		}
 		if remaining != usual {
-			g.attachments.corrections = append(g.attachments.corrections, asg.SetDrainTime{InstanceID: id, Remaining: remaining})
+			g.corrections = append(g.corrections, asg.SetDrainTime{InstanceID: id, Remaining: remaining})
 		}
 	}
 }
 
-func stopsRegistration(s capacity.Suspension) bool {
-	return s.Process == capacity.ProcessAddToLoadBalancer
-}
-
 // correctDrains follows a step, in the midst of which the group could take no command.
 func (s *Service) correctDrains(g *group) {
-	corrections := g.attachments.corrections
-	g.attachments.corrections = nil
+	corrections := g.corrections
+	g.corrections = nil
 	for _, c := range corrections {
 		_ = s.apply(g.core.Now(), g, nil, c) // refused if the usual delay is zero, and the instance has not waited
 	}
@@ -105,7 +95,7 @@ func (s *Service) correctDrains(g *group) {
 func (s *Service) setSources(now time.Time, g *group, next *spec, seeded bool) {
 	before := g.spec
 	g.storeSpec(now, next)
-	g.attachments.removals = slices.DeleteFunc(g.attachments.removals, func(r removal) bool {
+	g.removals = slices.DeleteFunc(g.removals, func(r removal) bool {
 		return !r.until.After(now) || next.sourceIndex(r.source) >= 0
 	})
 	for _, source := range slices.Concat(before.TrafficSources, next.TrafficSources) {
@@ -125,7 +115,7 @@ func (s *Service) setSources(now time.Time, g *group, next *spec, seeded bool) {
 			}
 		}
 		if drain > 0 {
-			g.attachments.removals = append(g.attachments.removals, removal{source, now.Add(drain)})
+			g.removals = append(g.removals, removal{source, now.Add(drain)})
 		}
 	}
 }

@@ -18,6 +18,8 @@ type call struct {
 	api.Call
 	// hideManaged is set if a read is to leave out the groups that have an operator.
 	hideManaged bool
+	// moving is how many instances a write names, for the words of a refusal.
+	moving int
 }
 
 var autoScalingAPI = api.API{
@@ -30,7 +32,7 @@ func (s *Service) Prepare(action string, params url.Values) (query.Operation, er
 	r, withManaged := autoScalingAPI.Query(action, params), true
 	r.Take("IncludeManagedResources", &withManaged) // the oldest SDK's structs lack it (WIRE-30)
 	return api.Prepare(r, operations(), func(c api.Call, run api.Run[*call]) (any, error) {
-		output, err := run(&call{s, c, !withManaged})
+		output, err := run(&call{Service: s, Call: c, hideManaged: !withManaged})
 		if err == nil {
 			c.Caller.Offer(output)
 		}
@@ -60,14 +62,14 @@ func (c *call) groupToRead(name *string) (*view, error) {
 	if v := c.view(aws.ToString(name)); v != nil {
 		return v, nil
 	}
-	return nil, groupNotFound(c.Action, aws.ToString(name))
+	return nil, texts.GroupNotFound(c.Action, aws.ToString(name))
 }
 
 // groupToChange returns the group that a write names, if the caller may change it (GRP-21).
 func (c *call) groupToChange(name string) (*group, error) {
 	g := c.groups[name]
 	if g == nil {
-		return nil, groupNotFound(c.Action, name)
+		return nil, texts.GroupNotFound(c.Action, name)
 	}
 	if operator := g.spec.Operator; operator != nil && aws.ToString(operator.Principal) != c.Actor {
 		return nil, texts.GroupIsManaged.Err(g.name, aws.ToString(operator.Principal))

@@ -1,6 +1,7 @@
 package autoscaling
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,7 +118,8 @@ func decision(a capacity.Activity) string {
 	case cause.Reason == capacity.ReasonCreate:
 		return texts.LoadedMidway.With(a.InstanceID)
 	case cause.Reason == capacity.ReasonRequest:
-		return requested(a)
+		text := cmp.Or(texts.Requested[a.Kind], texts.Requested[asg.ActivityTerminate]) // a retained warm instance's end
+		return text.With(a.InstanceID, movement(cause), cause.To)
 	case a.Kind == asg.ActivityAllProtected:
 		return texts.Equilibrium.With()
 	case a.Kind == asg.ActivitySchedule && a.Status == asg.StatusSuccessful:
@@ -126,40 +128,12 @@ func decision(a capacity.Activity) string {
 		return texts.ScheduleWasDue.With(cause.Name)
 	case launches(a.Kind):
 		return launched(cause)
+	case cause.Reason == capacity.ReasonScaleIn, cause.Reason == capacity.ReasonRebalance:
+		return texts.ScaledIn.With(movement(cause))
+	case cause.Reason == capacity.ReasonWarmPool:
+		return texts.PoolShrunk.With()
 	}
-	return removed(cause)
-}
-
-func launches(kind asg.ActivityKind) bool {
-	return kind == asg.ActivityLaunch || kind == asg.ActivityPoolLaunch || kind == asg.ActivityPoolLeave
-}
-
-func requested(a capacity.Activity) string {
-	switch end := movement(a.Cause); a.Kind {
-	case asg.ActivityAttach:
-		return texts.AttachedOnRequest.With(a.Cause.To)
-	case asg.ActivityLaunch:
-		return texts.LaunchedOnRequest.With(end)
-	case asg.ActivityDetach:
-		return texts.DetachedOnRequest.With(a.InstanceID, end)
-	case asg.ActivityEnterStandby:
-		return texts.StandbyOnRequest.With(a.InstanceID, end)
-	case asg.ActivityExitStandby:
-		return texts.ReturnedOnRequest.With(a.InstanceID, end)
-	default:
-		return texts.TerminatedOnRequest.With(a.InstanceID, end)
-	}
-}
-
-// movement ends a sentence, with the change of capacity if there is one.
-func movement(cause *capacity.Cause) string {
-	switch {
-	case cause.To < cause.From:
-		return texts.Shrinking.With(cause.From, cause.To)
-	case cause.To > cause.From:
-		return texts.Increasing.With(cause.From, cause.To)
-	}
-	return "."
+	return texts.RemovedFor.With(texts.Triggers[cause.Reason].With())
 }
 
 func launched(cause *capacity.Cause) string {
@@ -171,20 +145,23 @@ func launched(cause *capacity.Cause) string {
 	case capacity.ReasonRebalance:
 		counts := api.Each(cause.Zones, func(z asg.ZoneCount) string { return strconv.Itoa(z.Instances) })
 		return texts.LaunchedToRebalance.With(zoneList(cause), strings.Join(counts, " "))
-	default:
-		return texts.LaunchedFor.With(texts.Triggers[cause.Reason].With())
 	}
+	return texts.LaunchedFor.With(texts.Triggers[cause.Reason].With())
 }
 
-func removed(cause *capacity.Cause) string {
-	switch cause.Reason {
-	case capacity.ReasonScaleIn, capacity.ReasonRebalance:
-		return texts.ScaledIn.With(movement(cause))
-	case capacity.ReasonWarmPool:
-		return texts.PoolShrunk.With()
-	default:
-		return texts.RemovedFor.With(texts.Triggers[cause.Reason].With())
+func launches(kind asg.ActivityKind) bool {
+	return kind == asg.ActivityLaunch || kind == asg.ActivityPoolLaunch || kind == asg.ActivityPoolLeave
+}
+
+// movement ends a sentence, with the change of capacity if there is one.
+func movement(cause *capacity.Cause) string {
+	switch {
+	case cause.To < cause.From:
+		return texts.Shrinking.With(cause.From, cause.To)
+	case cause.To > cause.From:
+		return texts.Increasing.With(cause.From, cause.To)
 	}
+	return "."
 }
 
 func zoneList(cause *capacity.Cause) string {

@@ -67,10 +67,10 @@ func (s *Service) underUse(g *group, inUse int) capacity.Group {
 			conditions.Failures = append(conditions.Failures, *in.failure)
 		}
 	}
-	if broken := g.launchInUse().broken; broken != "" {
+	if broken := g.specInUse().launch.broken; broken != "" {
 		conditions.Failures = append(conditions.Failures, capacity.LaunchFailure{Message: broken})
 	}
-	conditions.Failures = slices.Concat(conditions.Failures, g.launchInUse().misspelt, s.ec2Failures(g))
+	conditions.Failures = slices.Concat(conditions.Failures, g.specInUse().launch.misspelt, s.ec2Failures(g))
 	core, _ := g.core.Under(s.withBalancers(g, conditions)) // each part was checked on its way in
 	return core
 }

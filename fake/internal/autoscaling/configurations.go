@@ -128,9 +128,8 @@ func describeConfigurations(c *call, in *sdk.DescribeLaunchConfigurationsInput) 
 			found[name] = configuration.LaunchConfiguration
 		}
 	}
-	out := &sdk.DescribeLaunchConfigurationsOutput{}
-	out.LaunchConfigurations, out.NextToken = pageOf(p, found)
-	return out, nil
+	records, token := pageOf(p, found)
+	return &sdk.DescribeLaunchConfigurationsOutput{LaunchConfigurations: records, NextToken: token}, nil
 }
 
 // checkConfiguration applies the rules that the API model states in prose for a launch configuration.

@@ -47,7 +47,7 @@ func describeGroups(c *call, in *sdk.DescribeAutoScalingGroupsInput) (*groupsOut
 	for _, v := range views {
 		c.Caller.Show(v.group.name, v.core)
 	}
-	withInstances := in.IncludeInstances == nil || *in.IncludeInstances
+	withInstances := api.ValueOr(in.IncludeInstances, true)
 	return &groupsOutput{
 		AutoScalingGroups: api.Each(views, func(v *view) groupOutput { return c.describeGroup(v, withInstances) }),
 		NextToken:         token,
@@ -96,13 +96,7 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 	if err := cmp.Or(err, checkCount("instance ids", in.InstanceIds, maxNames)); err != nil {
 		return nil, err
 	}
-	var found []located
-	out := &sdk.DescribeAutoScalingInstancesOutput{}
-	if len(in.InstanceIds) > 0 {
-		found, out.NextToken = pageOf(p, c.locate(in.InstanceIds))
-	} else {
-		found, out.NextToken = page(p, c.everyInstance(p.After))
-	}
+	found, token := page(p, c.instances(in.InstanceIds, p.After))
 	if c.Reverse {
 		slices.Reverse(found)
 	}
@@ -111,7 +105,7 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 			c.Caller.Show(l.group.name, l.core)
 		}
 	}
-	out.AutoScalingInstances = api.Each(found, func(l located) (details types.AutoScalingInstanceDetails) {
+	details := api.Each(found, func(l located) types.AutoScalingInstanceDetails {
 		i := c.describeMember(l.view, l.instance)
 		return types.AutoScalingInstanceDetails{
 			AutoScalingGroupName: &l.group.name, InstanceId: i.InstanceId, InstanceType: i.InstanceType,
@@ -122,32 +116,28 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 			HealthStatus:     aws.String(strings.ToUpper(*i.HealthStatus)), // WIRE-10
 		}
 	})
-	return out, nil
+	return &sdk.DescribeAutoScalingInstancesOutput{AutoScalingInstances: details, NextToken: token}, nil
 }
 
-// locate finds those of the instances that this read sees in a group.
-func (c *call) locate(ids []string) map[string]located {
+// instances yields those with the given ids, or all, that this read sees in a group. It starts at about the given key.
+func (c *call) instances(ids []string, after string) iter.Seq2[string, located] {
+	fromGroup, afterID := splitKey(after)
 	var names []string
-	if c.Stale == 0 { // a stale read may find an instance in a group that it has since left
+	if ids = sortedSet(ids); c.Stale == 0 { // a stale read may find an instance in a group that it has since left
 		names = api.Each(ids, c.GroupOf)
 	}
-	found := map[string]located{}
-	for name, v := range c.views(names, "") {
-		for _, id := range ids {
-			if instance, member := v.core.Instance(id); member {
-				found[joinKey(name, id)] = located{v, instance}
-			}
-		}
-	}
-	return found
-}
-
-func (c *call) everyInstance(after string) iter.Seq2[string, located] {
-	fromGroup, afterID := splitKey(after)
 	return func(yield func(string, located) bool) {
-		for name, v := range c.views(nil, fromGroup) {
+		for name, v := range c.views(names, fromGroup) {
 			if name != fromGroup {
 				afterID = ""
+			}
+			for _, id := range ids {
+				if instance, member := v.core.Instance(id); member && !yield(joinKey(name, id), located{v, instance}) {
+					return
+				}
+			}
+			if len(ids) > 0 {
+				continue
 			}
 			for instance := range v.core.Members(afterID) {
 				if !yield(joinKey(name, instance.ID), located{v, instance}) {

@@ -26,10 +26,12 @@ type group struct {
 	listing *memberCache
 
 	// sources are the templates and configurations that the group has launched from.
-	sources     map[asg.Source]*source
-	activities  activityLog
-	refreshes   []*refresh // oldest first
-	attachments attachments
+	sources    map[asg.Source]*source
+	activities activityLog
+	refreshes  []*refresh // oldest first
+	removals   []removal
+	// corrections are for the drains of the current step whose length package capacity has wrong.
+	corrections []asg.SetDrainTime
 
 	// These hold what package capacity has no use for, by name.
 	hooks         map[string]types.LifecycleHook

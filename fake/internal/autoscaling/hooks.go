@@ -63,7 +63,7 @@ func toHook(hook types.LifecycleHook) capacity.Hook {
 }
 
 func deleteHook(c *call, g *group, in *sdk.DeleteLifecycleHookInput) error {
-	err := c.send(g, nil, asg.DeleteHook{Name: *in.LifecycleHookName})
+	err := c.send(g, nil, asg.Remove[capacity.Hook]{Name: *in.LifecycleHookName})
 	if err == nil {
 		delete(g.hooks, *in.LifecycleHookName)
 	}

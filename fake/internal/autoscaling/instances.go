@@ -45,6 +45,7 @@ func terminateInstances(
 // move sends a command that starts an activity for each of the instances, and returns those activities.
 func (c *call) move(g *group, ids []string, command capacity.Command) ([]types.Activity, error) {
 	earlier := g.activities.latest()
+	c.moving = len(ids)
 	if err := c.send(g, nil, command); err != nil {
 		return nil, err
 	}
@@ -75,6 +76,7 @@ func attachInstances(c *call, g *group, in *sdk.AttachInstancesInput) error {
 			ID: id, Zone: m.Zone, Type: m.Type, Spot: m.Spot, Launched: m.Launched, Machine: capacity.Machine(m.State),
 		})
 	}
+	c.moving = len(attach.Instances)
 	return c.send(g, nil, attach)
 }
 

@@ -24,7 +24,7 @@ func (s *Service) mirror(g *group, e capacity.InstanceChanged) {
 	case e.From == capacity.Gone:
 		template := &ec2.Template{}
 		if source := g.sources[i.Source]; source != nil {
-			template = cmp.Or(g.launchInUse().withImages[i.Type], source.template)
+			template = cmp.Or(g.specInUse().launch.withImages[i.Type], source.template)
 		}
 		s.machines.Launch(e.At, ec2.Launch{
 			ID: i.ID, Group: g.name, Type: i.Type, Zone: i.Zone, Subnet: s.subnetFor(g, i.ID, i.Zone), Spot: i.Spot,

@@ -88,7 +88,6 @@ func describeNotifications(
 			}
 		}
 	}
-	out := &sdk.DescribeNotificationConfigurationsOutput{}
-	out.NotificationConfigurations, out.NextToken = pageOf(p, found)
-	return out, nil
+	records, token := pageOf(p, found)
+	return &sdk.DescribeNotificationConfigurationsOutput{NotificationConfigurations: records, NextToken: token}, nil
 }

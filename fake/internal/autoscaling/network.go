@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/fake/internal/api"
@@ -46,17 +45,12 @@ func (s *Service) ec2Failures(g *group) (failures []capacity.LaunchFailure) {
 	if !s.machines.LaunchesMayFail() {
 		return nil
 	}
-	spec := g.spec
-	if g.launchInUse() != &spec.launch {
-		refreshed := *g.latestRefresh().desired
-		refreshed.AvailabilityZones, refreshed.subnets, spec = spec.AvailabilityZones, spec.subnets, &refreshed
-	}
-	for _, zone := range spec.AvailabilityZones {
-		subnet := cmp.Or(g.pinnedSubnet, s.liveSubnets(spec, zone)[0])
+	spec := g.specInUse()
+	for _, zone := range g.spec.AvailabilityZones {
+		subnet := cmp.Or(g.pinnedSubnet, s.liveSubnets(g.spec, zone)[0])
 		for _, t := range spec.launch.Types {
 			if err := s.checkLaunch(spec, t, subnet); err != nil {
-				reason := strings.TrimSuffix(api.RefusalIn(err).Message, ".") + "."
-				failures = append(failures, capacity.LaunchFailure{Zone: zone, InstanceType: t.Name, Message: reason})
+				failures = append(failures, capacity.LaunchFailure{Zone: zone, InstanceType: t.Name, Message: sentence(err)})
 			}
 		}
 	}
@@ -64,11 +58,7 @@ func (s *Service) ec2Failures(g *group) (failures []capacity.LaunchFailure) {
 }
 
 func (s *Service) checkLaunch(spec *spec, t asg.InstanceType, subnet string) error {
-	source := spec.launch.sources[cmp.Or(t.Source, spec.launch.Source)]
-	if source == nil {
-		return nil
-	}
-	template := cmp.Or(spec.launch.withImages[t.Name], source.template)
+	template := cmp.Or(spec.launch.withImages[t.Name], spec.launch.sources[cmp.Or(t.Source, spec.launch.Source)].template)
 	if slices.ContainsFunc(spec.overrides(), byRequirements) {
 		t.Name = "" // AWS would choose only types that suit the image
 	}

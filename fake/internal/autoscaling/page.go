@@ -28,14 +28,7 @@ func (c *call) pager(token *string, maxRecords *int32, sizes pageSizes) (api.Pag
 	if size > sizes.max {
 		return api.Pager{}, texts.PageTooLarge.Err(sizes.max)
 	}
-	return c.Pager(aws.ToString(token), size, cmp.Or(invalidTokens[c.Action], texts.TokenInvalid))
-}
-
-// invalidTokens are the operations that have words of their own for a token that they did not issue (WIRE-09).
-var invalidTokens = map[string]texts.Text{
-	"DescribeAutoScalingInstances": texts.InstancesTokenInvalid, "DescribeWarmPool": texts.InstancesTokenInvalid,
-	"DescribeInstanceRefreshes": texts.RefreshesTokenInvalid, "DescribePolicies": texts.PoliciesTokenInvalid,
-	"DescribeTags": texts.TagsTokenInvalid,
+	return c.Pager(aws.ToString(token), size, cmp.Or(texts.TokenInvalidIn[c.Action], texts.TokenInvalid))
 }
 
 // page is [api.Page] with a token as the SDK has it.

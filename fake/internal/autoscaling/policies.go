@@ -55,16 +55,12 @@ func putPolicy(c *call, g *group, in *sdk.PutScalingPolicyInput) (*sdk.PutScalin
 func (s *Service) storePolicy(now time.Time, g *group, policy *types.ScalingPolicy) error {
 	name := *policy.PolicyName
 	existing, exists := g.policies[name]
-	var err error
-	switch {
-	case !exists && len(g.policies) >= maxPolicies:
-		err = texts.PolicyLimit.Err(maxPolicies)
-	case *policy.PolicyType == targetTracking:
-		err = s.track(now, g, policy)
-	default:
-		err = s.stopTracking(now, g, name)
+	if !exists && len(g.policies) >= maxPolicies {
+		return texts.PolicyLimit.Err(maxPolicies)
 	}
-	if err != nil {
+	if *policy.PolicyType != targetTracking {
+		s.stopTracking(now, g, name)
+	} else if err := s.track(now, g, policy); err != nil {
 		return err
 	}
 	policy.PolicyARN = cmp.Or(existing.PolicyARN,
@@ -116,7 +112,8 @@ func deletePolicy(c *call, in *sdk.DeletePolicyInput) error {
 		return err
 	}
 	delete(g.policies, *policy.PolicyName)
-	return c.stopTracking(c.Now, g, *policy.PolicyName)
+	c.stopTracking(c.Now, g, *policy.PolicyName)
+	return nil
 }
 
 func executePolicy(c *call, in *sdk.ExecutePolicyInput) error {
@@ -163,9 +160,8 @@ func describePolicies(c *call, in *sdk.DescribePoliciesInput) (*sdk.DescribePoli
 			}
 		}
 	}
-	out := &sdk.DescribePoliciesOutput{}
-	out.ScalingPolicies, out.NextToken = pageOf(p, found)
-	return out, nil
+	records, token := pageOf(p, found)
+	return &sdk.DescribePoliciesOutput{ScalingPolicies: records, NextToken: token}, nil
 }
 
 // FireAlarm runs a group's stored policy as an alarm would. Its refusals are package capacity's.

@@ -127,13 +127,13 @@ func (g *group) latestRefresh() *refresh {
 	return g.refreshes[len(g.refreshes)-1]
 }
 
-// launchInUse returns what the group launches now (REFR-05).
-func (g *group) launchInUse() *launch {
+// specInUse returns the spec that the group launches from now (REFR-05).
+func (g *group) specInUse() *spec {
 	r := g.latestRefresh()
 	if r != nil && r.desired != nil && (r.Status == capacity.RefreshInProgress || r.Status == capacity.RefreshBaking) {
-		return &r.desired.launch
+		return r.desired
 	}
-	return &g.spec.launch
+	return g.spec
 }
 
 // recordRefresh reports whether the group has taken on a desired configuration.
@@ -172,9 +172,8 @@ func describeRefreshes(c *call, in *sdk.DescribeInstanceRefreshesInput) (*sdk.De
 			found[newestFirst] = r.describe(v.group)
 		}
 	}
-	out := &sdk.DescribeInstanceRefreshesOutput{}
-	out.InstanceRefreshes, out.NextToken = pageOf(p, found)
-	return out, nil
+	records, token := pageOf(p, found)
+	return &sdk.DescribeInstanceRefreshesOutput{InstanceRefreshes: records, NextToken: token}, nil
 }
 
 func (r *refresh) describe(g *group) types.InstanceRefresh {

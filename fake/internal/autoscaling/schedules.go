@@ -146,7 +146,7 @@ func failuresOf(names []string, try func(i int) error) []types.FailedScheduledUp
 }
 
 func deleteSchedule(c *call, g *group, in *sdk.DeleteScheduledActionInput) error {
-	return c.send(g, nil, asg.DeleteSchedule{Name: *in.ScheduledActionName})
+	return c.send(g, nil, asg.Remove[asg.Schedule]{Name: *in.ScheduledActionName})
 }
 
 func deleteSchedules(c *call, g *group, in *sdk.BatchDeleteScheduledActionInput) (*sdk.BatchDeleteScheduledActionOutput, error) {
@@ -155,7 +155,7 @@ func deleteSchedules(c *call, g *group, in *sdk.BatchDeleteScheduledActionInput)
 		return nil, err
 	}
 	return &sdk.BatchDeleteScheduledActionOutput{FailedScheduledActions: failuresOf(names, func(i int) error {
-		return c.send(g, nil, asg.DeleteSchedule{Name: names[i]})
+		return c.send(g, nil, asg.Remove[asg.Schedule]{Name: names[i]})
 	})}, nil
 }
 
@@ -181,7 +181,6 @@ func describeSchedules(c *call, in *sdk.DescribeScheduledActionsInput) (*sdk.Des
 			found[joinKey(g.name, s.Name)] = action
 		}
 	}
-	out := &sdk.DescribeScheduledActionsOutput{}
-	out.ScheduledUpdateGroupActions, out.NextToken = pageOf(p, found)
-	return out, nil
+	records, token := pageOf(p, found)
+	return &sdk.DescribeScheduledActionsOutput{ScheduledUpdateGroupActions: records, NextToken: token}, nil
 }

@@ -74,7 +74,8 @@ func (s *Service) track(now time.Time, g *group, p *types.ScalingPolicy) error {
 		policy.LowAlarm = s.addAlarm(g, p, "Low")
 	}
 	if !*p.Enabled {
-		return s.stopTracking(now, g, *p.PolicyName)
+		s.stopTracking(now, g, *p.PolicyName)
+		return nil
 	}
 	return s.apply(now, g, nil, capacity.PutTrackingPolicy{Policy: policy})
 }
@@ -87,10 +88,7 @@ func (s *Service) addAlarm(g *group, p *types.ScalingPolicy, side string) string
 	return name
 }
 
-// stopTracking takes the named policy from the group, if the group has it.
-func (s *Service) stopTracking(now time.Time, g *group, name string) error {
-	if !slices.ContainsFunc(g.core.TrackingPolicies(), func(p capacity.TrackingPolicy) bool { return p.Name == name }) {
-		return nil
-	}
-	return s.apply(now, g, nil, asg.DeleteTrackingPolicy{Name: name})
+// stopTracking takes the named policy from the group.
+func (s *Service) stopTracking(now time.Time, g *group, name string) {
+	_ = s.apply(now, g, nil, asg.Remove[capacity.TrackingPolicy]{Name: name}) // refused if the group doesn't have it
 }

@@ -36,10 +36,8 @@ var sourceTypes = map[string]struct {
 }
 
 func checkSourceType(kind *string) error {
-	if _, known := sourceTypes[aws.ToString(kind)]; kind != nil && !known {
-		return texts.TrafficBadType.Err(query.Quote(*kind))
-	}
-	return nil
+	_, known := sourceTypes[aws.ToString(kind)]
+	return texts.TrafficBadType.If(kind != nil && !known, query.Quote(aws.ToString(kind)))
 }
 
 func trafficSources(kind string, identifiers []string) []types.TrafficSourceIdentifier {
@@ -79,7 +77,7 @@ func (p *spec) identifiers(kind string) []string {
 }
 
 func (p *spec) attach(sources []types.TrafficSourceIdentifier) error {
-	for _, source := range api.Each(sources, typed) {
+	for _, source := range sources {
 		switch err := checkSourceType(source.Type); {
 		case err != nil:
 			return err
@@ -99,8 +97,17 @@ type sourceLists struct {
 	TrafficSources                     []types.TrafficSourceIdentifier
 }
 
+// all returns the sources, each with its type.
 func (l sourceLists) all() []types.TrafficSourceIdentifier {
-	return slices.Concat(trafficSources(classic, l.LoadBalancerNames), trafficSources(elbv2, l.TargetGroupARNs), l.TrafficSources)
+	return slices.Concat(
+		trafficSources(classic, l.LoadBalancerNames), trafficSources(elbv2, l.TargetGroupARNs), api.Each(l.TrafficSources, typed))
+}
+
+func (l sourceLists) check() error {
+	return cmp.Or(api.Each(l.TrafficSources, func(source types.TrafficSourceIdentifier) error {
+		untyped := source.Type == nil && *typed(source).Type == classic
+		return cmp.Or(texts.TrafficNeedsType.If(untyped, query.Quote(*source.Identifier)), checkSourceType(source.Type))
+	})...)
 }
 
 // withoutSources returns a copy of the spec that lacks the given sources.
@@ -122,22 +129,10 @@ func (p *spec) setTrafficSources(sources []types.TrafficSourceIdentifier) {
 // attachToNew attaches the traffic sources of a group that is being created, and has been placed.
 func (c *call) attachToNew(p *spec, in *sdk.CreateAutoScalingGroupInput) error {
 	named := sourceLists{in.LoadBalancerNames, in.TargetGroupARNs, in.TrafficSources}
-	if err := cmp.Or(checkSourceTypes(in.TrafficSources), p.attach(named.all())); err != nil {
+	if err := cmp.Or(named.check(), p.attach(named.all())); err != nil {
 		return err
 	}
 	return c.checkAttachable(p, p.TrafficSources)
-}
-
-func checkSourceTypes(sources []types.TrafficSourceIdentifier) error {
-	for _, source := range sources {
-		if source.Type == nil && *typed(source).Type == classic {
-			return texts.TrafficNeedsType.Err(query.Quote(*source.Identifier))
-		}
-		if err := checkSourceType(source.Type); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // checkAttachable refuses a source that is malformed, has been deleted or does not suit the group (LB-08). A well-formed
@@ -147,7 +142,7 @@ func (c *call) checkAttachable(p *spec, sources []types.TrafficSourceIdentifier)
 	if subnet == "" && len(sources) > 0 {
 		subnet = c.machines.DefaultSubnet(c.machines.Zones()[0].Name)
 	}
-	for _, source := range api.Each(sources, typed) {
+	for _, source := range sources {
 		id, kind := *source.Identifier, sourceTypes[*source.Type]
 		switch r, deleted := c.options.Balancers.Find(id); {
 		case deleted || !kind.form.MatchString(id):
@@ -161,26 +156,17 @@ func (c *call) checkAttachable(p *spec, sources []types.TrafficSourceIdentifier)
 
 // sourcesInput is the input of each operation that attaches or detaches. The API model keeps each to its own members.
 type sourcesInput struct {
-	AutoScalingGroupName *string
 	sourceLists
 	SkipZonalShiftValidation bool // there are no zonal shifts
 }
 
-// checked returns the request's sources, if they are well-formed.
-func (in *sourcesInput) checked() ([]types.TrafficSourceIdentifier, error) {
-	sources := in.all()
-	if len(sources) > maxSourcesAtOnce {
-		return nil, texts.TrafficTooManyAtOnce.Err(maxSourcesAtOnce)
-	}
-	return sources, checkSourceTypes(sources)
+// Validate is called before the handler.
+func (in *sourcesInput) Validate() error {
+	return cmp.Or(texts.TrafficTooManyAtOnce.If(len(in.all()) > maxSourcesAtOnce, maxSourcesAtOnce), in.check())
 }
 
 func attachSources(c *call, g *group, in *sourcesInput) error {
-	sources, err := in.checked()
-	if err != nil {
-		return err
-	}
-	next := *g.spec
+	sources, next := in.all(), *g.spec
 	if err := cmp.Or(c.checkAttachable(&next, sources), next.attach(sources)); err != nil {
 		return err
 	}
@@ -189,11 +175,8 @@ func attachSources(c *call, g *group, in *sourcesInput) error {
 }
 
 func detachSources(c *call, g *group, in *sourcesInput) error {
-	sources, err := in.checked()
-	if err != nil {
-		return err
-	}
-	strangers := slices.DeleteFunc(api.Each(sources, typed), func(s types.TrafficSourceIdentifier) bool {
+	sources := in.all()
+	strangers := api.Without(sources, func(s types.TrafficSourceIdentifier) bool {
 		return slices.Contains(g.spec.identifiers(*s.Type), *s.Identifier)
 	})
 	if len(strangers) > 0 {
@@ -225,7 +208,7 @@ func (c *call) attached(
 			found[*source.Identifier] = types.TrafficSourceState{Identifier: source.Identifier, Type: source.Type, State: &state}
 		}
 	}
-	for _, r := range v.group.attachments.removals {
+	for _, r := range v.group.removals {
 		if r.until.After(c.Now) {
 			list(r.source, "Removing")
 		}

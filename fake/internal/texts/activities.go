@@ -62,14 +62,6 @@ var (
 	SelectedForPool = fromAWS("WARM-58", inReply, "instance %s was selected for scale in to warm pool.")
 	Equilibrium     = fromAWS("PICK-06", inReply, "group reached equilibrium.")
 
-	TerminatedOnRequest = fromAWS("TERM-02", inReply, "instance %s was taken out of service in response to a user request%s")
-	DetachedOnRequest   = fromAWS("MOVE-07", inReply, "instance %s was detached in response to a user request%s")
-	StandbyOnRequest    = fromAWS("MOVE-12", inReply, "instance %s was moved to standby in response to a user request%s")
-	ReturnedOnRequest   = fromAWS("MOVE-14", inReply, "instance %s was moved out of standby in response to a user request%s")
-	LaunchedOnRequest   = ours(inReply, "an instance was launched in response to a user request%s")
-	AttachedOnRequest   = fromAWS("MOVE-50", inReply,
-		"an instance was added in response to user request. Keeping the capacity at the new %d.")
-
 	LaunchedToRebalance = fromAWS("PICK-09", inReply, "availability zones %s had %s instances respectively. An instance was "+
 		"launched to aid in balancing the group's zones.")
 	Rebalanced = fromAWS("PICK-10", inReply, "instances were launched to balance instances in zones %s with other zones "+
@@ -117,4 +109,17 @@ var Triggers = map[capacity.Reason]Text{
 	capacity.ReasonNewShares:        ours(inReply, "a change of the group's purchase options"),
 	capacity.ReasonSpotWarning:      fromAWS("SPOT-02", inReply, "an EC2 instance rebalance recommendation"),
 	capacity.ReasonSpotInterruption: fromAWS("SPOT-02", inReply, "an EC2 Spot Instance interruption notice"),
+}
+
+// Requested say that a user asked for an activity. Their parts are the instance, the end of the sentence and the capacity.
+var Requested = map[asg.ActivityKind]Text{
+	asg.ActivityTerminate: fromAWS("TERM-02", inReply,
+		"instance %[1]s was taken out of service in response to a user request%[2]s"),
+	asg.ActivityDetach:       fromAWS("MOVE-07", inReply, "instance %[1]s was detached in response to a user request%[2]s"),
+	asg.ActivityEnterStandby: fromAWS("MOVE-12", inReply, "instance %[1]s was moved to standby in response to a user request%[2]s"),
+	asg.ActivityExitStandby: fromAWS("MOVE-14", inReply,
+		"instance %[1]s was moved out of standby in response to a user request%[2]s"),
+	asg.ActivityLaunch: ours(inReply, "an instance was launched in response to a user request%[2]s"),
+	asg.ActivityAttach: fromAWS("MOVE-50", inReply,
+		"an instance was added in response to user request. Keeping the capacity at the new %[3]d."),
 }

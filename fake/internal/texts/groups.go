@@ -13,22 +13,29 @@ const (
 // CoreRefusal carries a refusal in package capacity's own words.
 var CoreRefusal = ours(validation, "{reason}")
 
-// A group that does not exist. The text depends on the operation.
-var (
-	GroupNotFound          = fromAWS("NF-01", validation, nameNotFound+"null")
-	GroupToDeleteNotFound  = fromAWS("NF-03", validation, nameNotFound+"AutoScalingGroup '%s' not found")
-	GroupToReadNotFound    = fromAWS("NF-04", validation, nameNotFound+"AutoScalingGroup %s not found")
-	GroupToSuspendNotFound = fromAWS("NF-05", validation, nameNotFound+"no such group: %s")
-	GroupToJoinNotFound    = fromAWS("NF-06", validation, nameNotFound+"AutoScalingGroup: %s not found")
-	GroupOfPoolNotFound    = fromAWS("NF-07", validation, nameNotFound+"No such Auto Scaling group: %s")
-	GroupOfTrafficNotFound = fromAWS("NF-08", validation, nameNotFound+"Could not find Auto Scaling group named '%s'")
-	GroupToTagNotFound     = fromAWS("NF-09", validation, "AutoScalingGroup not found - AutoScaling Group %s not found")
-)
+// GroupNotFound refuses a group that does not exist. That has no code of its own, and its words depend on the operation.
+func GroupNotFound(operation, name string) error {
+	const nameNotFound = "AutoScalingGroup name not found - "
+	switch operation {
+	case "DeleteAutoScalingGroup":
+		return fromAWS("NF-03", validation, nameNotFound+"AutoScalingGroup '%s' not found").Err(name)
+	case "DescribeScalingActivities", "DescribePolicies", "DescribeScheduledActions", "DescribeInstanceRefreshes":
+		return fromAWS("NF-04", validation, nameNotFound+"AutoScalingGroup %s not found").Err(name)
+	case "SuspendProcesses", "ResumeProcesses":
+		return fromAWS("NF-05", validation, nameNotFound+"no such group: %s").Err(name)
+	case "AttachInstances":
+		return fromAWS("NF-06", validation, nameNotFound+"AutoScalingGroup: %s not found").Err(name)
+	case "DescribeWarmPool", "PutWarmPool":
+		return fromAWS("NF-07", validation, nameNotFound+"No such Auto Scaling group: %s").Err(name)
+	case "DescribeLoadBalancers", "DescribeLoadBalancerTargetGroups", "DescribeTrafficSources":
+		return fromAWS("NF-08", validation, nameNotFound+"Could not find Auto Scaling group named '%s'").Err(name)
+	case "CreateOrUpdateTags", "DeleteTags":
+		return fromAWS("NF-09", validation, "AutoScalingGroup not found - AutoScaling Group %s not found").Err(name)
+	}
+	return fromAWS("NF-01", validation, nameNotFound+"null").Err()
+}
 
-const (
-	nameNotFound = "AutoScalingGroup name not found - "
-	nameTaken    = "AutoScalingGroup by this name already exists - A group with the name %s already exists"
-)
+const nameTaken = "AutoScalingGroup by this name already exists - A group with the name %s already exists"
 
 // Creating and updating a group.
 var (
@@ -57,16 +64,12 @@ var (
 	MaintenanceHalfOnUpdate = fromAWS("HLTH-10", validation,
 		"Both MinHealthyPercentage and MaxHealthyPercentage must be specified (excluding -1) or not at all.")
 
+	PoolNeedsEncryption     = fromAWS("WARM-51", validation, "For hibernation, the root device volume must be encrypted.")
 	ReservationTargetUnused = fromAWS(preflight, validation, "You can't specify CapacityReservationPreference as default "+
 		"or none and provide a CapacityReservationTarget in the same request.")
 
 	TooManyFirstHooks = fromAWS(preflight, validation, "You cannot specify more than %d hooks")
 	FirstHookTwice    = fromAWS(preflight, validation, "Multiple lifecycle hooks found for name '%s'")
-)
-
-// Deleting a group or its warm pool.
-var (
-	PoolNeedsEncryption = fromAWS("WARM-51", validation, "For hibernation, the root device volume must be encrypted.")
 )
 
 // Parts of a group's description.
@@ -98,11 +101,7 @@ var (
 	PageTooLarge = fromAWS("WIRE-03", validation, "The number of records returned is limited to %d")
 	TooManyNames = fromAWS("WIRE-04, WIRE-05", validation, "The number of %s that may be passed in is limited to %d")
 
-	TokenInvalid          = fromAWS("WIRE-09", invalidToken, "The token '%s' was invalid")
-	InstancesTokenInvalid = fromAWS("WIRE-09", invalidToken, "The token '%s' is invalid")
-	RefreshesTokenInvalid = fromAWS("WIRE-09", invalidToken, "The token '%s' is invalid.")
-	PoliciesTokenInvalid  = fromAWS("WIRE-09", invalidToken, "The pagination token '%s' is invalid")
-	TagsTokenInvalid      = fromAWS("WIRE-09", validation, "NextToken: %s")
+	TokenInvalid = fromAWS("WIRE-09", invalidToken, "The token '%s' was invalid")
 
 	GroupFilterUnknown = fromAWS("WIRE-07", validation, "The filter criteria isn't valid. Valid filter types for the Name "+
 		"attribute of filters are: tag-key, tag-value and tag:<key>.")
@@ -120,6 +119,15 @@ var (
 	TimeFilterInvalid = fromAWS("WIRE-31", validation,
 		"The filter configuration isn't valid. The specified timestamp isn't valid.")
 )
+
+// TokenInvalidIn holds the operations that have words of their own for [TokenInvalid].
+var TokenInvalidIn = map[string]Text{
+	"DescribeAutoScalingInstances": fromAWS("WIRE-09", invalidToken, "The token '%s' is invalid"),
+	"DescribeWarmPool":             fromAWS("WIRE-09", invalidToken, "The token '%s' is invalid"),
+	"DescribeInstanceRefreshes":    fromAWS("WIRE-09", invalidToken, "The token '%s' is invalid."),
+	"DescribePolicies":             fromAWS("WIRE-09", invalidToken, "The pagination token '%s' is invalid"),
+	"DescribeTags":                 fromAWS("WIRE-09", validation, "NextToken: %s"),
+}
 
 const invalidToken = "InvalidNextToken"
 

@@ -1,5 +1,5 @@
-// Package texts holds what the fake says: its refusals, and the sentences in its replies. The code that chooses among
-// them is elsewhere.
+// Package texts holds what the fake says: its refusals, and the sentences in its replies. Texts that follow from a rule,
+// an operation or a kind are looked up by it. The code that chooses among the others is elsewhere.
 //
 // Each entry is made by fromAWS, which names the source that shows AWS saying it, or by ours, where no source does and
 // the words are this project's. A source is the id of a rule in docs/fidelity.md, or a public page, thread or recording.
