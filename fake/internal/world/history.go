@@ -4,11 +4,13 @@ package world
 const (
 	historyEntries = 10_000
 	historyBytes   = 16 << 20
+	blockEntries   = 100
 )
 
 // History keeps the latest entries of a sequence that is numbered from 1. The zero value is empty.
 type History[T any] struct {
-	ring           []sized[T] // it grows to historyEntries, and then wraps
+	// blocks make a ring that grows to historyEntries, and then wraps. In one slice it would be copied as it grew.
+	blocks         [][]sized[T]
 	added, dropped int
 	bytes          int
 }
@@ -32,14 +34,22 @@ func (h *History[T]) Add(value T, bytes int) {
 		*oldest = sized[T]{}
 	}
 	if h.added++; h.added <= historyEntries {
-		h.ring = append(h.ring, sized[T]{})
+		switch {
+		case h.added == 1: // most clouds are small, so the first block grows by itself
+			h.blocks = append(h.blocks, nil)
+		case h.added%blockEntries == 1:
+			h.blocks = append(h.blocks, make([]sized[T], 0, blockEntries))
+		}
+		last := &h.blocks[len(h.blocks)-1]
+		*last = append(*last, sized[T]{})
 	}
 	*h.slot(h.added) = sized[T]{value, bytes}
 	h.bytes += bytes
 }
 
 func (h *History[T]) slot(seq int) *sized[T] {
-	return &h.ring[(seq-1)%historyEntries]
+	i := (seq - 1) % historyEntries
+	return &h.blocks[i/blockEntries][i%blockEntries]
 }
 
 // At returns the entry numbered seq, or nil if it was dropped or is yet to come.
