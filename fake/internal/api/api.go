@@ -117,15 +117,18 @@ func On[C, Resource, In, Out any](
 	member string, find func(C, string) (Resource, error), run func(C, Resource, *In) (Out, error),
 ) Handler[C] {
 	return func(r *Request) (any, Run[C]) {
-		var id string
-		r.Take(member, &id)
-		return Handle(func(c C, in *In) (out Out, err error) {
-			resource, err := find(c, id)
+		var sent struct { // in one allocation, since most writes come through here
+			id string
+			in In
+		}
+		r.Take(member, &sent.id)
+		return &sent.in, func(c C) (any, error) {
+			resource, err := find(c, sent.id)
 			if err != nil {
-				return out, err
+				return nil, err
 			}
-			return run(c, resource, in)
-		})(r)
+			return run(c, resource, &sent.in)
+		}
 	}
 }
 
