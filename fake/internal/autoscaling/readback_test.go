@@ -161,3 +161,23 @@ func TestAttachmentsMetricsAndNotificationsComeAndGo(t *testing.T) {
 		t.Errorf("after detaching: got %q, want %q", got, want)
 	}
 }
+
+func TestAScheduledActionKeepsItsARNUntilItIsDeleted(t *testing.T) {
+	a := newAccount(t, fake.Options{})
+	group, name := aws.String("web"), aws.String("nightly")
+	put := func() string {
+		a.do(&sdk.PutScheduledUpdateGroupActionInput{
+			AutoScalingGroupName: group, ScheduledActionName: name, Recurrence: aws.String("0 0 * * *"), MinSize: aws.Int32(0),
+		})
+		out := read[sdk.DescribeScheduledActionsOutput](a, &sdk.DescribeScheduledActionsInput{})
+		return *out.ScheduledUpdateGroupActions[0].ScheduledActionARN
+	}
+	first := put()
+	if updated := put(); updated != first {
+		t.Errorf("an update changed the ARN from %s to %s", first, updated)
+	}
+	a.do(&sdk.DeleteScheduledActionInput{AutoScalingGroupName: group, ScheduledActionName: name})
+	if put() == first {
+		t.Errorf("a new action has the ARN of a deleted one, %s", first)
+	}
+}

@@ -33,6 +33,11 @@ func (c *call) schedule(g *group, action types.ScheduledUpdateGroupAction) error
 	if err != nil {
 		return err
 	}
+	// Forget the actions that have run or been deleted: a new one with the same name gets an ARN of its own.
+	pending := g.core.Schedules()
+	maps.DeleteFunc(g.schedules, func(name string, _ types.ScheduledUpdateGroupAction) bool {
+		return !slices.ContainsFunc(pending, func(s asg.Schedule) bool { return s.Name == name })
+	})
 	if err := c.send(g, nil, asg.Put[asg.Schedule]{Value: schedule}); err != nil {
 		return err
 	}
@@ -40,12 +45,6 @@ func (c *call) schedule(g *group, action types.ScheduledUpdateGroupAction) error
 	action.ScheduledActionARN = cmp.Or(g.schedules[name].ScheduledActionARN, aws.String(c.arn(
 		"scheduledUpdateGroupAction:%s:autoScalingGroupName/%s:scheduledActionName/%s", uuid(c.newKey(name)), g.name, name)))
 	api.Put(&g.schedules, name, action)
-
-	// Forget the actions that have run or been deleted.
-	pending := g.core.Schedules()
-	maps.DeleteFunc(g.schedules, func(name string, _ types.ScheduledUpdateGroupAction) bool {
-		return !slices.ContainsFunc(pending, func(s asg.Schedule) bool { return s.Name == name })
-	})
 	return nil
 }
 

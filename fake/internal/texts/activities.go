@@ -5,7 +5,7 @@ import (
 	"github.com/asgkit/asgkit/internal/asg"
 )
 
-// An activity's description.
+// An activity's description, besides [Descriptions].
 var (
 	ExecutingSchedule = fromAWS("ACT-01", inReply, "Executing scheduled action %s")
 	SkippingSchedule  = fromAWS("PROC-11", inReply,

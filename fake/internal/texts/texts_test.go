@@ -12,6 +12,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/asgkit/asgkit/fake/internal/texts"
+	"github.com/asgkit/asgkit/internal/apitable"
 )
 
 // go vet cannot see a format that is in a table, so this test does its work.
@@ -111,4 +114,20 @@ func inspect(t *testing.T, root string, visit func(file string, n ast.Node)) {
 		}
 		return err
 	}))
+}
+
+// A key that is misspelt, here or there, would quietly give capacity's own words in place of AWS's.
+func TestEveryKeyOfByRuleIsOneThatCapacityGives(t *testing.T) {
+	given := map[string]bool{}
+	inspect(t, "../../../capacity", func(_ string, n ast.Node) {
+		if literal, ok := n.(*ast.BasicLit); ok {
+			given[strings.Trim(literal.Value, `"`)] = true
+		}
+	})
+	for key := range texts.ByRule {
+		rule, operation, _ := strings.Cut(key, " ")
+		if !given[key] && (!given[rule] || apitable.AutoScaling().Input(operation) == nil) {
+			t.Errorf("no refusal has the key %q", key)
+		}
+	}
 }
