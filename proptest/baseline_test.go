@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -138,7 +139,7 @@ func TestThePassingFileAsPeopleSaveIt(t *testing.T) {
 		{"\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), ""},
 		{text[:strings.LastIndex(text, "asgkit trace")], "lost its head or some of its traces"},
 		{"", "lost its head"},
-		{strings.Replace(text, "\nasgkit", "\n<<<<<<< HEAD\nasgkit", 1), `trace line 6, "<<<<<<< HEAD"`},
+		{strings.Replace(text, "\nasgkit", "\n<<<<<<< HEAD\nasgkit", 1), `trace line 7, "<<<<<<< HEAD"`},
 	} {
 		result := against(t, folderOf(t, map[string]string{"passing.traces": c.text}), flawedCache())
 		if c.says != "" {
@@ -230,6 +231,30 @@ func TestAWriteThatCarriesOnAfterARefusalIsANewCallSite(t *testing.T) {
 	recorded(t, folder, locking(false))
 	wantVerdict(t, against(t, folder, locking(false)), "")
 	wantVerdict(t, against(t, folder, locking(true)), proptest.Panic, "never took")
+}
+
+func TestAnOldLineThatOnlySomeRunsReachIsNotSearched(t *testing.T) {
+	var runs int
+	spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+		runs++
+		return proptest.Controller{Refresh: func(ctx context.Context) error {
+			if runs%2 == 0 && env.Call(ctx, "save", func() error { return nil }) != nil {
+				return errors.New("not saved")
+			}
+			return a.look(ctx)
+		}}
+	})
+	spec.Hazards = proptest.Hazards{SlowBoots: true, StaleReads: true, Throttling: true}
+	folder := t.TempDir()
+	text := recorded(t, folder, spec)["passing.traces"]
+	// With no recorded fault there, only the sums say that the line is old.
+	text = regexp.MustCompile(`(?m)^ *"?(save|call)"? \d+: .*\n`).ReplaceAllString(text, "")
+	searched := func(text string) int {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "passing.traces"), []byte(text), 0o600))
+		return against(t, folder, spec).Variations
+	}
+	require.Zero(t, searched(text))
+	require.Positive(t, searched(regexp.MustCompile(`# lines:.*\n`).ReplaceAllString(text, "")))
 }
 
 func TestAShortRecordingLeavesNothingForACheckToSearch(t *testing.T) {

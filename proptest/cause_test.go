@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/smithy-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/asgkit/asgkit/asgclient"
+	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest"
 )
 
@@ -78,6 +82,41 @@ func TestTwoBugsThatLeaveTheSameOrphanAreTwoFindings(t *testing.T) {
 	got := findAll(t, spec, proptest.Hazards{Throttling: true, LostReplies: true})
 	require.Len(t, got, 2)
 	require.NotEqual(t, got[0], got[1])
+}
+
+func TestARetryThatAWSRefusesIsAnotherBugThanACrash(t *testing.T) {
+	spec := byRun.spec(proptest.Invariants{NoOrphans: true}, func(ctx context.Context, a api, env proptest.Env) error {
+		if ids := inService(env); len(ids) > 0 && a.standby(ctx, false, ids[0]) == nil {
+			_ = a.replace(ctx, ids[0])
+		}
+		return nil
+	})
+	spec.Known = t.TempDir()
+	crash := "asgkit trace v1\ngroup 0/1/1\nwait 1m\nEnterStandby 1: crash-after"
+	require.NoError(t, os.WriteFile(filepath.Join(spec.Known, "crash.trace"), []byte(crash), 0o600))
+	wantVerdict(t, play(t, spec, "0/1/1; wait 1m; TerminateInstanceInAutoScalingGroup 1: throttle 3"), "")
+	wantVerdict(t, play(t, spec, "0/1/1; wait 1m; EnterStandby 1: lost-reply 1"), proptest.NoOrphans, "after EnterStandby failed")
+}
+
+func TestALostReplyIsTriedBothOnceAndForEveryRetry(t *testing.T) {
+	setFlag(t, "rapid.checks", "1")
+	var refused, unanswered bool
+	spec := byRun.spec(proptest.Invariants{}, func(ctx context.Context, a api, env proptest.Env) error {
+		if ids := inService(env); len(ids) > 0 {
+			for _, name := range []string{"a", "b", "c"} { // other writes, which share the further tries
+				_ = env.Call(ctx, "save "+name, func() error { return nil })
+			}
+			var refusal smithy.APIError
+			if err := a.standby(ctx, false, ids[0]); err != nil {
+				refused, unanswered = refused || errors.As(err, &refusal), unanswered || !errors.As(err, &refusal)
+			}
+		}
+		return nil
+	})
+	spec.Hazards = proptest.Hazards{LostReplies: true}
+	spec.Groups.Constrain = func(capacity.Size) capacity.Size { return capacity.Size{Desired: 1, Max: 1} }
+	proptest.Check(t, spec)
+	require.Equal(t, []bool{true, true}, []bool{refused, unanswered})
 }
 
 func TestWhatOneCallBreaksIsOneFinding(t *testing.T) {
@@ -158,6 +197,25 @@ func TestAHookThatTimesOutIsPlacedAtTheLastCallAboutItsInstance(t *testing.T) {
 	require.Equal(t, place, failure.Place)
 }
 
+func TestAHookOfAnInstanceThatIsOfNoUseIsAnotherBug(t *testing.T) {
+	spec := byRun.spec(proptest.Invariants{NoOrphans: true}, func(ctx context.Context, a api, _ proptest.Env) error {
+		for pauseFor(ctx, time.Minute) == nil {
+			_ = a.look(ctx)
+		}
+		return nil
+	})
+	spec.Workload, spec.KeepGoing = &proptest.Workload{}, true
+	for steps, ending := range map[string]string{
+		"0/1/1 termination-hook; other-remove 1":                                        "timed out",
+		"0/1/1 termination-hook; interrupt 1":                                           "with its machine gone",
+		"0/0/1 termination-hook; kill-next-node; other-grow 1; wait 2m; other-shrink 1": "with no node",
+	} {
+		result := play(t, spec, steps+"; wait 10m")
+		wantVerdict(t, result, proptest.NoOrphans)
+		require.Regexp(t, ending+"$", result.Failure.Message)
+	}
+}
+
 func TestALaunchHookMayTimeOutIfItsNodeNeverJoins(t *testing.T) {
 	spec := specOf(func(a api, _ proptest.Env) proptest.Controller {
 		return proptest.Controller{Run: func(ctx context.Context) error {
@@ -167,7 +225,7 @@ func TestALaunchHookMayTimeOutIfItsNodeNeverJoins(t *testing.T) {
 		}}
 	})
 	spec.Invariants.NoOrphans, spec.Workload = true, &proptest.Workload{}
-	for hazard, fails := range map[string]bool{"": true, "kill-next-node": false} {
+	for hazard, fails := range map[string]bool{"": true, "kill-next-node": false, "wait 1s\nother-grow 1\nwait 12s\nzone-outage 1 20m": false} {
 		trace, err := proptest.ParseTrace("asgkit trace v1\ngroup 0/0/1 launch-hook\n" + hazard + "\nother-grow 1\nwait 10m")
 		require.NoError(t, err)
 		require.Equal(t, fails, proptest.Play(t, spec, trace).Failure != nil, hazard)

@@ -52,7 +52,7 @@ func withHarness(t *testing.T, spec Spec, use func(*harness) Result) Result {
 	}
 	defer h.player.Fence()()
 	// A search keeps little and makes much garbage, so the collector would run all the time. This is never touched.
-	defer runtime.KeepAlive(make([]byte, 24<<20))
+	defer runtime.KeepAlive(make([]byte, 64<<20))
 	return use(h)
 }
 
@@ -103,7 +103,7 @@ func (h *harness) checkFrom(probe history.Outcome) Result {
 		s.Count(probe)
 	}
 	if len(h.passing.Traces) > 0 && !slices.ContainsFunc(probe.Findings, breaks(Misuse)) {
-		s.Gate(h.passing.Traces)
+		s.Gate(h.passing.Baseline)
 	}
 	if h.seed != 0 || slices.ContainsFunc(probe.Findings, breaks(Misuse)) {
 		s.Collect(probe, true)

@@ -70,7 +70,7 @@ const (
 	Recovers Invariant = "Recovers"
 
 	// Quiet holds if, once faults stop, the controller stops writing within [Spec.Patience]: for two passes running, or
-	// for ten minutes if Run has not returned.
+	// for ten minutes if Run has not returned. A write beyond AWS counts only in a loop that never pauses.
 	Quiet Invariant = "Quiet"
 
 	// Complete holds if [Controller.Groups] has every one of [Env.Groups] that still exists, and not the group that

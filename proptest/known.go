@@ -114,7 +114,7 @@ func (h *harness) update() Result {
 	}
 	s.Collect(probe, true)
 	h.collectKnownRuns()
-	s.Gate(h.passing.Traces)
+	s.Gate(h.passing.Baseline)
 	for n, found := 0, 0; n < mostSearches && (n < fewestSearches || len(s.Bugs) > found) && (n == 0 || h.whyIdle() == ""); n++ {
 		found = len(s.Bugs)
 		h.explore(h.seed + uint64(n))
@@ -123,17 +123,11 @@ func (h *harness) update() Result {
 	if result.Failure != nil {
 		return result
 	}
-	passing := baseline.Passing{Test: h.t.Name(), Space: s.Space.Words(), Traces: s.Record(h.nearMisses(), len(h.addedToSpec()) > 0)}
-	// What a check would search is recorded too, so that one of unchanged code only replays.
-	const mostRehearsals = 4
-	for n := 1; s.Rehearse(passing.Traces) && n < mostRehearsals && !s.Done(); n++ {
-		passing.Traces = s.Record(nil, false)
-	}
-	pairs, untried := result.Pairs, result.Untried
+	passing := baseline.Passing{Test: h.t.Name(), Space: s.Space.Words()}
+	passing.Baseline = s.Record(h.nearMisses(), len(h.addedToSpec()) > 0)
 	if result = h.verdictOfUpdate(saver); result.Failure != nil {
 		return result
 	}
-	result.Pairs, result.Untried = pairs, untried
 	var fixed []string
 	for _, k := range h.fixed() {
 		fixed = append(fixed, k.Name)

@@ -14,6 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/runner"
 	"github.com/asgkit/asgkit/proptest/internal/workload"
 	"github.com/asgkit/asgkit/proptest/kube/internal/api"
 )
@@ -23,7 +25,7 @@ import (
 type cluster struct {
 	*setup
 	cloud   *fake.Cloud
-	slots   int
+	live    *runner.Cluster
 	server  *api.Server
 	nodes   api.Objects[*corev1.Node]
 	pods    api.Objects[*corev1.Pod]
@@ -36,15 +38,15 @@ type cluster struct {
 	// machines holds each node that has ever joined, by name, as the workload last had it.
 	machines map[string]workload.Node
 	names    map[string]string // by instance id
+	// finalizedBy holds the call that last gave each Node a finalizer.
+	finalizedBy map[string]*history.Call
 }
 
-// applyFunc carries out a command as the request in progress.
-type applyFunc = func(workload.Command) error
-
-func newCluster(s *setup, cloud *fake.Cloud, slots int) *cluster {
+func newCluster(s *setup, cloud *fake.Cloud, live *runner.Cluster) *cluster {
 	server := api.NewServer(s.kinds)
 	c := &cluster{
-		setup: s, cloud: cloud, slots: slots, server: server, machines: map[string]workload.Node{}, names: map[string]string{},
+		setup: s, cloud: cloud, live: live, server: server,
+		machines: map[string]workload.Node{}, names: map[string]string{}, finalizedBy: map[string]*history.Call{},
 		nodes:   api.ObjectsLike(server, &corev1.Node{}),
 		pods:    api.ObjectsLike(server, &corev1.Pod{}),
 		budgets: api.ObjectsLike(server, &policyv1.PodDisruptionBudget{}),
@@ -75,8 +77,8 @@ func (c *cluster) Observe(e workload.Event) {
 // Close ends the watches that nobody has stopped.
 func (c *cluster) Close() { c.server.Close() }
 
-// serve carries out a request. An error is the API's refusal.
-func (c *cluster) serve(r *api.Request, apply applyFunc) (*http.Response, error) {
+// serve carries out a request, which is the test's own if call is nil. An error is the API's refusal.
+func (c *cluster) serve(r *api.Request, call *history.Call) (*http.Response, error) {
 	if r.ReadOnly() {
 		return c.server.Serve(r)
 	}
@@ -85,9 +87,9 @@ func (c *cluster) serve(r *api.Request, apply applyFunc) (*http.Response, error)
 	defer c.countBudgets()
 	switch {
 	case r.Kind.Is("Pod") && (r.Verb == api.Evict || r.Verb == api.Delete):
-		return c.endPod(r, apply)
+		return c.endPod(r, call)
 	case r.Kind.Is("Node"):
-		return c.writeNode(r, apply)
+		return c.writeNode(r, call)
 	}
 	return c.server.Serve(r)
 }
@@ -96,8 +98,8 @@ func (c *cluster) serve(r *api.Request, apply applyFunc) (*http.Response, error)
 func checkWrite(r *api.Request, byTest bool) error {
 	switch kind := r.Kind; {
 	case r.ReadOnly():
-	case byTest && (kind.Is("Node") || kind.Is("Pod")):
-		return fmt.Errorf("writing a %s through kube.Client %w: they follow the workload", kind.Kind, api.ErrUnsupported)
+	case byTest && (kind.Is("Node") || kind.Is("Pod")) && (r.Verb == api.Delete || r.Verb == api.Evict):
+		return fmt.Errorf("removing a %s through kube.Client %w: they follow the workload", kind.Kind, api.ErrUnsupported)
 	case r.Verb == api.Create && (kind.Is("Node") || kind.Is("Pod")):
 		return fmt.Errorf("creating a %s %w: the workload makes them", kind.Kind, api.ErrUnsupported)
 	case !kind.Custom && (kind.Group == "apps" || kind.Group == "batch" || kind.Is("ReplicationController")):
@@ -129,8 +131,9 @@ func (c *cluster) nodeKey(instanceID string) types.NamespacedName {
 	return types.NamespacedName{Name: cmp.Or(c.names[instanceID], instanceID)}
 }
 
-// unlessGone drops the error for a node or a job that the workload has finished with, while a finalizer keeps its object.
-func unlessGone(err error) error {
+// apply carries out a command, unless the workload has finished with its node or job while a finalizer keeps the object.
+func (c *cluster) apply(command workload.Command, by *history.Call) error {
+	err := c.live.Apply(command, by)
 	if errors.Is(err, workload.ErrNotFound) {
 		return nil
 	}

@@ -78,7 +78,7 @@ func With(spec proptest.Spec, options Options) proptest.Spec {
 			return err
 		}
 		live := (*runner.Cluster)(env.Cluster)
-		live.View(func() runner.View { return newCluster(shared, env.Cloud, live.State().Slots()) })
+		live.View(func() runner.View { return newCluster(shared, env.Cloud, live) })
 		if prepare == nil {
 			return env.Cloud.Seed(group)
 		}
@@ -107,7 +107,8 @@ func configFor(t transport) *rest.Config {
 }
 
 // Client returns the test's own client, for a goal, a rule, an action or Setup. It sees the truth, and its requests are not
-// the controller's: they meet no fault and are not in the story. It cannot write Nodes or Pods.
+// the controller's: they meet no fault and are not in the story. It can label and annotate Nodes and Pods, but not cordon
+// or remove them.
 func Client(env proptest.Env) client.Client {
 	c := clusterOf(env)
 	config := configFor(transport{cluster: c, live: (*runner.Cluster)(env.Cluster), own: true})

@@ -91,6 +91,8 @@ func (p process) terminate(node *corev1.Node) {
 
 func idOf(node *corev1.Node) *string { return aws.String(path.Base(node.Spec.ProviderID)) }
 
+func mergePatch(text string) client.Patch { return client.RawPatch(types.MergePatchType, []byte(text)) }
+
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "default", Name: name} }
 
 func specOf(options kube.Options, run func(proptest.Env) func(context.Context) error) proptest.Spec {
@@ -297,7 +299,7 @@ func TestAFinalizerOnADeadNodeIsAnOrphan(t *testing.T) {
 			node := p.editNode(func(n *corev1.Node) { n.Finalizers = []string{"example.com/keep"} })
 			p.terminate(node)
 			if time.Sleep(5 * time.Minute); removes {
-				must(p.Patch(p.ctx, node, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))))
+				must(p.Patch(p.ctx, node, mergePatch(`{"metadata":{"finalizers":null}}`)))
 			}
 		})
 	}
@@ -433,13 +435,25 @@ func TestAnIdleManagerHasNoTickerForMetrics(t *testing.T) {
 
 func TestWhatTheClusterCannotDoIsMisuse(t *testing.T) {
 	for want, do := range map[string]func(process) error{
-		"creating a Pod":                     func(p process) error { return p.Create(p.ctx, &corev1.Pod{ObjectMeta: named("a")}) },
-		"writing a Deployment":               func(p process) error { return p.Create(p.ctx, &appsv1.Deployment{ObjectMeta: named("a")}) },
-		"a dry run":                          func(p process) error { return p.Delete(p.ctx, &p.nodes()[0], client.DryRunAll) },
-		"writing a Node through kube.Client": func(p process) error { return kube.Client(p.env).Delete(p.ctx, &p.nodes()[0]) },
+		"creating a Pod":                      func(p process) error { return p.Create(p.ctx, &corev1.Pod{ObjectMeta: named("a")}) },
+		"writing a Deployment":                func(p process) error { return p.Create(p.ctx, &appsv1.Deployment{ObjectMeta: named("a")}) },
+		"a dry run":                           func(p process) error { return p.Delete(p.ctx, &p.nodes()[0], client.DryRunAll) },
+		"removing a Node through kube.Client": func(p process) error { return kube.Client(p.env).Delete(p.ctx, &p.nodes()[0]) },
+		"spec or finalizers through kube.Client": func(p process) error {
+			return kube.Client(p.env).Patch(p.ctx, &p.nodes()[0], mergePatch(`{"spec":{"unschedulable":true}}`))
+		},
 	} {
 		fails(t, script(kube.Options{}, func(p process) { _ = do(p) }), "group 0/1/1\nwait 1m", proptest.Misuse, want+" is not supported")
 	}
+}
+
+func TestTheTestCanLabelANode(t *testing.T) {
+	var got string
+	passes(t, script(kube.Options{}, func(p process) {
+		must(kube.Client(p.env).Patch(p.ctx, &p.nodes()[0], mergePatch(`{"metadata":{"labels":{"retire":"yes"}}}`)))
+		got = p.nodes()[0].Labels["retire"]
+	}), "group 0/1/1\nwait 1m")
+	require.Equal(t, "yes", got)
 }
 
 func TestBadOptionsAreMisuse(t *testing.T) {

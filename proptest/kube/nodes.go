@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/asgkit/asgkit/fake"
+	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/workload"
 	"github.com/asgkit/asgkit/proptest/kube/internal/api"
 )
@@ -64,8 +66,9 @@ func (c *cluster) register(n workload.Node) {
 		corev1.LabelTopologyRegion:     strings.TrimRight(n.Zone, "abcdef"),
 	}
 	maps.Copy(labels, c.NodeLabels)
-	room := resourcesOf(c.slots)
-	room[corev1.ResourcePods] = *resource.NewQuantity(int64(c.slots), resource.DecimalSI)
+	slots := c.live.State().Slots()
+	room := resourcesOf(slots)
+	room[corev1.ResourcePods] = *resource.NewQuantity(int64(slots), resource.DecimalSI)
 	c.nodes.Put(&corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
 		Spec:       corev1.NodeSpec{ProviderID: fmt.Sprintf("aws:///%s/%s", n.Zone, n.InstanceID)},
@@ -107,24 +110,36 @@ func hasTaint(node *corev1.Node, effect corev1.TaintEffect) bool {
 	return slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Effect == effect })
 }
 
-func (c *cluster) writeNode(r *api.Request, apply applyFunc) (*http.Response, error) {
+func (c *cluster) writeNode(r *api.Request, call *history.Call) (*http.Response, error) {
 	before, _ := c.nodes.Get(r.Key)
 	response, err := c.server.Serve(r)
 	if err != nil {
 		return nil, err
 	}
 	id := c.machine(r.Key.Name).InstanceID
+	if r.Verb == api.Delete { // a finalizer only puts the end off
+		c.live.BeginDrain(id, call)
+	}
 	node, exists := c.nodes.Get(r.Key)
 	if !exists {
-		return response, unlessGone(apply(workload.Delete{InstanceID: id}))
+		return response, c.apply(workload.Delete{InstanceID: id}, call)
+	}
+	if call == nil && (!equality.Semantic.DeepEqual(node.Spec, before.Spec) || !slices.Equal(node.Finalizers, before.Finalizers)) {
+		return nil, fmt.Errorf("changing a Node's spec or finalizers through kube.Client %w: the controller would be blamed for them",
+			api.ErrUnsupported)
+	}
+	if len(node.Finalizers) > len(before.Finalizers) {
+		c.mu.Lock()
+		c.finalizedBy[node.Name] = call
+		c.mu.Unlock()
 	}
 	if isClosed(node) != isClosed(before) {
-		err = unlessGone(apply(workload.Cordon{InstanceID: id, Undo: !isClosed(node)}))
+		err = c.apply(workload.Cordon{InstanceID: id, Undo: !isClosed(node)}, call)
 	}
 	if hasTaint(node, corev1.TaintEffectNoExecute) {
 		for _, pod := range c.pods.List() {
 			if pod.Spec.NodeName == node.Name {
-				err = cmp.Or(err, unlessGone(apply(workload.Evict{Job: jobOf(pod), Grace: workload.Grace, Force: true})))
+				err = cmp.Or(err, c.apply(workload.Evict{Job: jobOf(pod), Grace: workload.Grace, Force: true}, call))
 			}
 		}
 	}
@@ -132,11 +147,14 @@ func (c *cluster) writeNode(r *api.Request, apply applyFunc) (*http.Response, er
 }
 
 // Leftovers describes the Nodes that a finalizer keeps after their instances have gone, by instance id.
-func (c *cluster) Leftovers() map[string]string {
-	kept := map[string]string{}
-	for _, node := range c.nodes.List() {
-		if machine := c.machine(node.Name); machine.Stopped && !machine.Listed {
-			kept[machine.InstanceID] = fmt.Sprintf("has gone, and the finalizer %s keeps its Node", strings.Join(node.Finalizers, " and "))
+func (c *cluster) Leftovers() map[string]history.Leftover {
+	nodes, kept := c.nodes.List(), map[string]history.Leftover{}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, node := range nodes {
+		if machine := c.machines[node.Name]; machine.Stopped && !machine.Listed {
+			what := fmt.Sprintf("has gone, and the finalizer %s keeps its Node", strings.Join(node.Finalizers, " and "))
+			kept[machine.InstanceID] = history.Leftover{What: what, By: c.finalizedBy[node.Name]}
 		}
 	}
 	return kept

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/workload"
 	"github.com/asgkit/asgkit/proptest/kube/internal/api"
 )
@@ -88,7 +89,7 @@ func (c *cluster) pendingPod(key types.NamespacedName, job int) *corev1.Pod {
 }
 
 // endPod carries out an eviction or a deletion. The difference is that a deletion cannot be refused.
-func (c *cluster) endPod(r *api.Request, apply applyFunc) (*http.Response, error) {
+func (c *cluster) endPod(r *api.Request, call *history.Call) (*http.Response, error) {
 	pod, ok := c.pods.Get(r.Key)
 	if !ok {
 		return nil, apierrors.NewNotFound(corev1.Resource("pods"), r.Key.Name)
@@ -104,7 +105,7 @@ func (c *cluster) endPod(r *api.Request, apply applyFunc) (*http.Response, error
 		code = http.StatusCreated
 	}
 	grace := time.Duration(ptr.Deref(r.Deletion.GracePeriodSeconds, *pod.Spec.TerminationGracePeriodSeconds)) * time.Second
-	err := unlessGone(apply(workload.Evict{Job: jobOf(pod), Grace: grace, Force: r.Verb == api.Delete}))
+	err := c.apply(workload.Evict{Job: jobOf(pod), Grace: grace, Force: r.Verb == api.Delete}, call)
 	if errors.Is(err, workload.ErrStuck) {
 		return nil, overBudget(err.Error())
 	} else if err != nil {

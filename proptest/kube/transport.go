@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/runner"
 	"github.com/asgkit/asgkit/proptest/kube/internal/api"
 )
@@ -67,8 +68,8 @@ func (t transport) answer(in *http.Request) (response *http.Response, err error)
 		return c.serve(r, nil)
 	}
 	call := t.describe(r)
-	err = t.live.Call(in.Context(), call, func(apply applyFunc) (err error) {
-		response, err = c.serve(r, apply) //nolint:bodyclose // the client does, and a lost reply holds nothing open
+	err = t.live.Call(in.Context(), call, func(by *history.Call) (err error) {
+		response, err = c.serve(r, by) //nolint:bodyclose // the client does, and a lost reply holds nothing open
 		return err
 	})
 	if call.LagCaches != nil { // unless that fault has struck, the controller's caches have a write before it has the reply

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,9 +17,9 @@ import (
 // Passing is the file of traces that have passed. docs/traces.md gives its format.
 type Passing struct {
 	// Test is the one that recorded them, and Space holds a word for each hazard and option of groups that it had.
-	Test   string
-	Space  []string
-	Traces []search.Recorded
+	Test  string
+	Space []string
+	search.Baseline
 }
 
 // The notes in the file. They are comments, so that each trace can be pasted into a test as it stands.
@@ -27,6 +28,7 @@ const (
 	spaceNote = "# with:"
 	knownNote = "# known:"
 	aimNote   = "# aim:"
+	linesNote = "# lines:"
 	countNote = "# traces:"
 )
 
@@ -50,6 +52,10 @@ func (p Passing) String() string {
 	slices.Sort(texts)
 	head := fmt.Sprintf("# Traces that pass. ASGKIT_UPDATE_KNOWN=1 writes this file.\n%s %s\n%s %s\n%s %d\n",
 		testNote, p.Test, spaceNote, strings.Join(p.Space, " "), countNote, len(p.Traces))
+	const sumsPerLine = 12
+	for sums := range slices.Chunk(p.Lines, sumsPerLine) {
+		head += linesNote + " " + strings.Trim(fmt.Sprintf("%08x", sums), "[]") + "\n"
+	}
 	return strings.Join(append([]string{head}, texts...), "\n")
 }
 
@@ -87,6 +93,11 @@ func parsePassing(text string) (p Passing, err error) {
 			p.Test = value
 		case note == spaceNote:
 			p.Space = strings.Fields(value)
+		case note == linesNote:
+			for word := range strings.FieldsSeq(value) {
+				sum, bad := strconv.ParseUint(word, 16, 32)
+				p.Lines, err = append(p.Lines, uint32(sum)), cmp.Or(err, bad)
+			}
 		case note == countNote:
 			count, err = strconv.Atoi(value)
 		case note == knownNote && above > 0:

@@ -133,15 +133,3 @@ func (e *evidence) lastOutside(before int, counts func(*history.Call) bool) *his
 	}
 	return nil
 }
-
-// leftNodes is the part of NoOrphans that is about nodes.
-func (e *evidence) leftNodes() (findings []history.Finding) {
-	for _, id := range e.IDs {
-		if what := e.End.Nodes[id]; what != "" && !e.InstanceAt(id, e.Last()).State.IsTerminating() {
-			f := finding(e.atEnd(), "node", "the node of %s %s", id, what)
-			f, _ = e.leftBy(f, id, 0)
-			findings = append(findings, f)
-		}
-	}
-	return findings
-}

@@ -40,7 +40,7 @@ func maxUnavailable(e *evidence) []history.Finding {
 		}
 		size := e.intendedSize(at).Lo
 		start, end := e.lastLook(at, call)
-		if was := e.NodeAt(id, start); was.Dark { // it has come back unseen
+		if !e.NodeAt(id, start).Ready() { // it has come to work unseen
 			continue
 		}
 		if down := size - e.availableUnits(at, start, end); down > *e.rules.MaxUnavailable {
@@ -48,6 +48,12 @@ func maxUnavailable(e *evidence) []history.Finding {
 				id, down, size, *e.rules.MaxUnavailable)
 			if f.Step, f.Place = entry.During, place; call != nil {
 				f = f.ByCall(call)
+			}
+			// A drain shows at one call if the node has jobs and at another if not, but both begin with the cordon.
+			for _, earlier := range e.Entries[:at] {
+				if cordon := cordonOf(earlier.Fact, id); cordon != nil {
+					f.Also = []history.Key{{Invariant: "MaxUnavailable", Place: cordon.Place}}
+				}
 			}
 			return []history.Finding{f}
 		}

@@ -19,32 +19,40 @@ func noOrphans(e *evidence) []history.Finding {
 	return append(e.unansweredHooks(), leftovers(e)...)
 }
 
-func leftovers(e *evidence) []history.Finding {
+func leftovers(e *evidence) (findings []history.Finding) {
 	if e.End == nil {
 		return nil
 	}
-	return slices.Concat(e.leftRunning(), e.leftSuspended(), e.leftVolumes(), e.leftNodes())
-}
-
-func (e *evidence) leftRunning() (findings []history.Finding) {
 	for _, id := range e.IDs {
-		now := e.InstanceAt(id, e.Last())
-		if !now.Up() || now.State.IsTerminating() {
-			continue
-		}
-		how, call := e.setAside(id)
-		drained := call == nil && e.drained(id, e.Last()) && e.End.Nodes[id] == ""
-		if drained && !e.isCallersToFinish(e.Entries[e.drainOf(id)].During) {
-			f := finding(e.atEnd(), "drained", "%s was drained, and is left running", id)
-			f.Step, f.Place = e.Entries[e.drainOf(id)].During, e.Entries[e.drainOf(id)].Fact.(history.Drain).Place
-			findings = append(findings, f)
-		} else if call != nil {
-			f := finding(e.atEnd(), how, "%s was %s, and is left running", id, how).ByCall(call)
-			f.Place = e.lastMoveOf(id, e.Last())
+		if f, found := e.leftInstance(id); found {
 			findings = append(findings, f)
 		}
 	}
-	return findings
+	return slices.Concat(findings, e.leftSuspended(), e.leftVolumes())
+}
+
+// leftInstance finds what is amiss in the end with an instance or, failing that, with its node.
+func (e *evidence) leftInstance(id string) (f history.Finding, found bool) {
+	now := e.InstanceAt(id, e.Last())
+	how, call := e.setAside(id)
+	node, nodeIsLeft := e.End.Nodes[id]
+	switch {
+	case now.State.IsTerminating():
+		return f, false
+	case now.Up() && call != nil:
+		return e.abandoned(id, how, "%s was %s, and is left running", id, how).ByCall(call), true
+	case nodeIsLeft:
+		f = finding(e.atEnd(), "node", "the node of %s %s", id, node.What)
+		if f.Place = e.lastMoveOfNode(id); node.By != nil {
+			f.Place = node.By.Place
+		}
+		return f, true
+	case now.Up() && e.drained(id, e.Last()):
+		f = e.abandoned(id, "drained", "%s was drained, and is left running", id)
+		f.Step = e.Entries[e.drainOf(id)].During
+		return f, !e.isCallersToFinish(f.Step)
+	}
+	return f, false
 }
 
 // drainOf returns the position at which a drained instance was last drained.
@@ -185,21 +193,32 @@ func (e *evidence) unansweredHooks() (findings []history.Finding) {
 			had := func(since time.Time) bool { return !since.IsZero() && entry.At.Sub(since) >= fairChance }
 			if hook.TimedOut && slices.Contains(e.Driven, f.Group) && !e.exited(at) && !e.awaitsLostNode(hook.Action, at) &&
 				(had(calmSince) || had(freeSince) && !e.heldUp(at)) {
-				id := hook.Action.InstanceID
-				f := finding(at, "hook "+string(hook.Action.On), "%s waited on the hook %q until it timed out", id, hook.Action.Hook)
-				f.Place = e.lastWordOnHook(id, at)
-				findings = append(findings, f)
+				findings = append(findings, e.timedOut(hook.Action, at))
 			}
 		}
 	}
 	return findings
 }
 
-// awaitsLostNode reports whether a launch hook's node was dead or dark of late. A handler that waits for the node is then
+// timedOut is the finding for a hook. A handler often has other code for an instance that it finds to be of no use.
+func (e *evidence) timedOut(action capacity.LifecycleAction, at int) history.Finding {
+	id, state := action.InstanceID, ""
+	if !e.InstanceAt(id, at).Up() {
+		state = ", with its machine gone"
+	} else if !e.NodeAt(id, at).Listed {
+		state = ", with no node"
+	}
+	f := finding(at, "hook "+string(action.On)+state, "%s waited on the hook %q until it timed out%s", id, action.Hook, state)
+	f.Place, f.Guessed = e.lastWordOnHook(id, at)
+	f.Branch = state
+	return f
+}
+
+// awaitsLostNode reports whether a launch hook's node was not ready of late. A handler that waits for the node is then
 // right to let the hook time out.
 func (e *evidence) awaitsLostNode(action capacity.LifecycleAction, at int) bool {
 	now, before := e.NodeAt(action.InstanceID, at), e.NodeAt(action.InstanceID, e.PositionAt(e.Entries[at].At.Add(-fairChance)))
-	return action.On == capacity.OnLaunch && (now.Dead || now.Dark || before.Dark)
+	return action.On == capacity.OnLaunch && (!now.Ready() || !before.Ready())
 }
 
 // heldUp reports whether the harness was holding the controller's calls at a position.

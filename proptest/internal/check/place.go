@@ -7,6 +7,8 @@ import (
 
 	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
+	"github.com/asgkit/asgkit/proptest/internal/trace"
+	"github.com/asgkit/asgkit/proptest/internal/workload"
 )
 
 // byCause gives each finding the place where its fix would go, and leaves one finding for each cause. What one line
@@ -19,6 +21,10 @@ func (e *evidence) byCause(findings []history.Finding) (causes []history.Finding
 			f.Place = f.Calls[n-1].Place
 		default:
 			f.Place, f.Guessed = e.lastMove(f.At), f.Invariant != history.Misuse
+			// Many ways may lead to one write that fails and is never tried again.
+			if last := e.lastWrite(f.At); last != nil && !last.Accepted() {
+				f.Also = []history.Key{{Invariant: f.Invariant, Place: last.Place, Branch: history.CallFailed}}
+			}
 		}
 		if f.Place == (history.Place{}) { // a library made the call, in a goroutine of its own
 			f.Place = e.Place
@@ -46,8 +52,20 @@ func (e *evidence) sameCause(earlier, later history.Finding) bool {
 		return false
 	case e.End != nil && earlier.At == e.atEnd() && later.At == earlier.At && (earlier.Guessed || later.Guessed):
 		return true // what is left unfinished keeps it writing, and makes the end differ too
+	case len(earlier.Calls) > 0 && len(later.Calls) > 0 && earlier.Calls[0].InHotLoop && later.Calls[0].InHotLoop:
+		return true
 	}
 	return earlier.Place == later.Place
+}
+
+// lastWrite returns the latest call before a position that was meant to change something, in AWS or elsewhere, or nil.
+func (e *evidence) lastWrite(before int) *history.Call {
+	for _, call := range slices.Backward(e.CallsBefore(before)) {
+		if !call.ReadOnly && call.Operation != "ReceiveMessage" {
+			return call
+		}
+	}
+	return nil
 }
 
 // missedWrite returns the write with no reply that had left the belief untrue as a finding's request began, or nil.
@@ -91,26 +109,69 @@ func (e *evidence) lastMove(until int) (place history.Place) {
 	return place
 }
 
-// lastMoveOf returns the place of the last thing that the controller did to an instance by a position.
+// lastMoveOf returns the place of the last thing that the controller did to an instance or its node by a position.
 func (e *evidence) lastMoveOf(id string, until int) history.Place {
 	for _, entry := range slices.Backward(e.Entries[:until+1]) {
-		switch f := entry.Fact.(type) {
-		case history.Drain:
-			if f.ID == id {
-				return f.Place
-			}
-		case history.Send:
-			if movesOn(f.Call) && slices.Contains(f.Instances, id) {
-				return f.Place
-			}
+		sent, ok := entry.Fact.(history.Send)
+		if ok && movesOn(sent.Call) && sent.Service != history.Outside && slices.Contains(sent.Instances, id) {
+			return sent.Place
+		} else if place, ok := moveOfNode(entry.Fact, id); ok {
+			return place
 		}
 	}
 	return history.Place{}
 }
 
+// lastMoveOfNode is lastMoveOf without the calls to AWS, as things stand in the end.
+func (e *evidence) lastMoveOfNode(id string) history.Place {
+	for _, entry := range slices.Backward(e.Entries) {
+		if place, ok := moveOfNode(entry.Fact, id); ok {
+			return place
+		}
+	}
+	return history.Place{}
+}
+
+// moveOfNode returns the place of a fact in which the controller drains a node, cordons it or puts it back to work. A
+// label changes nothing for the workload, and is no move.
+func moveOfNode(fact history.Fact, id string) (history.Place, bool) {
+	if drain, ok := fact.(history.Drain); ok && drain.ID == id {
+		return drain.Place, true
+	} else if call := cordonOf(fact, id); call != nil {
+		return call.Place, true
+	}
+	return history.Place{}, false
+}
+
+// cordonOf returns the controller's call, if a fact is that it has cordoned or uncordoned a node.
+func cordonOf(fact history.Fact, id string) *history.Call {
+	if work, ok := fact.(*history.Work); ok && work.Kind == workload.NodeChanged && work.Node.InstanceID == id {
+		return work.By
+	}
+	return nil
+}
+
+// abandoned is a finding about an instance that is left as it is in the end. If the last write that named it was refused
+// for a reason or got no reply, the fix goes where that error is handled. Throttling can stop any step, and says nothing.
+func (e *evidence) abandoned(id, kind, format string, args ...any) history.Finding {
+	f := finding(e.atEnd(), kind, format, args...)
+	f.Place = e.lastMoveOf(id, e.Last())
+	for _, call := range slices.Backward(e.Calls) {
+		if !call.IsWrite() || !slices.Contains(call.Instances, id) || call.Met(trace.Throttle) {
+			continue
+		}
+		if !call.Succeeded() && !call.Met(trace.Crash) && !call.Met(trace.CrashAfter) {
+			f.Place, f.Branch, f.Calls = call.Place, history.CallFailed, []*history.Call{call}
+			f.Message += " after " + call.Operation + " failed"
+		}
+		break
+	}
+	return f
+}
+
 // lastWordOnHook returns where the controller left an instance that waited on a hook until a position: the last write that
-// it tried while the instance waited, or else the last read. Its other calls may be for other instances' hooks.
-func (e *evidence) lastWordOnHook(id string, until int) (place history.Place) {
+// it tried while the instance waited, or else, as a guess, the last read. Its other calls may be for other instances' hooks.
+func (e *evidence) lastWordOnHook(id string, until int) (place history.Place, guessed bool) {
 	var began int
 	var state capacity.State
 	for _, now := range e.Changes(id) {
@@ -124,11 +185,11 @@ func (e *evidence) lastWordOnHook(id string, until int) (place history.Place) {
 			continue
 		}
 		if !call.ReadOnly && call.Place != (history.Place{}) {
-			return call.Place
+			return call.Place, false
 		}
 		place = cmp.Or(place, call.Place)
 	}
-	return cmp.Or(place, e.lastMoveOf(id, until))
+	return cmp.Or(place, e.lastMoveOf(id, until)), true
 }
 
 // movesOn reports whether a call changed something, or may have. AWS refuses a call whole, but a drain may fail half way.

@@ -10,6 +10,8 @@ import (
 type Place struct {
 	File string
 	Line int
+	// Function is the name of the function that the line is in.
+	Function string
 	// Via names the callers that led there, which tells apart the users of one wrapper around the SDK.
 	Via string
 }
@@ -27,7 +29,12 @@ func (p Place) String() string {
 type Key struct {
 	Invariant string
 	Place     Place
+	// Branch tells apart the ways on from one call that take different fixes. It is empty for the usual one.
+	Branch string
 }
+
+// CallFailed is the [Key.Branch] of work that was given up at a call, and not after the call had moved it on.
+const CallFailed = "failed"
 
 // Finding is a broken invariant.
 type Finding struct {

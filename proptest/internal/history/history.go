@@ -249,13 +249,19 @@ type End struct {
 	// LooseVolumes are those that have come to be on no instance.
 	LooseVolumes []string
 	// Nodes says, by instance id, what is amiss with a node.
-	Nodes map[string]string
+	Nodes map[string]Leftover
 	// Outdated holds the launch times of the members that do not have their group's launch template version.
 	Outdated []time.Time
 	// ResizedByOthers is the last time that anything but the controller changed the size of a driven group.
 	ResizedByOthers time.Time
 	// Facts describes the rest, for comparison with another run.
 	Facts map[string]string
+}
+
+// Leftover is what is yet to be cleaned up on a node, such as "is left cordoned". By, if set, is the call that put it there.
+type Leftover struct {
+	What string
+	By   *Call
 }
 
 // Pace is how long a controller takes to finish once faults have stopped, in rounds of a minute.

@@ -133,10 +133,14 @@ type Call struct {
 	// Place is the line that made it. Stack tells apart all the ways to that line, and means nothing in another binary.
 	Place Place
 	Stack uint64
+	// Root is the outermost function of the user's on that stack.
+	Root string
 	// Repeats is the call that this one sends again, after a fault and from the same place. BySDK is set if the SDK's
 	// retry loop sent it.
 	Repeats *Call
 	BySDK   bool
+	// InHotLoop is set on a call beyond AWS that follows hundreds of others, with no pause and no change in the world.
+	InHotLoop bool
 
 	Faults        []trace.Verb
 	Status        int

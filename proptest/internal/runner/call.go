@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"time"
 
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
@@ -39,6 +38,7 @@ type callLog struct {
 	removals, retried map[*history.Step][]string
 
 	polling pollGuard
+	burst   burst
 }
 
 func (l *callLog) beginStep() {
@@ -61,22 +61,19 @@ type passage struct {
 	serve func(faults []trace.Step)
 }
 
-// outsideLatency is the time that a call beyond AWS takes. With none, a loop that requeues at once would be a busy one.
-const outsideLatency = 10 * time.Millisecond
-
 // pass is the path of every call. It plays the injections that are due, and records the call. In a process that has been
 // killed it does not return or, where it must, returns false.
 func (r *run) pass(c passage) bool {
 	if c.job = currentJob(); c.job == nil || c.job.run != r {
 		c.job = jobless
 	}
-	c.Place, c.Stack = c.from.place, c.from.stack
+	c.Place, c.Stack, c.Root = c.from.place, c.from.stack, c.from.root
 	p := r.processOf(c)
 	if !r.survives(p, c) {
 		return false
 	}
 	if c.actor == "" && !c.isDrivers() {
-		_ = r.pause(c.ctx, outsideLatency) // a caller that has given up hears so from its own code
+		_ = r.pause(c.ctx, r.latencyOf(c.Call)) // a caller that has given up hears so from its own code
 	}
 	if r.awaitOrder(c); r.slowPolling(c) {
 		r.awaitOrder(c)
@@ -178,44 +175,6 @@ func (r *run) noteReply(call *history.Call, faults []trace.Step) {
 	if !call.ReadOnly {
 		r.bubble.Wake() // the cloud may next change at another time
 	}
-}
-
-// pollGuard counts the calls that are made with no time between them.
-type pollGuard struct {
-	at              time.Time
-	last            *history.Call
-	calls, repeated int
-}
-
-// slowPolling makes calls take time once a controller polls without a pause. That works on AWS, and the SDK's waiters
-// count on it to reach their timeouts. It reports whether this call took any.
-func (r *run) slowPolling(c passage) (slowed bool) {
-	const freeRepeats, freeReads, freeCalls, hopeless = 50, 1000, 2 * trace.MaxUnits, 5 * trace.MaxUnits
-	var p pollGuard
-	var over bool
-	r.locked(func() {
-		p, over = r.calls.polling, r.over
-		if !c.Issued.Equal(p.at) {
-			p = pollGuard{}
-		}
-		if p.repeated++; p.last == nil || c.Operation != p.last.Operation || !sameParams(c.Params, p.last.Params) {
-			p.repeated = 0
-		}
-		p.at, p.last, p.calls = c.Issued, c.Call, p.calls+1
-		r.calls.polling = p
-	})
-	if !r.config.ManualClock && p.calls < hopeless {
-		r.bubble.Progress()
-	}
-	if over && p.calls > freeReads {
-		select {} // it has been told to stop, and must not go on burning CPU
-	}
-	if slowed = p.repeated > freeRepeats || p.calls > freeReads && c.ReadOnly || p.calls > freeCalls; slowed {
-		_ = r.pause(c.ctx, 10*time.Second)
-		now := r.cloud.Now()
-		r.locked(func() { r.calls.polling.at = now })
-	}
-	return slowed
 }
 
 func sameParams(a, b url.Values) bool {

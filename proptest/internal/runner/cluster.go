@@ -21,8 +21,8 @@ type Cluster struct {
 type View interface {
 	// Observe is given each event in order, one at a time and with no lock held.
 	Observe(workload.Event)
-	// Leftovers says, by instance id, what is yet to be cleaned up: "is kept by a finalizer", for example.
-	Leftovers() map[string]string
+	// Leftovers says, by instance id, what is yet to be cleaned up: a finalizer, for example.
+	Leftovers() map[string]history.Leftover
 	// Close is called once the controller has been stopped for good.
 	Close()
 }
@@ -55,14 +55,18 @@ func (c *Cluster) State() (state workload.Cluster) {
 	return state
 }
 
-// Call is [Env.Call] for a call to the cluster. What f applies is put down to that call.
-func (c *Cluster) Call(ctx context.Context, o Outside, f func(apply func(workload.Command) error) error) error {
-	return c.call(ctx, o, func(call *history.Call) error {
-		return f(func(command workload.Command) error { return c.run.applyWork(command, call) })
-	})
+// Apply carries out a command, and puts it down to a call.
+func (c *Cluster) Apply(command workload.Command, by *history.Call) error {
+	return c.run.applyWork(command, by)
 }
 
-func (c *Cluster) call(ctx context.Context, o Outside, f func(*history.Call) error) error {
+// BeginDrain records that a call has set about removing a node.
+func (c *Cluster) BeginDrain(id string, by *history.Call) {
+	c.run.locked(func() { c.run.noteDrain(id, true, by) })
+}
+
+// Call is [Env.Call] for a call to the cluster.
+func (c *Cluster) Call(ctx context.Context, o Outside, f func(*history.Call) error) error {
 	if c == nil {
 		panic("Env.Cluster needs Spec.Workload")
 	}
@@ -83,7 +87,7 @@ func (c *Cluster) Misuse(err error) { c.run.misuse(err) }
 
 // Read is a call that returns the state or, with an error, an empty one.
 func (c *Cluster) Read(ctx context.Context, name string) (state workload.Cluster, err error) {
-	err = c.Call(ctx, Outside{Name: name, ReadOnly: true}, func(func(workload.Command) error) error {
+	err = c.Call(ctx, Outside{Name: name, ReadOnly: true}, func(*history.Call) error {
 		state = c.State()
 		return nil
 	})
@@ -96,22 +100,21 @@ func (c *Cluster) Cordon(ctx context.Context, cordon workload.Cordon) error {
 	if cordon.Undo {
 		o.Name = "Uncordon"
 	}
-	return c.Call(ctx, o, func(apply func(workload.Command) error) error { return apply(cordon) })
+	return c.Call(ctx, o, func(call *history.Call) error { return c.Apply(cordon, call) })
 }
 
 // Drain is a call that cordons a node and evicts its jobs, and then a wait for them to go.
 func (c *Cluster) Drain(ctx context.Context, id string) error {
 	const poll = 5 * time.Second
-	err := c.call(ctx, Outside{Name: history.DrainCall, Instances: []string{id}}, func(call *history.Call) error {
-		r := c.run
-		err := r.applyWork(workload.Cordon{InstanceID: id}, call)
+	err := c.Call(ctx, Outside{Name: history.DrainCall, Instances: []string{id}}, func(call *history.Call) error {
+		err := c.Apply(workload.Cordon{InstanceID: id}, call)
 		for _, job := range c.State().JobsOn(id) {
 			if err == nil {
-				err = r.applyWork(workload.Evict{Job: job.ID, Grace: workload.Grace}, call)
+				err = c.Apply(workload.Evict{Job: job.ID, Grace: workload.Grace}, call)
 			}
 		}
-		if err == nil { // it may have had no job to evict
-			r.locked(func() { r.noteDrain(id, true, call) })
+		if err == nil && len(c.State().JobsOn(id)) == 0 { // an eviction has said so otherwise
+			c.BeginDrain(id, call)
 		}
 		return err
 	})
@@ -166,6 +169,7 @@ func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *histo
 	if c.Cluster = next; c.view != nil {
 		c.unseen = append(c.unseen, events...)
 	}
+	r.world.events += len(events)
 	for _, e := range events {
 		switch e.Kind {
 		case workload.JobLost:
@@ -177,7 +181,8 @@ func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *histo
 		if r.open && !r.over {
 			r.history.Add(e.At, &history.Work{Event: e, By: by})
 		}
-		if e.Kind == workload.JobEvicted && e.Node.Cordoned || e.Kind == workload.NodeChanged && !e.Node.Cordoned {
+		if drained := c.drained[e.Node.InstanceID]; e.Kind == workload.JobEvicted && e.Node.Cordoned && !drained ||
+			e.Kind == workload.NodeChanged && !e.Node.Cordoned && drained {
 			r.noteDrain(e.Node.InstanceID, e.Node.Cordoned, by)
 		}
 	}
@@ -185,7 +190,7 @@ func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *histo
 
 // noteDrain records that a call has begun to drain a node, or has put it back to work. The lock is held.
 func (r *run) noteDrain(id string, drained bool, by *history.Call) {
-	if by != nil && r.open && !r.over && r.cluster.drained[id] != drained {
+	if by != nil && r.open && !r.over {
 		r.cluster.drained = with(r.cluster.drained, id, drained)
 		r.history.Add(r.cluster.Now(), history.Drain{ID: id, Undo: !drained, Place: by.Place, By: by})
 	}
@@ -264,17 +269,17 @@ func (r *run) view() (view View) {
 }
 
 // leftoverNodes says, by instance id, what is amiss with the nodes of a run that ends now.
-func (r *run) leftoverNodes() map[string]string {
+func (r *run) leftoverNodes() map[string]history.Leftover {
 	if r.cluster == nil {
 		return nil
 	}
-	left := map[string]string{}
+	left := map[string]history.Leftover{}
 	r.locked(func() {
 		for _, id := range r.history.IDs {
 			if n, _ := r.cluster.Node(id); n.Deleted && !n.Stopped {
-				left[id] = "was deleted, and its instance is left running"
+				left[id] = history.Leftover{What: "was deleted, and its instance is left running"}
 			} else if n.Cordoned && n.Ready() {
-				left[id] = "is left cordoned"
+				left[id] = history.Leftover{What: "is left cordoned"}
 			}
 		}
 	})

@@ -32,6 +32,8 @@ type origin struct {
 	// stack is a hash of all the frames.
 	stack uint64
 	place history.Place
+	// root is the outermost function of the user's, which tells apart the loops of a controller that has several.
+	root string
 	// inFake is set if the fake is on the stack, and calledBack if it has called the user's code, as it does a follower.
 	inFake, calledBack bool
 }
@@ -57,7 +59,9 @@ func readStack() origin {
 			from.inFake, from.calledBack = true, len(stack) > 0
 		}
 	}
-	from.place = placeOfCall(stack)
+	if from.place = placeOfCall(stack); len(stack) > 0 {
+		from.root = stack[len(stack)-1].Function
+	}
 	origins.Store(from.stack, from)
 	return from
 }
@@ -91,7 +95,7 @@ func placeOfTop(stack bubble.Stack) history.Place {
 	if !strings.HasSuffix(stack[0].File, "_test.go") { // a panic in a test's own code is the test's, whatever called it
 		stack, _ = stack.Own()
 	}
-	return history.Place{File: stack[0].File, Line: stack[0].Line}
+	return history.Place{File: stack[0].File, Line: stack[0].Line, Function: stack[0].Function}
 }
 
 // PlaceOf returns where a function of the user's begins. A method value has no place.
@@ -130,7 +134,7 @@ func originOfCall(ctx context.Context) origin {
 		from = readStack()
 	}
 	if asker, ok := ctx.Value(askerKey{}).(origin); ok {
-		from.stack, from.place = from.stack^asker.stack, asker.place
+		from.stack, from.place, from.root = from.stack^asker.stack, asker.place, asker.root
 	}
 	return from
 }

@@ -154,7 +154,7 @@ func (r *run) playRound() (news roundNews) {
 		case history.Reply:
 			news.changed = news.changed || f.Faulted()
 		case history.Send:
-			if f.IsWrite() {
+			if f.IsWrite() || f.InHotLoop && !f.ReadOnly {
 				news.writes, news.acted = append(news.writes, f.Call), true
 			}
 		case history.Drain:

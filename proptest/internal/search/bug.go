@@ -109,6 +109,8 @@ func (s *Search) Collect(o history.Outcome, shrink bool) {
 		}
 		if bug := s.causeOf(f); bug != nil {
 			bug.meet(o, f)
+		} else if bug := s.plainerCause(f); bug != nil {
+			bug.meet(o, f)
 		} else {
 			s.add(&Bug{Outcome: o, Finding: f}, shrink)
 		}
@@ -122,7 +124,7 @@ func (s *Search) add(bug *Bug, shrink bool) {
 	}
 	// Where the place was a guess, the shrunk trace may show that it is a bug that is in hand. Another run may be another
 	// bug, so the guess is taken to mean this one only once it has twice.
-	if same := cmp.Or(s.causeOf(bug.Finding), s.plainerCause(bug)); same != nil {
+	if same := cmp.Or(s.causeOf(bug.Finding), s.plainerCause(bug.Finding)); same != nil {
 		if s.guessedBefore[first.Key] {
 			s.register(first, same)
 		}
@@ -142,9 +144,9 @@ func (s *Search) add(bug *Bug, shrink bool) {
 	}
 }
 
-// plainerCause returns a bug in hand that has the symptom of one whose place is a guess, and takes no hazard, or nil. A
-// controller that can't get out of some state is likely to be in it again, whatever call has led there.
-func (s *Search) plainerCause(bug *Bug) *Bug {
+// plainerCause returns a bug in hand that has the symptom of a finding whose place is a guess, and takes no failed call, or
+// nil. A controller that can't get out of some state is likely to be in it again, whatever call has led there.
+func (s *Search) plainerCause(f history.Finding) *Bug {
 	symptom := func(f history.Finding) []string {
 		words := strings.Fields(f.Invariant + " " + f.Message)
 		return slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, "0123456789") })
@@ -154,8 +156,9 @@ func (s *Search) plainerCause(bug *Bug) *Bug {
 		inHand = append(inHand, k.Bug)
 	}
 	for _, other := range inHand {
-		if other != nil && bug.Finding.Guessed && other.Finding.Guessed && len(other.Trace.Hazards()) == 0 &&
-			slices.Equal(symptom(bug.Finding), symptom(other.Finding)) {
+		if other != nil && f.Guessed && other.Finding.Guessed && !slices.ContainsFunc(other.Calls, (*history.Call).Faulted) &&
+
+			slices.Equal(symptom(f), symptom(other.Finding)) {
 			return other
 		}
 	}

@@ -18,11 +18,19 @@ type Recorded struct {
 	Aim uint32
 }
 
-// Gate replays the traces that have passed, and then tries the hazards at each line of the controller's code where none
-// of them struck. Nothing in it is random.
-func (s *Search) Gate(recorded []Recorded) {
+// Baseline is what a check is held to.
+type Baseline struct {
+	Traces []Recorded
+	// Lines holds a sum for each line of the controller's that the search reached.
+	Lines []uint32
+}
+
+// Gate replays the traces that have passed, and then tries the hazards at each line of the controller's code that is new,
+// and where none of them struck. Nothing in it is random.
+func (s *Search) Gate(baseline Baseline) {
 	s.begin(1)
-	s.stillPassing = nil
+	recorded := baseline.Traces
+	s.sites.old = baseline.Lines
 	for _, k := range s.Known {
 		if k.Last.History != nil {
 			s.sites.noteStruck(k.Last.History)
@@ -40,19 +48,6 @@ func (s *Search) Gate(recorded []Recorded) {
 		s.runPlans()
 	}
 	s.sites = siteTable{} // its pairs are not those of a search
-}
-
-// Rehearse is Gate for traces that have just been recorded, with the new bugs taken for known. Whatever the first check
-// against them would find is then in hand. It reports whether that check had lines to search.
-func (s *Search) Rehearse(recorded []Recorded) (searched bool) {
-	known, replayed, variations := s.Known, s.Replayed, s.Variations
-	for _, bug := range s.Bugs {
-		s.Known = append(slices.Clip(s.Known), &Known{Bug: bug, Last: bug.Outcome})
-		bug.known = true
-	}
-	s.Gate(recorded)
-	s.Known, s.Replayed = known, replayed
-	return s.Variations > variations
 }
 
 // judgeRecorded takes in a run of a trace that has passed. Whatever it now breaks is a regression, even at the place of a

@@ -51,24 +51,17 @@ type siteTable struct {
 	// spent counts the faults that each strike has had in further runs, and hits those at each spot.
 	spent map[*trace.Strike]int
 	hits  map[*trace.Strike]map[spot]int
-	// recorded holds the lines at which a recorded trace has struck, and which are not to be searched.
+	// recorded holds the lines at which a recorded trace has struck, and old is [Baseline.Lines]. Neither are searched.
 	recorded map[line]bool
+	old      []uint32
 	// overtaken counts the runs of [siteTable.overtakeLateWrite], by method and operation.
 	overtaken map[string]int
 }
 
-// line is what the gate tells sites apart by. It is coarse, so that a harmless change seldom starts a search.
-type line struct {
-	place   history.Place
-	despite string
-}
-
-func (s site) line() line { return line{s.place, s.despite} }
-
 // learn takes in the calls of a run. Those after one aimed fault are the error paths, and lead to pairs of faults.
 func (t *siteTable) learn(s *Search, p plan, h *history.History) {
 	if p.aim != nil {
-		t.noteResult(p, h)
+		t.noteResult(s, p, h)
 	}
 	strikes, steps := s.strikes, reusable(h)
 	if len(strikes) == 0 || p.faults > 1 || len(steps) == 0 {
@@ -140,7 +133,7 @@ func (p *pair) note(d trace.Dice, now situation, found *visit) {
 	}
 }
 
-func (t *siteTable) noteResult(p plan, h *history.History) {
+func (t *siteTable) noteResult(s *Search, p plan, h *history.History) {
 	const maxMisses = 3
 	if hits := t.noteHits(p, h); p.isRetry {
 		t.spent[p.aim.strike] += min(max(hits-1, 0), mostFollowUps)
@@ -149,23 +142,14 @@ func (t *siteTable) noteResult(p plan, h *history.History) {
 	if p.step < len(steps) && slices.ContainsFunc(steps[p.step].Injections, func(in trace.Injection) bool {
 		return in.At == p.aim.site.Operation
 	}) {
-		p.aim.struck = true
+		// An error that outlasts the retries hides what a retry does once the first try has taken effect.
+		if p.aim.struck = true; p.aim.planned == 1 && slices.ContainsFunc(h.Calls, func(c *history.Call) bool {
+			return c.Repeats != nil && c.Met(trace.LostReply) && p.aim.strike.Verb == trace.LostReply
+		}) {
+			s.queue = append(s.queue, p.aim.plan(s))
+		}
 	} else if !p.aim.struck && p.aim.planned < maxMisses {
 		t.waiting = append(t.waiting, p.aim)
-	}
-}
-
-// noteStruck takes in the lines at which a recorded trace has struck.
-func (t *siteTable) noteStruck(h *history.History) {
-	if t.recorded == nil {
-		t.recorded = map[line]bool{}
-	}
-	var finder siteFinder
-	struck := struckCalls(h)
-	for _, call := range h.Calls {
-		if at := finder.siteOf(call); slices.Contains(struck, call) {
-			t.recorded[at.line()] = true
-		}
 	}
 }
 
@@ -176,7 +160,7 @@ func (t *siteTable) untried(s *Search) (plan, bool) {
 	best := -1
 	t.waiting = slices.DeleteFunc(t.waiting, func(p *pair) bool { return p.struck })
 	for i, p := range t.waiting {
-		if t.allowance > 0 && len(p.approaches) > 0 && !t.recorded[p.site.line()] && (best < 0 || p.cost() < t.waiting[best].cost()) &&
+		if t.allowance > 0 && len(p.approaches) > 0 && t.isNew(p.site) && (best < 0 || p.cost() < t.waiting[best].cost()) &&
 			(s.planned >= s.wanted || p.nearest().position < entriesPerTrace*max(2, s.planned/8)) {
 			best = i
 		}
@@ -242,7 +226,7 @@ func (p *pair) plan(s *Search) plan {
 	if p.planned == 0 && p.cost() > 1 {
 		at = p.nearest()
 	}
-	once := p.planned%3 == 2
+	once := p.planned%3 == 2 || p.planned == 1 && p.strike.Verb == trace.LostReply
 	p.planned, at.planned = p.planned+1, at.planned+1
 
 	step := len(at.trace.Steps) - 1

@@ -150,7 +150,7 @@ func (c *candidate) coverSteps(h *history.History) {
 // Record chooses the traces for [Search.Gate] to replay: those that it replayed last and that still pass, so that the
 // choice changes little; those of extra that pass; and a small set that covers what the runs since have reached.
 // Grown says that the space has more than it had last time.
-func (s *Search) Record(extra []trace.Trace, grown bool) []Recorded {
+func (s *Search) Record(extra []trace.Trace, grown bool) Baseline {
 	r := recorder{Search: s, covered: map[uint64]bool{}, taken: map[string]bool{}, struckBefore: map[site]bool{}}
 	for _, c := range s.stillPassing {
 		r.take(c)
@@ -180,7 +180,7 @@ func (s *Search) Record(extra []trace.Trace, grown bool) []Recorded {
 			}
 		}
 	}
-	return r.chosen
+	return Baseline{Traces: r.chosen, Lines: s.reachedLines()}
 }
 
 type recorder struct {
@@ -208,12 +208,15 @@ func (r *recorder) tryToTake(c candidate) {
 	}
 }
 
-// verify runs a trace three times with all its time, and returns false unless the verdict is the same.
+// verify runs a trace a few times with all its time, and returns false unless the verdict is the same. One whose calls vary,
+// as they do in a controller that ranges over a map, gets more runs.
 func (r *recorder) verify(t trace.Trace) (c candidate, ok bool) {
 	if r.taken[t.String()] {
 		return c, false
 	}
-	for run := range 3 {
+	const steadyRuns, varyingRuns = 3, 8
+	var calls []*history.Call
+	for run, runs := 0, steadyRuns; run < runs; run++ {
 		if r.Done() {
 			return c, false
 		}
@@ -225,9 +228,16 @@ func (r *recorder) verify(t trace.Trace) (c candidate, ok bool) {
 		if run > 0 && !slices.Equal(again.Known, c.Known) {
 			return c, false
 		}
-		c = again
+		if run > 0 && !slices.EqualFunc(calls, o.Calls, isSameCall) {
+			runs = varyingRuns
+		}
+		c, calls = again, o.Calls
 	}
 	return c, true
+}
+
+func isSameCall(a, b *history.Call) bool {
+	return a.Operation == b.Operation && slices.Equal(a.Instances, b.Instances)
 }
 
 func (r *recorder) take(c candidate) {

@@ -48,6 +48,7 @@ type Search struct {
 	expectsDeadlock bool
 	candidates      []candidate
 	stillPassing    []candidate
+	reached         map[line]bool
 }
 
 // exploration is what one pass over the space has learnt, and has yet to do.
@@ -114,7 +115,9 @@ func (s *Search) play(t trace.Trace, mode Mode) history.Outcome {
 }
 
 func (s *Search) noteRun(o history.Outcome) {
-	s.paces.learn(o.History)
+	if s.paces.learn(o.History); s.Recording {
+		s.noteReached(o.History)
+	}
 	s.Stopped = s.Stopped || o.OutOfTime || o.Spinning
 }
 

@@ -117,7 +117,7 @@ func TestTheGateBlamesAKnownKeyInATraceThatPassed(t *testing.T) {
 		s.Recording = false
 		s.Learn([]*search.Known{{Trace: first.Bugs[0].Trace}, {Trace: first.Bugs[1].Trace}})
 		s.Gate(recorded)
-		require.True(t, s.Replayed == len(recorded) || len(s.Bugs) > 0)
+		require.True(t, s.Replayed == len(recorded.Traces) || len(s.Bugs) > 0)
 		return s.Bugs
 	}
 	require.Empty(t, gate(twoBugs))
@@ -137,7 +137,7 @@ func TestTheRecordedTracesStayUnder200KB(t *testing.T) {
 	s.Steps = 100
 	s.Explore(1, 1000, never)
 	bytes := 0
-	for _, r := range s.Record(nil, false) {
+	for _, r := range s.Record(nil, false).Traces {
 		bytes += len(r.Trace.String()) + len("# aim: 00000000\n\n")
 	}
 	require.Greater(t, bytes, 100_000)
@@ -146,14 +146,14 @@ func TestTheRecordedTracesStayUnder200KB(t *testing.T) {
 
 func TestAFullBaselineTakesInANewCall(t *testing.T) {
 	p := &stub{judge: func(trace.Step, search.Mode) int { return 0 }, reads: 5000}
-	record := func(old []search.Recorded) []search.Recorded {
+	record := func(old search.Baseline) search.Baseline {
 		s := newSearch(p)
 		s.Gate(old)
 		s.Explore(1, 5, never)
 		return s.Record(nil, false)
 	}
-	full := record(nil)
-	require.Len(t, full, 5)
+	full := record(search.Baseline{})
+	require.Len(t, full.Traces, 5)
 	p.writes = []string{"CreateOrUpdateTags"}
-	require.Greater(t, len(record(full)), len(full))
+	require.Greater(t, len(record(full).Traces), len(full.Traces))
 }

@@ -50,10 +50,23 @@ func (s site) String() string {
 
 // siteFinder tells the site of each call of a run, given them in order.
 type siteFinder struct {
-	previous map[*history.Step]*history.Call // by owner, which is nil for Run and the background
-	refused  map[*history.Step]*history.Call // likewise, the write that was refused last and has not been sent again
+	previous map[thread]*history.Call
+	refused  map[thread]*history.Call // the write that was refused last and has not been sent again
 	rounds   map[loop]int
 	late     *history.Call // the latest late write
+}
+
+// thread is a series of calls of which each may lead to the next: those of a method, or of one of the loops that Run starts.
+type thread struct {
+	owner *history.Step
+	root  string
+}
+
+func threadOf(call *history.Call) thread {
+	if call.Owner != nil {
+		return thread{owner: call.Owner}
+	}
+	return thread{root: call.Root}
 }
 
 type loop struct {
@@ -65,7 +78,7 @@ type loop struct {
 
 func (f *siteFinder) siteOf(call *history.Call) site {
 	if f.previous == nil {
-		f.previous, f.refused, f.rounds = map[*history.Step]*history.Call{}, map[*history.Step]*history.Call{}, map[loop]int{}
+		f.previous, f.refused, f.rounds = map[thread]*history.Call{}, map[thread]*history.Call{}, map[loop]int{}
 	}
 	key := loop{call.Owner, call.Operation, call.Stack, call.At.UnixNano()}
 	if call.Repeats == nil {
@@ -73,14 +86,14 @@ func (f *siteFinder) siteOf(call *history.Call) site {
 	}
 	at := site{caller: call.Caller(), Call: call.Call, stack: call.Stack, place: call.Place, round: min(f.rounds[key], maxRounds)}
 	at.refused = call.Code != ""
-	if previous := f.previous[call.Owner]; previous != nil {
+	if previous := f.previous[threadOf(call)]; previous != nil {
 		at.previous, at.previousFailed = previous.Operation, !previous.Succeeded()
 		at.previousFaulted = at.previousFailed && previous.Faulted()
 	}
 	if !call.ReadOnly {
 		at.despite = f.despite(call)
 	}
-	if f.previous[call.Owner] = call; call.Met(trace.LateWrite) {
+	if f.previous[threadOf(call)] = call; call.Met(trace.LateWrite) {
 		f.late = call
 	}
 	return at
@@ -88,14 +101,14 @@ func (f *siteFinder) siteOf(call *history.Call) site {
 
 // despite takes in a write, and returns its site's field of that name.
 func (f *siteFinder) despite(write *history.Call) (operation string) {
-	if refused := f.refused[write.Owner]; refused != nil && write.Operation != refused.Operation &&
+	if refused := f.refused[threadOf(write)]; refused != nil && write.Operation != refused.Operation &&
 		write.At.Sub(refused.At) < time.Second {
 		operation = refused.Operation
 	} else {
-		delete(f.refused, write.Owner)
+		delete(f.refused, threadOf(write))
 	}
 	if write.Met(trace.Throttle) {
-		f.refused[write.Owner] = write
+		f.refused[threadOf(write)] = write
 	}
 	return operation
 }
