@@ -208,6 +208,7 @@ func TestAnOperatorsStandbyIsNoTrap(t *testing.T) {
 func TestABaselineCatchesALostGuard(t *testing.T) {
 	setFlag(t, "rapid.checks", "15")
 	setFlag(t, "rapid.steps", "4")
+	setFlag(t, "test.short", "false")
 	folder := t.TempDir()
 	spec := func(flaw string) proptest.Spec {
 		spec := scalerSpec(flaw, proptest.Hazards{Operators: true})
@@ -304,6 +305,7 @@ func TestAPassSaysHowWellJobsWereServed(t *testing.T) {
 
 	setFlag(t, "rapid.checks", "6")
 	setFlag(t, "rapid.steps", "8")
+	setFlag(t, "test.short", "false")
 	var served []proptest.Service
 	for _, flaw := range []string{"", "idles"} {
 		spec := scalerSpec(flaw, proptest.NoHazards())
