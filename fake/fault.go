@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -109,7 +110,7 @@ type Fault struct {
 // as written: one with a field that its kind does not use, or aimed at an operation that the cloud does not have.
 func (c *Cloud) Inject(f Fault) (remove func(), err error) {
 	added := &activeFault{Fault: f, pass: f.Skip + max(f.Every, 1) - 1}
-	err = c.try("%s fault", string(f.Kind), func(w *world.World, now time.Time) error {
+	err = c.try("%s fault", cmp.Or(string(f.Kind), "unnamed"), func(w *world.World, now time.Time) error {
 		if err := added.begin(w, now); err != nil {
 			return err
 		}

@@ -106,7 +106,7 @@ func TestFaultsAreListedUntilTheyEnd(t *testing.T) {
 func TestAFaultThatCouldNotWorkIsRefused(t *testing.T) {
 	r := manualRig(t)
 	for want, f := range map[string]fake.Fault{
-		`kind "" is not one of`:          {},
+		`fake: unnamed fault: kind ""`:   {},
 		"Delay does not apply":           {Kind: fake.Refusal, Delay: time.Second},
 		"Operation does not apply":       {Kind: fake.LaunchFailure, Operation: "SetDesiredCapacity"},
 		"Every does not apply":           {Kind: fake.Throttle, Burst: 1, Every: 2},

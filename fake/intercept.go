@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,7 +97,7 @@ func (c *Cloud) InjectInto(ctx context.Context, f Fault) error {
 		return errors.New("fake: InjectInto needs the context of an intercepted call that has yet to proceed")
 	}
 	if err := f.check(); err != nil {
-		return fmt.Errorf("fake: %s fault: %w", f.Kind, err)
+		return fmt.Errorf("fake: %s fault: %w", cmp.Or(f.Kind, "unnamed"), err)
 	}
 	own := &activeFault{Fault: f}
 	onTheWire := f.Kind == Refusal || f.Kind == LostReply || f.Kind == Latency

@@ -180,9 +180,10 @@ func (r *request) parseQuery(query string, allowed []string) (err error) {
 			}
 		case name == "load", name == "value" && text != noData, (name == "breach" || name == "max") && text != "":
 			n, err := strconv.ParseFloat(text, 64)
-			if r.numbers[name] = n; err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+			if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
 				return fmt.Errorf("%s must be a finite number, not %.40q", name, text)
 			}
+			r.numbers[name] = n
 		}
 	}
 	return nil

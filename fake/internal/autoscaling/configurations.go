@@ -140,7 +140,7 @@ func checkConfiguration(in *sdk.CreateLaunchConfigurationInput) error {
 	return cmp.Or(
 		texts.UserDataNotBase64.If(notBase64 != nil),
 		texts.TenancyUnknown.If(tenancy != "default" && tenancy != "dedicated", query.Quote(tenancy)),
-		cmp.Or(api.Each(in.BlockDeviceMappings, checkDevice)...),
+		api.CheckEach(in.BlockDeviceMappings, checkDevice),
 		checkSpotPrice("SpotPrice", in.SpotPrice),
 	)
 }
@@ -179,9 +179,6 @@ func checkDevice(device types.BlockDeviceMapping) error {
 // checkSubnetGiven refuses a new group that has no subnet, if its launch configuration asks for what needs one.
 func (s *Service) checkSubnetGiven(spec *spec) error {
 	c := s.configurations[aws.ToString(spec.LaunchConfigurationName)]
-	if c != nil && *spec.VPCZoneIdentifier == "" &&
-		(aws.ToBool(c.AssociatePublicIpAddress) || aws.ToString(c.PlacementTenancy) == "dedicated") {
-		return texts.ConfigurationNeedsSubnet.Err(*c.LaunchConfigurationName)
-	}
-	return nil
+	needsOne := c != nil && (aws.ToBool(c.AssociatePublicIpAddress) || aws.ToString(c.PlacementTenancy) == "dedicated")
+	return texts.ConfigurationNeedsSubnet.If(needsOne && *spec.VPCZoneIdentifier == "", aws.ToString(spec.LaunchConfigurationName))
 }

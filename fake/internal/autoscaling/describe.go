@@ -122,8 +122,9 @@ func describeInstances(c *call, in *sdk.DescribeAutoScalingInstancesInput) (*sdk
 // instances yields those with the given ids, or all, that this read sees in a group. It starts at about the given key.
 func (c *call) instances(ids []string, after string) iter.Seq2[string, located] {
 	fromGroup, afterID := splitKey(after)
+	ids = sortedSet(ids)
 	var names []string
-	if ids = sortedSet(ids); c.Stale == 0 { // a stale read may find an instance in a group that it has since left
+	if c.Stale == 0 { // a stale read may find an instance in a group that it has since left
 		names = api.Each(ids, c.GroupOf)
 	}
 	return func(yield func(string, located) bool) {

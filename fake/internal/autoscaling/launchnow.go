@@ -86,8 +86,7 @@ func (s *Service) reportLaunch(g *group, a *activityEntry, out *sdk.LaunchInstan
 		InstanceType: &instance.Type, MarketType: &market, SubnetId: aws.String(a.subnet),
 		AvailabilityZone: aws.String(a.Zone), AvailabilityZoneId: aws.String(s.zoneID(a.Zone)),
 	}
-	if a.Failure != nil {
-		failure := a.Failure
+	if failure := a.Failure; failure != nil {
 		code, _ := s.launchError(failure, g.spec)
 		failed := types.LaunchInstancesError{ErrorCode: &code, ErrorMessage: &failure.Message}
 		overlay(&failed, &collection)

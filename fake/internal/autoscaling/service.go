@@ -48,7 +48,7 @@ type Service struct {
 	configurations        map[string]*configuration
 	injections            []*injection
 	subnetsAdopted        int
-	notifier              *Notifier // nil until there is one
+	notifier              *Notifier // set by Notify, before any request
 	launchBeforeTerminate bool
 	// made counts the things that need an id or a place in the order of creation.
 	made int

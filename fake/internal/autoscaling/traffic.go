@@ -104,10 +104,10 @@ func (l sourceLists) all() []types.TrafficSourceIdentifier {
 }
 
 func (l sourceLists) check() error {
-	return cmp.Or(api.Each(l.TrafficSources, func(source types.TrafficSourceIdentifier) error {
+	return api.CheckEach(l.TrafficSources, func(source types.TrafficSourceIdentifier) error {
 		untyped := source.Type == nil && *typed(source).Type == classic
 		return cmp.Or(texts.TrafficNeedsType.If(untyped, query.Quote(*source.Identifier)), checkSourceType(source.Type))
-	})...)
+	})
 }
 
 // withoutSources returns a copy of the spec that lacks the given sources.

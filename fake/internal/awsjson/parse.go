@@ -68,7 +68,8 @@ func fill(n *query.Node, value any, params url.Values) {
 		path := strings.TrimPrefix(n.Path+"."+name[:min(len(name), maxKeyLength)], ".")
 		child := &query.Node{Name: name, Path: path[:min(len(path), maxKeyLength)]}
 		n.Children = append(n.Children, child)
-		if fill(child, value, params); child.HasValue && len(path) < maxKeyLength {
+		fill(child, value, params)
+		if child.HasValue && len(path) < maxKeyLength {
 			params.Set(path, child.Value)
 		}
 	}

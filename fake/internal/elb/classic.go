@@ -58,7 +58,8 @@ func createClassic(c call, in *createClassicInput) (any, error) {
 		return nil, err
 	}
 	request, b := *in, c.classics[in.LoadBalancerName]
-	if request.Tags = nil; b == nil {
+	request.Tags = nil // a repeat may have others
+	if b == nil {
 		b = c.addClassic(request, c.place(subnets, in.SecurityGroups, true), listeners)
 		b.tags = tags
 	}

@@ -32,12 +32,10 @@ func (r *resource) base() *resource { return r }
 
 // checkARN refuses what cannot be the ARN of a resource of that type.
 func checkARN(resourceType string, arns ...string) error {
-	for _, arn := range arns {
-		if !strings.HasPrefix(arn, "arn:") || !strings.HasPrefix(resourceOf(arn), resourceType+"/") {
-			return texts.ELBBadARN.Err(arn, resourceType)
-		}
-	}
-	return nil
+	return api.CheckEach(arns, func(arn string) error {
+		wellFormed := strings.HasPrefix(arn, "arn:") && strings.HasPrefix(resourceOf(arn), resourceType+"/")
+		return texts.ELBBadARN.If(!wellFormed, arn, resourceType)
+	})
 }
 
 func (c call) byARN(arn string) (*resource, error) {
@@ -79,7 +77,8 @@ func (in *listInput) Validate() error {
 		"LoadBalancerArn": len(in.LoadBalancerArn), "Names": len(in.Names), "LoadBalancerArns": len(in.LoadBalancerArns),
 		"TargetGroupArns": len(in.TargetGroupArns), "ListenerArns": len(in.ListenerArns),
 	}
-	if maps.DeleteFunc(given, func(_ string, length int) bool { return length == 0 }); len(given) > 1 {
+	maps.DeleteFunc(given, func(_ string, length int) bool { return length == 0 })
+	if len(given) > 1 {
 		return texts.ELBOneFilter.Err(strings.Join(slices.Sorted(maps.Keys(given)), " and "))
 	}
 	return cmp.Or(checkARN("loadbalancer", in.LoadBalancerArns...), checkARN("targetgroup", in.TargetGroupArns...),

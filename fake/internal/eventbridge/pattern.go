@@ -1,7 +1,6 @@
 package eventbridge
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -59,7 +58,7 @@ func nestWithin(value any) any {
 }
 
 // check returns what is wrong with a member of a pattern.
-func check(field string, value any) (err error) {
+func check(field string, value any) error {
 	alternatives, isList := value.([]any)
 	object, isObject := value.(pattern)
 	switch {
@@ -72,10 +71,7 @@ func check(field string, value any) (err error) {
 	case len(object) == 0:
 		return texts.EventsPatternShape.Err("An object must name a field")
 	}
-	for field, value := range api.Sorted(object, nil) {
-		err = cmp.Or(err, check(field, value))
-	}
-	return err
+	return api.CheckEach(slices.Sorted(maps.Keys(object)), func(field string) error { return check(field, object[field]) })
 }
 
 func checkAlternatives(alternatives []any) error {

@@ -30,15 +30,13 @@ type targetList struct{ Targets []target }
 
 // Validate refuses a target that is not a queue.
 func (in targetList) Validate() error {
-	for _, t := range in.Targets {
-		switch parts, err := arn.Parse(t.ARN); {
-		case err != nil:
+	return api.CheckEach(in.Targets, func(t target) error {
+		parts, err := arn.Parse(t.ARN)
+		if err != nil {
 			return texts.EventsInvalid.Err("Targets.Arn", "an ARN")
-		case parts.Service != "sqs":
-			return query.Unmodelled("the target %s, or any but a queue", query.Quote(t.ARN))
 		}
-	}
-	return nil
+		return api.UnmodelledIf(parts.Service != "sqs", "the target %s, or any but a queue", query.Quote(t.ARN))
+	})
 }
 
 // noneFailed is the reply to PutTargets and RemoveTargets, which fail as a whole or not at all.

@@ -67,7 +67,8 @@ func (k *Keeper) deliver() {
 	defer func() { f.delivering = false }()
 	for len(f.waiting) > 0 {
 		next := f.waiting[0]
-		if f.waiting = f.waiting[1:]; slices.Contains(f.list, next.to) {
+		f.waiting = f.waiting[1:]
+		if slices.Contains(f.list, next.to) { // unless it has stopped following
 			k.tellUnlocked(next)
 		}
 	}
