@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/asgkit/asgkit/proptest"
 	"github.com/asgkit/asgkit/proptest/kube"
@@ -70,6 +71,22 @@ func TestANodeIsOutOfWorkFromWhenItsDeletionIsAskedFor(t *testing.T) {
 	spec.Invariants.MaxUnavailable = &one
 	passes(t, spec, "group 0/2/2\nwait 10s\nkill-node 2\nwait 5m")
 	fails(t, spec, "group 0/2/2\nkill-node 2\nwait 5m", proptest.MaxUnavailable, "2 of the group's 2")
+}
+
+func TestANodeThatCameAndWentDuringALookMayHaveBeenSeen(t *testing.T) {
+	spec := script(kube.Options{}, func(p process) {
+		time.Sleep(5 * time.Second)
+		_, err := autoscaling.NewFromConfig(p.env.Config).DescribeAutoScalingGroups(p.ctx, nil)
+		must(err)
+		time.Sleep(5 * time.Minute)
+		node := &p.nodes()[0]
+		must(p.Get(p.ctx, client.ObjectKeyFromObject(node), node))
+		p.terminate(node)
+	})
+	one := 1
+	spec.Invariants.MaxUnavailable = &one
+	passes(t, spec, "group 0/2/2\ninterrupt 2\nwait 10m\n GetNode 1: kill-node -1")
+	fails(t, spec, "group 0/2/2\ninterrupt 2\nkill-next-node\nwait 10m", proptest.MaxUnavailable, "2 of the group's 2")
 }
 
 func TestAReconcilerThatWakesItselfIsSlowedAndIsNotQuiet(t *testing.T) {

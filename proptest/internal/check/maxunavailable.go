@@ -96,14 +96,16 @@ func (e *evidence) lastLook(at int, call *history.Call) (start, end int) {
 	return read, read
 }
 
-// availableUnits counts too the instances that others have taken since a look, which may have seen them at its start or its end.
+// availableUnits counts too the instances that others have taken since a look, which may have seen them at any time in it.
 func (e *evidence) availableUnits(at, start, end int) (units int) {
 	for instance := range e.EverIn(e.Group(), at) {
 		node := e.NodeAt(instance.ID, at)
 		byOthers := e.soleCause(instance) == nil && !node.Deleted || node.Dead || node.Dark
-		seen := e.isAvailable(instance.ID, start) || e.isAvailable(instance.ID, end)
-		takenUnseen := seen && byOthers && !e.drained(instance.ID, at)
-		if e.isAvailable(instance.ID, at) || takenUnseen {
+		counts := e.isAvailable(instance.ID, at)
+		for seen := start; !counts && byOthers && !e.drained(instance.ID, at) && seen <= end; seen++ {
+			counts = e.isAvailable(instance.ID, seen)
+		}
+		if counts {
 			units += instance.Weight
 		}
 	}
