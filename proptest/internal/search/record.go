@@ -1,21 +1,11 @@
 package search
 
 import (
-	"hash/maphash"
+	"cmp"
 	"slices"
 
-	"github.com/asgkit/asgkit/capacity"
 	"github.com/asgkit/asgkit/proptest/internal/history"
 	"github.com/asgkit/asgkit/proptest/internal/trace"
-)
-
-// What the recorded traces are to cover, the most important first.
-const (
-	coversPairs = iota
-	coversStates
-	coversPairsInStates
-	coversWholeTraces
-	kindsOfCover
 )
 
 // Limits on the recorded traces, which keep their file small and a check quick. Pairs may go further than the rest.
@@ -23,129 +13,6 @@ const (
 	maxBytes, maxBytesForPairs = 140_000, 190_000
 	maxCalls, maxCallsForPairs = 15_000, 25_000
 )
-
-// candidate is a run that showed nothing new, and what it covers.
-type candidate struct {
-	Recorded
-	covers [kindsOfCover][]uint64
-	struck []site
-	calls  int
-}
-
-var coverSeed = maphash.MakeSeed()
-
-func cover[T comparable](list *[]uint64, feature T) {
-	if hash := maphash.Comparable(coverSeed, feature); !slices.Contains(*list, hash) {
-		*list = append(*list, hash)
-	}
-}
-
-// consider keeps a run for [Search.Record] to choose from.
-func (s *Search) consider(p plan, o history.Outcome) {
-	if !s.Recording || o.End == nil {
-		return
-	}
-	// A controller that heeds a condition makes no write under it, so the run itself does not show what it covers.
-	const eachCondition = 4
-	c := candidateOf(o, p.generated)
-	if p.condition != (condition{}) {
-		cover(&c.covers[coversPairs], [2]any{p.condition, p.tries % eachCondition})
-	}
-	s.candidates = append(s.candidates, c)
-}
-
-func candidateOf(o history.Outcome, whole bool) candidate {
-	c := candidate{Recorded: Recorded{Trace: o.Played(o.Last()), Aim: aimOf(o.History)}, calls: len(o.Calls)}
-	for _, f := range o.Findings {
-		for _, key := range f.Keys() {
-			if key.Invariant != "" {
-				c.Known = append(c.Known, key.Invariant)
-			}
-		}
-	}
-	slices.Sort(c.Known)
-	c.Known = slices.Compact(c.Known)
-	c.coverCalls(o.History)
-	c.coverSteps(o.History)
-	if whole {
-		cover(&c.covers[coversWholeTraces], c.Trace.String())
-	}
-	return c
-}
-
-// inState is something that happened, with the state of the group at the time.
-type inState[T comparable] struct {
-	what T
-	situation
-	atMin, atMax, empty bool
-}
-
-func stateOf[T comparable](what T, h *history.History, s *history.Step, at int) inState[T] {
-	size := h.GroupAt(s.GroupName, at).Size
-	return inState[T]{what, situationAt(h, s, at), size.Desired == size.Min, size.Desired == size.Max, size.Desired == 0}
-}
-
-func (c *candidate) coverCalls(h *history.History) {
-	type strikeAt struct {
-		site     site
-		verb     trace.Verb
-		outlasts bool // the retries
-	}
-	var finder siteFinder
-	struck := struckCalls(h)
-	for _, call := range h.Calls {
-		at := finder.siteOf(call)
-		if at.round = min(at.round, 2); !call.ReadOnly {
-			cover(&c.covers[coversStates], stateOf(at, h, call.During, call.Position))
-		}
-		if cover(&c.covers[coversPairs], at); !slices.Contains(struck, call) {
-			continue
-		}
-		c.struck = append(c.struck, at)
-		for _, in := range call.During.Played().Injections {
-			if in.Verb.IsWorld() || call.Met(in.Verb) {
-				strike := strikeAt{at, in.Verb, in.N > 1}
-				cover(&c.covers[coversPairs], strike)
-				cover(&c.covers[coversPairsInStates], stateOf(strike, h, call.During, call.Position))
-			}
-		}
-	}
-}
-
-func (c *candidate) coverSteps(h *history.History) {
-	type step struct {
-		verb, previous trace.Verb
-		name           string
-		failed         bool
-		target         capacity.State
-		targets        int
-	}
-	var previous trace.Verb
-	for _, s := range h.Steps {
-		if s.Number == 0 || s.To == 0 {
-			continue
-		}
-		taken := step{verb: s.Verb, name: s.Name, failed: s.Err != nil, targets: min(len(s.Targets), 3)}
-		if len(s.Targets) > 0 {
-			taken.target = h.InstanceAt(s.Targets[0], s.From).State
-		}
-		cover(&c.covers[coversPairs], taken)
-		if len(s.Calls) > 0 || s.Err != nil {
-			cover(&c.covers[coversStates], stateOf(taken, h, s, s.From))
-		}
-		if taken.previous, previous = previous, s.Verb; s.Verb.IsRequest() {
-			cover(&c.covers[coversPairsInStates], stateOf(taken, h, s, s.From))
-		}
-		if s.D >= trace.LongWaits[0] {
-			cover(&c.covers[coversStates], [2]any{s.Verb, s.D})
-		}
-	}
-	for _, option := range h.Trace.Layout.Options() {
-		if option[:4] != "seed" {
-			cover(&c.covers[coversStates], option)
-		}
-	}
-}
 
 // Record chooses the traces for [Search.Gate] to replay: those that it replayed last and that still pass, so that the
 // choice changes little; those of extra that pass; and a small set that covers what the runs since have reached.
@@ -172,13 +39,8 @@ func (s *Search) Record(extra []trace.Trace, grown bool) Baseline {
 		if kind > coversPairs && len(s.stillPassing) > 0 && len(s.stillPassing) >= s.Replayed*9/10 && !grown {
 			break // the rest were covered last time, by other traces
 		}
-		for _, clean := range []bool{true, false} {
-			for _, c := range s.candidates {
-				if (len(c.Known) == 0) == clean && r.wants(c, kind) {
-					r.tryToTake(c)
-				}
-			}
-		}
+		r.takeBest(kind, true)
+		r.takeBest(kind, false)
 	}
 	return Baseline{Traces: r.chosen, Lines: s.reachedLines()}
 }
@@ -192,13 +54,47 @@ type recorder struct {
 	bytes, calls int
 }
 
-func (r *recorder) wants(c candidate, kind int) bool {
+// takeBest takes candidates in order of what each adds for its cost, since there is seldom room for all that add something.
+// What one adds can only fall, so it is counted again only when it comes first. With clean it takes those that meet no known
+// bug, and otherwise the rest.
+func (r *recorder) takeBest(kind int, clean bool) {
+	candidates := slices.DeleteFunc(slices.Clone(r.candidates), func(c candidate) bool { return (len(c.Known) == 0) != clean })
+	const callsToStart = 20 // what a run costs before its first call
+	rate := func(c *candidate) {
+		added := 0
+		for _, feature := range c.covers[kind] {
+			if !r.covered[feature] {
+				added++
+			}
+		}
+		c.worth = float64(added) / float64(callsToStart+c.calls)
+	}
+	byWorth := func(a, b candidate) int { return cmp.Compare(b.worth, a.worth) }
+	for i := range candidates {
+		rate(&candidates[i])
+	}
+	slices.SortStableFunc(candidates, byWorth)
+	for len(candidates) > 0 && candidates[0].worth > 0 && !r.Done() {
+		c := candidates[0]
+		candidates = candidates[1:]
+		if !r.hasRoom(c, kind) {
+			continue
+		}
+		rate(&c)
+		if i, _ := slices.BinarySearchFunc(candidates, c, byWorth); i == 0 && c.worth > 0 {
+			r.tryToTake(c)
+		} else if c.worth > 0 {
+			candidates = slices.Insert(candidates, i, c)
+		}
+	}
+}
+
+func (r *recorder) hasRoom(c candidate, kind int) bool {
 	hasRoom := r.bytes < maxBytes && r.calls < maxCalls && c.calls < maxCalls/20
 	// A baseline that has all its calls must still take in the code that is added.
 	atNewSite := len(r.stillPassing) > 0 && slices.ContainsFunc(c.struck, func(at site) bool { return !r.struckBefore[at] })
 	hasRoomForPairs := r.bytes < maxBytesForPairs && (r.calls < maxCallsForPairs || atNewSite)
-	return (hasRoom || kind == coversPairs && hasRoomForPairs) && !r.Done() &&
-		slices.ContainsFunc(c.covers[kind], func(feature uint64) bool { return !r.covered[feature] })
+	return hasRoom || kind == coversPairs && hasRoomForPairs
 }
 
 func (r *recorder) tryToTake(c candidate) {
