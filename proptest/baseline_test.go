@@ -103,6 +103,27 @@ func TestAFixedBugCannotComeBackUnseen(t *testing.T) {
 	wantVerdict(t, against(t, folder, flawedCache(countsRepeats)), proptest.SizeAgrees, "this passed before")
 }
 
+func TestAFixThatRemovesTheFaultsCallStaysGuarded(t *testing.T) {
+	spec := func(fixed bool) proptest.Spec {
+		spec := specOf(func(a api, env proptest.Env) proptest.Controller {
+			return proptest.Controller{Refresh: func(ctx context.Context) error {
+				if !fixed && env.Call(ctx, "save", func() error { return nil }) != nil {
+					panic("not saved")
+				}
+				return a.look(ctx)
+			}}
+		})
+		spec.Hazards = proptest.Hazards{Throttling: true}
+		return spec
+	}
+	folder := t.TempDir()
+	recorded(t, folder, spec(false))
+	for range 2 {
+		require.Regexp(t, `save"? 1: throttle`, recorded(t, folder, spec(true))["passing.traces"])
+	}
+	wantVerdict(t, against(t, folder, spec(false)), proptest.Panic, "this passed before")
+}
+
 func TestABugThatDependsOnAMapsOrderStaysKnown(t *testing.T) {
 	order := rand.New(rand.NewPCG(1, 1)) // stands for Go's, so that this test repeats
 	spec := edited(flawedCache(), func(c *proptest.Controller, _ api) {

@@ -144,6 +144,20 @@ func TestAFailureThatComesAndGoesRestsOnNoAssumption(t *testing.T) {
 	}
 }
 
+func TestAShrunkTraceStartsWithAGroupThatTheSpecAllows(t *testing.T) {
+	spec := plainSpec(true)
+	spec.Groups.Largest = 2
+	spec.Invariants.Always = map[proptest.Invariant]func(proptest.State) error{"AtMostTwo": func(s proptest.State) error {
+		if s.Group.Size().Desired > 2 {
+			return errors.New("it has grown")
+		}
+		return nil
+	}}
+	result := proptest.Search(t, spec)
+	wantVerdict(t, result, "AtMostTwo")
+	require.Regexp(t, `group \d/[0-2]/\d+\ngrow`, result.Failure.Trace.String())
+}
+
 func TestARulesNameIsOneLine(t *testing.T) {
 	spec := plainSpec(true)
 	spec.Invariants.Always = map[proptest.Invariant]func(proptest.State) error{"Two\nLines": func(proptest.State) error { return nil }}

@@ -160,8 +160,8 @@ func (h *harness) replay(t trace.Trace) Result {
 			return misuse(err)
 		}
 	}
-	if played := o.Played(o.Last()); len(played.Steps) < len(t.Steps) || played.Injections() < t.Injections() {
-		h.notes = append(h.notes, "some lines of the trace were never reached, so it may no longer test what it did")
+	if missed := o.Missed(); len(missed) > 0 {
+		h.notes = append(h.notes, "the trace may no longer test what it did, since these lines had no effect: "+history.InWords(missed))
 	}
 	result := h.result()
 	h.addIfUnproven(&result)

@@ -4,7 +4,8 @@ package proptest
 type Invariant string
 
 // The invariants. The first four are always on, as far as the [Controller] gives what they need. None counts a refusal
-// at min, more instances than max, or AWS's own rebalancing and replacements against the controller.
+// at min, more instances than max, or AWS's own replacements against the controller. A rebalance counts only with a
+// [Workload], if it loses a job and the controller's call had left the zones uneven.
 const (
 	// SizeAgrees holds if, after each step, [Controller.Desired] holds either the true desired capacity or one that the
 	// controller's replies allow.

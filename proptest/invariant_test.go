@@ -256,7 +256,7 @@ func TestAPassSaysWhatItIsNotWorth(t *testing.T) {
 		c.Desired = func() capacity.Range { return capacity.Range{Hi: math.MaxInt32} }
 	})
 	text := play(t, vague, "0/1/1; remove 1; call 9: throttle 1").String()
-	if !strings.Contains(text, "was a range") || !strings.Contains(text, "never reached") {
+	if !strings.Contains(text, "was a range") || !strings.Contains(text, `had no effect: "call 9: throttle 1"`) {
 		t.Errorf("got %s", text)
 	}
 }

@@ -301,7 +301,7 @@ func TestAPassSaysHowWellJobsWereServed(t *testing.T) {
 	want := proptest.Service{Jobs: 5, Lost: 2, LongestWait: 10 * time.Minute, Idle: result.Service.Idle}
 	require.Equal(t, want, result.Service)
 	require.InDelta(t, 6.5, result.Service.Idle.Minutes(), 0.5) // the run ends within a minute of the last job
-	wantText(t, result.String(), "workload: 5 jobs, 2 lost to any cause; longest wait 10m, median 0s;")
+	wantText(t, result.String(), "workload: 5 jobs, 2 lost to any cause; longest wait for any cause 10m, median 0s;")
 
 	setFlag(t, "rapid.checks", "6")
 	setFlag(t, "rapid.steps", "8")

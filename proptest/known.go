@@ -84,8 +84,9 @@ func (h *harness) addIfOutdated(result *Result) {
 		result.Fixed = append(result.Fixed, k.Name)
 	}
 	if len(result.Fixed) > 0 {
-		result.add(&Failure{Invariant: Outdated, Message: fmt.Sprintf("%s no longer fails, and would let its bug come back unseen. "+
-			"To bring the baseline up to date, run: %s=1 %s", strings.Join(result.Fixed, ", "), updateSwitch, command(h.t, 0))})
+		result.add(&Failure{Invariant: Outdated, Message: fmt.Sprintf("a known trace no longer fails, and would let its bug come "+
+			"back unseen: %s. To bring the baseline up to date, run: %s=1 %s", strings.Join(result.Fixed, ", "),
+			updateSwitch, command(h.t, 0))})
 	}
 }
 

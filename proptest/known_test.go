@@ -116,7 +116,7 @@ func TestAKnownBugPassesAndHidesNoOther(t *testing.T) {
 	require.Equal(t, []string{"SizeAgrees: grow 1;   SetDesiredCapacity 1: throttle 3"}, messagesOf(search(countsRepeats, countsRefusal)))
 
 	result = search()
-	wantVerdict(t, result, proptest.Outdated, file+" no longer fails", "ASGKIT_UPDATE_KNOWN=1 go test -run")
+	wantVerdict(t, result, proptest.Outdated, "no longer fails", file, "ASGKIT_UPDATE_KNOWN=1 go test -run")
 	require.Equal(t, []string{file}, result.Fixed)
 
 	// Another bug may be hiding the known one.

@@ -45,7 +45,7 @@ func (l *progressLog) ran(s *search.Search, o history.Outcome) {
 	if l.verbose {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.status = fmt.Sprintf(", %s generated, %s", history.Plural(s.Generated, "trace"), history.Plural(len(s.Bugs), "finding"))
+		l.status = fmt.Sprintf(", %s, %s", history.Plural(s.Generated+s.Replayed, "trace"), history.Plural(len(s.Bugs), "finding"))
 	}
 }
 

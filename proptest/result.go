@@ -162,7 +162,7 @@ func (r Result) details() string {
 		fmt.Fprintf(&b, "\npairs of call site and hazard tried: %d of %d", r.Pairs-len(r.Untried), r.Pairs)
 	}
 	if len(r.Untried) > 0 {
-		b.WriteString("\nnot tried: " + history.InWords(distinctFirst(r.Untried)))
+		fmt.Fprintf(&b, "\nnot tried: %s; a larger -rapid.checks tries more", history.InWords(slices.Compact(slices.Clone(r.Untried))))
 	}
 	var fired []string
 	for _, name := range slices.Sorted(maps.Keys(r.Fired)) {
@@ -181,19 +181,6 @@ func (r Result) details() string {
 		b.WriteString("\nsaved as known:\n" + report.Table(r.saved))
 	}
 	return b.String()
-}
-
-// distinctFirst moves the repeats in a sorted list to its end, where they are counted and not shown.
-func distinctFirst(sorted []string) []string {
-	var distinct, repeats []string
-	for i, s := range sorted {
-		if i > 0 && s == sorted[i-1] {
-			repeats = append(repeats, s)
-		} else {
-			distinct = append(distinct, s)
-		}
-	}
-	return append(distinct, repeats...)
 }
 
 func (r Result) table() string {

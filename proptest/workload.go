@@ -151,7 +151,7 @@ func publicService(s history.Service) Service {
 
 // String gives the figures on one line.
 func (s Service) String() string {
-	return fmt.Sprintf("%s, %d lost to any cause; longest wait %s, median %s; %.0f idle node-minutes",
+	return fmt.Sprintf("%s, %d lost to any cause; longest wait for any cause %s, median %s; %.0f idle node-minutes",
 		history.Plural(s.Jobs, "job"), s.Lost,
 		trace.Brief(s.LongestWait.Round(time.Second)), trace.Brief(s.MedianWait.Round(time.Second)), s.Idle.Minutes())
 }

@@ -21,6 +21,11 @@ func nextLine() string {
 	return fmt.Sprint("cause_test.go:", line+1)
 }
 
+func (p process) readGroup() {
+	_, err := autoscaling.NewFromConfig(p.env.Config).DescribeAutoScalingGroups(p.ctx, nil)
+	must(err)
+}
+
 const (
 	cordon       = `{"spec":{"unschedulable":true}}`
 	label        = `{"metadata":{"labels":{"seen":"yes"}}}`
@@ -35,21 +40,24 @@ func TestALeftoverIsPlacedAtTheCallThatMadeIt(t *testing.T) {
 			place = nextLine()
 			must(p.Patch(p.ctx, node, mergePatch(cordon)))
 			must(p.Patch(p.ctx, node, mergePatch(label)))
+			must(p.evict("job-1-0"))
 		},
 		"keeps its Node": func(p process, node *corev1.Node) {
+			time.Sleep(time.Second)
 			place = nextLine()
 			must(p.Patch(p.ctx, node, mergePatch(finalizer)))
 			must(p.Patch(p.ctx, node, mergePatch(cordon)))
 			p.terminate(node)
 		},
 		"was deleted": func(p process, node *corev1.Node) {
+			time.Sleep(time.Second)
 			must(p.Patch(p.ctx, node, mergePatch(finalizer)))
 			place = nextLine()
 			must(p.Delete(p.ctx, node))
 			must(p.Patch(p.ctx, node, mergePatch(noFinalizers)))
 		},
 	} {
-		failure := play(t, script(kube.Options{}, func(p process) { run(p, &p.nodes()[0]) }), "group 0/1/1\nwait 1m")
+		failure := play(t, script(kube.Options{}, func(p process) { run(p, &p.nodes()[0]) }), "group 0/1/1\njobs 1 1s\nwait 1m")
 		require.ErrorContains(t, failure, message)
 		require.Equal(t, place, failure.Place, message)
 	}
@@ -58,12 +66,12 @@ func TestALeftoverIsPlacedAtTheCallThatMadeIt(t *testing.T) {
 func TestANodeIsOutOfWorkFromWhenItsDeletionIsAskedFor(t *testing.T) {
 	spec := script(kube.Options{}, func(p process) {
 		time.Sleep(5 * time.Second)
-		_, err := autoscaling.NewFromConfig(p.env.Config).DescribeAutoScalingGroups(p.ctx, nil)
-		must(err)
+		p.readGroup()
 		node := &p.nodes()[0]
 		must(p.Patch(p.ctx, node, mergePatch(finalizer)))
 		must(p.Delete(p.ctx, node))
 		time.Sleep(time.Minute)
+		p.readGroup()
 		must(p.Patch(p.ctx, &p.nodes()[0], mergePatch(noFinalizers)))
 		p.terminate(node)
 	})
@@ -76,8 +84,7 @@ func TestANodeIsOutOfWorkFromWhenItsDeletionIsAskedFor(t *testing.T) {
 func TestANodeThatCameAndWentDuringALookMayHaveBeenSeen(t *testing.T) {
 	spec := script(kube.Options{}, func(p process) {
 		time.Sleep(5 * time.Second)
-		_, err := autoscaling.NewFromConfig(p.env.Config).DescribeAutoScalingGroups(p.ctx, nil)
-		must(err)
+		p.readGroup()
 		time.Sleep(5 * time.Minute)
 		node := &p.nodes()[0]
 		must(p.Get(p.ctx, client.ObjectKeyFromObject(node), node))

@@ -22,6 +22,9 @@ func (c *collateral) lostJobs() (findings []history.Finding) {
 			call, kind, how = c.whatEnded(id, at)
 		}
 		if call != nil && !c.joinedUnseen(work.Node, call) {
+			if len(call.Instances) > 0 && !slices.Contains(call.Instances, id) {
+				how = "for " + history.InWords(call.Instances) + " " + how
+			}
 			findings = append(findings, *blame(call, at, kind, "job %d was lost on %s, because %s %s",
 				work.Job.ID, id, call.Operation, how))
 		}

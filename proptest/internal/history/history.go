@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strconv"
 	"time"
 
 	"github.com/asgkit/asgkit/capacity"
@@ -224,6 +225,26 @@ func (h *History) Played(until int) trace.Trace {
 		}
 	}
 	return t
+}
+
+// Missed returns, in quotes, the lines of the trace that were not reached, or that struck no call.
+func (h *History) Missed() (lines []string) {
+	taken := 0
+	for _, s := range h.Steps {
+		if s.Number == 0 || s.Second {
+			continue
+		}
+		taken++
+		for i, in := range s.Injections {
+			if s.Hits[i] == 0 {
+				lines = append(lines, strconv.Quote(in.String()))
+			}
+		}
+	}
+	for _, s := range h.Trace.Steps[taken:] {
+		lines = append(lines, strconv.Quote(s.String()))
+	}
+	return lines
 }
 
 // End is what was left once the controller had had its chance to finish.

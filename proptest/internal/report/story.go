@@ -99,6 +99,7 @@ func (s *Story) String() string {
 func (s *Story) epilogue(steps []*history.Step) []row {
 	var rows []row
 	var told []string
+	last := -1 // the latest step that has a row
 	for i, step := range steps {
 		r := s.row(step)
 		eventful := step.Err != nil || slices.ContainsFunc(s.entries(step), func(entry history.Entry) bool {
@@ -109,7 +110,10 @@ func (s *Story) epilogue(steps []*history.Step) []row {
 		})
 		switch {
 		case i == len(steps)-1, eventful && (!slices.Equal(r.under, told) || r.decisive):
-			rows, told = append(rows, r), r.under
+			if told = r.under; i > last+1 && step.Verb == trace.Wait && len(r.under) > 0 {
+				r.under = append([]string{"in the last " + trace.Brief(step.D) + ":"}, r.under...)
+			}
+			rows, last = append(rows, r), i
 		case eventful && rows[len(rows)-1].cells != nil:
 			rows = append(rows, row{under: []string{"... and the same again"}})
 		}

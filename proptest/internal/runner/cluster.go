@@ -33,6 +33,7 @@ type clusterState struct {
 	lost       int
 	lastFinish time.Time
 	drained    map[string]bool
+	cordonedBy map[string]*history.Call
 	view       View
 	unseen     []workload.Event // by the view
 	delivering bool
@@ -176,6 +177,10 @@ func (r *run) noteWork(next workload.Cluster, events []workload.Event, by *histo
 			c.lost++
 		case workload.JobFinished:
 			c.lastFinish = e.At
+		case workload.NodeChanged:
+			if by != nil {
+				c.cordonedBy = with(c.cordonedBy, e.Node.InstanceID, by)
+			}
 		default:
 		}
 		if r.open && !r.over {
@@ -279,7 +284,7 @@ func (r *run) leftoverNodes() map[string]history.Leftover {
 			if n, _ := r.cluster.Node(id); n.Deleted && !n.Stopped {
 				left[id] = history.Leftover{What: "was deleted, and its instance is left running"}
 			} else if n.Cordoned && n.Ready() {
-				left[id] = history.Leftover{What: "is left cordoned"}
+				left[id] = history.Leftover{What: "is left cordoned", By: r.cluster.cordonedBy[id]}
 			}
 		}
 	})

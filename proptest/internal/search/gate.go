@@ -95,7 +95,9 @@ func (s *Search) judgeRecorded(r Recorded, o history.Outcome) {
 		}
 	}
 	if passes && s.Recording {
-		s.stillPassing = append(s.stillPassing, candidateOf(o, false))
+		c := candidateOf(o, false)
+		c.Trace = r.Trace // a line that strikes no more may be what keeps a fixed bug from coming back
+		s.stillPassing = append(s.stillPassing, c)
 	}
 }
 

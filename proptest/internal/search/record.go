@@ -32,6 +32,7 @@ func (s *Search) Record(extra []trace.Trace, grown bool) Baseline {
 	}
 	for _, t := range extra {
 		if c, ok := r.verify(t); ok && len(c.Known) == 0 {
+			c.Trace = t // a fix may have done away with the call that its fault struck
 			r.take(c)
 		}
 	}

@@ -66,7 +66,8 @@ func (s *Search) repeats(bug *Bug, once bool) bool {
 func (s *Search) minimize(bug *Bug, pace *history.Pace) {
 	deadline := time.Now().Add(s.ShrinkTime)
 	fails := func(t trace.Trace) (trace.Trace, bool) {
-		if s.Stopped || time.Now().After(deadline) {
+		// A larger group may stand in for a step, but the spec's limits are made for the groups that it allows.
+		if s.Stopped || time.Now().After(deadline) || t.Layout.Size.Desired > max(s.Space.Largest, bug.Trace.Layout.Size.Desired) {
 			return t, false
 		}
 		o := s.play(t, modeFor(bug.Finding, pace))
