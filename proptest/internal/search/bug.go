@@ -73,7 +73,7 @@ func (s *Search) claim(k *Known) {
 	}
 	if chosen != nil {
 		k.Bug = cmp.Or(k.Bug, s.causeOf(*chosen), &Bug{Outcome: k.Last, Finding: *chosen, known: true})
-		s.register(*chosen, k.Bug)
+		s.registerSaved(*chosen, k.Bug)
 	}
 }
 
@@ -93,12 +93,20 @@ func (s *Search) causeOf(f history.Finding) *Bug {
 
 func (s *Search) register(f history.Finding, bug *Bug) {
 	if s.causes == nil {
-		s.causes, s.guessedBefore = map[history.Key]*Bug{}, map[history.Key]bool{}
+		s.causes, s.guessedBefore, s.saved = map[history.Key]*Bug{}, map[history.Key]bool{}, map[history.Key]bool{}
 	}
 	for _, key := range f.Keys() {
 		s.causes[key] = cmp.Or(s.causes[key], bug)
 	}
 	s.expectsDeadlock = s.expectsDeadlock || f.Invariant == history.Hang
+}
+
+// registerSaved is register for a finding that the bug's own trace shows, so that a later check will know it too.
+func (s *Search) registerSaved(f history.Finding, bug *Bug) {
+	s.register(f, bug)
+	for _, key := range f.Keys() {
+		s.saved[key] = true
+	}
 }
 
 // Collect counts a run's findings against the bugs in hand, and adds those that are new, shrunk if that is asked for.
@@ -133,7 +141,7 @@ func (s *Search) add(bug *Bug, shrink bool) {
 		return
 	}
 	s.register(first, bug)
-	s.register(bug.Finding, bug)
+	s.registerSaved(bug.Finding, bug)
 	s.report(bug)
 	if shrink && bug.Replay == nil { // a shrunk trace may show another, which would fail once this one is known
 		for _, f := range bug.Findings {

@@ -13,7 +13,8 @@ import (
 
 // What the recorded traces are to cover, the most important first.
 const (
-	coversPairs = iota
+	coversLines = iota // each hazard at each line
+	coversPairs        // and at each site
 	coversStates
 	coversPairsInStates
 	coversWholeTraces
@@ -46,7 +47,7 @@ func (s *Search) consider(p plan, o history.Outcome) {
 	const eachCondition = 4
 	c := candidateOf(o, p.generated)
 	if p.condition != (condition{}) {
-		cover(&c.covers[coversPairs], [2]any{p.condition, p.tries % eachCondition})
+		cover(&c.covers[coversLines], [2]any{p.condition, p.tries % eachCondition})
 	}
 	s.candidates = append(s.candidates, c)
 }
@@ -87,7 +88,6 @@ func (c *candidate) coverCalls(h *history.History) {
 		site     site
 		verb     trace.Verb
 		outlasts bool // the retries
-		first    bool // of the line's calls about its instance
 	}
 	type lineAbout struct {
 		line     line
@@ -101,10 +101,11 @@ func (c *candidate) coverCalls(h *history.History) {
 		if at.round = min(at.round, 2); !call.ReadOnly {
 			cover(&c.covers[coversStates], stateOf(at, h, call.During, call.Position))
 		}
-		// A line that writes to one instance again and again, as a heartbeat does, may come to matter only after a while.
+		// A line that writes to one instance again and again, as a heartbeat does, may come to matter only after a while. And a
+		// fault at the first call about an instance may cost more than at a later one.
 		about := lineAbout{at.line(), strings.Join(call.Instances, " ")}
 		if repeats[about]++; !call.ReadOnly && about.instance != "" {
-			cover(&c.covers[coversPairs], [2]any{about.line, bits.Len(repeats[about])})
+			cover(&c.covers[coversLines], [2]any{about.line, bits.Len(repeats[about])})
 		}
 		if cover(&c.covers[coversPairs], at); !slices.Contains(struck, call) {
 			continue
@@ -112,7 +113,8 @@ func (c *candidate) coverCalls(h *history.History) {
 		c.struck = append(c.struck, at)
 		for _, in := range call.During.Played().Injections {
 			if in.Verb.IsWorld() || call.Met(in.Verb) {
-				strike := strikeAt{at, in.Verb, in.N > 1, repeats[about] == 1}
+				strike := strikeAt{at, in.Verb, in.N > 1}
+				cover(&c.covers[coversLines], [4]any{about.line, strike.verb, strike.outlasts, repeats[about] == 1})
 				cover(&c.covers[coversPairs], strike)
 				cover(&c.covers[coversPairsInStates], stateOf(strike, h, call.During, call.Position))
 			}
@@ -137,7 +139,7 @@ func (c *candidate) coverSteps(h *history.History) {
 		if len(s.Targets) > 0 {
 			taken.target = h.InstanceAt(s.Targets[0], s.From).State
 		}
-		cover(&c.covers[coversPairs], taken)
+		cover(&c.covers[coversLines], taken)
 		if len(s.Calls) > 0 || s.Err != nil {
 			cover(&c.covers[coversStates], stateOf(taken, h, s, s.From))
 		}

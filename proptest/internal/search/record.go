@@ -95,12 +95,12 @@ func (r *recorder) hasRoom(c candidate, kind int) bool {
 	// A baseline that has all its calls must still take in the code that is added.
 	atNewSite := len(r.stillPassing) > 0 && slices.ContainsFunc(c.struck, func(at site) bool { return !r.struckBefore[at] })
 	hasRoomForPairs := r.bytes < maxBytesForPairs && (r.calls < maxCallsForPairs || atNewSite)
-	return hasRoom || kind == coversPairs && hasRoomForPairs
+	return hasRoom || kind <= coversPairs && hasRoomForPairs
 }
 
 func (r *recorder) tryToTake(c candidate) {
 	if verified, ok := r.verify(c.Trace); ok && slices.Equal(verified.Known, c.Known) {
-		verified.covers[coversPairs] = append(verified.covers[coversPairs], c.covers[coversPairs]...)
+		verified.covers[coversLines] = append(verified.covers[coversLines], c.covers[coversLines]...)
 		r.take(verified)
 	}
 }
@@ -118,7 +118,7 @@ func (r *recorder) verify(t trace.Trace) (c candidate, ok bool) {
 			return c, false
 		}
 		o := r.play(t, Mode{})
-		if r.Collect(o, true); o.End == nil {
+		if r.Collect(o, true); o.End == nil || slices.ContainsFunc(o.Findings, r.wouldSeemNew) {
 			return c, false
 		}
 		again := candidateOf(o, true)
@@ -131,6 +131,17 @@ func (r *recorder) verify(t trace.Trace) (c candidate, ok bool) {
 		c, calls = again, o.Calls
 	}
 	return c, true
+}
+
+// wouldSeemNew reports whether a check would not know a finding. This search may have taken it for a bug only because it
+// shrank to that one.
+func (r *recorder) wouldSeemNew(f history.Finding) bool {
+	for key := range r.saved {
+		if slices.Contains(f.Keys(), key) || f.Guessed && key.Invariant == f.Invariant {
+			return false
+		}
+	}
+	return true
 }
 
 func isSameCall(a, b *history.Call) bool {

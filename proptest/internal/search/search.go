@@ -44,6 +44,7 @@ type Search struct {
 
 	exploration
 	causes          map[history.Key]*Bug
+	saved           map[history.Key]bool
 	guessedBefore   map[history.Key]bool
 	expectsDeadlock bool
 	candidates      []candidate

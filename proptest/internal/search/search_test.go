@@ -132,6 +132,39 @@ func TestTheGateBlamesAKnownKeyInATraceThatPassed(t *testing.T) {
 	require.True(t, bugs[0].Regressed)
 }
 
+func TestATraceIsNotRecordedIfACheckWouldNotKnowItsBug(t *testing.T) {
+	// The first bug breaks line 2 as well until it has been shrunk. With any other seed, a fault breaks only that line.
+	p := &stub{judge: func(s trace.Step, _ search.Mode) int { return min(len(s.Injections), 1) }}
+	s, firstSeed := newSearch(p), -1
+	s.Play = func(t trace.Trace, mode search.Mode) history.Outcome {
+		o := p.play(t, mode)
+		second := history.Key{Invariant: "Rule", Place: history.Place{File: "x.go", Line: 2}}
+		for i := range o.Findings {
+			if firstSeed < 0 {
+				firstSeed = t.Layout.Seed
+			}
+			if t.Layout.Seed != firstSeed {
+				o.Findings[i].Key = second
+			} else if t.Len() > 1 {
+				o.Findings[i].Also = []history.Key{second}
+			}
+		}
+		return o
+	}
+	s.Explore(1, 30, never)
+	recorded := s.Record(nil, false)
+
+	check := newSearch(p)
+	check.Play, check.Recording = s.Play, false
+	var known []*search.Known
+	for _, bug := range s.Bugs {
+		known = append(known, &search.Known{Trace: bug.Trace})
+	}
+	check.Learn(known)
+	check.Gate(recorded)
+	require.Empty(t, check.Bugs)
+}
+
 func TestTheRecordedTracesStayUnder200KB(t *testing.T) {
 	s := newSearch(&stub{judge: func(trace.Step, search.Mode) int { return 0 }})
 	s.Steps = 100
