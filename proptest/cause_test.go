@@ -158,6 +158,21 @@ func TestAShrunkTraceStartsWithAGroupThatTheSpecAllows(t *testing.T) {
 	require.Regexp(t, `group \d/[0-2]/\d+\ngrow`, result.Failure.Trace.String())
 }
 
+func TestManyRemovalsInDoubtGetAVerdict(t *testing.T) {
+	spec := byRun.spec(proptest.Invariants{}, func(ctx context.Context, a api, env proptest.Env) error {
+		ids := inService(env)
+		_ = a.look(ctx)
+		for _, id := range ids {
+			env.Drain(id)
+			_ = a.terminate(ctx, id)
+		}
+		return nil
+	})
+	result := play(t, spec, "0/40/40; wait 1m; write 1: lost-reply 120")
+	wantVerdict(t, result, "")
+	require.Equal(t, 120, result.Fired["LostReplies"])
+}
+
 func TestARulesNameIsOneLine(t *testing.T) {
 	spec := plainSpec(true)
 	spec.Invariants.Always = map[proptest.Invariant]func(proptest.State) error{"Two\nLines": func(proptest.State) error { return nil }}

@@ -129,6 +129,10 @@ func number(call *history.Call, field string) (int, bool) {
 	return n, err == nil
 }
 
+// mostMembers is where the set stops telling apart members that differ only in which instances they have taken off. Each
+// removal that is in doubt would otherwise double it.
+const mostMembers = 256
+
 // wrote takes the set through a write.
 func (o *observer) wrote(call *history.Call, w *write) {
 	w.replied = true
@@ -150,8 +154,12 @@ func (o *observer) wrote(call *history.Call, w *write) {
 	var next []possibility
 	seen := map[possibility]bool{}
 	keep := func(p possibility) {
-		if !seen[p] && (p.until.IsZero() || !o.now.After(p.until)) {
-			seen[p], next = true, append(next, p)
+		key := p
+		if len(next) >= mostMembers {
+			key.counted = ""
+		}
+		if !seen[key] && (p.until.IsZero() || !o.now.After(p.until)) {
+			seen[key], next = true, append(next, p)
 		}
 	}
 	for _, p := range o.possible {
