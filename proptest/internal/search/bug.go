@@ -45,12 +45,13 @@ type Known struct {
 // Learn replays the known traces, to learn which bug each stands for. A controller may go by the order of a map, so one
 // run proves neither that a trace fails in one way alone, nor that it no longer does.
 func (s *Search) Learn(known []*Known) {
-	const fewestRuns, mostRuns = 3, 64
+	const fewestRuns, mostRuns, mostCalls = 3, 64, 30_000
 	s.Known = known
 	shorter := func(a, b *Known) int { return cmp.Compare(a.Trace.Len(), b.Trace.Len()) }
 	for _, k := range slices.SortedStableFunc(slices.Values(known), shorter) {
-		for run := 1; !s.Stopped && (run <= fewestRuns || k.Bug == nil && run <= mostRuns); run++ {
+		for run, calls := 1, 0; !s.Stopped && (run <= fewestRuns || k.Bug == nil && run <= mostRuns && calls < mostCalls); run++ {
 			k.Last = s.play(k.Trace, Mode{ExpectsDeadlock: k.Invariant == history.Hang && run > 1})
+			calls += len(k.Last.Calls)
 			if s.claim(k); k.Last.Spinning || slices.ContainsFunc(k.Last.Findings, isMisuse) {
 				break
 			}

@@ -165,6 +165,16 @@ func TestATraceIsNotRecordedIfACheckWouldNotKnowItsBug(t *testing.T) {
 	require.Empty(t, check.Bugs)
 }
 
+func TestACostlyKnownTraceThatPassesIsNotTriedForLong(t *testing.T) {
+	for reads, runs := range map[int]int{0: 64, 20_000: 3} {
+		p := &stub{judge: func(trace.Step, search.Mode) int { return 0 }, reads: reads}
+		s := newSearch(p)
+		p.runs = 0
+		s.Learn([]*search.Known{{}})
+		require.Equal(t, runs, p.runs)
+	}
+}
+
 func TestTheRecordedTracesStayUnder200KB(t *testing.T) {
 	s := newSearch(&stub{judge: func(trace.Step, search.Mode) int { return 0 }})
 	s.Steps = 100
