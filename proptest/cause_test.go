@@ -173,6 +173,17 @@ func TestManyRemovalsInDoubtGetAVerdict(t *testing.T) {
 	require.Equal(t, 120, result.Fired["LostReplies"])
 }
 
+func TestTheClientIsNotBlamedForWhatOthersDidSinceItsLastReply(t *testing.T) {
+	const terminate, describe = "TerminateInstanceInAutoScalingGroup", "DescribeAutoScalingGroups"
+	for name, lines := range map[string]string{
+		"a reply stated the size": "0/1/3; grow 1; wait 12s; remove 1 -1; " +
+			terminate + " 1: other-grow 1; " + terminate + " 2: other-shrink 1",
+		"a read began too soon, and timed out": "0/0/1; grow 1; refresh; " + describe + " 1: wait 40s; " + describe + " 1: other-remove 1",
+	} {
+		t.Run(name, func(t *testing.T) { wantVerdict(t, play(t, clientSpec(), lines), "") })
+	}
+}
+
 func TestARulesNameIsOneLine(t *testing.T) {
 	spec := plainSpec(true)
 	spec.Invariants.Always = map[proptest.Invariant]func(proptest.State) error{"Two\nLines": func(proptest.State) error { return nil }}

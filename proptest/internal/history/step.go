@@ -136,7 +136,7 @@ type Call struct {
 	// Root is the outermost function of the user's on that stack.
 	Root string
 	// Repeats is the call that this one sends again, after a fault and from the same place. BySDK is set if the SDK's
-	// retry loop sent it.
+	// retry loop sent it, which it also does after a timeout.
 	Repeats *Call
 	BySDK   bool
 	// InHotLoop is set on a call beyond AWS that follows hundreds of others, with no pause and no change in the world.

@@ -4,7 +4,7 @@
 //
 //	a read                    adds what it showed, unless that is older than the process's last acknowledged write
 //	a refresh that succeeds   leaves only what it showed, if it came two lags after the last write
-//	an acknowledged write     takes each size through the rule for that write
+//	an acknowledged write     takes each size through the rule for that write, and adds one that its reply states
 //	a write with no reply     keeps each size both ways, until the controller has gone on to its next write
 //	a refusal                 changes nothing
 //

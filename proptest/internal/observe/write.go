@@ -177,6 +177,12 @@ func (o *observer) wrote(call *history.Call, w *write) {
 		}
 		o.apply(p, call, w, keep)
 	}
+	// The reply to a decrement states the new size, for a controller that cares to read it. None is held to have.
+	stated := possibility{size: o.truth(), asOf: o.position, since: history.BeforeStart, overtaken: true}
+	if call.Succeeded() && decrements(call) && w.moved != 0 && len(next) > 0 &&
+		!slices.ContainsFunc(next, func(p possibility) bool { return p.size.Desired == stated.size.Desired }) {
+		next = slices.Insert(next, 0, stated)
+	}
 	o.possible = next
 }
 

@@ -123,11 +123,12 @@ func (r *run) identify(c passage) (as caller, judged bool) {
 	if c.SecondActor = as == noCaller && l.isSecondActor(c.actor); !c.SecondActor && c.actor != "" {
 		l.actors = with(l.actors, c.actor, true)
 	}
+	c.BySDK = c.ctx.Value(sdkRetryKey{}) != nil
 	if i := slices.IndexFunc(l.failed, func(earlier *history.Call) bool {
 		return earlier.Stack == c.Stack && earlier.Owner == c.Owner && earlier.Process == c.Process &&
 			earlier.Operation == c.Operation && sameParams(earlier.Params, c.Params)
 	}); i >= 0 {
-		c.Repeats, c.BySDK = l.failed[i], c.ctx.Value(sdkRetryKey{}) != nil
+		c.Repeats = l.failed[i]
 		l.failed = slices.Delete(l.failed, i, i+1)
 	}
 	return as, true
