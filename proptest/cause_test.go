@@ -68,6 +68,24 @@ func TestACrashWindowIsOneFindingAtTheLastMove(t *testing.T) {
 	require.Equal(t, []string{"NoOrphans " + place}, got)
 }
 
+func TestAWriteBetweenTheDrainAndACrashMakesNoOtherBug(t *testing.T) {
+	var place string
+	spec := byRun.spec(proptest.Invariants{NoOrphans: true}, func(ctx context.Context, a api, env proptest.Env) error {
+		if ids := inService(env); place == "" {
+			place = nextLine()
+			env.Drain(ids[0])
+			_, _ = a.SetInstanceProtection(ctx, &autoscaling.SetInstanceProtectionInput{
+				AutoScalingGroupName: &env.Group, InstanceIds: ids[:1], ProtectedFromScaleIn: new(bool),
+			})
+			return a.replace(ctx, ids[0])
+		}
+		return nil
+	})
+	result := play(t, spec, "0/1/1; wait 1m; TerminateInstanceInAutoScalingGroup 1: crash")
+	wantVerdict(t, result, proptest.NoOrphans)
+	require.Equal(t, place, result.Failure.Place)
+}
+
 func TestTwoBugsThatLeaveTheSameOrphanAreTwoFindings(t *testing.T) {
 	spec := byRun.spec(proptest.Invariants{NoOrphans: true}, func(ctx context.Context, a api, env proptest.Env) error {
 		ids := inService(env)

@@ -49,7 +49,9 @@ func (e *evidence) leftInstance(id string) (f history.Finding, found bool) {
 		return f, true
 	case now.Up() && e.drained(id, e.Last()):
 		f = e.abandoned(id, "drained", "%s was drained, and is left running", id)
-		f.Step = e.Entries[e.drainOf(id)].During
+		if f.Step = e.Entries[e.drainOf(id)].During; f.Branch == "" { // a crash may come before any of the writes that follow
+			f.Place = e.lastMoveOfNode(id)
+		}
 		return f, !e.isCallersToFinish(f.Step)
 	}
 	return f, false

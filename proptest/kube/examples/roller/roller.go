@@ -28,6 +28,8 @@ const (
 	pollInterval = 20 * time.Second
 	// joinLimit is how long an instance may be in service without a ready node before it is replaced too.
 	joinLimit = 10 * time.Minute
+	// lagLimit is how long a terminate that got no reply may take to land and to show. Until then its node stays cordoned.
+	lagLimit = 15 * time.Second
 )
 
 // AutoScaling is the part of [autoscaling.Client] that the operator uses.
@@ -160,9 +162,18 @@ func choose(status *RolloutStatus, g group) {
 // retire drains the instance in hand, and has AWS replace it.
 func (r *Reconciler) retire(ctx context.Context, status *RolloutStatus, g group) error {
 	id := status.Current
-	if g.inStandby(id) || g.inService(id) && g.isReady(id) && !g.isWhole(id) { // it cannot be spared after all
-		status.Current = ""
+	switch needed := g.inStandby(id) || g.inService(id) && g.isReady(id) && !g.isWhole(id); {
+	case needed && status.NeededSince.IsZero():
+		status.NeededSince = metav1.Now()
+		return nil
+	case needed && time.Since(status.NeededSince.Time) < lagLimit:
+		return nil
+	case needed:
+		status.Current, status.NeededSince = "", metav1.Time{}
 		return r.cordon(ctx, g.nodes[id], false)
+	case !status.NeededSince.IsZero():
+		status.NeededSince = metav1.Time{}
+		return nil
 	}
 	if node := g.nodes[id]; node != nil {
 		if empty, err := r.drain(ctx, node); !empty {

@@ -75,3 +75,16 @@ func TestAReplacementThatGoesJustAfterItWasSeenReady(t *testing.T) {
 		  TerminateInstanceInAutoScalingGroup 2: interrupt -1
 	`)
 }
+
+func TestATerminateThatLandsAfterItsNodeIsNeededAgain(t *testing.T) {
+	proptest.Replay(t, newSpec(func(*roller.Reconciler) {}), `
+		asgkit trace v1
+		group 0/2/2 seed=1
+		jobs 3 1m10s
+		wait 1m10s
+		  TerminateInstanceInAutoScalingGroup 1: late-write 1s
+		  TerminateInstanceInAutoScalingGroup 1: late-write 1s
+		  TerminateInstanceInAutoScalingGroup 1: late-write 1s
+		  DescribeAutoScalingGroups 5: interrupt 1
+	`)
+}

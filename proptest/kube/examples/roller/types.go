@@ -32,6 +32,8 @@ type RolloutStatus struct {
 	// Unready is an instance that has been in service without a ready node ever since UnreadySince.
 	Unready      string      `json:"unready,omitempty"`
 	UnreadySince metav1.Time `json:"unreadySince,omitzero"`
+	// NeededSince is when Current was found to be needed after all, or zero.
+	NeededSince metav1.Time `json:"neededSince,omitzero"`
 }
 
 // Phase is how far a [Rollout] has got. It is empty at first.
