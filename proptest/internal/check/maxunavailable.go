@@ -101,15 +101,21 @@ func (e *evidence) availableUnits(at, start, end int) (units int) {
 	for instance := range e.EverIn(e.Group(), at) {
 		node := e.NodeAt(instance.ID, at)
 		byOthers := e.soleCause(instance) == nil && !node.Deleted || node.Dead || node.Dark
-		counts := e.isAvailable(instance.ID, at)
-		for seen := start; !counts && byOthers && !e.drained(instance.ID, at) && seen <= end; seen++ {
-			counts = e.isAvailable(instance.ID, seen)
-		}
-		if counts {
+		if e.isAvailable(instance.ID, at) || byOthers && !e.drained(instance.ID, at) && e.wasAvailable(instance.ID, start, end) {
 			units += instance.Weight
 		}
 	}
 	return units
+}
+
+// wasAvailable reports whether an instance was available at any position from start to end.
+func (e *evidence) wasAvailable(id string, start, end int) bool {
+	for at := start; at <= end; at++ {
+		if e.isAvailable(id, at) {
+			return true
+		}
+	}
+	return false
 }
 
 // startOfDrain returns the position of the read on which a drain may have begun. The harness hears only of its end, so that

@@ -40,7 +40,7 @@ func (e *evidence) leftInstance(id string) (f history.Finding, found bool) {
 	case now.State.IsTerminating():
 		return f, false
 	case now.Up() && call != nil:
-		return e.abandoned(id, how, "%s was %s, and is left running", id, how).ByCall(call), true
+		return e.abandoned(id, how, e.lastMoveOf(id, e.Last())).ByCall(call), true
 	case nodeIsLeft:
 		f = finding(e.atEnd(), "node", "the node of %s %s", id, node.What)
 		if f.Place = e.lastMoveOfNode(id); node.By != nil {
@@ -48,10 +48,8 @@ func (e *evidence) leftInstance(id string) (f history.Finding, found bool) {
 		}
 		return f, true
 	case now.Up() && e.drained(id, e.Last()):
-		f = e.abandoned(id, "drained", "%s was drained, and is left running", id)
-		if f.Step = e.Entries[e.drainOf(id)].During; f.Branch == "" { // a crash may come before any of the writes that follow
-			f.Place = e.lastMoveOfNode(id)
-		}
+		f = e.abandoned(id, "drained", e.lastMoveOfNode(id)) // a crash may come before any of the writes that follow
+		f.Step = e.Entries[e.drainOf(id)].During
 		return f, !e.isCallersToFinish(f.Step)
 	}
 	return f, false

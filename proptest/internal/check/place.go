@@ -61,7 +61,7 @@ func (e *evidence) sameCause(earlier, later history.Finding) bool {
 // lastWrite returns the latest call before a position that was meant to change something, in AWS or elsewhere, or nil.
 func (e *evidence) lastWrite(before int) *history.Call {
 	for _, call := range slices.Backward(e.CallsBefore(before)) {
-		if !call.ReadOnly && call.Operation != "ReceiveMessage" {
+		if meansToChange(call) {
 			return call
 		}
 	}
@@ -151,11 +151,11 @@ func cordonOf(fact history.Fact, id string) *history.Call {
 	return nil
 }
 
-// abandoned is a finding about an instance that is left as it is in the end. If the last write that named it was refused
+// abandoned is the finding for an instance that is left running, at its last move. If the last write that named it was refused
 // for a reason or got no reply, the fix goes where that error is handled. Throttling can stop any step, and says nothing.
-func (e *evidence) abandoned(id, kind, format string, args ...any) history.Finding {
-	f := finding(e.atEnd(), kind, format, args...)
-	f.Place = e.lastMoveOf(id, e.Last())
+func (e *evidence) abandoned(id, how string, lastMove history.Place) history.Finding {
+	f := finding(e.atEnd(), how, "%s was %s, and is left running", id, how)
+	f.Place = lastMove
 	for _, call := range slices.Backward(e.Calls) {
 		if !call.IsWrite() || !slices.Contains(call.Instances, id) || call.Met(trace.Throttle) {
 			continue
@@ -195,5 +195,10 @@ func (e *evidence) lastWordOnHook(id string, until int) (place history.Place, gu
 // movesOn reports whether a call changed something, or may have. AWS refuses a call whole, but a drain may fail half way.
 func movesOn(call *history.Call) bool {
 	mayHave := call.Applied || call.Status == 0 && call.Unanswered()
-	return !call.ReadOnly && call.Operation != "ReceiveMessage" && (call.Accepted() || mayHave)
+	return meansToChange(call) && (call.Accepted() || mayHave)
+}
+
+// meansToChange reports whether a call is meant to change something, in AWS or elsewhere. Polling a queue is not.
+func meansToChange(call *history.Call) bool {
+	return !call.ReadOnly && call.Operation != "ReceiveMessage"
 }

@@ -98,10 +98,11 @@ func (o *observer) reply(call *history.Call) {
 
 func (o *observer) read(call *history.Call, shown history.Shown) {
 	p := possibility{size: shown.Size, asOf: call.Position, since: call.Position, read: call}
+	// The caller dates a retry from the attempt that timed out, which may have been too soon.
+	afterTimeout := call.BySDK && call.Repeats == nil
 	if shown.At.Before(call.At) {
 		p.asOf = o.PositionAt(shown.At)
-	} else if timedOut := call.BySDK && call.Repeats == nil; call.Issued.Sub(o.wroteAt) > 2*o.Lag && !timedOut {
-		// The caller dates a retry from the attempt that timed out, which may have been too soon.
+	} else if call.Issued.Sub(o.wroteAt) > 2*o.Lag && !afterTimeout {
 		o.trusted = call
 	}
 	p.overtaken = o.unseen.position > p.asOf && !o.unseen.at.Before(shown.At)

@@ -166,7 +166,6 @@ func (s *Search) plainerCause(f history.Finding) *Bug {
 	}
 	for _, other := range inHand {
 		if other != nil && f.Guessed && other.Finding.Guessed && !slices.ContainsFunc(other.Calls, (*history.Call).Faulted) &&
-
 			slices.Equal(symptom(f), symptom(other.Finding)) {
 			return other
 		}

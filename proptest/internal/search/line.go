@@ -26,25 +26,21 @@ func (l line) sum() uint32 {
 	return crc32.ChecksumIEEE(fmt.Appendln(nil, l.operation, l.despite, l.place.Function, callers))
 }
 
-// isNew reports whether a site is on a line that the baseline neither strikes nor has seen. A search of an old line could
-// only find an old bug, and would find it by chance if the controller's runs vary.
-func (t *siteTable) isNew(at site) bool {
-	if t.recorded[at.line()] {
-		return false
+// spare keeps a line from being searched.
+func (t *siteTable) spare(l line) {
+	if t.spared == nil {
+		t.spared = map[line]bool{}
 	}
-	return len(t.old) == 0 || !slices.Contains(t.old, at.line().sum())
+	t.spared[l] = true
 }
 
-// noteStruck takes in the lines at which a recorded trace has struck.
+// noteStruck spares the lines at which a recorded trace has struck.
 func (t *siteTable) noteStruck(h *history.History) {
-	if t.recorded == nil {
-		t.recorded = map[line]bool{}
-	}
 	var finder siteFinder
 	struck := struckCalls(h)
 	for _, call := range h.Calls {
 		if at := finder.siteOf(call); slices.Contains(struck, call) {
-			t.recorded[at.line()] = true
+			t.spare(at.line())
 		}
 	}
 }

@@ -51,9 +51,10 @@ type siteTable struct {
 	// spent counts the faults that each strike has had in further runs, and hits those at each spot.
 	spent map[*trace.Strike]int
 	hits  map[*trace.Strike]map[spot]int
-	// recorded holds the lines at which a recorded trace has struck, and old is [Baseline.Lines]. Neither are searched.
-	recorded map[line]bool
-	old      []uint32
+	// spared holds the lines that are not searched: those that a recorded trace has struck, and those in old, which is
+	// [Baseline.Lines].
+	spared map[line]bool
+	old    []uint32
 	// overtaken counts the runs of [siteTable.overtakeLateWrite], by method and operation.
 	overtaken map[string]int
 }
@@ -109,6 +110,10 @@ func (t *siteTable) add(at site, strikes []*trace.Strike) (pairs []*pair) {
 		t.bySite, t.byStrike, t.overtaken = map[site][]*pair{}, map[*trace.Strike][]*pair{}, map[string]int{}
 		t.spent, t.hits = map[*trace.Strike]int{}, map[*trace.Strike]map[spot]int{}
 	}
+	// A search of an old line could only find an old bug, and would find it by chance if the controller's runs vary.
+	if slices.Contains(t.old, at.line().sum()) {
+		t.spare(at.line())
+	}
 	for _, strike := range strikes {
 		if strike.Verb.CanHit(at.Call) && (at.inFlight == "" || strike.Hazard == trace.Races) {
 			p := &pair{site: at, strike: strike}
@@ -160,7 +165,7 @@ func (t *siteTable) untried(s *Search) (plan, bool) {
 	best := -1
 	t.waiting = slices.DeleteFunc(t.waiting, func(p *pair) bool { return p.struck })
 	for i, p := range t.waiting {
-		if t.allowance > 0 && len(p.approaches) > 0 && t.isNew(p.site) && (best < 0 || p.cost() < t.waiting[best].cost()) &&
+		if t.allowance > 0 && len(p.approaches) > 0 && !t.spared[p.site.line()] && (best < 0 || p.cost() < t.waiting[best].cost()) &&
 			(s.planned >= s.wanted || p.nearest().position < entriesPerTrace*max(2, s.planned/8)) {
 			best = i
 		}
